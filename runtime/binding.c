@@ -127,7 +127,7 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
     self->context = module->base.context;
     self->signature = &module->reflection->kernels[kernel_index];
     self->variant = variant;
-    pthread_mutex_init(&self->lock, NULL);
+    os_mutex_init(&self->lock);
     ambi_status status = binding_open(self, module, kernel_index);
     if (status == AMBI_OK)
         *created = self;
@@ -139,7 +139,7 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
 void binding_destroy(binding *self) {
     if (!self) return;
     if (self->handle) self->context->backend->kernel_destroy(self->context->driver, self->handle);
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
     free(self->parameters);
     free(self->held);
     free(self);

@@ -12,7 +12,7 @@ typedef struct {
     backend_kernel *handle;
     backend_kernel_limits limits;
 
-    pthread_mutex_t lock;         /* held from binding_set() through the launch */
+    os_mutex lock;                /* held from binding_set() through the launch */
     uint64_t changes;             /* how often a parameter has been set */
     struct parameter *parameters; /* the kernel's own, then the hidden ones */
     unsigned char *held;          /* the bytes that identify each one's value */

@@ -6,7 +6,6 @@
 #include "runtime/settings.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,18 +66,18 @@ static entry_head head_for(cache_key key, const void *binary, size_t size) {
 }
 
 /* Binaries are code, so a folder that others can write to is never used. */
-static bool find_entry(const char *folder, cache_key key, char path[PATH_MAX]) {
+static bool find_entry(const char *folder, cache_key key, char path[OS_PATH_SIZE]) {
     int error = os_make_private_folder(folder);
     if (error)
         log_line(LOG_WARNING,
                  "the cache in %s is not used: %s (it must be your own folder, and not writable by others)", folder,
                  strerror(error));
-    return !error && snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, folder, key.words[0],
-                              key.words[1]) < PATH_MAX;
+    return !error && snprintf(path, OS_PATH_SIZE, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, folder, key.words[0],
+                              key.words[1]) < OS_PATH_SIZE;
 }
 
 bool cache_load(const char *folder, cache_key key, void **binary, size_t *size) {
-    char path[PATH_MAX];
+    char path[OS_PATH_SIZE];
     if (!find_entry(folder, key, path) || os_read_file(path, ENTRY_LIMIT, binary, size) != 0) return false;
     if (*size > sizeof(entry_head)) {
         char *body = (char *)*binary + sizeof(entry_head);
@@ -115,15 +114,15 @@ static void evict(const char *folder) {
     for (size_t i = 0; i < count; i++) {
         if (!is_ours(&files[i])) continue;
         total += files[i].size;
-        char path[PATH_MAX];
-        if (total > FOLDER_LIMIT && snprintf(path, sizeof path, "%s/%s", folder, files[i].name) < PATH_MAX)
-            remove(path);
+        char path[OS_PATH_SIZE];
+        if (total > FOLDER_LIMIT && snprintf(path, sizeof path, "%s/%s", folder, files[i].name) < OS_PATH_SIZE)
+            os_remove_file(path);
     }
     free(files);
 }
 
 void cache_store(const char *folder, cache_key key, const void *binary, size_t size) {
-    char path[PATH_MAX];
+    char path[OS_PATH_SIZE];
     if (size > ENTRY_LIMIT - sizeof(entry_head) || !find_entry(folder, key, path)) return;
     entry_head head = head_for(key, binary, size);
     int error = os_replace_file(path, &head, sizeof head, binary, size);

@@ -58,10 +58,10 @@ static ambi_status issue_launch(const launch_command *launch, ambi_context *cont
                                 backend_event **timed) {
     if (launch->grid.is_empty) return AMBI_OK;
     binding *bound = launch->binding;
-    pthread_mutex_lock(&bound->lock);
+    os_lock(&bound->lock);
     ambi_status status = binding_set(bound, launch->args, launch->grid.true_size);
     if (status == AMBI_OK) status = BACKEND(context, launch, queue, bound->handle, &launch->grid.padded, timed);
-    pthread_mutex_unlock(&bound->lock);
+    os_unlock(&bound->lock);
     if (status != AMBI_OK) kernel_explain_failure(launch->kernel, &launch->grid);
     return status;
 }

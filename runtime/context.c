@@ -25,13 +25,13 @@ ambi_status context_check(const ambi_context *context) {
 }
 
 ambi_status context_lose(ambi_context *context) {
-    pthread_mutex_lock(&context->lock);
+    os_lock(&context->lock);
     if (!atomic_load(&context->lost)) {
         snprintf(context->loss, sizeof context->loss, "%s", ambi_error_message());
         atomic_store(&context->lost, true);
         log_line(LOG_ERROR, "%s was lost: %s", context->device->info.name, context->loss);
     }
-    pthread_mutex_unlock(&context->lock);
+    os_unlock(&context->lock);
     return context_check(context);
 }
 
@@ -51,7 +51,7 @@ static void context_destroy(object *base) {
     if (context->driver) context->backend->context_destroy(context->driver);
     trace_flush();
     free(context->cache_folder);
-    pthread_mutex_destroy(&context->lock);
+    os_mutex_destroy(&context->lock);
 }
 
 const object_type context_type = {"context", sizeof(ambi_context), context_destroy, NULL};
@@ -98,7 +98,7 @@ ambi_status context_create(const device *chosen, void *native, const ambi_contex
     TRY(DESCRIPTOR_READ(ambi_context_desc, &wanted, desc));
     ambi_context *self = object_create(&context_type, NULL);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    pthread_mutex_init(&self->lock, NULL);
+    os_mutex_init(&self->lock);
     self->device = chosen;
     self->backend = self->device->backend;
     ambi_status status = context_open(self, native, &wanted);

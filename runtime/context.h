@@ -2,10 +2,9 @@
 #ifndef AMBI_RUNTIME_CONTEXT_H
 #define AMBI_RUNTIME_CONTEXT_H
 
+#include "backends/support/os.h"
 #include "runtime/devices.h"
 #include "runtime/object.h"
-
-#include <pthread.h>
 
 struct ambi_context {
     object base; /* each object that the user holds has a reference */
@@ -25,7 +24,7 @@ struct ambi_context {
     _Atomic(object *) retired;
     usage_log indirect_usage; /* of kernels that may touch any buffer */
 
-    pthread_mutex_t lock; /* for adding a lane, for `loss`, and for the mappings of buffers */
+    os_mutex lock; /* for adding a lane, for `loss`, and for the mappings of buffers */
     atomic_bool lost;
     char loss[256];
     ambi_context *next_in_process;

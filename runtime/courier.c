@@ -8,9 +8,9 @@
 
 struct courier {
     ambi_context *context;
-    pthread_t thread;
-    pthread_mutex_t lock; /* for everything below */
-    pthread_cond_t changed;
+    os_thread thread;
+    os_mutex lock; /* for everything below */
+    os_condition changed;
     errand *first;
     errand **end;
     bool stopping;
@@ -39,12 +39,12 @@ ambi_status errand_run(ambi_context *context, errand *task) {
 }
 
 static errand *next_errand(courier *self) {
-    pthread_mutex_lock(&self->lock);
-    while (!self->first && !self->stopping) pthread_cond_wait(&self->changed, &self->lock);
+    os_lock(&self->lock);
+    while (!self->first && !self->stopping) os_condition_wait(&self->changed, &self->lock);
     errand *task = self->first;
     if (task) self->first = task->next;
     if (!self->first) self->end = &self->first;
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     return task;
 }
 
@@ -61,17 +61,17 @@ ambi_status courier_send(courier *self, const errand *task) {
     copy->next = NULL;
     if (copy->after) object_retain(&copy->after->base);
     if (copy->gate) object_retain(&copy->gate->base);
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     *self->end = copy;
     self->end = &copy->next;
-    pthread_cond_signal(&self->changed);
-    pthread_mutex_unlock(&self->lock);
+    os_condition_wake(&self->changed);
+    os_unlock(&self->lock);
     return AMBI_OK;
 }
 
 static void courier_free(courier *self) {
-    pthread_cond_destroy(&self->changed);
-    pthread_mutex_destroy(&self->lock);
+    os_condition_destroy(&self->changed);
+    os_mutex_destroy(&self->lock);
     free(self);
 }
 
@@ -80,8 +80,8 @@ ambi_status courier_create(ambi_context *context, courier **created) {
     if (!self) return fail_host_memory();
     self->context = context;
     self->end = &self->first;
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_cond_init(&self->changed, NULL);
+    os_mutex_init(&self->lock);
+    os_condition_init(&self->changed);
     if (!os_start_thread(&self->thread, run_errands, self)) {
         courier_free(self);
         return fail(AMBI_ERROR_OUT_OF_HOST_MEMORY, "cannot start a thread for asynchronous transfers");
@@ -92,10 +92,10 @@ ambi_status courier_create(ambi_context *context, courier **created) {
 
 void courier_destroy(courier *self) {
     if (!self) return;
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     self->stopping = true;
-    pthread_cond_signal(&self->changed);
-    pthread_mutex_unlock(&self->lock);
-    pthread_join(self->thread, NULL);
+    os_condition_wake(&self->changed);
+    os_unlock(&self->lock);
+    os_join_thread(self->thread);
     courier_free(self);
 }

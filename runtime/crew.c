@@ -2,7 +2,6 @@
 
 #include "backends/support/os.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -15,13 +14,13 @@ enum {
 };
 
 struct crew {
-    pthread_mutex_t taken; /* held by the thread whose job this is; guards the helpers' list too */
-    pthread_t helpers[MAX_HELPERS];
+    os_mutex taken; /* held by the thread whose job this is; guards the helpers' list too */
+    os_thread helpers[MAX_HELPERS];
     unsigned helper_count;
     bool started;
 
-    pthread_mutex_t lock; /* for sleeping on `posted` */
-    pthread_cond_t posted;
+    os_mutex lock; /* for sleeping on `posted` */
+    os_condition posted;
     atomic_bool stopping;
 
     /* The job. It is written before `parts_left` is raised, and stays until `parts_unfinished` is 0. */
@@ -50,9 +49,9 @@ static bool is_called(crew *self) {
 static void await_call(crew *self) {
     for (uint64_t start = os_nanoseconds(); os_nanoseconds() - start < SPIN_NANOSECONDS;)
         if (is_called(self)) return;
-    pthread_mutex_lock(&self->lock);
-    while (!is_called(self)) pthread_cond_wait(&self->posted, &self->lock);
-    pthread_mutex_unlock(&self->lock);
+    os_lock(&self->lock);
+    while (!is_called(self)) os_condition_wait(&self->posted, &self->lock);
+    os_unlock(&self->lock);
 }
 
 static void *help(void *argument) {
@@ -65,9 +64,9 @@ static void *help(void *argument) {
 }
 
 static void wake_helpers(crew *self) {
-    pthread_mutex_lock(&self->lock);
-    pthread_cond_broadcast(&self->posted);
-    pthread_mutex_unlock(&self->lock);
+    os_lock(&self->lock);
+    os_condition_wake(&self->posted);
+    os_unlock(&self->lock);
 }
 
 /* Fewer helpers than wanted only make the copy slower. */
@@ -80,7 +79,7 @@ static void start_helpers(crew *self) {
 }
 
 void crew_run(crew *self, crew_work *work, const void *job, size_t size) {
-    if (size < (size_t)4 * MIN_PART || pthread_mutex_trylock(&self->taken) != 0) {
+    if (size < (size_t)4 * MIN_PART || !os_try_lock(&self->taken)) {
         work(job, 0, size);
         return;
     }
@@ -97,15 +96,15 @@ void crew_run(crew *self, crew_work *work, const void *job, size_t size) {
 
     do_parts(self);
     while (atomic_load(&self->parts_unfinished) > 0) os_yield();
-    pthread_mutex_unlock(&self->taken);
+    os_unlock(&self->taken);
 }
 
 ambi_status crew_create(crew **created) {
     crew *self = calloc(1, sizeof *self);
     if (!self) return fail_host_memory();
-    pthread_mutex_init(&self->taken, NULL);
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_cond_init(&self->posted, NULL);
+    os_mutex_init(&self->taken);
+    os_mutex_init(&self->lock);
+    os_condition_init(&self->posted);
     *created = self;
     return AMBI_OK;
 }
@@ -114,9 +113,9 @@ void crew_destroy(crew *self) {
     if (!self) return;
     atomic_store(&self->stopping, true);
     wake_helpers(self);
-    for (unsigned i = 0; i < self->helper_count; i++) pthread_join(self->helpers[i], NULL);
-    pthread_cond_destroy(&self->posted);
-    pthread_mutex_destroy(&self->lock);
-    pthread_mutex_destroy(&self->taken);
+    for (unsigned i = 0; i < self->helper_count; i++) os_join_thread(self->helpers[i]);
+    os_condition_destroy(&self->posted);
+    os_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->taken);
     free(self);
 }

@@ -1,11 +1,11 @@
 #include "runtime/devices.h"
 
+#include "backends/support/os.h"
 #include "runtime/log.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ typedef struct {
     char absence[512];
 } source;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two tables below */
+static os_mutex lock = OS_MUTEX_INITIALIZER; /* guards the two tables below */
 
 static source sources[] = {
 #if AMBI_WITH_LEVEL_ZERO
@@ -124,20 +124,20 @@ static ambi_status resolve_choice(ambi_backend *choice) {
 }
 
 void devices_explain_absences(void) {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         if (*sources[i].absence) error_append("\n  %s: %s", sources[i].title, sources[i].absence);
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 ambi_status devices_list(ambi_backend choice, device_list *list) {
     TRY(process_check());
     TRY(log_configure());
     TRY(resolve_choice(&choice));
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     ambi_status status = lists[choice].devices ? AMBI_OK : build_list(choice);
     *list = lists[choice];
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     if (status != AMBI_OK || list->count > 0) return status;
 
     error_set("there is no %s device", list->title);

@@ -58,7 +58,7 @@ static void formula_destroy(object *base) {
     for (uint32_t i = 0; i < self->operand_count; i++) free((void *)self->operands[i].name);
     expression_free(self->parsed);
     free(self->text);
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
 }
 
 static const object_type formula_type = {"formula", sizeof(formula), formula_destroy, NULL};
@@ -137,16 +137,16 @@ static ambi_status build(formula *self, formula_form form) {
 
 ambi_status formula_get_kernels(formula *self, formula_form form, const formula_kernels **kernels) {
     *kernels = &self->forms[form];
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     ambi_status status = (*kernels)->first ? AMBI_OK : build(self, form);
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     return status;
 }
 
 /* ---- The cache ---- */
 
 struct formula_cache {
-    pthread_mutex_t lock; /* held while parsing, but never while building */
+    os_mutex lock; /* held while parsing, but never while building */
     size_t count;
     formula *items[FORMULAS_KEPT]; /* the last one used comes first */
 };
@@ -154,14 +154,14 @@ struct formula_cache {
 ambi_status formula_cache_create(formula_cache **cache) {
     *cache = calloc(1, sizeof **cache);
     if (!*cache) return fail_host_memory();
-    pthread_mutex_init(&(*cache)->lock, NULL);
+    os_mutex_init(&(*cache)->lock);
     return AMBI_OK;
 }
 
 void formula_cache_destroy(formula_cache *cache) {
     if (!cache) return;
     for (size_t i = 0; i < cache->count; i++) object_release(&cache->items[i]->base);
-    pthread_mutex_destroy(&cache->lock);
+    os_mutex_destroy(&cache->lock);
     free(cache);
 }
 
@@ -180,7 +180,7 @@ static bool matches(const formula *self, const char *text, const ambi_operand *o
 static ambi_status add(ambi_context *context, const char *text, const ambi_operand *operands, uint32_t count) {
     formula *added = object_create(&formula_type, context);
     if (!added) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    pthread_mutex_init(&added->lock, NULL);
+    os_mutex_init(&added->lock);
     ambi_status status = formula_open(added, text, operands, count);
     if (status != AMBI_OK) {
         object_release(&added->base);
@@ -210,12 +210,12 @@ static ambi_status bring_to_front(ambi_context *context, const char *text, const
 ambi_status formula_find(ambi_context *context, const char *text, const ambi_operand *operands, uint32_t operand_count,
                          formula **found) {
     formula_cache *cache = context->formulas;
-    pthread_mutex_lock(&cache->lock);
+    os_lock(&cache->lock);
     ambi_status status = bring_to_front(context, text, operands, operand_count);
     if (status == AMBI_OK) {
         *found = cache->items[0];
         object_retain(&(*found)->base);
     }
-    pthread_mutex_unlock(&cache->lock);
+    os_unlock(&cache->lock);
     return status;
 }

@@ -31,7 +31,7 @@ typedef struct {
     expression *parsed;
     const expression_summary *summary;
 
-    pthread_mutex_t lock; /* for building a form */
+    os_mutex lock; /* for building a form */
     formula_kernels forms[FORMS];
 } formula;
 

@@ -124,13 +124,13 @@ static ambi_status find_summary(const ambi_kernel *kernel, const spirv_summary *
     ambi_module *module = kernel->module;
     spirv_status status = SPIRV_OK;
     spirv_error error;
-    pthread_mutex_lock(&module->lock);
+    os_lock(&module->lock);
     if (!module->summaries) {
         module->serial = context_next_serial(module->base.context);
         status = spirv_summarize(module->ir, module->values, module->value_count, &module->summaries, &error);
     }
     if (status == SPIRV_OK) *summary = spirv_summary_of(module->summaries, kernel->info->index);
-    pthread_mutex_unlock(&module->lock);
+    os_unlock(&module->lock);
     return status_from_spirv(status, &error);
 }
 

@@ -15,8 +15,8 @@ typedef struct entry {
 } entry;
 
 struct fusion_cache {
-    pthread_mutex_t lock; /* not held while a kernel is built or released */
-    entry *entries;       /* the most recently used first */
+    os_mutex lock;  /* not held while a kernel is built or released */
+    entry *entries; /* the most recently used first */
 };
 
 ambi_status fusion_cache_create(fusion_cache **created) {
@@ -25,7 +25,7 @@ ambi_status fusion_cache_create(fusion_cache **created) {
     if (!is_on) return AMBI_OK;
     *created = calloc(1, sizeof **created);
     if (!*created) return fail_host_memory();
-    pthread_mutex_init(&(*created)->lock, NULL);
+    os_mutex_init(&(*created)->lock);
     return AMBI_OK;
 }
 
@@ -40,12 +40,12 @@ static void drop_entries(entry *first) {
 void fusion_cache_destroy(fusion_cache *self) {
     if (!self) return;
     drop_entries(self->entries);
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
     free(self);
 }
 
 static bool find(fusion_cache *self, const spirv_plan *plan, ambi_kernel **kernel) {
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     entry **link = &self->entries;
     while (*link && ((*link)->key_size != plan->key_size || memcmp((*link)->key, plan->key, plan->key_size) != 0))
         link = &(*link)->next;
@@ -57,7 +57,7 @@ static bool find(fusion_cache *self, const spirv_plan *plan, ambi_kernel **kerne
         *kernel = found->kernel;
         if (*kernel) object_retain(&(*kernel)->base);
     }
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     return found;
 }
 
@@ -70,13 +70,13 @@ static void remember(fusion_cache *self, const spirv_plan *plan, ambi_kernel *ke
     memcpy(added->key, plan->key, plan->key_size);
     if (kernel) object_retain(&kernel->base);
 
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     added->next = self->entries;
     entry *last = self->entries = added;
     for (int count = 1; count < CAPACITY && last->next; count++) last = last->next;
     entry *excess = last->next;
     last->next = NULL;
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     drop_entries(excess);
 }
 

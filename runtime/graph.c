@@ -16,7 +16,7 @@ typedef struct {
 
 struct ambi_graph {
     object base;
-    pthread_mutex_t lock; /* for everything below, once the graph is the user's */
+    os_mutex lock; /* for everything below, once the graph is the user's */
     node *nodes;
     size_t count;
     size_t capacity;
@@ -54,10 +54,10 @@ static ambi_status graph_add(ambi_graph *self, const command *order) {
 
 ambi_status queue_submit(ambi_queue *queue, const command *order) {
     if (!atomic_load(&queue->recording)) return command_run(queue->lane, order);
-    pthread_mutex_lock(&queue->recording_lock);
+    os_lock(&queue->recording_lock);
     ambi_graph *graph = atomic_load(&queue->recording);
     ambi_status status = graph ? graph_add(graph, order) : command_run(queue->lane, order);
-    pthread_mutex_unlock(&queue->recording_lock);
+    os_unlock(&queue->recording_lock);
     return status;
 }
 
@@ -123,7 +123,7 @@ static void graph_destroy(object *base) {
     drop_recordings(self);
     for (size_t i = 0; i < self->count; i++) node_clear(&self->nodes[i]);
     free(self->nodes);
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
 }
 
 static const object_type graph_type = {"graph", sizeof(ambi_graph), graph_destroy, NULL};
@@ -132,7 +132,7 @@ ambi_status ambi_graph_begin(ambi_queue *queue) {
     TRY(handle_enter(queue, &queue_type));
     ambi_graph *self = object_create(&graph_type, queue->base.context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    pthread_mutex_init(&self->lock, NULL);
+    os_mutex_init(&self->lock);
     ambi_graph *none = NULL;
     if (atomic_compare_exchange_strong(&queue->recording, &none, self)) return AMBI_OK;
     object_release(&self->base);
@@ -147,9 +147,9 @@ ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_
     if (wanted.flags & ~(uint64_t)AMBI_GRAPH_NO_FUSION)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "unknown graph flags 0x%llx", (unsigned long long)wanted.flags);
 
-    pthread_mutex_lock(&queue->recording_lock);
+    os_lock(&queue->recording_lock);
     ambi_graph *self = atomic_exchange(&queue->recording, NULL);
-    pthread_mutex_unlock(&queue->recording_lock);
+    os_unlock(&queue->recording_lock);
     if (!self) return fail(AMBI_ERROR_INVALID_ARGUMENT, "the queue is not recording; call ambi_graph_begin() first");
     self->fuses = self->has_changes = self->base.context->fusions && !(wanted.flags & AMBI_GRAPH_NO_FUSION);
     update_fusion(self);
@@ -189,9 +189,9 @@ static ambi_status replay(ambi_graph *self, lane *runner) {
 ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(handle_check_in(queue->base.context, graph, &graph_type));
-    pthread_mutex_lock(&graph->lock);
+    os_lock(&graph->lock);
     ambi_status status = replay(graph, queue->lane);
-    pthread_mutex_unlock(&graph->lock);
+    os_unlock(&graph->lock);
     return status;
 }
 
@@ -215,9 +215,9 @@ static ambi_status set_arg(ambi_graph *self, size_t launch, size_t index, const 
 ambi_status ambi_graph_set_arg(ambi_graph *graph, size_t launch, size_t index, const ambi_arg *arg) {
     TRY(handle_enter(graph, &graph_type));
     REQUIRE(arg);
-    pthread_mutex_lock(&graph->lock);
+    os_lock(&graph->lock);
     ambi_status status = set_arg(graph, launch, index, arg);
-    pthread_mutex_unlock(&graph->lock);
+    os_unlock(&graph->lock);
     return status;
 }
 
@@ -225,10 +225,10 @@ ambi_status ambi_graph_get_launch_count(ambi_graph *graph, size_t *count) {
     TRY(handle_enter(graph, &graph_type));
     REQUIRE(count);
     *count = 0;
-    pthread_mutex_lock(&graph->lock);
+    os_lock(&graph->lock);
     update_fusion(graph);
     FOR_EACH_STEP(step, graph) *count += node_runs_kernel(step);
-    pthread_mutex_unlock(&graph->lock);
+    os_unlock(&graph->lock);
     return AMBI_OK;
 }
 

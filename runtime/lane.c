@@ -34,17 +34,17 @@ static ambi_status lane_add(ambi_context *context, bool timing, void *native, la
     self->is_adopted = native != NULL;
     if (!native) self->timeline = timeline_create(context, self->queue);
     atomic_init(&self->borrowed, true);
-    pthread_mutex_init(&self->submit_lock, NULL);
-    pthread_mutex_init(&self->event_lock, NULL);
+    os_mutex_init(&self->submit_lock);
+    os_mutex_init(&self->event_lock);
 
-    pthread_mutex_lock(&context->lock);
+    os_lock(&context->lock);
     self->next = atomic_load(&context->lanes);
     if (!self->next)
         self->bit = 1;
     else
         self->bit = self->next->bit == LANE_SHARED_BIT ? LANE_SHARED_BIT : self->next->bit << 1;
     atomic_store(&context->lanes, self);
-    pthread_mutex_unlock(&context->lock);
+    os_unlock(&context->lock);
     *added = self;
     return AMBI_OK;
 }
@@ -84,8 +84,8 @@ void lanes_destroy(ambi_context *context) {
         next = self->next;
         context->backend->queue_destroy(self->queue);
         timeline_destroy(self->timeline);
-        pthread_mutex_destroy(&self->submit_lock);
-        pthread_mutex_destroy(&self->event_lock);
+        os_mutex_destroy(&self->submit_lock);
+        os_mutex_destroy(&self->event_lock);
         free(self);
     }
 }
@@ -93,7 +93,7 @@ void lanes_destroy(ambi_context *context) {
 /* ---- Submitting ---- */
 
 usage lane_begin(lane *self) {
-    pthread_mutex_lock(&self->submit_lock);
+    os_lock(&self->submit_lock);
     uint64_t time = atomic_fetch_add(&self->context->clock, 1) + 1;
     atomic_store_explicit(&self->last_time, time, memory_order_release);
     return (usage){self->bit, time};
@@ -112,7 +112,7 @@ ambi_status lane_end(lane *self, ambi_status status) {
     uint64_t position = ++self->commands;
     bool due = status == AMBI_OK && position - self->commands_at_last_pace >= COMMANDS_PER_MARK;
     if (due) self->commands_at_last_pace = position;
-    pthread_mutex_unlock(&self->submit_lock);
+    os_unlock(&self->submit_lock);
     if (!due) return status;
     /* The command is queued, whatever becomes of the housekeeping. */
     return keep_pace(self, position) == AMBI_ERROR_DEVICE_LOST ? AMBI_ERROR_DEVICE_LOST : AMBI_OK;
@@ -120,13 +120,13 @@ ambi_status lane_end(lane *self, ambi_status status) {
 
 static void append_mark(lane *self, ambi_event *mark) {
     object_retain(&mark->base);
-    pthread_mutex_lock(&self->event_lock);
+    os_lock(&self->event_lock);
     if (self->newest)
         self->newest->next = mark;
     else
         self->oldest = mark;
     self->newest = mark;
-    pthread_mutex_unlock(&self->event_lock);
+    os_unlock(&self->event_lock);
 }
 
 ambi_status lane_mark(lane *self, ambi_event **event) {
@@ -167,11 +167,11 @@ ambi_status gate_create(ambi_context *context, ambi_event **gate) {
 static ambi_status find_mark(lane *self, uint64_t time, ambi_event **event) {
     uint64_t last_time = atomic_load(&self->last_time);
     if (time > last_time) time = last_time;
-    pthread_mutex_lock(&self->event_lock);
+    os_lock(&self->event_lock);
     *event = self->oldest;
     while (*event && (*event)->time < time) *event = (*event)->next;
     if (*event) object_retain(&(*event)->base);
-    pthread_mutex_unlock(&self->event_lock);
+    os_unlock(&self->event_lock);
     return *event ? AMBI_OK : lane_mark(self, event);
 }
 
@@ -198,7 +198,7 @@ ambi_status lane_follow(lane *self, usage earlier) {
 /* Takes the oldest mark off the list if it is done, along with the list's reference. */
 static ambi_event *pop_done_mark(lane *self) {
     if (!self->oldest) return NULL;
-    pthread_mutex_lock(&self->event_lock);
+    os_lock(&self->event_lock);
     ambi_event *mark = self->oldest;
     if (mark && mark->time <= atomic_load(&self->done_time)) {
         self->oldest = mark->next;
@@ -206,7 +206,7 @@ static ambi_event *pop_done_mark(lane *self) {
     } else {
         mark = NULL;
     }
-    pthread_mutex_unlock(&self->event_lock);
+    os_unlock(&self->event_lock);
     return mark;
 }
 
@@ -233,10 +233,10 @@ ambi_status event_poll(ambi_event *event, bool *done) {
 /* Notes the marks that are done, and waits for those that were queued before the given position. */
 static ambi_status catch_up(lane *self, uint64_t wait_before_position) {
     for (bool done = true; done;) {
-        pthread_mutex_lock(&self->event_lock);
+        os_lock(&self->event_lock);
         ambi_event *mark = self->oldest;
         if (mark) object_retain(&mark->base);
-        pthread_mutex_unlock(&self->event_lock);
+        os_unlock(&self->event_lock);
         if (!mark) break;
         ambi_status status = mark->position < wait_before_position ? event_wait(mark) : event_poll(mark, &done);
         object_release(&mark->base);
@@ -259,19 +259,19 @@ static bool has_host_writes(const lane *self) {
 }
 
 void lane_note_host_writes(lane *self, host_range range) {
-    pthread_mutex_lock(&self->event_lock);
+    os_lock(&self->event_lock);
     if (!has_host_writes(self)) self->host_writes = range;
     if (range.start < self->host_writes.start) self->host_writes.start = range.start;
     if (range.end > self->host_writes.end) self->host_writes.end = range.end;
     atomic_raise(&self->host_writes_time, atomic_load(&self->last_time));
-    pthread_mutex_unlock(&self->event_lock);
+    os_unlock(&self->event_lock);
 }
 
 host_range lane_host_writes(lane *self) {
     if (!has_host_writes(self)) return (host_range){0, 0};
-    pthread_mutex_lock(&self->event_lock);
+    os_lock(&self->event_lock);
     host_range range = has_host_writes(self) ? self->host_writes : (host_range){0, 0};
-    pthread_mutex_unlock(&self->event_lock);
+    os_unlock(&self->event_lock);
     return range;
 }
 
@@ -292,9 +292,9 @@ ambi_status lane_finish(lane *self) {
     bool is_ours_alone = !self->is_adopted && !atomic_load(&self->is_exposed);
     if (is_ours_alone && atomic_load(&self->finish_time) == atomic_load(&self->last_time)) return AMBI_OK;
     /* Under the lock, the command that has this time has reached the driver. */
-    pthread_mutex_lock(&self->submit_lock);
+    os_lock(&self->submit_lock);
     uint64_t time = atomic_load(&self->last_time);
-    pthread_mutex_unlock(&self->submit_lock);
+    os_unlock(&self->submit_lock);
     TRY(BACKEND(self->context, finish, self->queue));
     lane_advance(self, time);
     atomic_store_explicit(&self->finish_time, time, memory_order_release);

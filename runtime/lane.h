@@ -40,11 +40,11 @@ struct lane {
     _Atomic uint64_t finish_time;      /* the backend's finish() has returned for the commands up to this time */
     _Atomic uint64_t host_writes_time; /* until this time, it may still be writing to the user's host memory */
 
-    pthread_mutex_t submit_lock; /* for `queue` and the two counts */
+    os_mutex submit_lock; /* for `queue` and the two counts */
     uint64_t commands;
     uint64_t commands_at_last_pace;
 
-    pthread_mutex_t event_lock; /* for the list of marks that are not known to be done; it holds a reference to each */
+    os_mutex event_lock; /* for the list of marks that are not known to be done; it holds a reference to each */
     _Atomic(ambi_event *) oldest; /* without the lock, it may be tested for NULL */
     ambi_event *newest;
     host_range host_writes; /* covers what it may write until host_writes_time; under event_lock too */

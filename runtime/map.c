@@ -7,19 +7,19 @@
 enum { COPY_ALIGNMENT = 128, BRIDGE_CHUNK = 256 << 20 };
 
 static void remember(ambi_buffer *root, mapping *range) {
-    pthread_mutex_lock(&root->base.context->lock);
+    os_lock(&root->base.context->lock);
     range->next = root->mappings;
     root->mappings = range;
-    pthread_mutex_unlock(&root->base.context->lock);
+    os_unlock(&root->base.context->lock);
 }
 
 static mapping *forget(ambi_buffer *root, const void *address) {
-    pthread_mutex_lock(&root->base.context->lock);
+    os_lock(&root->base.context->lock);
     mapping **link = &root->mappings;
     while (*link && (*link)->address != address) link = &(*link)->next;
     mapping *range = *link;
     if (range) *link = range->next;
-    pthread_mutex_unlock(&root->base.context->lock);
+    os_unlock(&root->base.context->lock);
     return range;
 }
 

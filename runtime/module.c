@@ -19,7 +19,7 @@ static void module_destroy(object *base) {
     spirv_summaries_free(self->summaries);
     spirv_module_free(self->ir);
     free(self->values);
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
 }
 
 const object_type module_type = {"module", sizeof(ambi_module), module_destroy, NULL};
@@ -82,7 +82,7 @@ ambi_status module_load(ambi_context *context, const void *bytes, size_t size, c
 
     ambi_module *self = object_create(&module_type, context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    pthread_mutex_init(&self->lock, NULL);
+    os_mutex_init(&self->lock);
     ambi_status status = module_open(self, size ? bytes : "", size, &wanted);
     *module = object_publish(&self->base, status);
     return status;

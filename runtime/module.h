@@ -29,7 +29,7 @@ struct ambi_module {
     ambi_arg_info **args; /* for each kernel */
     ambi_constant_info *constants;
 
-    pthread_mutex_t lock; /* for building a variant, and the summaries */
+    os_mutex lock; /* for building a variant, and the summaries */
     program programs[VARIANTS];
     struct spirv_summaries *summaries; /* from when fusion first needs them */
     uint64_t serial;                   /* set with those */

@@ -42,7 +42,7 @@ struct pool {
     uint64_t cache_limit;
     _Atomic uint64_t reserved_bytes; /* a slab may be destroyed with or without the lock */
 
-    pthread_mutex_t lock; /* for everything below; no driver call that waits is made under it */
+    os_mutex lock; /* for everything below; no driver call that waits is made under it */
     heap heaps[KINDS];
     slab *oldest_empty, *newest_empty;
     uint64_t empty_bytes;
@@ -192,10 +192,10 @@ static void release_all(object *evicted) {
 static ambi_status shed(pool *self, uint64_t wanted) {
     object *evicted = NULL;
     usage use = {0, 0};
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     uint64_t keep = self->empty_bytes > wanted ? self->empty_bytes - wanted : 0;
     while (self->empty_bytes > keep) evict_oldest(self, &evicted, &use);
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     ambi_status status = usage_wait(self->context, use);
     release_all(evicted);
     object_sweep(self->context);
@@ -227,10 +227,10 @@ static ambi_status slab_create(pool *self, ambi_memory_kind kind, size_t size, b
     created->size = size;
     uint64_t reserved = atomic_fetch_add(&self->reserved_bytes, size) + size;
 
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     self->stats.driver_allocations++;
     if (reserved > self->stats.peak_reserved_bytes) self->stats.peak_reserved_bytes = reserved;
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     TRACE_HOST(start, "allocation", "driver", "{sI sI}", "bytes", (json_int_t)size, "reserved", (json_int_t)reserved);
     log_line(LOG_DEBUG, "took %zu bytes from the driver; the pool holds %llu", size, (unsigned long long)reserved);
     return AMBI_OK;
@@ -250,10 +250,10 @@ static bool is_out_of_memory(ambi_status status) {
 
 static ambi_status grow(pool *self, ambi_memory_kind kind, size_t size, block **taken) {
     object_sweep(self->context);
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     size_t slab_size = new_slab_size(self, size);
     uint64_t allowed = budget(self, size);
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
 
     uint64_t needed = atomic_load(&self->reserved_bytes) + slab_size;
     if (needed > allowed) TRY(shed(self, needed - allowed));
@@ -265,23 +265,23 @@ static ambi_status grow(pool *self, ambi_memory_kind kind, size_t size, block **
     status = slab_create(self, kind, size, taken);
     if (!is_out_of_memory(status)) return status;
 
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     *taken = take_free_block(self, kind, size, SIZE_MAX);
     error_set("cannot allocate %zu bytes on %s, where this context's buffers hold %llu of %llu bytes (%s)", size,
               self->context->device->info.name, (unsigned long long)self->stats.live_bytes,
               (unsigned long long)self->context->device->facts->memory_size, ambi_error_message());
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     return *taken ? AMBI_OK : status;
 }
 
 ambi_status pool_allocate(pool *self, ambi_memory_kind kind, size_t size, allocation *result) {
     size_t block_size = round_up(size, self->alignment);
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     block *taken = take_free_block(self, kind, block_size, largest_slab_for(self, block_size));
     if (!taken) {
-        pthread_mutex_unlock(&self->lock);
+        os_unlock(&self->lock);
         TRY(grow(self, kind, block_size, &taken));
-        pthread_mutex_lock(&self->lock);
+        os_lock(&self->lock);
     }
     taken->usage = usage_pending(self->context, taken->usage);
     if (self->splits_slabs) heap_shrink(&self->heaps[kind], taken, block_size);
@@ -295,7 +295,7 @@ ambi_status pool_allocate(pool *self, ambi_memory_kind kind, size_t size, alloca
     self->stats.buffers_created++;
     self->stats.live_bytes += size;
     if (self->stats.live_bytes > self->stats.peak_live_bytes) self->stats.peak_live_bytes = self->stats.live_bytes;
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
 
     ambi_status status = result->window ? AMBI_OK : window_create(self->context, taken, &result->window);
     if (status != AMBI_OK) {
@@ -313,7 +313,7 @@ void pool_free(pool *self, const allocation *freed, usage use) {
     use = usage_merge(use, usage_read(&self->context->indirect_usage));
     if (freed->window) usage_note(&freed->window->base.usage, use);
 
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     self->stats.live_bytes -= freed->size;
     window **slot = window_slot(self, taken);
     object *evicted = (object *)*slot;
@@ -324,7 +324,7 @@ void pool_free(pool *self, const allocation *freed, usage use) {
     block *joined = heap_give(&self->heaps[taken->slab->kind], taken);
     if (block_is_whole_slab(joined)) list_as_empty(self, joined);
     while (self->empty_bytes > self->cache_limit) evict_oldest(self, &evicted, &use);
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     release_all(evicted);
 }
 
@@ -338,7 +338,7 @@ ambi_status pool_create(ambi_context *context, uint64_t cache_limit, pool **crea
     self->alignment = facts->alignment > MIN_ALIGNMENT ? facts->alignment : MIN_ALIGNMENT;
     self->splits_slabs = !facts->lacks_windows;
     self->cache_limit = cache_limit ? cache_limit : facts->memory_size / 4;
-    pthread_mutex_init(&self->lock, NULL);
+    os_mutex_init(&self->lock);
     *created = self;
     return AMBI_OK;
 }
@@ -346,14 +346,14 @@ ambi_status pool_create(ambi_context *context, uint64_t cache_limit, pool **crea
 void pool_destroy(pool *self) {
     if (!self) return;
     shed(self, UINT64_MAX);
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
     free(self);
 }
 
 ambi_memory_stats pool_stats(pool *self) {
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     ambi_memory_stats stats = self->stats;
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     stats.reserved_bytes = atomic_load(&self->reserved_bytes);
     return stats;
 }

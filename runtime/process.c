@@ -9,7 +9,7 @@
 
 static atomic_bool forked;
 static atomic_bool exiting;
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex registry_lock = OS_MUTEX_INITIALIZER;
 static ambi_context *registry;
 
 static void note_fork(void) {
@@ -17,12 +17,12 @@ static void note_fork(void) {
 }
 
 static void install_fork_handler(void) {
-    pthread_atfork(NULL, NULL, note_fork);
+    os_in_forked_child(note_fork);
 }
 
 void process_watch_forks(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_fork_handler);
+    static os_once_flag once = OS_ONCE_INITIALIZER;
+    os_once(&once, install_fork_handler);
 }
 
 ambi_status process_check(void) {
@@ -34,10 +34,10 @@ ambi_status process_check(void) {
 static void finish_all_work(void *unused) {
     (void)unused;
     if (atomic_load(&forked)) return;
-    pthread_mutex_lock(&registry_lock);
+    os_lock(&registry_lock);
     for (ambi_context *context = registry; context; context = context->next_in_process)
         usage_wait(context, USAGE_EVERYTHING);
-    pthread_mutex_unlock(&registry_lock);
+    os_unlock(&registry_lock);
     trace_flush();
 }
 
@@ -58,17 +58,17 @@ bool process_is_exiting(void) {
 void process_register(ambi_context *context) {
     static unsigned covered_backends;
     unsigned backend_bit = 1U << context->backend->id;
-    pthread_mutex_lock(&registry_lock);
+    os_lock(&registry_lock);
     if (!(covered_backends & backend_bit) && atexit(finish_at_exit) == 0) covered_backends |= backend_bit;
     context->next_in_process = registry;
     registry = context;
-    pthread_mutex_unlock(&registry_lock);
+    os_unlock(&registry_lock);
 }
 
 void process_unregister(ambi_context *context) {
-    pthread_mutex_lock(&registry_lock);
+    os_lock(&registry_lock);
     ambi_context **link = &registry;
     while (*link && *link != context) link = &(*link)->next_in_process;
     if (*link) *link = context->next_in_process;
-    pthread_mutex_unlock(&registry_lock);
+    os_unlock(&registry_lock);
 }

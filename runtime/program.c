@@ -187,9 +187,9 @@ ambi_status module_get_program(ambi_module *self, unsigned variant, const progra
     spirv_format format = self->info.built_as == AMBI_SPIRV_NATIVE ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C;
     *built = &self->programs[variant];
     if (variant == 0) return AMBI_OK;
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     ambi_status status = (*built)->code ? AMBI_OK : build(self, format, variant);
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     return status;
 }
 

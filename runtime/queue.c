@@ -7,7 +7,7 @@
 static void queue_destroy(object *base) {
     ambi_queue *queue = (ambi_queue *)base;
     object_release((object *)atomic_load(&queue->recording));
-    pthread_mutex_destroy(&queue->recording_lock);
+    os_mutex_destroy(&queue->recording_lock);
     lane *borrowed = queue->lane;
     if (!borrowed) return;
     /* The mark starts the remaining work, and later shows that the lane is free. */
@@ -29,7 +29,7 @@ ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *call) {
 ambi_status queue_create(ambi_context *context, bool timing, void *native, ambi_queue **queue) {
     ambi_queue *self = object_create(&queue_type, context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    pthread_mutex_init(&self->recording_lock, NULL);
+    os_mutex_init(&self->recording_lock);
     ambi_status status = lane_borrow(context, timing, native, &self->lane);
     if (status == AMBI_OK && !self->lane->staging) status = staging_create(self->lane);
     if (status == AMBI_OK)

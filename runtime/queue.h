@@ -7,7 +7,7 @@
 struct ambi_queue {
     object base;
     lane *lane;
-    pthread_mutex_t recording_lock; /* for changing `recording` or what it points to */
+    os_mutex recording_lock; /* for changing `recording` or what it points to */
     _Atomic(ambi_graph *) recording;
 };
 

@@ -95,7 +95,7 @@ static ambi_status run(repeat *self, lane *runner, ambi_kernel *kernel, const am
     if (kernel->signature->follows_pointers) usage_note(&runner->context->indirect_usage, use);
 
     binding *bound = self->binding;
-    pthread_mutex_lock(&bound->lock);
+    os_lock(&bound->lock);
     ambi_status status = AMBI_OK;
     if (bound->changes != self->binding_change) {
         status = binding_set(bound, args, self->grid.true_size);
@@ -103,7 +103,7 @@ static ambi_status run(repeat *self, lane *runner, ambi_kernel *kernel, const am
     }
     if (status == AMBI_OK)
         status = BACKEND(runner->context, launch, runner->queue, bound->handle, &self->grid.padded, NULL);
-    pthread_mutex_unlock(&bound->lock);
+    os_unlock(&bound->lock);
     if (status != AMBI_OK) kernel_explain_failure(kernel, &self->grid);
     return lane_end(runner, status);
 }

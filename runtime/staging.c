@@ -18,7 +18,7 @@ typedef struct {
 
 struct staging {
     lane *lane;
-    pthread_mutex_t lock; /* held for a whole transfer; guards everything below */
+    os_mutex lock; /* held for a whole transfer; guards everything below */
     slot slots[SLOTS];
     unsigned turn;
     courier *courier;
@@ -161,9 +161,9 @@ static ambi_status run_transfer(staging *self, const transfer *job) {
 }
 
 ambi_status staging_transfer(staging *self, const transfer *job) {
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     ambi_status status = run_transfer(self, job);
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     object_sweep(self->lane->context);
     return status;
 }
@@ -174,16 +174,16 @@ ambi_status staging_create(lane *owner) {
     staging *self = calloc(1, sizeof *self);
     if (!self) return fail_host_memory();
     self->lane = owner;
-    pthread_mutex_init(&self->lock, NULL);
+    os_mutex_init(&self->lock);
     owner->staging = self;
     return AMBI_OK;
 }
 
 ambi_status staging_trim(staging *self) {
     if (!self) return AMBI_OK;
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     ambi_status status = drain_and_unpin(self);
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
     return status;
 }
 
@@ -191,6 +191,6 @@ void staging_destroy(staging *self) {
     if (!self) return;
     courier_destroy(self->courier);
     unpin_slots(self);
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
     free(self);
 }

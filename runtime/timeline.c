@@ -19,7 +19,7 @@ struct timeline {
     uint64_t anchor_tick; /* one moment, on the device's clock and on the host's */
     uint64_t anchor_nanoseconds;
 
-    pthread_mutex_t lock; /* for the list */
+    os_mutex lock; /* for the list */
     span *first;
     span **end;
 };
@@ -49,13 +49,13 @@ timeline *timeline_create(ambi_context *context, backend_queue *queue) {
     snprintf(title, sizeof title, "%s (%s)", context->device->info.name, context->device->id);
     self->row = trace_add_row(title);
     self->end = &self->first;
-    pthread_mutex_init(&self->lock, NULL);
+    os_mutex_init(&self->lock);
     return self;
 }
 
 void timeline_destroy(timeline *self) {
     if (!self) return;
-    pthread_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->lock);
     free(self);
 }
 
@@ -90,14 +90,14 @@ void timeline_add(timeline *self, json_t *description, backend_event *timed, uin
         return;
     }
     *kept = added;
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     *self->end = kept;
     self->end = &kept->next;
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
 }
 
 void timeline_advance(timeline *self, uint64_t done_time) {
-    pthread_mutex_lock(&self->lock);
+    os_lock(&self->lock);
     while (self->first && self->first->time <= done_time) {
         span *done = self->first;
         self->first = done->next;
@@ -105,5 +105,5 @@ void timeline_advance(timeline *self, uint64_t done_time) {
         free(done);
     }
     if (!self->first) self->end = &self->first;
-    pthread_mutex_unlock(&self->lock);
+    os_unlock(&self->lock);
 }

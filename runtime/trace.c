@@ -4,14 +4,12 @@
 #include "runtime/log.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdatomic.h>
-#include <stdio_ext.h>
 #include <string.h>
 
 enum { FORMAT_VERSION = 1, DIGITS = 15 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for `file` and `is_closed` */
+static os_mutex lock = OS_MUTEX_INITIALIZER; /* for `file` and `is_closed` */
 static FILE *file;
 static bool is_closed; /* the array's end has been written, and the next event must overwrite it */
 static uint64_t origin;
@@ -48,24 +46,24 @@ static void append(const char *separator, json_t *event) {
 }
 
 static void append_next(json_t *event) {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     append(",\n", event);
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 /* Or a forked child would write the parent's buffered events a second time when it exits. */
 static void drop_unwritten(void) {
-    __fpurge(file);
+    os_drop_unwritten(file);
 }
 
 /* "%p" stands for the process id, so that the ranks of one job can each have a file. */
 static ambi_status open_file(const char *pattern) {
-    char path[PATH_MAX];
+    char path[OS_PATH_SIZE];
     const char *hole = strstr(pattern, "%p");
     if (hole) snprintf(path, sizeof path, "%.*s%d%s", (int)(hole - pattern), pattern, os_process_id(), hole + 2);
-    file = fopen(hole ? path : pattern, "we");
-    if (!file) return fail(AMBI_ERROR_IO, "AMBI_TRACE: cannot write %s: %s", hole ? path : pattern, strerror(errno));
-    pthread_atfork(NULL, NULL, drop_unwritten);
+    int error = os_create_file(hole ? path : pattern, &file);
+    if (error) return fail(AMBI_ERROR_IO, "AMBI_TRACE: cannot write %s: %s", hole ? path : pattern, strerror(error));
+    os_in_forked_child(drop_unwritten);
     origin = os_nanoseconds();
     fputs("[\n", file);
     append("", json_pack("{ss ss si si s{si ss}}", "ph", "M", "name", "ambi_trace", "pid", os_process_id(), "tid", 0,
@@ -76,19 +74,19 @@ static ambi_status open_file(const char *pattern) {
 
 ambi_status trace_start(void) {
     const char *pattern = os_variable("AMBI_TRACE");
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     ambi_status status = pattern && !file ? open_file(pattern) : AMBI_OK;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     return status;
 }
 
 void trace_flush(void) {
     if (!trace_is_on()) return;
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     /* A pipe gets no end, since it could not be taken back. Viewers do without. */
     if (!is_closed && ftell(file) >= 0) is_closed = fputs(array_end, file) >= 0;
     if (fflush(file) != 0) log_line(LOG_ERROR, "the trace is incomplete: %s", strerror(errno));
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 unsigned trace_add_row(const char *title) {

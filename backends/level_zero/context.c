@@ -65,8 +65,8 @@ ambi_status level_zero_context_create(const backend_device *device, void *native
         free(context);
         return status;
     }
-    pthread_mutex_init(&context->event_lock, NULL);
-    pthread_mutex_init(&context->mover_lock, NULL);
+    os_mutex_init(&context->event_lock);
+    os_mutex_init(&context->mover_lock);
     *created = (backend_context *)context;
     return AMBI_OK;
 }
@@ -76,7 +76,7 @@ void level_zero_context_destroy(backend_context *opaque) {
     level_zero_movers_destroy(context);
     level_zero_event_pools_destroy(context);
     if (!context->is_adopted) ZE_RELEASE(zeContextDestroy, context->handle);
-    pthread_mutex_destroy(&context->event_lock);
-    pthread_mutex_destroy(&context->mover_lock);
+    os_mutex_destroy(&context->event_lock);
+    os_mutex_destroy(&context->mover_lock);
     free(context);
 }

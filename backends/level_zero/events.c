@@ -63,11 +63,11 @@ static ambi_status add_idle_event(level_zero_context *context, event_use use) {
 
 ambi_status level_zero_event_take(level_zero_context *context, event_use use, level_zero_event **taken) {
     event_stock *stock = &context->events[use];
-    pthread_mutex_lock(&context->event_lock);
+    os_lock(&context->event_lock);
     ambi_status status = stock->idle ? AMBI_OK : add_idle_event(context, use);
     level_zero_event *event = stock->idle;
     if (event) stock->idle = event->next;
-    pthread_mutex_unlock(&context->event_lock);
+    os_unlock(&context->event_lock);
     if (!event) return status;
 
     /* Resetting here, and not on release, gives a failure somewhere to go. */
@@ -87,10 +87,10 @@ void level_zero_event_release(level_zero_event *event) {
     level_zero_event_release(event->start);
     level_zero_event_release_all(event->carried);
     level_zero_context *context = event->context;
-    pthread_mutex_lock(&context->event_lock);
+    os_lock(&context->event_lock);
     event->next = context->events[event->use].idle;
     context->events[event->use].idle = event;
-    pthread_mutex_unlock(&context->event_lock);
+    os_unlock(&context->event_lock);
 }
 
 void level_zero_event_release_all(level_zero_event *first) {

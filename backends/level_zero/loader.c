@@ -3,8 +3,6 @@
 
 #include "backends/support/os.h"
 
-#define LOADER_NAME "libze_loader.so.1"
-
 level_zero_loader ze;
 
 static const struct {
@@ -18,14 +16,14 @@ static const struct {
 
 ambi_status level_zero_open_loader(void) {
     const char *reason = NULL;
-    void *library = os_library_open(LOADER_NAME, &reason);
+    void *library = os_library_open(OS_LEVEL_ZERO_LOADER, &reason);
     if (!library)
         return fail(AMBI_ERROR_NO_DEVICE,
                     "the Level Zero loader could not be opened (%s); for an Intel GPU, install it (Debian: libze1)",
                     reason);
     for (size_t i = 0; i < COUNT_OF(entry_points); i++) {
         if (!os_library_find(library, entry_points[i].name, entry_points[i].slot))
-            return fail(AMBI_ERROR_NO_DEVICE, LOADER_NAME " has no %s; install a newer Level Zero loader",
+            return fail(AMBI_ERROR_NO_DEVICE, OS_LEVEL_ZERO_LOADER " has no %s; install a newer Level Zero loader",
                         entry_points[i].name);
     }
     os_library_find(library, "zeInitDrivers", &ze.zeInitDrivers);

@@ -132,9 +132,9 @@ static bool takes_vectors(const backend_place *side, ambi_extent extent) {
 
 ambi_status level_zero_move(level_zero_queue *queue, const backend_copy *copy) {
     bool vectors = takes_vectors(&copy->to, copy->extent) && takes_vectors(&copy->from, copy->extent);
-    pthread_mutex_lock(&queue->context->mover_lock);
+    os_lock(&queue->context->mover_lock);
     ambi_status status = launch(queue, copy, vectors ? VECTOR_SIZE : 1);
-    pthread_mutex_unlock(&queue->context->mover_lock);
+    os_unlock(&queue->context->mover_lock);
     return status;
 }
 

@@ -4,8 +4,7 @@
 
 #include "backends/backend.h"
 #include "backends/level_zero/loader.h"
-
-#include <pthread.h>
+#include "backends/support/os.h"
 
 enum { INTEL_VENDOR_ID = 0x8086 };
 
@@ -46,10 +45,10 @@ typedef struct {
     bool has_copy_engine;
     bool keeps_order; /* the driver honours the in-order flag */
 
-    pthread_mutex_t event_lock; /* guards `events`, and is never held while appending or waiting */
+    os_mutex event_lock; /* guards `events`, and is never held while appending or waiting */
     event_stock events[EVENT_USE_COUNT];
 
-    pthread_mutex_t mover_lock;
+    os_mutex mover_lock;
     level_zero_mover movers[2]; /* for bytes and for vectors, each built when it is first needed */
 } level_zero_context;
 

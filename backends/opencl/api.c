@@ -2,8 +2,6 @@
 
 #include "backends/support/os.h"
 
-#define LOADER "libOpenCL.so.1"
-
 opencl_api cl;
 
 ambi_status opencl_load(void) {
@@ -17,13 +15,13 @@ ambi_status opencl_load(void) {
     };
 
     const char *reason = NULL;
-    void *loader = os_library_open(LOADER, &reason);
+    void *loader = os_library_open(OS_OPENCL_LOADER, &reason);
     if (!loader)
         return fail(AMBI_ERROR_NO_DEVICE, "the loader is not installed (%s); on Debian it is ocl-icd-libopencl1",
                     reason);
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (!os_library_find(loader, functions[i].name, functions[i].slot))
-            return fail(AMBI_ERROR_NO_DEVICE, LOADER " lacks %s; install a loader for OpenCL 1.2 or later",
+            return fail(AMBI_ERROR_NO_DEVICE, OS_OPENCL_LOADER " lacks %s; install a loader for OpenCL 1.2 or later",
                         functions[i].name);
     os_library_find(loader, "clCreateProgramWithIL", &cl.CreateProgramWithIL);
     return AMBI_OK;

@@ -23,7 +23,7 @@ typedef struct {
 
 static bool load_cuda(cuda_api *cuda) {
     const char *reason;
-    void *library = os_library_open("libcuda.so.1", &reason);
+    void *library = os_library_open(OS_CUDA_DRIVER, &reason);
     return library && os_library_find(library, "cuInit", &cuda->init) &&
            os_library_find(library, "cuDeviceGetUuid_v2", &cuda->device_uuid) &&
            os_library_find(library, "cuCtxCreate_v2", &cuda->context_create) &&

@@ -4,10 +4,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -48,10 +47,6 @@ int os_process_id(void) {
     return getpid();
 }
 
-void os_yield(void) {
-    sched_yield();
-}
-
 /* How glibc runs the destructors of C++'s thread-local variables. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
 extern void *__dso_handle;
@@ -60,7 +55,11 @@ void os_before_exit_handlers(void (*run)(void *unused)) {
     if (gettid() == getpid()) __cxa_thread_atexit_impl(run, NULL, &__dso_handle);
 }
 
-bool os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
+void os_in_forked_child(void (*run)(void)) {
+    pthread_atfork(NULL, NULL, run);
+}
+
+bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     /* These come from the thread's own accesses, and drivers handle them to migrate shared memory. */
@@ -70,6 +69,55 @@ bool os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
     bool started = pthread_create(thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
+}
+
+void os_join_thread(os_thread thread) {
+    pthread_join(thread, NULL);
+}
+
+void os_yield(void) {
+    sched_yield();
+}
+
+void os_once(os_once_flag *flag, void (*run)(void)) {
+    pthread_once(flag, run);
+}
+
+void os_mutex_init(os_mutex *mutex) {
+    pthread_mutex_init(mutex, NULL);
+}
+
+void os_mutex_destroy(os_mutex *mutex) {
+    pthread_mutex_destroy(mutex);
+}
+
+bool os_try_lock(os_mutex *mutex) {
+    return pthread_mutex_trylock(mutex) == 0;
+}
+
+void os_condition_init(os_condition *condition) {
+    pthread_cond_init(condition, NULL);
+}
+
+void os_condition_destroy(os_condition *condition) {
+    pthread_cond_destroy(condition);
+}
+
+void os_condition_wait(os_condition *condition, os_mutex *held) {
+    pthread_cond_wait(condition, held);
+}
+
+void os_condition_wake(os_condition *condition) {
+    pthread_cond_broadcast(condition);
+}
+
+int os_create_file(const char *path, FILE **file) {
+    *file = fopen(path, "we");
+    return *file ? 0 : errno;
+}
+
+void os_drop_unwritten(FILE *file) {
+    __fpurge(file);
 }
 
 static int read_stream(FILE *file, size_t limit, void **bytes, size_t *size) {
@@ -110,7 +158,7 @@ static int write_all(int file, const char *bytes, size_t size) {
 }
 
 int os_replace_file(const char *path, const void *head, size_t head_size, const void *body, size_t body_size) {
-    char draft[PATH_MAX];
+    char draft[OS_PATH_SIZE];
     if (snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= (int)sizeof draft) return ENAMETOOLONG;
     int file = mkostemp(draft, O_CLOEXEC);
     if (file < 0) return errno;
@@ -123,7 +171,7 @@ int os_replace_file(const char *path, const void *head, size_t head_size, const 
 }
 
 int os_make_private_folder(const char *path) {
-    char parent[PATH_MAX];
+    char parent[OS_PATH_SIZE];
     if (snprintf(parent, sizeof parent, "%s", path) >= (int)sizeof parent) return ENAMETOOLONG;
     for (char *slash = strchr(parent + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -138,6 +186,10 @@ int os_make_private_folder(const char *path) {
 
 void os_touch_file(const char *path) {
     utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+void os_remove_file(const char *path) {
+    unlink(path);
 }
 
 static bool describe_file(DIR *folder, const char *name, os_file *file) {

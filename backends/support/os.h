@@ -1,4 +1,4 @@
-/* Every call to the operating system, apart from POSIX threads. */
+/* Every call to the operating system: a port rewrites this header and os.c. tests/system/check keeps it so. */
 #ifndef AMBI_BACKENDS_SUPPORT_OS_H
 #define AMBI_BACKENDS_SUPPORT_OS_H
 
@@ -6,6 +6,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+
+/* ---- Libraries ---- */
+
+#define OS_LEVEL_ZERO_LOADER "libze_loader.so.1"
+#define OS_OPENCL_LOADER "libOpenCL.so.1"
+#define OS_CUDA_DRIVER "libcuda.so.1"
 
 /* Never closed: drivers do not survive it. On failure returns NULL, and `reason` lasts until the thread's next call. */
 void *os_library_open(const char *name, const char **reason);
@@ -13,21 +20,66 @@ void *os_library_open(const char *name, const char **reason);
 /* Stores the function's address, or NULL, in the function pointer at `slot`. */
 bool os_library_find(void *library, const char *symbol, void *slot);
 
+/* ---- The process ---- */
+
 /* NULL if the variable is unset or empty. */
 const char *os_variable(const char *name);
 
 uint64_t os_nanoseconds(void);
 unsigned os_processor_count(void);
 int os_process_id(void);
-void os_yield(void);
 
 /* If called on the main thread: when it leaves main() or calls exit(), `run` comes before every exit handler. */
 void os_before_exit_handlers(void (*run)(void *unused));
 
-/* The thread takes none of the signals that are sent to the process. */
-bool os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+/* From now on, `run` is called in the child of every fork(). */
+void os_in_forked_child(void (*run)(void));
 
-/* The functions on files return 0 or an errno value. */
+/* ---- Threads ---- */
+
+typedef pthread_t os_thread;
+typedef pthread_mutex_t os_mutex;
+typedef pthread_cond_t os_condition;
+typedef pthread_once_t os_once_flag;
+
+#define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define OS_ONCE_INITIALIZER PTHREAD_ONCE_INIT
+
+/* The thread takes none of the signals that are sent to the process. */
+bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
+void os_join_thread(os_thread thread);
+void os_yield(void);
+void os_once(os_once_flag *flag, void (*run)(void));
+
+void os_mutex_init(os_mutex *mutex);
+void os_mutex_destroy(os_mutex *mutex);
+bool os_try_lock(os_mutex *mutex);
+
+/* These two are inline because every launch calls them. */
+static inline void os_lock(os_mutex *mutex) {
+    pthread_mutex_lock(mutex);
+}
+
+static inline void os_unlock(os_mutex *mutex) {
+    pthread_mutex_unlock(mutex);
+}
+
+void os_condition_init(os_condition *condition);
+void os_condition_destroy(os_condition *condition);
+void os_condition_wait(os_condition *condition, os_mutex *held);
+
+/* Wakes every thread that waits. */
+void os_condition_wake(os_condition *condition);
+
+/* ---- Files. An int result is 0 or an errno value. ---- */
+
+enum { OS_PATH_SIZE = 4096 };
+
+/* Opens an empty file for writing, which other programs that the process starts do not inherit. */
+int os_create_file(const char *path, FILE **file);
+
+/* Forgets what the stream has buffered. */
+void os_drop_unwritten(FILE *file);
 
 /* Reads a file, or a pipe, of at most `limit` bytes. The caller frees `bytes`. */
 int os_read_file(const char *path, size_t limit, void **bytes, size_t *size);
@@ -40,6 +92,7 @@ int os_make_private_folder(const char *path);
 
 /* Marks the file as just used. */
 void os_touch_file(const char *path);
+void os_remove_file(const char *path);
 
 typedef struct {
     char name[64];
