@@ -10,11 +10,13 @@
 #endif
 #include <xxhash.h>
 
-/* AddressSanitizer sees only the edges of chunks. */
+/* AddressSanitizer sees only the edges of chunks, unless it is told of a gap after each allocation. */
 #if defined(__SANITIZE_ADDRESS__) || defined(AMBI_FUZZING)
-#define ALLOCATES_SINGLY true
+#include <sanitizer/asan_interface.h>
+enum { GAP = 32 };
 #else
-#define ALLOCATES_SINGLY false
+#define ASAN_POISON_MEMORY_REGION(start, size) (void)0
+enum { GAP = 0 };
 #endif
 
 enum { SMALLEST_CHUNK = 4 << 10, LARGEST_CHUNK = 1 << 20, ALIGNMENT = 8 };
@@ -61,17 +63,17 @@ void *ir_allocate(ir_arena *arena, size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > arena->limit || arena->total > arena->limit - bytes)
         ir_fail(arena, SPIRV_UNSUPPORTED, "translating the module takes more than the limit of %zu MiB for its size",
                 arena->limit >> 20);
-    if (ALLOCATES_SINGLY) return add_chunk(arena, bytes);
-    bytes = bytes ? (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
-    if (bytes > arena->free_size) {
+    size_t room = GAP + (bytes ? (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT);
+    if (room > arena->free_size) {
         size_t chunk_size = arena->total < LARGEST_CHUNK ? arena->total + SMALLEST_CHUNK : LARGEST_CHUNK;
-        if (bytes > chunk_size / 4) return add_chunk(arena, bytes);
+        if (room > chunk_size / 4) return add_chunk(arena, bytes);
         arena->free = add_chunk(arena, chunk_size);
         arena->free_size = chunk_size;
     }
-    void *memory = arena->free;
-    arena->free += bytes;
-    arena->free_size -= bytes;
+    char *memory = arena->free;
+    arena->free += room;
+    arena->free_size -= room;
+    ASAN_POISON_MEMORY_REGION(memory + bytes, room - bytes);
     return memory;
 }
 
