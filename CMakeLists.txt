@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(Ambi VERSION 0.1.0 LANGUAGES C
+
+file(STRINGS include/ambi/base.h version REGEX "^#define AMBI_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/ambi/base.h)
+project(Ambi VERSION ${version} LANGUAGES C
         DESCRIPTION "Runs precompiled SPIR-V kernels through Level Zero and OpenCL")
 
 option(AMBI_WITH_LEVEL_ZERO "Build the Level Zero backend" ON)

@@ -28,6 +28,7 @@ static ambi_status check_value(const ambi_arg_info *wanted, const ambi_arg *arg)
         if (!arg->as.pointer) return WRONG("got a NULL pointer to its bytes");
         return arg->size == wanted->size ? AMBI_OK : WRONG("takes %zu bytes, but got %zu", wanted->size, arg->size);
     }
+    if ((unsigned)arg->number > AMBI_NUMBER_FLOAT) return WRONG("%d is not an ambi_number_kind", (int)arg->number);
     bool is_scalar = wanted->kind == AMBI_ARG_VALUE && wanted->components == 1;
     bool is_float = arg->number == AMBI_NUMBER_FLOAT;
     if (is_scalar && is_float == (wanted->number == AMBI_NUMBER_FLOAT) && arg->size == wanted->size) return AMBI_OK;

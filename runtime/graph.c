@@ -144,8 +144,7 @@ ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_
     TRY(handle_enter(queue, &queue_type));
     ambi_graph_desc wanted;
     TRY(DESCRIPTOR_READ(ambi_graph_desc, &wanted, desc));
-    if (wanted.flags & ~(uint64_t)AMBI_GRAPH_NO_FUSION)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "unknown graph flags 0x%llx", (unsigned long long)wanted.flags);
+    TRY(descriptor_check_flags(wanted.flags, AMBI_GRAPH_NO_FUSION, "ambi_graph_desc"));
 
     os_lock(&queue->recording_lock);
     ambi_graph *self = atomic_exchange(&queue->recording, NULL);

@@ -125,8 +125,7 @@ ambi_status ambi_image_release(ambi_image *image) {
 }
 
 static ambi_status check_sampler_desc(const ambi_sampler_desc *desc) {
-    if (desc->flags & ~(uint32_t)(AMBI_SAMPLER_LINEAR | AMBI_SAMPLER_NORMALIZED))
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "unknown sampler flags 0x%x", desc->flags);
+    TRY(descriptor_check_flags(desc->flags, AMBI_SAMPLER_LINEAR | AMBI_SAMPLER_NORMALIZED, "ambi_sampler_desc"));
     if ((unsigned)desc->address_mode > AMBI_ADDRESS_MIRROR)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%d is not an ambi_address_mode", (int)desc->address_mode);
     if (desc->address_mode >= AMBI_ADDRESS_REPEAT && !(desc->flags & AMBI_SAMPLER_NORMALIZED))

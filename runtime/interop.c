@@ -63,8 +63,14 @@ ambi_status ambi_queue_note_native_work(ambi_queue *queue, ambi_buffer *const *b
     return lane_end(queue->lane, AMBI_OK);
 }
 
+/* A build without a backend lacks its vendor's headers, but has its calls, which refuse: every build has one ABI. */
+#pragma GCC visibility push(default)
+
 #if AMBI_WITH_OPENCL
 #include <ambi/opencl.h>
+#else
+typedef void *cl_context, *cl_device_id, *cl_command_queue, *cl_mem;
+#endif
 
 ambi_status ambi_opencl_get_context(ambi_context *context, cl_context *native, cl_device_id *native_device) {
     TRY(enter(context, &context_type, AMBI_BACKEND_OPENCL));
@@ -99,10 +105,12 @@ ambi_status ambi_opencl_adopt_queue(ambi_context *context, cl_command_queue nati
 ambi_status ambi_opencl_adopt_buffer(ambi_context *context, cl_mem native, ambi_buffer **buffer) {
     return adopt_buffer(AMBI_BACKEND_OPENCL, context, native, buffer);
 }
-#endif
 
 #if AMBI_WITH_LEVEL_ZERO
 #include <ambi/level_zero.h>
+#else
+typedef void *ze_driver_handle_t, *ze_device_handle_t, *ze_context_handle_t, *ze_command_list_handle_t;
+#endif
 
 ambi_status ambi_level_zero_get_context(ambi_context *context, ze_driver_handle_t *driver,
                                         ze_device_handle_t *native_device, ze_context_handle_t *native) {
@@ -137,4 +145,5 @@ ambi_status ambi_level_zero_adopt_queue(ambi_context *context, ze_command_list_h
 ambi_status ambi_level_zero_adopt_buffer(ambi_context *context, void *native, ambi_buffer **buffer) {
     return adopt_buffer(AMBI_BACKEND_LEVEL_ZERO, context, native, buffer);
 }
-#endif
+
+#pragma GCC visibility pop

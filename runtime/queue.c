@@ -44,8 +44,7 @@ ambi_status ambi_queue_create(ambi_context *context, const ambi_queue_desc *desc
     TRY(handle_enter(context, &context_type));
     ambi_queue_desc wanted;
     TRY(DESCRIPTOR_READ(ambi_queue_desc, &wanted, desc));
-    if (wanted.flags & ~(uint64_t)AMBI_QUEUE_TIMING)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "unknown queue flags 0x%llx", (unsigned long long)wanted.flags);
+    TRY(descriptor_check_flags(wanted.flags, AMBI_QUEUE_TIMING, "ambi_queue_desc"));
 
     TRY(queue_create(context, wanted.flags & AMBI_QUEUE_TIMING, NULL, queue));
     object_publish(&(*queue)->base, AMBI_OK);

@@ -19,6 +19,12 @@ ambi_status descriptor_read(void *known, size_t known_size, const void *given, c
     return AMBI_OK;
 }
 
+ambi_status descriptor_check_flags(uint64_t flags, uint64_t known, const char *type_name) {
+    if (!(flags & ~known)) return AMBI_OK;
+    return fail(AMBI_ERROR_UNSUPPORTED, "the %s sets flags 0x%llx that Ambi %s does not have; use a newer library",
+                type_name, (unsigned long long)(flags & ~known), ambi_version());
+}
+
 ambi_status setting_read(const char *variable, const setting_word *words, int *value) {
     const char *text = os_variable(variable);
     for (const setting_word *entry = words; entry->word; entry++) {

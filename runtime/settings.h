@@ -11,6 +11,9 @@ enum { MAX_DESCRIPTOR_SIZE = 4096 };
 ambi_status descriptor_read(void *known, size_t known_size, const void *given, const char *type_name);
 #define DESCRIPTOR_READ(type, known, given) descriptor_read(known, sizeof(type), given, #type)
 
+/* Likewise for a flag: a program built for a later version can tell this refusal from a mistake, and do without. */
+ambi_status descriptor_check_flags(uint64_t flags, uint64_t known, const char *type_name);
+
 /* A list of these ends with a NULL word. */
 typedef struct {
     const char *word;

@@ -8,6 +8,10 @@ const char *ambi_version(void) {
     return VERSION_TEXT(AMBI_VERSION_MAJOR, AMBI_VERSION_MINOR, AMBI_VERSION_PATCH);
 }
 
+uint32_t ambi_version_number(void) {
+    return AMBI_VERSION_NUMBER;
+}
+
 const char *ambi_status_name(ambi_status status) {
 #define NAME(status) [status] = #status
     static const char *const names[] = {

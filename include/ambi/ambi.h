@@ -2,12 +2,19 @@
  *
  * What holds everywhere:
  * - A call returns an ambi_status. After a failure, ambi_error_message() says what went wrong, any handle that the
- *   call would have returned is NULL, and the context is still usable, unless the status is AMBI_ERROR_DEVICE_LOST.
- * - Handles are reference-counted. Release them in any order, at any time: queued work keeps what it uses. Releasing
- *   NULL does nothing. Only the release that ends a context waits for the device.
- * - A descriptor starts with its size, and zero in any other field means the default; so does a NULL descriptor.
- * - An `_info` struct belongs to the object that it describes. Later versions may add fields to its end.
+ *   call would have returned is NULL, and the context is still usable, unless the status is AMBI_ERROR_DEVICE_LOST
+ *   or AMBI_ERROR_FORKED.
+ * - Handles are reference-counted: a new one has a count of 1, _retain() adds one and _release() takes one. Release
+ *   them in any order, at any time: queued work keeps what it uses. Releasing NULL does nothing. Only the release that
+ *   ends a context waits for the device.
+ * - A descriptor starts with its size, and zero in any other field means the default; so does a NULL descriptor. Ambi
+ *   keeps no pointer to it or into it. A field or a flag that the library lacks is AMBI_ERROR_UNSUPPORTED.
+ * - An `_info` struct belongs to the object that it describes, and is valid as long as that is.
  * - Every call is thread-safe. The library never exits or aborts, and prints only when AMBI_LOG asks.
+ *
+ * Later versions may add calls, flags and values of enums, and fields to the end of `_desc`, `_info` and `_stats`
+ * structs. The other structs never change. Names that end in an underscore are not for callers: an enum's _MAX_ only
+ * keeps it 32 bits wide, with room for later values, whatever the compiler's options.
  */
 #ifndef AMBI_AMBI_H
 #define AMBI_AMBI_H

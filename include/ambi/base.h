@@ -6,9 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define AMBI_VERSION_MAJOR 0
-#define AMBI_VERSION_MINOR 1
+#define AMBI_VERSION_MAJOR 1
+#define AMBI_VERSION_MINOR 0
 #define AMBI_VERSION_PATCH 0
+
+/* The version of these headers as one number: 1.2.3 is 1002003. */
+#define AMBI_VERSION_NUMBER (AMBI_VERSION_MAJOR * 1000000 + AMBI_VERSION_MINOR * 1000 + AMBI_VERSION_PATCH)
 
 #ifdef __cplusplus
 #define AMBI_API extern "C" __attribute__((visibility("default")))
@@ -26,6 +29,7 @@ typedef struct ambi_module ambi_module;
 typedef struct ambi_queue ambi_queue;
 typedef struct ambi_sampler ambi_sampler;
 
+/* Any value but AMBI_OK is a failure, also one that is not listed here yet. */
 typedef enum ambi_status {
     AMBI_OK = 0,
     AMBI_ERROR_INVALID_ARGUMENT = 1, /* the call, or an AMBI_ variable, is wrong */
@@ -37,18 +41,23 @@ typedef enum ambi_status {
     AMBI_ERROR_BUILD_FAILED = 7,     /* the driver's compiler refused; the message has its log */
     AMBI_ERROR_OUT_OF_HOST_MEMORY = 8,
     AMBI_ERROR_OUT_OF_DEVICE_MEMORY = 9,
-    AMBI_ERROR_DEVICE_LOST = 10, /* every later call on the context says the same; release it and make a new one */
+    AMBI_ERROR_DEVICE_LOST = 10, /* no more work runs on the context; release it and make a new one */
     AMBI_ERROR_FORKED = 11,      /* drivers do not survive fork(): the child must exec before it uses a device */
     AMBI_ERROR_DRIVER = 12,      /* any other driver failure; the message has the call and its code */
+    AMBI_STATUS_MAX_ = INT32_MAX
 } ambi_status;
 
-/* The version of the library that is running: "0.1.0". */
+/* The version of the library that is running: "1.0.0". */
 AMBI_API const char *ambi_version(void);
 
-/* "AMBI_ERROR_NO_DEVICE", for example. */
+/* The same in the form of AMBI_VERSION_NUMBER. An `_info` struct from an older library lacks the later fields. */
+AMBI_API uint32_t ambi_version_number(void);
+
+/* "AMBI_ERROR_NO_DEVICE", for example. Never NULL. */
 AMBI_API const char *ambi_status_name(ambi_status status);
 
-/* What the calling thread's last failed call ran into, and the remedy. Valid until the thread's next Ambi call. */
+/* What the calling thread's last failed call ran into, and the remedy. Never NULL, and valid until the thread's next
+ * Ambi call. The text is for people, and may change from version to version. */
 AMBI_API const char *ambi_error_message(void);
 
 #endif

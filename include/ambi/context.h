@@ -9,6 +9,7 @@ typedef enum ambi_backend {
     AMBI_BACKEND_AUTO = 1,
     AMBI_BACKEND_LEVEL_ZERO = 2,
     AMBI_BACKEND_OPENCL = 3,
+    AMBI_BACKEND_MAX_ = INT32_MAX
 } ambi_backend;
 
 typedef enum ambi_spirv_mode {
@@ -16,14 +17,15 @@ typedef enum ambi_spirv_mode {
     AMBI_SPIRV_AUTO = 1,      /* native where the driver can build the module, otherwise translated */
     AMBI_SPIRV_NATIVE = 2,    /* the driver is given SPIR-V */
     AMBI_SPIRV_TRANSLATE = 3, /* the driver is given OpenCL C */
+    AMBI_SPIRV_MODE_MAX_ = INT32_MAX
 } ambi_spirv_mode;
 
-/* In order of preference. */
 typedef enum ambi_device_type {
     AMBI_DEVICE_DISCRETE_GPU = 1,
     AMBI_DEVICE_INTEGRATED_GPU = 2,
     AMBI_DEVICE_CPU = 3,
     AMBI_DEVICE_OTHER = 4,
+    AMBI_DEVICE_TYPE_MAX_ = INT32_MAX
 } ambi_device_type;
 
 /* Valid until the process ends. */
@@ -40,16 +42,16 @@ typedef struct ambi_device_info {
     ambi_device_type type;
     uint32_t vendor_id; /* PCI: 0x8086 is Intel */
     uint32_t compute_units;
-    uint32_t max_group_size;
-    uint32_t spirv_version; /* the newest that the driver itself takes, as in a module's header; 0 if none */
-    uint64_t memory_size;
+    uint32_t max_group_size; /* work-items */
+    uint32_t spirv_version;  /* the newest that the driver itself takes, as in a module's header; 0 if none */
+    uint64_t memory_size;    /* these three in bytes */
     uint64_t max_buffer_size;
     uint64_t local_memory_size;
     bool shares_host_memory;
     bool has_fp16;
     bool has_fp64;
     bool has_images;
-    bool is_simulated;
+    bool is_simulated; /* its times say nothing about hardware */
 } ambi_device_info;
 
 /* The devices of every platform and driver of `choice`, Level Zero's first. A backend that is not asked for is not
@@ -62,9 +64,9 @@ typedef struct ambi_context_desc {
     ambi_backend backend;
     ambi_spirv_mode spirv;
     /* An index, an id, part of a name, "gpu", "cpu" or "local-rank". NULL: as AMBI_DEVICE says; without it, the first
-     * device of the most preferred type. */
+     * discrete GPU, or else integrated GPU, or else CPU, or else other device. */
     const char *device;
-    /* Bytes of released memory that the context may keep for reuse. 0: a quarter of the device's memory. */
+    /* Bytes of released memory that the context may keep for reuse. 0: a quarter of the device's memory. 1: none. */
     uint64_t memory_cache_limit;
 } ambi_context_desc;
 
@@ -72,6 +74,7 @@ typedef struct ambi_context_desc {
  * lists what exists. */
 AMBI_API ambi_status ambi_device_select(const ambi_context_desc *desc, const ambi_device_info **info);
 
+/* A context ends when it and all that was made from it have been released. One device may have several. */
 AMBI_API ambi_status ambi_context_create(const ambi_context_desc *desc, ambi_context **context);
 AMBI_API ambi_status ambi_context_get_device(const ambi_context *context, const ambi_device_info **info);
 AMBI_API ambi_status ambi_context_retain(ambi_context *context);

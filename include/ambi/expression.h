@@ -26,6 +26,7 @@ typedef enum ambi_type {
     AMBI_TYPE_UINT64 = 9,
     AMBI_TYPE_FLOAT = 10,
     AMBI_TYPE_DOUBLE = 11,
+    AMBI_TYPE_MAX_ = INT32_MAX
 } ambi_type;
 
 typedef enum ambi_operand_kind {
@@ -33,6 +34,7 @@ typedef enum ambi_operand_kind {
     AMBI_OPERAND_BUFFER = 2,
     AMBI_OPERAND_HOST = 3,       /* an array in host memory */
     AMBI_OPERAND_CONST_HOST = 4, /* the same, but the text may not assign to it */
+    AMBI_OPERAND_KIND_MAX_ = INT32_MAX
 } ambi_operand_kind;
 
 typedef struct ambi_operand {
@@ -91,6 +93,8 @@ AMBI_API ambi_status ambi_evaluate(ambi_queue *queue, const char *text, size_t c
 
 #ifdef __cplusplus
 
+extern "C++" { /* in case this header is included inside extern "C"; it ends after the makers */
+
 #include <initializer_list>
 
 static inline ambi_status ambi_evaluate_(ambi_queue *queue, const char *text, size_t count,
@@ -130,6 +134,10 @@ ambi_operand ambi_operand_of_(const char *name, const volatile void *) = delete;
         return ambi_operand_make_(name, AMBI_OPERAND_CONST_HOST, type, array); \
     }
 AMBI_TYPES_(AMBI_MAKERS_)
+
+#ifdef __cplusplus
+}
+#endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 

@@ -4,18 +4,18 @@
 
 #include "launch.h"
 
-enum {
+enum ambi_graph_flag {
     AMBI_GRAPH_NO_FUSION = 1 << 0, /* every launch stays a launch of its own */
 };
 
 typedef struct ambi_graph_desc {
     size_t size;
-    uint64_t flags;
+    uint64_t flags; /* of enum ambi_graph_flag */
 } ambi_graph_desc;
 
-/* From here to ambi_graph_end(), the queue records launches, copies, fills, ambi_write_async() and ambi_read_async()
- * instead of running them. Its other commands and waits fail, and leave the recording as it was. Host memory is read or
- * written at each replay, so it must outlive the graph; the graph retains everything else. */
+/* From here to ambi_graph_end(), the queue records launches, expressions on buffers, copies, fills, ambi_write_async()
+ * and ambi_read_async() instead of running them. Its other commands and waits fail, and leave the recording as it was.
+ * Host memory is read or written at each replay, so it must outlive the graph; the graph retains everything else. */
 AMBI_API ambi_status ambi_graph_begin(ambi_queue *queue);
 
 /* Consecutive launches over one range become one kernel wherever that is proved to give the same bytes. Building such

@@ -80,7 +80,7 @@ static inline ambi_arg ambi_arg_local(size_t size) {
     return ambi_arg_make_(AMBI_ARG_LOCAL, AMBI_NUMBER_NONE, size, NULL);
 }
 
-/* A struct, a vector or any other value. Only its size is checked. The launch copies the bytes. */
+/* A struct, a vector, a half or any other value. Only its size is checked. The launch copies the bytes. */
 static inline ambi_arg ambi_arg_bytes(const void *bytes, size_t size) {
     return ambi_arg_make_(AMBI_ARG_VALUE, AMBI_NUMBER_NONE, size, bytes);
 }
@@ -104,13 +104,14 @@ static inline ambi_arg ambi_arg_double(double value) {
 
 /* ---- Launching ---- */
 
-/* Checks the arguments against the kernel's signature (count, kind, type and size) and queues it. */
+/* Checks the arguments against the kernel's signature (count, kind, type and size) and queues it. The range and the
+ * arguments may be reused on return. */
 AMBI_API ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
                                  size_t arg_count);
 
 /* AMBI_LAUNCH(queue, kernel, range, argument...): ambi_launch() with up to 32 arguments, each a handle, a number or an
  * ambi_arg. Numbers are not converted: a `float` parameter takes 2.0f, not 2.0 or 2. AMBI_ARG(value) makes one
- * ambi_arg the same way. C++ needs C++17. */
+ * ambi_arg the same way. In C, put a compound literal in parentheses; in C++, write nullptr and not NULL. */
 #define AMBI_LAUNCH(queue, kernel, ...) AMBI_LAUNCH_(queue, kernel, __VA_ARGS__)
 
 #include "sugar.h"

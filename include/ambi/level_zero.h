@@ -7,6 +7,7 @@
 
 #include <level_zero/ze_api.h>
 
+/* These handles are borrowed: valid while the context is, and not to be destroyed. Any may be NULL, to leave it out. */
 AMBI_API ambi_status ambi_level_zero_get_context(ambi_context *context, ze_driver_handle_t *driver,
                                                  ze_device_handle_t *native_device, ze_context_handle_t *native);
 

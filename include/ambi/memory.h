@@ -1,4 +1,4 @@
-/* Buffers, and moving bytes to, from and between them. Offsets and sizes are in bytes; a size of 0 does nothing. */
+/* Buffers, and moving bytes to, from and between them. Offsets and sizes are in bytes; moving 0 does nothing. */
 #ifndef AMBI_MEMORY_H
 #define AMBI_MEMORY_H
 
@@ -9,6 +9,7 @@ typedef enum ambi_memory_kind {
     AMBI_MEMORY_DEVICE = 0, /* fastest for kernels */
     AMBI_MEMORY_HOST = 1,   /* pinned host memory: mapping it is cheap */
     AMBI_MEMORY_SHARED = 2, /* the driver moves it to whichever side uses it */
+    AMBI_MEMORY_KIND_MAX_ = INT32_MAX
 } ambi_memory_kind;
 
 /* ---- Buffers ---- */
@@ -17,7 +18,8 @@ typedef enum ambi_memory_kind {
 AMBI_API ambi_status ambi_buffer_create(ambi_context *context, ambi_memory_kind kind, size_t size,
                                         ambi_buffer **buffer);
 
-/* A part of `buffer`, usable wherever a buffer is. As an argument it must be aligned for the kernel's element type. */
+/* A part of `buffer`, usable wherever a buffer is. It keeps the memory, also after `buffer` has been released. As an
+ * argument it must be aligned for the kernel's element type. */
 AMBI_API ambi_status ambi_buffer_view(ambi_buffer *buffer, size_t offset, size_t size, ambi_buffer **view);
 
 /* A buffer over the caller's memory, which is not copied if the device can use it in place. From here on, touch that
@@ -27,8 +29,8 @@ AMBI_API ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_
 
 AMBI_API ambi_status ambi_buffer_get_size(const ambi_buffer *buffer, size_t *size);
 
-/* The address that kernels see, to store in other buffers or in structs. Level Zero only. Such a buffer must not be
- * released before the last launch that reaches it has been queued. */
+/* The address that kernels see, to store in other buffers or in structs. Under OpenCL it is AMBI_ERROR_UNSUPPORTED.
+ * Such a buffer must not be released before the last launch that reaches it has been queued. */
 AMBI_API ambi_status ambi_buffer_get_address(ambi_buffer *buffer, uint64_t *address);
 
 AMBI_API ambi_status ambi_buffer_retain(ambi_buffer *buffer);
@@ -97,6 +99,7 @@ typedef enum ambi_access {
     AMBI_ACCESS_READ = 1,
     AMBI_ACCESS_WRITE = 2, /* alone, when mapping: the old contents are not fetched, so write all of the range */
     AMBI_ACCESS_READ_WRITE = 3,
+    AMBI_ACCESS_MAX_ = INT32_MAX
 } ambi_access;
 
 /* Gives the host a range of the buffer, with no copy where memory is shared. Queue nothing else on the buffer until it
@@ -105,6 +108,8 @@ AMBI_API ambi_status ambi_map(ambi_queue *queue, ambi_buffer *buffer, size_t off
                               void **address);
 AMBI_API ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,
                                     ambi_access access, void **address);
+
+/* `address` is what mapping gave. Later commands on `queue` see what the host wrote. */
 AMBI_API ambi_status ambi_unmap(ambi_queue *queue, ambi_buffer *buffer, void *address);
 
 /* ---- The pool ---- */
@@ -115,7 +120,7 @@ typedef struct ambi_memory_stats {
     uint64_t peak_live_bytes;
     uint64_t reserved_bytes; /* held from the driver, in use or kept for reuse */
     uint64_t peak_reserved_bytes;
-    uint64_t buffers_created;
+    uint64_t buffers_created; /* these two since the context was made */
     uint64_t driver_allocations;
 } ambi_memory_stats;
 

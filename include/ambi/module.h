@@ -22,7 +22,8 @@ typedef struct ambi_module_desc {
 
 /* Checks the module and builds it for the device, or takes the build from the disk cache. A kernel that the device
  * cannot run does not fail the load: ambi_kernel_create() refuses it. With a NULL context nothing is built, no driver
- * is loaded, and the module can only be inspected and translated. */
+ * is loaded, and the module can only be inspected and translated. `bytes` need no alignment, and may be freed on
+ * return. */
 AMBI_API ambi_status ambi_module_load(ambi_context *context, const void *bytes, size_t size,
                                       const ambi_module_desc *desc, ambi_module **module);
 AMBI_API ambi_status ambi_module_load_file(ambi_context *context, const char *path, const ambi_module_desc *desc,
@@ -30,8 +31,8 @@ AMBI_API ambi_status ambi_module_load_file(ambi_context *context, const char *pa
 AMBI_API ambi_status ambi_module_retain(ambi_module *module);
 AMBI_API ambi_status ambi_module_release(ambi_module *module);
 
-/* The module as OpenCL C for a device, with the kernels' own parameters. A kernel that the device cannot run is an
- * error only if no other is left. Pass the text to free(). */
+/* The module as OpenCL C for a device that Ambi has listed, with the kernels' own parameters. A kernel that the device
+ * cannot run is an error only if no other is left. Pass the text to free(). */
 AMBI_API ambi_status ambi_module_translate(const ambi_module *module, const ambi_device_info *device_info, char **text);
 
 /* ---- Reflection ---- */
@@ -44,6 +45,7 @@ typedef enum ambi_arg_kind {
     AMBI_ARG_IMAGE = 5,
     AMBI_ARG_SAMPLER = 6,
     AMBI_ARG_HOST_POINTER = 7, /* never right: what AMBI_LAUNCH makes of one, so that the error can name it */
+    AMBI_ARG_KIND_MAX_ = INT32_MAX
 } ambi_arg_kind;
 
 /* SPIR-V integers have no sign, so Ambi cannot tell int from unsigned. */
@@ -52,6 +54,7 @@ typedef enum ambi_number_kind {
     AMBI_NUMBER_BOOL = 1,
     AMBI_NUMBER_INT = 2,
     AMBI_NUMBER_FLOAT = 3,
+    AMBI_NUMBER_KIND_MAX_ = INT32_MAX
 } ambi_number_kind;
 
 typedef struct ambi_module_info {
@@ -90,9 +93,10 @@ typedef struct ambi_constant_info {
     uint32_t id;
     ambi_number_kind number;
     size_t size;
-    uint64_t default_bits;
+    uint64_t default_bits; /* the module's own value, in the low bits */
 } ambi_constant_info;
 
+/* An index runs from 0 to the count in the module's or the kernel's info. A missing name is AMBI_ERROR_NOT_FOUND. */
 AMBI_API ambi_status ambi_module_get_info(const ambi_module *module, const ambi_module_info **info);
 AMBI_API ambi_status ambi_module_get_kernel(const ambi_module *module, uint32_t index, const ambi_kernel_info **info);
 AMBI_API ambi_status ambi_module_find_kernel(const ambi_module *module, const char *name,
@@ -104,10 +108,11 @@ AMBI_API ambi_status ambi_module_get_constant(const ambi_module *module, uint32_
 
 /* ---- Kernels ---- */
 
+/* A kernel keeps its module. It holds no arguments, so any threads and queues of its context may launch it at once. */
 AMBI_API ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel);
 AMBI_API ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_kernel_info **info);
 
-/* The most work-items that one group of this kernel can have on its device. */
+/* The largest group, in work-items, that the driver promises to run this kernel in. */
 AMBI_API ambi_status ambi_kernel_get_max_group_size(const ambi_kernel *kernel, size_t *size);
 AMBI_API ambi_status ambi_kernel_retain(ambi_kernel *kernel);
 AMBI_API ambi_status ambi_kernel_release(ambi_kernel *kernel);

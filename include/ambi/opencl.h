@@ -7,7 +7,8 @@
 
 #include <CL/cl.h>
 
-/* These handles are borrowed: valid while the Ambi object is, and not to be released. */
+/* These handles are borrowed: valid while the Ambi object is, and not to be released. Either result of the first call
+ * may be NULL, to leave it out. */
 AMBI_API ambi_status ambi_opencl_get_context(ambi_context *context, cl_context *native, cl_device_id *native_device);
 AMBI_API ambi_status ambi_opencl_get_queue(ambi_queue *queue, cl_command_queue *native);
 

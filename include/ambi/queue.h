@@ -4,13 +4,13 @@
 
 #include "base.h"
 
-enum {
+enum ambi_queue_flag {
     AMBI_QUEUE_TIMING = 1 << 0, /* its events carry device times, which costs a little on some drivers */
 };
 
 typedef struct ambi_queue_desc {
     size_t size;
-    uint64_t flags;
+    uint64_t flags; /* of enum ambi_queue_flag */
 } ambi_queue_desc;
 
 AMBI_API ambi_status ambi_queue_create(ambi_context *context, const ambi_queue_desc *desc, ambi_queue **queue);
@@ -28,12 +28,16 @@ AMBI_API ambi_status ambi_queue_wait_event(ambi_queue *queue, ambi_event *event)
 
 /* Makes an event that is done when everything queued so far is. */
 AMBI_API ambi_status ambi_event_record(ambi_queue *queue, ambi_event **event);
+
+/* The first returns when the event is done, and the second at once. */
 AMBI_API ambi_status ambi_event_wait(ambi_event *event);
 AMBI_API ambi_status ambi_event_query(ambi_event *event, bool *done);
 
 /* Waits for both events, and gives the device time from the first to the second. Both must come from queues with
- * AMBI_QUEUE_TIMING. Spans longer than the device's counter (about six minutes on Intel GPUs) cannot be measured. */
+ * AMBI_QUEUE_TIMING, of one context. If `end` came first, that is an error on one queue and 0 between two. Spans
+ * longer than the device's counter (about six minutes on Intel GPUs) cannot be measured. */
 AMBI_API ambi_status ambi_event_elapsed(ambi_event *start, ambi_event *end, uint64_t *nanoseconds);
+
 AMBI_API ambi_status ambi_event_retain(ambi_event *event);
 AMBI_API ambi_status ambi_event_release(ambi_event *event);
 

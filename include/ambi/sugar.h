@@ -14,32 +14,35 @@ static inline ambi_arg ambi_arg_same_(ambi_arg arg) {
 
 #ifdef __cplusplus
 
+extern "C++" { /* in case this header is included inside extern "C" */
+
 #include <initializer_list>
 #include <type_traits>
 
-template <typename T> static inline ambi_arg ambi_arg_of_(const T &value) {
-    if constexpr (std::is_same_v<T, ambi_arg>)
-        return value;
-    else if constexpr (std::is_same_v<T, ambi_buffer *>)
-        return ambi_arg_buffer(value);
-    else if constexpr (std::is_same_v<T, ambi_image *>)
-        return ambi_arg_image(value);
-    else if constexpr (std::is_same_v<T, ambi_sampler *>)
-        return ambi_arg_sampler(value);
-    else if constexpr (std::is_same_v<T, float>)
-        return ambi_arg_float(value);
-    else if constexpr (std::is_same_v<T, double>)
-        return ambi_arg_double(value);
-    else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>)
-        return ambi_arg_int(uint64_t(value), sizeof value);
-    else
-        return ambi_arg_pointer_(value);
+#define AMBI_OVERLOAD_(type, maker)                                                                                    \
+    static inline ambi_arg ambi_arg_of_(type value) {                                                                  \
+        return maker(value);                                                                                           \
+    }
+AMBI_OVERLOAD_(ambi_arg, ambi_arg_same_)
+AMBI_OVERLOAD_(ambi_buffer *, ambi_arg_buffer)
+AMBI_OVERLOAD_(ambi_image *, ambi_arg_image)
+AMBI_OVERLOAD_(ambi_sampler *, ambi_arg_sampler)
+AMBI_OVERLOAD_(float, ambi_arg_float)
+AMBI_OVERLOAD_(double, ambi_arg_double)
+AMBI_OVERLOAD_(decltype(nullptr), ambi_arg_buffer)
+AMBI_OVERLOAD_(const void *, ambi_arg_pointer_)
+
+template <typename T>
+static inline typename std::enable_if<std::is_integral<T>::value || std::is_enum<T>::value, ambi_arg>::type
+ambi_arg_of_(T value) {
+    return ambi_arg_int(static_cast<uint64_t>(value), sizeof value);
 }
 
 template <typename... Args>
 static inline ambi_status ambi_launch_(ambi_queue *queue, ambi_kernel *kernel, ambi_range range, const Args &...args) {
     std::initializer_list<ambi_arg> list = {ambi_arg_of_(args)...};
     return ambi_launch(queue, kernel, &range, list.begin(), list.size());
+}
 }
 
 #define AMBI_ARG(value) ambi_arg_of_(value)

@@ -7,7 +7,7 @@ if(AMBI_URL)
     FetchContent_Declare(Ambi GIT_REPOSITORY "${AMBI_URL}" GIT_TAG main)
     FetchContent_MakeAvailable(Ambi)
 else()
-    find_package(Ambi 0.1 REQUIRED)
+    find_package(Ambi 1.0 REQUIRED)
 endif()
 
 add_executable(shared-c saxpy.c)
