@@ -1,19 +1,16 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-
 # All but the cases and the command line; the tests link it too.
 add_library(ambi-bench-harness STATIC
     harness/contest.c harness/entry.c harness/host.c harness/session.c harness/statistics.c harness/verify.c
     report/cells.c report/chart.c report/pages.c report/results.c report/table.c
     runners/ambi.c runners/clblast.c runners/level_zero.c runners/opencl.c runners/runner.c)
-target_link_libraries(ambi-bench-harness PUBLIC Ambi::ambi PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
+target_link_libraries(ambi-bench-harness PUBLIC Ambi::ambi ambi-tool-support ${CMAKE_DL_LIBS} m)
 include(Programs.cmake)
 
 add_library(ambi-bench-cases STATIC
-    cases/cases.c cases/fused.c cases/grids.c cases/load.c cases/memory.c cases/overheads.c cases/primitives.c cases/science.c
-    cases/sgemm.c cases/stream.c cases/transfers.c)
+    cases/cases.c cases/expressions.c cases/fused.c cases/grids.c cases/load.c cases/memory.c cases/omp.c
+    cases/overheads.c cases/primitives.c cases/science.c cases/sgemm.c cases/stream.c cases/transfers.c
+    ../examples/omp/pursuit.c)
 target_link_libraries(ambi-bench-cases PUBLIC ambi-bench-harness)
-target_sources(ambi-bench-cases PRIVATE cases/expressions.c cases/omp.c ../examples/omp/pursuit.c)
 ambi_add_kernels(ambi-bench-cases ../examples/omp/omp.cl EMBED)
 
 add_executable(ambi-bench main.c options.c suite.c)

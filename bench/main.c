@@ -2,60 +2,62 @@
 #include "bench/cases/cases.h"
 #include "bench/report/pages.h"
 #include "bench/suite.h"
+#include "tools/support/failure.h"
+#include "tools/support/files.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool is_standard_output(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
-static bool complain_of_file(const char *verb, const char *path, const char *reason) {
-    fprintf(stderr, "ambi-bench: cannot %s %s: %s\n", verb, path, reason);
-    return false;
-}
+typedef struct {
+    output_file file; /* its path is NULL if the page is not wanted */
+    byte_string text;
+} page;
 
 /* With a NULL path there is nothing to load. */
-static bool load_run(const char *path, json_t **rows) {
-    char reason[RESULTS_ERROR_SIZE];
-    if (!path || (*rows = results_load(path, reason))) return true;
-    return complain_of_file("read", path, reason);
+static json_t *load_run(const char *path) {
+    return path ? results_load(path) : NULL;
 }
 
-/* Finds a bad path before minutes are spent, and leaves what is there as it was. */
-static bool can_write(const char *path) {
-    if (!path || is_standard_output(path)) return true;
-    bool existed = access(path, F_OK) == 0;
-    FILE *file = fopen(path, "a");
-    if (!file) return complain_of_file("write", path, strerror(errno));
-    fclose(file);
-    if (!existed) remove(path);
-    return true;
-}
-
-static bool write_page(const char *path, page_writer *write_rows, const table *output) {
-    FILE *file = is_standard_output(path) ? stdout : fopen(path, "w");
-    if (!file) return complain_of_file("write", path, strerror(errno));
-    write_rows(file, output->rows, output->old);
-    bool written = fflush(file) == 0 && !ferror(file);
-    if (file != stdout && fclose(file) != 0) written = false;
-    return written || complain_of_file("write", file == stdout ? "standard output" : path, strerror(errno));
-}
-
-static bool write_pages(const options *chosen, const table *output) {
-    static page_writer *const writers[PAGE_KINDS] = {write_json, write_html, write_svg};
-    bool written = true;
+/* Finds a bad path before minutes are spent. Returns whether a page goes to standard output. */
+static bool open_pages(const options *chosen, page pages[PAGE_KINDS]) {
+    bool takes_standard_output = false;
     for (page_kind kind = 0; kind < PAGE_KINDS; kind++) {
-        if (chosen->pages[kind]) written &= write_page(chosen->pages[kind], writers[kind], output);
+        if (!chosen->pages[kind]) continue;
+        output_file file = output_open(chosen->pages[kind], &pages[kind].text);
+        if (takes_standard_output && file.is_standard_output)
+            fail_usage("two reports cannot both go to standard output");
+        for (page_kind other = 0; other < kind; other++) {
+            if (outputs_clash(&pages[other].file, &file)) fail_usage("two reports cannot both go to %s", file.path);
+        }
+        takes_standard_output |= file.is_standard_output;
+        pages[kind].file = file;
     }
-    return written;
+    return takes_standard_output;
 }
 
+/* One at a time and the JSON first, since the others can be made from that. */
+static void write_pages(page pages[PAGE_KINDS], const table *output) {
+    static page_writer *const writers[PAGE_KINDS] = {write_json, write_html, write_svg};
+    for (page_kind kind = 0; kind < PAGE_KINDS; kind++) {
+        if (!pages[kind].file.path) continue;
+        FILE *stream = allocated(open_memstream(&pages[kind].text.data, &pages[kind].text.size));
+        writers[kind](stream, output->rows, output->old);
+        if (ferror(stream) | fclose(stream)) fail("out of memory");
+        outputs_commit(&pages[kind].file, 1);
+        free(pages[kind].text.data);
+    }
+}
+
+/* Each once, although a case has a row for each device and baseline. */
 static const char **names_of_rows(const json_t *rows, arena *memory, size_t *count) {
-    *count = json_array_size(rows);
-    const char **names = arena_allocate(memory, (*count + 1) * sizeof *names);
-    for (size_t i = 0; i < *count; i++) names[i] = results_get(rows, i).name;
+    const char **names = arena_allocate(memory, (json_array_size(rows) + 1) * sizeof *names);
+    *count = 0;
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        names[*count] = results_get(rows, row).name;
+        size_t first = 0;
+        while (strcmp(names[first], names[*count]) != 0) first++;
+        if (first == *count) ++*count;
+    }
     return names;
 }
 
@@ -67,21 +69,19 @@ static void add_saved_rows(const options *chosen, const json_t *saved, table *ou
 }
 
 static int run_and_report(const options *chosen, const json_t *saved, const json_t *old) {
-    table output = {.stream = stdout, .old = old, .shows_progress = isatty(STDERR_FILENO)};
-    for (page_kind kind = 0; kind < PAGE_KINDS; kind++) {
-        if (!can_write(chosen->pages[kind])) return EXIT_FAILURE;
-        if (is_standard_output(chosen->pages[kind])) output.stream = stderr;
-    }
-    output.rows = must_have(json_array());
-    bool worked = true;
-    if (saved)
-        add_saved_rows(chosen, saved, &output);
-    else
-        worked = suite_run(chosen, &output);
+    page pages[PAGE_KINDS] = {0};
+    table output = {.rows = json_array(), .old = old, .shows_progress = isatty(STDERR_FILENO)};
+    output.stream = open_pages(chosen, pages) ? stderr : stdout;
+    if (saved) add_saved_rows(chosen, saved, &output);
+    bool worked = saved || suite_run(chosen, &output);
 
-    /* A run that found no device must not replace an earlier report. */
-    if (worked || json_array_size(output.rows) > 0) worked &= write_pages(chosen, &output);
-    if (output.failures) table_note(&output, "%zu of %zu rows failed", output.failures, json_array_size(output.rows));
+    /* An empty run must not replace an earlier report. */
+    size_t rows = json_array_size(output.rows);
+    if (rows == 0) fail(saved ? "the saved run is empty" : "nothing was measured");
+    write_pages(pages, &output);
+    if (old && !output.compared)
+        complain("%s has no figure for any of these cases at this size on this device", chosen->compare);
+    if (output.failures) complain("%zu of %zu rows failed", output.failures, rows);
     json_decref(output.rows);
     return worked && !output.failures ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -91,21 +91,22 @@ static int list_or_run(const options *chosen, const json_t *saved, const json_t 
     size_t count;
     const char **names =
         saved ? names_of_rows(saved, &memory, &count) : suite_names(chosen->settings.quick, &memory, &count);
-    int status = options_check_filters(chosen, names, count) ? EXIT_SUCCESS : EXIT_USAGE;
-    for (size_t i = 0; i < count && chosen->list && status == EXIT_SUCCESS; i++) {
+    options_check_filters(chosen, names, count);
+    for (size_t i = 0; i < count && chosen->list; i++) {
         if (options_select(chosen, names[i])) puts(names[i]);
     }
     arena_clear(&memory);
-    return status == EXIT_SUCCESS && !chosen->list ? run_and_report(chosen, saved, old) : status;
+    return chosen->list ? EXIT_SUCCESS : run_and_report(chosen, saved, old);
 }
 
 int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], LOAD_CHILD_FLAG) == 0) return load_child_main(argc, argv);
     load_remember_environment();
+    json_set_alloc_funcs(allocate, free);
     options chosen = parse_options(argc, argv);
-    json_t *saved = NULL, *old = NULL;
-    bool loaded = load_run(chosen.input, &saved) && load_run(chosen.compare, &old);
-    int status = loaded ? list_or_run(&chosen, saved, old) : EXIT_FAILURE;
+    json_t *saved = load_run(chosen.input), *old = load_run(chosen.compare);
+    int status = list_or_run(&chosen, saved, old);
+    flush_standard_output();
     json_decref(saved);
     json_decref(old);
     free(chosen.filters);

@@ -1,8 +1,11 @@
 /* Reading the command line, and matching names against --filter. */
 #include "bench/options.h"
 
+#include "tools/support/failure.h"
+
 #include <argp.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { KEY_LIST = 256, KEY_SECONDS, KEY_INPUT, KEY_COMPARE, KEY_PAGE /* and one more for each further page_kind */ };
@@ -35,19 +38,22 @@ static void take_page(struct argp_state *state, page_kind kind, const char *path
     options *self = state->input;
     const char *next = state->next < state->argc ? state->argv[state->next] : NULL;
     if (!path && next && (next[0] != '-' || next[1] == '\0')) path = state->argv[state->next++];
-    self->pages[kind] = path ? path : "-";
-    for (page_kind other = 0; other < PAGE_KINDS; other++) {
-        if (other != kind && self->pages[other] && strcmp(self->pages[other], self->pages[kind]) == 0)
-            argp_error(state, "two reports cannot both go to %s",
-                       strcmp(self->pages[kind], "-") ? path : "standard output");
-    }
+    if (path && !*path) argp_error(state, "a report's file needs a name");
+    self->pages[kind] = path && strcmp(path, "-") != 0 ? path : "/dev/stdout";
 }
 
 static double parse_seconds(struct argp_state *state, const char *text) {
     char *end;
     double seconds = strtod(text, &end);
-    if (end == text || *end || !(seconds >= 0)) argp_error(state, "--seconds takes a number from 0 up, not '%s'", text);
+    if (end == text || *end || !isfinite(seconds) || seconds < 0)
+        argp_error(state, "--seconds takes a number from 0 up, not '%s'", text);
     return seconds;
+}
+
+static void check_input(struct argp_state *state) {
+    const options *self = state->input;
+    const char *unused = self->backend ? "backend" : self->device ? "device" : self->settings.quick ? "quick" : NULL;
+    if (self->input && unused) argp_error(state, "--input measures nothing, so it cannot obey --%s", unused);
 }
 
 static error_t take_option(int key, char *text, struct argp_state *state) {
@@ -57,7 +63,10 @@ static error_t take_option(int key, char *text, struct argp_state *state) {
     case 'b': self->backend = text; break;
     case 'd': self->device = text; break;
     case 'q': self->settings.quick = true; break;
-    case 'V': printf("ambi-bench %s\n", ambi_version()); exit(EXIT_SUCCESS);
+    case 'V':
+        printf("ambi-bench %s\n", ambi_version());
+        flush_standard_output();
+        exit(EXIT_SUCCESS);
     case KEY_SECONDS: self->settings.seconds_per_case = parse_seconds(state, text); break;
     case KEY_LIST: self->list = true; break;
     case KEY_INPUT: self->input = text; break;
@@ -65,6 +74,7 @@ static error_t take_option(int key, char *text, struct argp_state *state) {
     case KEY_PAGE + PAGE_JSON:
     case KEY_PAGE + PAGE_HTML:
     case KEY_PAGE + PAGE_SVG: take_page(state, (page_kind)(key - KEY_PAGE), text); break;
+    case ARGP_KEY_END: check_input(state); break;
     case ARGP_KEY_ARG: argp_error(state, "unexpected argument '%s'; to choose cases, use --filter", text); break;
     default: return ARGP_ERR_UNKNOWN;
     }
@@ -76,7 +86,7 @@ options parse_options(int argc, char **argv) {
         option_table, take_option,
         .doc = "Times Ambi beside hand-written OpenCL, Level Zero and CUDA on every device, and checks every result."
                "\vExit status: 0 if every result was right, 1 if not or on another failure, 2 for wrong usage."};
-    options self = {.settings.seconds_per_case = 1, .filters = must_have(calloc((size_t)argc, sizeof(char *)))};
+    options self = {.settings.seconds_per_case = 1, .filters = allocate((size_t)argc * sizeof(char *))};
     argp_err_exit_status = EXIT_USAGE;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &self);
     return self;
@@ -114,17 +124,11 @@ bool options_select(const options *self, const char *name) {
     return self->filter_count == 0;
 }
 
-bool options_check_filters(const options *self, const char *const *names, size_t count) {
+void options_check_filters(const options *self, const char *const *names, size_t count) {
+    const char *of_what = self->input ? " of the saved run" : self->settings.quick ? " of a quick run" : "";
     for (pattern_walk walk = {.source = self}; next_pattern(&walk);) {
         size_t i = 0;
         while (i < count && !starts_with_pattern(names[i], walk.pattern)) i++;
-        if (i < count) continue;
-        fprintf(stderr, "ambi-bench: no case%s starts with '%s'; --list shows the names\n",
-                self->input            ? " of the saved run"
-                : self->settings.quick ? " of a quick run"
-                                       : "",
-                walk.pattern);
-        return false;
+        if (i == count) fail_usage("no case%s starts with '%s'; --list shows the names", of_what, walk.pattern);
     }
-    return true;
 }

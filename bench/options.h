@@ -4,8 +4,6 @@
 
 #include "bench/harness/session.h"
 
-enum { EXIT_USAGE = 2 };
-
 typedef enum { PAGE_JSON, PAGE_HTML, PAGE_SVG, PAGE_KINDS } page_kind;
 
 typedef struct {
@@ -15,7 +13,7 @@ typedef struct {
     const char *device;
     const char *input;
     const char *compare;
-    const char *pages[PAGE_KINDS]; /* a path, "-" for standard output, or NULL */
+    const char *pages[PAGE_KINDS]; /* a path, or NULL */
     const char **filters;          /* each a list with commas; the caller frees the array */
     size_t filter_count;
 } options;
@@ -26,7 +24,7 @@ options parse_options(int argc, char **argv);
 /* Whether there is no filter, or some pattern matches the start of the name. */
 bool options_select(const options *self, const char *name);
 
-/* Whether every pattern matches one of the names. Complains of the first that does not. */
-bool options_check_filters(const options *self, const char *const *names, size_t count);
+/* Fails with the wrong usage unless every pattern matches one of the names. */
+void options_check_filters(const options *self, const char *const *names, size_t count);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "bench/harness/verify.h"
 #include "bench/runners/ambi.h"
+#include "tools/support/failure.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -66,10 +67,7 @@ static load_seconds time_load(runner *user) {
 
 /* Prints the seconds and whether the module came from the cache; or an error. */
 int load_child_main(int argc, char **argv) {
-    if (argc != ARG_COUNT) {
-        fputs("ambi-bench: " LOAD_CHILD_FLAG " is for the warm-load case; try --filter warm-load\n", stderr);
-        return 2;
-    }
+    if (argc != ARG_COUNT) fail_usage(LOAD_CHILD_FLAG " is for the warm-load case; try --filter warm-load");
     set_caches(argv[ARG_FOLDER], strcmp(argv[ARG_AMBI_CACHE], "on") == 0, strcmp(argv[ARG_DRIVER_CACHE], "on") == 0);
     setenv("AMBI_BACKEND", argv[ARG_BACKEND], true);
     const ambi_device_info *device;
@@ -97,8 +95,8 @@ static char **first_environment;
 void load_remember_environment(void) {
     size_t count = 0;
     while (environ[count]) count++;
-    first_environment = must_have(calloc(count + 1, sizeof *first_environment));
-    for (size_t i = 0; i < count; i++) first_environment[i] = must_have(strdup(environ[i]));
+    first_environment = allocate((count + 1) * sizeof *first_environment);
+    for (size_t i = 0; i < count; i++) first_environment[i] = allocated(strdup(environ[i]));
 }
 
 typedef struct {
@@ -123,7 +121,7 @@ static bool run_child(const char *const argv[], char *output, size_t size) {
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
 
-    FILE *stream = must_have(fdopen(ends[0], "r"));
+    FILE *stream = allocated(fdopen(ends[0], "r"));
     output[fread(output, 1, size - 1, stream)] = '\0';
     fclose(stream);
     int status = 0;

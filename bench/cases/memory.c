@@ -4,6 +4,7 @@
 #include "bench/harness/verify.h"
 #include "bench/runners/ambi.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -26,7 +27,9 @@ static void report_and_close(session *place, runner *user, const char *size, dou
 
 /* ---- Growth of the process over a long run, after the first tenth of it ---- */
 
+/* Earlier cases leave free heap that is still resident, in which a leak would grow unseen. */
 static double resident_bytes(runner *user) {
+    malloc_trim(0);
     char text[128] = "", *resident;
     FILE *file = fopen("/proc/self/statm", "r");
     if (!file || !fgets(text, sizeof text, file)) runner_fail(user, "cannot read /proc/self/statm");

@@ -50,6 +50,10 @@ void contest_add_baseline(contest *self, session *place, runner_role role, const
 
 /* ---- Timing ---- */
 
+static double seconds_to_sample(const session *place) {
+    return place->scale == SCALE_SMALL ? 0 : place->settings.seconds_per_case;
+}
+
 /* Seconds for each repeat. */
 static double time_repeats(const contest *self, entry *timed, size_t repeats) {
     if (!entry_is_sound(timed)) return 0;
@@ -73,14 +77,15 @@ static double take_sample(const contest *self, entry *timed, size_t repeats) {
     return time_repeats(self, timed, repeats);
 }
 
-/* Enough repeats for the entries' samples to last SAMPLE_SECONDS on average. */
-static size_t choose_repeats(contest *self) {
+/* Enough repeats for a sample to last SAMPLE_SECONDS on average, or longer if the rounds would run out too soon. */
+static size_t choose_repeats(contest *self, const session *place) {
+    double round_seconds = fmax(SAMPLE_SECONDS * (double)self->entry_count, 2 * seconds_to_sample(place) / MAX_ROUNDS);
     for (size_t i = 0; i < self->entry_count; i++) time_repeats(self, &self->entries[i], 1); /* drivers compile */
     size_t repeats = 1;
     for (;;) {
         double seconds = 0;
         for (size_t i = 0; i < self->entry_count; i++) seconds += time_repeats(self, &self->entries[i], repeats);
-        double wanted = fmin(ceil(SAMPLE_SECONDS * (double)self->entry_count / seconds), MAX_REPEATS);
+        double wanted = fmin(ceil(round_seconds / seconds), MAX_REPEATS);
         if (wanted <= 2 * (double)repeats) return (size_t)fmax(wanted, (double)repeats);
         repeats = (size_t)wanted;
     }
@@ -102,7 +107,7 @@ static void choose_style(const contest *self, entry *baseline, size_t repeats) {
 static size_t take_rounds(contest *self, const session *place, size_t repeats) {
     bool is_small = place->scale == SCALE_SMALL;
     size_t least = self->sample ? (is_small ? 1 : SLOW_ROUNDS) : (is_small ? QUICK_ROUNDS : MIN_ROUNDS);
-    double deadline = seconds_now() + (is_small ? 0 : place->settings.seconds_per_case);
+    double deadline = seconds_now() + seconds_to_sample(place);
     size_t round = 0;
     for (; round < least || (round < MAX_ROUNDS && seconds_now() < deadline); round++) {
         for (size_t turn = 0; turn < self->entry_count; turn++) {
@@ -150,7 +155,7 @@ static void for_sound_entries(contest *self, void (*step)(entry *, void *), void
 /* Results are reset just before the timed rounds, so what is checked is what those computed. Returns the rounds. */
 static size_t run_jobs(contest *self, session *place, void *scratch) {
     for_sound_entries(self, entry_prepare, scratch);
-    size_t repeats = choose_repeats(self);
+    size_t repeats = choose_repeats(self, place);
     for (size_t i = 0; i < self->entry_count; i++) {
         if (self->try_styles && self->entries[i].runner->ops->has_styles && place->scale != SCALE_SMALL)
             choose_style(self, &self->entries[i], repeats);
@@ -187,9 +192,9 @@ static void report_pair(const contest *self, session *place, entry *subject, ent
     } else {
         summary ours = summarise(subject->samples, rounds), theirs = summarise(baseline->samples, rounds);
         row.value = figure_of(self, ours.median);
-        row.spread = ours.spread;
+        row.spread = rounds > 1 ? ours.spread : NAN;
         row.baseline = figure_of(self, theirs.median);
-        row.baseline_spread = theirs.spread;
+        row.baseline_spread = rounds > 1 ? theirs.spread : NAN;
         row.speedup = theirs.median / ours.median;
     }
     session_report(place, subject->producer, row);

@@ -1,6 +1,8 @@
 /* Sets a job up on a runner, runs it and takes it down. */
 #include "bench/harness/entry.h"
 
+#include "tools/support/failure.h"
+
 #include <stdlib.h>
 
 bool entry_is_sound(entry *self) {
@@ -33,7 +35,7 @@ void entry_prepare(entry *self, void *scratch) {
     if (!task->call_count || runner_failed(user)) return;
 
     void *module = runner_module(user, task->program, self->producer);
-    self->calls = must_have(calloc(task->call_count, sizeof *self->calls));
+    self->calls = allocate(task->call_count * sizeof *self->calls);
     for (size_t i = 0; i < task->call_count && !runner_failed(user); i++) {
         self->calls[i] = task->calls[i];
         bind_call(self, module, &self->calls[i]);

@@ -1,7 +1,8 @@
 /* The clock, per-case memory, and random inputs that are the same in every run. */
 #include "bench/harness/host.h"
 
-#include <stdio.h>
+#include "tools/support/failure.h"
+
 #include <stdlib.h>
 #include <time.h>
 
@@ -11,15 +12,11 @@ double seconds_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-void *must_have(void *allocation) {
-    if (allocation) return allocation;
-    fputs("ambi-bench: out of host memory; --quick needs much less\n", stderr);
-    exit(EXIT_FAILURE);
-}
-
 void *arena_allocate(arena *self, size_t size) {
-    self->blocks = must_have(realloc(self->blocks, (self->block_count + 1) * sizeof *self->blocks));
-    return self->blocks[self->block_count++] = must_have(malloc(size));
+    void *block = malloc(size);
+    if (!block) fail("the host has no room for another %zu MiB; --quick needs much less", size / MiB);
+    self->blocks = allocated(realloc(self->blocks, (self->block_count + 1) * sizeof *self->blocks));
+    return self->blocks[self->block_count++] = block;
 }
 
 void arena_clear(arena *self) {

@@ -11,9 +11,6 @@
 
 double seconds_now(void);
 
-/* Returns `allocation`, or ends the program if that is NULL. */
-void *must_have(void *allocation) __attribute__((returns_nonnull));
-
 /* Memory from malloc(), and a generator, that last for one case. Start it as all zeros. */
 typedef struct {
     void **blocks;

@@ -5,6 +5,8 @@
 
 enum { NVIDIA_VENDOR_ID = 0x10de, NAME_SIZE = 128 };
 
+const char *const summary_names[SUMMARY_COUNT] = {"workloads-mean", "workloads-worst"};
+
 static const runner_ops *ops_for(session *self, runner_role role) {
     bool is_opencl = self->device->backend == AMBI_BACKEND_OPENCL;
     if (role == RUNNER_AMBI) return &ambi_runner;
@@ -47,6 +49,7 @@ bool session_open(session *self, const ambi_device_info *device, session_setting
     return session_runner(self, RUNNER_AMBI) && session_runner(self, RUNNER_NATIVE);
 }
 
+/* Without the workloads that failed, a mean would look better than it is. */
 static void report_workloads(session *self, size_t producer, const char *name, double speedup) {
     char size[NAME_SIZE];
     snprintf(size, sizeof size, "%zu workloads", self->workloads[producer].count);
@@ -55,19 +58,25 @@ static void report_workloads(session *self, size_t producer, const char *name, d
     row.baseline_name = self->runners[RUNNER_NATIVE]->ops->name;
     row.baseline = 1;
     row.speedup = speedup;
+    row.verified = self->workloads[producer].failures == 0;
+    row.error = row.verified ? NULL : "a workload has failed";
+    if (!row.verified) row.baseline = NAN;
     self->case_name = name;
     self->per_producer = true;
     self->is_workload = false;
     session_report(self, producer, row);
 }
 
-void session_close(session *self) {
+void session_sum_up(session *self) {
     for (size_t producer = 0; producer < producer_count; producer++) {
         speedup_tally tally = self->workloads[producer];
         if (tally.count < 2) continue;
-        report_workloads(self, producer, "workloads-mean", exp(tally.log_sum / (double)tally.count));
-        report_workloads(self, producer, "workloads-worst", tally.worst);
+        report_workloads(self, producer, summary_names[SUMMARY_MEAN], exp(tally.log_sum / (double)tally.count));
+        report_workloads(self, producer, summary_names[SUMMARY_WORST], tally.failures ? NAN : tally.worst);
     }
+}
+
+void session_close(session *self) {
     for (size_t role = 0; role < RUNNER_ROLES; role++) runner_close(self->runners[role]);
 }
 
@@ -82,9 +91,10 @@ bool session_has_room(session *self, size_t largest, size_t total) {
     return false;
 }
 
-static void count_speedup(speedup_tally *tally, double speedup) {
-    if (tally->count++ == 0 || speedup < tally->worst) tally->worst = speedup;
-    tally->log_sum += log(speedup);
+static void count_workload(speedup_tally *tally, const result_row *row) {
+    if (tally->count++ == 0 || row->speedup < tally->worst) tally->worst = row->speedup;
+    tally->log_sum += log(row->speedup); /* NaN after a failure */
+    tally->failures += !row->verified;
 }
 
 void session_report(session *self, size_t producer, result_row row) {
@@ -96,6 +106,6 @@ void session_report(session *self, size_t producer, result_row row) {
     row.device_id = self->device->id;
     row.driver = self->device->driver_version;
     row.simulated = self->device->is_simulated;
-    if (self->is_workload && row.verified) count_speedup(&self->workloads[producer], row.speedup);
+    if (self->is_workload) count_workload(&self->workloads[producer], &row);
     table_add(self->table, &row);
 }

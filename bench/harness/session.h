@@ -26,7 +26,12 @@ typedef struct {
     double log_sum;
     double worst;
     size_t count;
+    size_t failures; /* of those */
 } speedup_tally;
+
+/* The rows that sum up the workloads. */
+enum { SUMMARY_MEAN, SUMMARY_WORST, SUMMARY_COUNT };
+extern const char *const summary_names[SUMMARY_COUNT];
 
 typedef struct {
     const ambi_device_info *device;
@@ -48,7 +53,9 @@ typedef struct {
 /* Says why, if Ambi or the native API cannot open the device. Close the session either way. */
 bool session_open(session *self, const ambi_device_info *device, session_settings settings, table *output);
 
-/* Adds the rows that sum up the workloads. */
+/* Adds the rows that sum up the workloads, if there were several. */
+void session_sum_up(session *self);
+
 void session_close(session *self);
 
 /* NULL if an optional runner does not apply to this device or is not installed. */

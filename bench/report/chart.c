@@ -4,6 +4,7 @@
 #include "bench/report/cells.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { WIDTH = 900, MARGIN = 14, NAME_END = 230, PLOT_LEFT = 400, PLOT_RIGHT = 700, LINE = 22, BAR = 14 };
 enum { MOST_DOUBLINGS = 10 };
@@ -63,7 +64,8 @@ static void write_bar(FILE *out, axis scale, int line, const result_row *row) {
     snprintf(text, sizeof text, "%.*f\u00d7", row->speedup >= 10 ? 1 : 2, row->speedup);
     write_text(out, fmax(even, tip) + 6, line, "font-weight=\"600\"", text);
     snprintf(text, sizeof text, "%s %s", cells[CELL_VALUE], cells[CELL_UNIT]);
-    if (row->baseline != 1) write_text(out, WIDTH - MARGIN, line, "text-anchor=\"end\" fill=\"#59636e\"", text);
+    if (strcmp(row->unit, "ratio") != 0)
+        write_text(out, WIDTH - MARGIN, line, "text-anchor=\"end\" fill=\"#59636e\"", text);
 }
 
 /* Each device gets a line for its title. With a NULL `out`, only counts the lines and widens the axis. */

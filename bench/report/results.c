@@ -1,9 +1,15 @@
 /* Rows to and from JSON. One table names the fields for both directions. */
 #include "bench/report/results.h"
 
+#include "tools/support/files.h"
+#include "tools/support/text.h"
+
 #include <math.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { FILE_LIMIT = 1 << 28 }; /* so that an endless stream is refused */
 
 typedef enum { TEXT, OPTIONAL_TEXT, FIGURE, COUNT, FLAG } field_type;
 
@@ -52,21 +58,12 @@ bool results_share_device(const result_row *a, const result_row *b) {
     return strcmp(a->device_id, b->device_id) == 0 && strcmp(a->device, b->device) == 0;
 }
 
-/* A driver's text need not be UTF-8, which JSON must be. */
-static json_t *text_to_json(const char *text) {
-    json_t *string = json_string(text);
-    if (string) return string;
-    char ascii[RESULTS_ERROR_SIZE] = "";
-    for (size_t i = 0; text[i] && i + 1 < sizeof ascii; i++) ascii[i] = (char)(text[i] & 0x80 ? '?' : text[i]);
-    return json_string(ascii);
-}
-
 static json_t *field_to_json(field_type type, const void *member) {
     switch (type) {
     case FIGURE: return isfinite(*(const double *)member) ? json_real(*(const double *)member) : json_null();
     case COUNT: return json_integer(*(const int *)member);
     case FLAG: return json_boolean(*(const bool *)member);
-    default: return *(const char *const *)member ? text_to_json(*(const char *const *)member) : json_null();
+    default: return json_text(*(const char *const *)member);
     }
 }
 
@@ -106,30 +103,26 @@ result_row results_get(const json_t *list, size_t index) {
     return row;
 }
 
-static bool is_whole_row(const json_t *list, size_t index, char error[RESULTS_ERROR_SIZE]) {
+static void check_row(const char *path, const json_t *list, size_t index) {
     const json_t *object = json_array_get(list, index), *format = json_object_get(object, "format");
-    if (json_is_integer(format) && json_integer_value(format) != RESULTS_FORMAT) {
-        snprintf(error, RESULTS_ERROR_SIZE, "it is in format %lld, and this ambi-bench reads format %d",
-                 (long long)json_integer_value(format), RESULTS_FORMAT);
-        return false;
-    }
+    if (json_is_integer(format) && json_integer_value(format) != RESULTS_FORMAT)
+        fail("cannot read %s: it is in format %lld, and this ambi-bench reads format %d", path,
+             (long long)json_integer_value(format), RESULTS_FORMAT);
     const char *wrong = json_is_integer(format) ? row_from_json(object, &(result_row){0}) : "format";
-    if (wrong) snprintf(error, RESULTS_ERROR_SIZE, "\"%s\" is missing or wrong in row %zu", wrong, index + 1);
-    return !wrong;
+    if (wrong) fail("cannot read %s: \"%s\" is missing or wrong in row %zu", path, wrong, index + 1);
 }
 
-json_t *results_load(const char *path, char error[RESULTS_ERROR_SIZE]) {
+json_t *results_load(const char *path) {
+    byte_string text;
+    int error = read_file(path, FILE_LIMIT, &text);
+    if (error) fail("cannot read %s: %s", path, strerror(error));
     json_error_t problem;
-    json_t *list = json_load_file(path, 0, &problem);
-    bool is_good = json_is_array(list);
-    if (!list && problem.line > 0)
-        snprintf(error, RESULTS_ERROR_SIZE, "line %d is not JSON: %s", problem.line, problem.text);
-    else if (!is_good)
-        snprintf(error, RESULTS_ERROR_SIZE, "%s", list ? "it is not the list that --json writes" : problem.text);
-    for (size_t i = 0; is_good && i < json_array_size(list); i++) is_good = is_whole_row(list, i, error);
-    if (is_good) return list;
-    json_decref(list);
-    return NULL;
+    json_t *list = json_loadb(text.data, text.size, 0, &problem);
+    free(text.data);
+    if (!list) fail("cannot read %s: line %d is not JSON: %s", path, problem.line, problem.text);
+    if (!json_is_array(list)) fail("cannot read %s: it is not the list that --json writes", path);
+    for (size_t i = 0; i < json_array_size(list); i++) check_row(path, list, i);
+    return list;
 }
 
 static bool is_same_measurement(const result_row *a, const result_row *b) {

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { RESULTS_FORMAT = 1, RESULTS_ERROR_SIZE = 512 };
+enum { RESULTS_FORMAT = 1 };
 
 /* One row: a case on a device, beside one baseline. A figure that does not exist is NaN, and null in JSON. */
 typedef struct {
@@ -37,8 +37,8 @@ void results_append(json_t *list, const result_row *row);
 /* The texts belong to the list. */
 result_row results_get(const json_t *list, size_t index);
 
-/* NULL, with the reason in `error`, unless the file is a list of whole rows in this format. */
-json_t *results_load(const char *path, char error[RESULTS_ERROR_SIZE]);
+/* Ends the program unless the file is a list of whole rows in this format. */
+json_t *results_load(const char *path);
 
 /* How many times better the row's value is than that of the same case, size and device in `old`; NaN if it has none. */
 double results_change(const json_t *old, const result_row *row);

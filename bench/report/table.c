@@ -2,8 +2,9 @@
 #include "bench/report/table.h"
 
 #include "bench/report/cells.h"
+#include "tools/support/text.h"
 
-#include <stdarg.h>
+#include <stdlib.h>
 
 void table_clear_progress(const table *self) {
     if (self->shows_progress) fputs("\r\033[K", stderr);
@@ -18,10 +19,10 @@ void table_note(const table *self, const char *format, ...) {
     table_clear_progress(self);
     va_list args;
     va_start(args, format);
-    fputs("ambi-bench: ", stderr);
-    vfprintf(stderr, format, args);
-    fputc('\n', stderr);
+    char *note = format_text_list(format, args);
     va_end(args);
+    complain("%s", note);
+    free(note);
 }
 
 static void print_cell(const table *self, size_t index, const char *text) {
@@ -37,7 +38,7 @@ static void print_heading_for_new_device(const table *self, const result_row *ro
     }
     char title[DEVICE_TITLE_SIZE];
     format_device_title(row, title);
-    fprintf(self->stream, "%s\n", title);
+    print_lines(self->stream, title, 0);
     for (size_t i = 0; i < cell_count(self->old); i++) print_cell(self, i, columns[i].heading);
 }
 
@@ -47,9 +48,10 @@ void table_add(table *self, const result_row *row) {
     char cells[CELL_COUNT][CELL_TEXT_SIZE];
     format_cells(row, self->old, cells);
     for (size_t i = 0; i < cell_count(self->old); i++) print_cell(self, i, cells[i]);
-    fflush(self->stream);
+    flush_standard_output();
 
     if (row->error) table_note(self, "%s on %s: %s", row->name, row->device_id, row->error);
     self->failures += !row->verified;
+    self->compared += cells[CELL_CHANGE][0] != '\0';
     results_append(self->rows, row);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const json_t *old; /* the run to compare with, or NULL */
     bool shows_progress;
     size_t failures;
+    size_t compared; /* rows that `old` has a figure for */
 } table;
 
 void table_add(table *self, const result_row *row);

@@ -7,7 +7,7 @@
 
 enum { MAX_PRODUCERS = 2 };
 
-/* CMakeLists.txt generates the table, with an entry for each of these. */
+/* Programs.cmake generates the table, with an entry for each of these. */
 typedef enum {
     PROGRAM_OVERHEADS,
     PROGRAM_FUSED,

@@ -1,7 +1,7 @@
 /* What all runners share: opening, closing, loaded modules, and finding functions in libraries. */
 #include "bench/runners/runner.h"
 
-#include "bench/harness/host.h"
+#include "tools/support/failure.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ static unsigned count_twins(const ambi_device_info *device) {
 }
 
 runner *runner_open(const runner_ops *ops, const ambi_device_info *device) {
-    runner *self = must_have(calloc(1, ops->size));
+    runner *self = allocate(ops->size);
     self->ops = ops;
     self->device = device;
     self->twin = count_twins(device);
@@ -55,20 +55,20 @@ void runner_find_function(runner *self, void *library, const char *name, void *f
     memcpy(function_pointer, &address, sizeof address);
 }
 
+static void *find_in_plug_in(const char *file, const char *name, const char **reason) {
+    void *plug_in = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    void *address = plug_in ? dlsym(plug_in, name) : NULL;
+    if (!address) *reason = dlerror();
+    return address;
+}
+
 const runner_ops *cuda_runner(const char **reason) {
-    void *plug_in = dlopen("libambi-bench-cuda.so", RTLD_NOW | RTLD_LOCAL);
-    const runner_ops *ops = plug_in ? dlsym(plug_in, "ambi_bench_cuda_runner") : NULL;
-    if (!ops) *reason = dlerror();
-    return ops;
+    return find_in_plug_in("libambi-bench-cuda.so", "ambi_bench_cuda_runner", reason);
 }
 
 const runner_ops *viennacl_runner(const char **reason) {
-    void *plug_in = dlopen("libambi-bench-viennacl.so", RTLD_NOW | RTLD_LOCAL);
-    void *address = plug_in ? dlsym(plug_in, "ambi_bench_viennacl_adapt") : NULL;
-    if (!address) {
-        *reason = dlerror();
-        return NULL;
-    }
+    void *address = find_in_plug_in("libambi-bench-viennacl.so", "ambi_bench_viennacl_adapt", reason);
+    if (!address) return NULL;
     void (*adapt)(runner_ops *);
     memcpy(&adapt, &address, sizeof address);
     static runner_ops ops;

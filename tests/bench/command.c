@@ -65,13 +65,17 @@ Test(command, a_saved_run_can_be_compared_reported_again_and_replaced) {
 Test(command, filters_match_starts_with_wildcards_and_commas) {
     cr_assert_eq(shell("bench --list --filter 'alloc$,transfer-*-1GiB' -f launch-w"), 0);
     cr_expect_str_eq(output, "launch-wait\nalloc\ntransfer-write-1GiB\ntransfer-read-1GiB\n");
+    expect_outcome("bench --list --filter workloads", 0, "workloads-worst/");
 }
 
 Test(command, wrong_usage_names_the_mistake) {
     expect_outcome("bench --filter triad,trid", 2, "no case starts with 'trid'");
     expect_outcome("bench --seconds soon", 2, "not 'soon'");
     expect_outcome("bench triad", 2, "use --filter");
+    expect_outcome("bench --seconds inf", 2, "not 'inf'");
     expect_outcome("bench --json --html", 2, "both go to standard output");
+    expect_outcome("bench --json a.json --html ./a.json", 2, "both go to ./a.json");
+    expect_outcome("bench --input a.json --device gpu", 2, "cannot obey --device");
 }
 
 Test(command, bad_files_are_refused_before_anything_runs) {
@@ -91,4 +95,20 @@ Test(command, a_missing_device_fails_and_keeps_the_last_report) {
 
 Test(command, a_full_disk_is_a_failure) {
     expect_outcome(ONE_CASE " --json /dev/full", 1, "cannot write /dev/full");
+    expect_outcome(ONE_CASE " >/dev/full", 1, "cannot write to standard output: No space");
+    expect_outcome("bench --list >/dev/full", 1, "cannot write to standard output: No space");
+}
+
+Test(command, a_report_that_cannot_be_finished_leaves_the_last_one) {
+    cr_assert_eq(shell(ONE_CASE " --json run.json; echo kept >run.html"), 0, "%s", output);
+    expect_outcome("ulimit -f 1; bench --input run.json --html run.html", 1, "cannot write run.html");
+    expect_outcome("cat run.html", 0, "kept");
+}
+
+Test(command, an_empty_run_is_a_failure) {
+    expect_outcome("echo '[]' >a.json; bench --input a.json", 1, "the saved run is empty");
+}
+
+Test(command, a_comparison_with_nothing_in_common_says_so) {
+    expect_outcome("echo '[]' >a.json; " ONE_CASE " --compare a.json", 0, "a.json has no figure");
 }

@@ -132,3 +132,44 @@ Test(contest, a_case_too_large_for_the_device_is_skipped) {
     run_one_call(&(contest){0}, fake.place.device->max_buffer_size + 4);
     cr_expect_eq(json_array_size(fake.output.rows), 0);
 }
+
+static size_t chosen_repeats;
+
+/* The first run of an entry warms it up, and the second is timed. The failure in the third ends the contest. */
+static void note_repeats(entry *self, size_t repeats) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    if (self->runs < 2) return;
+    chosen_repeats = repeats;
+    runner_fail(self->runner, "enough");
+}
+
+Test(contest, a_long_time_is_filled_by_longer_samples) {
+    fake.place.scale = SCALE_CPU;
+    fake.place.settings.seconds_per_case = 30000;
+    contest race = {.run = note_repeats};
+    run_one_call(&race, sizeof answer);
+    cr_expect_gt(chosen_repeats, 20);
+}
+
+static result_row summary_of(double first, double second, size_t which) {
+    json_array_clear(fake.output.rows);
+    fake.place.workloads[0] = (speedup_tally){0};
+    fake.place.is_workload = true;
+    for (size_t i = 0; i < 2; i++) {
+        result_row row = result_without_baseline("", 1, "us");
+        row.speedup = i ? second : first;
+        row.verified = !isnan(row.speedup);
+        session_report(&fake.place, 0, row);
+    }
+    session_sum_up(&fake.place);
+    return results_get(fake.output.rows, 2 + which);
+}
+
+Test(contest, workloads_are_summed_up_only_if_all_are_right) {
+    cr_expect_float_eq(summary_of(8, 0.5, SUMMARY_MEAN).speedup, 2, 1e-12);
+    cr_expect_float_eq(summary_of(8, 0.5, SUMMARY_WORST).speedup, 0.5, 1e-12);
+    for (size_t which = 0; which < SUMMARY_COUNT; which++) {
+        result_row row = summary_of(8, NAN, which);
+        cr_expect(row.error && !row.verified && isnan(row.speedup) && isnan(row.value));
+    }
+}

@@ -70,7 +70,7 @@ Test(pages, a_drivers_text_stays_text) {
     cr_expect_not(page_has(write_html, row, "<b>"));
     cr_expect_not(page_has(write_svg, row, "<b>"));
     row.device = "Caf\xe9";
-    cr_expect(page_has(write_json, row, "\"device\": \"Caf?\""));
+    cr_expect(page_has(write_json, row, "\"device\": \"Caf\\\\xe9\""));
 }
 
 Test(pages, a_simulated_device_is_called_simulated) {

@@ -2,7 +2,6 @@ if(NOT TARGET ambi-command OR NOT TARGET example-saxpy)
     return()
 endif()
 enable_language(CXX)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_library(fake-faulty SHARED fakes/driver.c)
 target_compile_definitions(fake-faulty PRIVATE CAN_FAIL=1)
@@ -29,10 +28,8 @@ if(AMBI_REQUIRE_ALL_PATHS AND NOT mpi_run)
     message(FATAL_ERROR "AMBI_REQUIRE_ALL_PATHS: example-cnn needs Open MPI (Debian: libopenmpi-dev openmpi-bin)")
 endif()
 
-set(cli "${PROJECT_SOURCE_DIR}/tools/cli")
 ambi_add_suite(cli shell.c consumer_test.c doctor_test.c examples_test.c module_test.c numbers_test.c run_test.c
-               usage_test.c "${cli}/failure.c" "${cli}/numbers.c" "${cli}/text.c"
-               LIBRARIES Ambi::ambi PkgConfig::JANSSON)
+               usage_test.c "${PROJECT_SOURCE_DIR}/tools/cli/numbers.c" LIBRARIES Ambi::ambi ambi-tool-support)
 ambi_add_kernels(test-cli kernels.cl constants.spvasm OUTPUT_DIRECTORY modules)
 target_compile_definitions(test-cli PRIVATE
     "BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"" "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"" "MPI_RUN=\"${mpi_run}\""

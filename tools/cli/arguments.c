@@ -2,7 +2,7 @@
 #include "tools/cli/arguments.h"
 
 #include "tools/cli/numbers.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef AMBI_CLI_ARGUMENTS_H
 #define AMBI_CLI_ARGUMENTS_H
 
-#include "tools/cli/files.h"
+#include "tools/support/files.h"
 
 #include <ambi/ambi.h>
 

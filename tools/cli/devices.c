@@ -2,7 +2,7 @@
 #include "tools/cli/devices.h"
 
 #include "tools/cli/commands.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* ambi inspect */
 #include "tools/cli/module_file.h"
 #include "tools/cli/numbers.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,7 @@
 /* The ambi command: reads the command line and hands it to one of the commands. */
 #include "tools/cli/commands.h"
-#include "tools/cli/failure.h"
+#include "tools/support/failure.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -210,7 +209,7 @@ int main(int argc, char **argv) {
     parse_words(argc, argv, &parsed);
 
     int status = act_on(&parsed);
-    if (fflush(stdout) != 0 || ferror(stdout)) fail("cannot write to standard output: %s", strerror(errno));
+    flush_standard_output();
     free(parsed.line.operands.items);
     free(parsed.line.specs.items);
     return status;

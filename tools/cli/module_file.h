@@ -3,7 +3,7 @@
 #define AMBI_CLI_MODULE_FILE_H
 
 #include "tools/cli/commands.h"
-#include "tools/cli/files.h"
+#include "tools/support/files.h"
 
 #include <ambi/ambi.h>
 

@@ -1,7 +1,7 @@
 /* Numbers on the command line. */
 #include "tools/cli/numbers.h"
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/module_file.h"
 #include "tools/cli/numbers.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -86,8 +86,8 @@ static void read_input(argument *input, const ambi_device_info *device) {
 
 static void add_output(job *work, const argument *result) {
     output_file output = output_open(result->path, &result->bytes);
-    for (size_t i = 0; output.target && i < work->output_count; i++)
-        if (work->outputs[i].target && strcmp(work->outputs[i].target, output.target) == 0)
+    for (size_t i = 0; i < work->output_count; i++)
+        if (outputs_clash(&work->outputs[i], &output))
             fail_usage("%s: %s is already another argument's output, and one result would be lost", result->subject,
                        result->path);
     work->outputs[work->output_count++] = output;

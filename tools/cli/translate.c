@@ -1,6 +1,6 @@
 /* ambi translate */
-#include "tools/cli/failure.h"
 #include "tools/cli/module_file.h"
+#include "tools/support/failure.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define AMBI_CLI_DOCTOR_DOCTOR_H
 
 #include "tools/cli/doctor/isolate.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 typedef struct {
     const char *root; /* put before /sys, /dev and /etc; "" for the real ones */

@@ -1,7 +1,7 @@
 /* Runs a job in a child process with a time limit. It answers through files in memory, which never fill up or block. */
 #include "tools/cli/doctor/isolate.h"
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <signal.h>

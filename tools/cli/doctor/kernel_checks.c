@@ -1,7 +1,7 @@
 /* Self-test: what kernels compute. They are in self_test.spvasm. */
 #include "tools/cli/doctor/checks.h"
 
-#include "tools/cli/failure.h"
+#include "tools/support/failure.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Self-test: moving bytes. */
 #include "tools/cli/doctor/checks.h"
 
-#include "tools/cli/failure.h"
+#include "tools/support/failure.h"
 
 enum { COUNT = 4096, WORD = sizeof(uint32_t) };
 

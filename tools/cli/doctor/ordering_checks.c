@@ -1,7 +1,7 @@
 /* Self-test: work happens in the order that was asked for. These are the faults that only real hardware shows. */
 #include "tools/cli/doctor/checks.h"
 
-#include "tools/cli/failure.h"
+#include "tools/support/failure.h"
 
 /* Each step is x = x * factor + 1 with another odd factor, so no two commute and none loses what came before. */
 enum { COUNT = 64 * 1024, STEPS = 64 };

@@ -72,8 +72,8 @@ static void add_result(tally *so_far, const self_check *check, const char *resul
 }
 
 static json_t *describe_failure(const job_result *result) {
-    if (result->ending == JOB_EXITED && strncmp(result->output, MESSAGE_PREFIX, strlen(MESSAGE_PREFIX)) == 0)
-        return json_text(result->output + strlen(MESSAGE_PREFIX));
+    const char *message = own_message(result->output);
+    if (result->ending == JOB_EXITED && message) return json_text(message);
     return json_text_format("It %s.\n%s", result->fate, result->output);
 }
 

@@ -1,7 +1,7 @@
 /* Reading the small files of /sys and /etc. */
 #include "tools/cli/doctor/doctor.h"
 
-#include "tools/cli/files.h"
+#include "tools/support/files.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The usual reasons for an idle device, and what to do about each. */
 #include "tools/cli/report/summary.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 /* Below these, whatever the program does costs too little to be worth a word. */
 enum { MANY_LAUNCHES = 100, MANY_SINGLE_LAUNCHES = 10, LONG_TRANSFERS = 1000 };

@@ -1,7 +1,7 @@
 /* `ambi report`: where a traced program's time went. */
 #include "tools/cli/commands.h"
 #include "tools/cli/report/summary.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <stdlib.h>
 

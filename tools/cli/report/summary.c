@@ -1,6 +1,6 @@
 #include "tools/cli/report/summary.h"
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Names come from modules, drivers and file systems, and may hold any bytes. These keep them text. */
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <stdlib.h>
 

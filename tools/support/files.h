@@ -1,6 +1,6 @@
 /* Reading whole files, and replacing several so that a failure changes none. */
-#ifndef AMBI_CLI_FILES_H
-#define AMBI_CLI_FILES_H
+#ifndef AMBI_TOOLS_FILES_H
+#define AMBI_TOOLS_FILES_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,11 +18,15 @@ typedef struct {
     const char *path; /* as the user gave it */
     char *target;     /* the plain file that will be replaced, links followed; NULL for a stream */
     int stream;       /* a pipe, a device or standard output, which is written in place */
+    bool is_standard_output;
     const byte_string *contents;
 } output_file;
 
 /* Fails, before any work is done, unless the file can be written. Nothing is changed yet. */
 output_file output_open(const char *path, const byte_string *contents);
+
+/* Whether writing one would replace the other. */
+bool outputs_clash(const output_file *a, const output_file *b);
 
 /* Writes each beside its target, and moves them into place only when all are written. Closes the outputs. */
 void outputs_commit(output_file *outputs, size_t count);

@@ -1,7 +1,7 @@
 /* Reading whole files, and replacing several so that a failure changes none. */
-#include "tools/cli/files.h"
+#include "tools/support/files.h"
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -72,13 +72,14 @@ static bool is_standard_output(const struct stat *file) {
 }
 
 output_file output_open(const char *path, const byte_string *contents) {
-    output_file output = {path, NULL, -1, contents};
+    output_file output = {.path = path, .stream = -1, .contents = contents};
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (!exists && errno != ENOENT) fail_to_write(path, errno);
+    if (!exists && (errno != ENOENT || !*path)) fail_to_write(path, errno);
 
-    if (exists && (is_standard_output(&status) || !S_ISREG(status.st_mode))) {
-        output.stream = is_standard_output(&status) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+    output.is_standard_output = exists && is_standard_output(&status);
+    if (output.is_standard_output || (exists && !S_ISREG(status.st_mode))) {
+        output.stream = output.is_standard_output ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
         if (output.stream < 0) fail_to_write(path, errno);
         return output;
     }
@@ -88,6 +89,10 @@ output_file output_open(const char *path, const byte_string *contents) {
     if (access(folder, W_OK) != 0) fail("cannot write %s: its folder %s: %s", path, folder, strerror(errno));
     free(folder);
     return output;
+}
+
+bool outputs_clash(const output_file *a, const output_file *b) {
+    return a->target && b->target && strcmp(a->target, b->target) == 0;
 }
 
 /* ---- Writing: these return 0 or an errno value ---- */

@@ -1,14 +1,15 @@
-/* Messages on standard error, and the ways in which the command ends early. */
-#include "tools/cli/failure.h"
+/* Messages on standard error, and the ways in which a command ends early. */
+#include "tools/support/failure.h"
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 static void print_message(const char *format, va_list arguments) {
     char *message = format_text_list(format, arguments);
     fflush(stdout);
-    fputs(MESSAGE_PREFIX, stderr);
+    fprintf(stderr, "%s: ", program_invocation_short_name);
     print_lines(stderr, message, 0);
     free(message);
 }
@@ -37,9 +38,19 @@ void fail_usage(const char *format, ...) {
     _Exit(EXIT_USAGE);
 }
 
+const char *own_message(const char *output) {
+    size_t length = strlen(program_invocation_short_name);
+    bool is_own = strncmp(output, program_invocation_short_name, length) == 0 && strncmp(output + length, ": ", 2) == 0;
+    return is_own ? output + length + 2 : NULL;
+}
+
+void flush_standard_output(void) {
+    if (fflush(stdout) != 0 || ferror(stdout)) fail("cannot write to standard output: %s", strerror(errno));
+}
+
 void *allocated(void *memory) {
     if (memory) return memory;
-    fputs(MESSAGE_PREFIX "out of memory\n", stderr);
+    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
     _Exit(EXIT_FAILURE);
 }
 

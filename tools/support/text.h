@@ -1,8 +1,8 @@
 /* Names come from modules, drivers and file systems, and may hold any bytes. These keep them text. */
-#ifndef AMBI_CLI_TEXT_H
-#define AMBI_CLI_TEXT_H
+#ifndef AMBI_TOOLS_TEXT_H
+#define AMBI_TOOLS_TEXT_H
 
-#include "tools/cli/failure.h"
+#include "tools/support/failure.h"
 
 #include <jansson.h>
 #include <stdarg.h>
