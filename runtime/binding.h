@@ -18,6 +18,8 @@ typedef struct {
     unsigned char *held;          /* the bytes that identify each one's value */
 } binding;
 
+#define BINDING_UNKNOWN UINT64_MAX /* a count of changes that none reaches */
+
 /* Builds the variant if this is its first use. The module must outlive the binding. */
 ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned variant, binding **created);
 void binding_destroy(binding *self);

@@ -32,10 +32,6 @@ ambi_status layout_resolve(ambi_layout *layout, ambi_extent extent, size_t *span
     return AMBI_OK;
 }
 
-backend_place place_packed(void *host, ambi_extent extent) {
-    return (backend_place){.host = host, .row_pitch = extent.row_size, .slice_pitch = extent.row_size * extent.rows};
-}
-
 bool place_is_packed(const backend_place *place, ambi_extent extent) {
     return (extent.rows == 1 || place->row_pitch == extent.row_size) &&
            (extent.slices == 1 || place->slice_pitch == extent.row_size * extent.rows);

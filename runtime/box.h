@@ -32,7 +32,10 @@ static inline size_t extent_bytes(ambi_extent extent) {
 ambi_status layout_resolve(ambi_layout *layout, ambi_extent extent, size_t *span);
 
 /* Host memory with no gaps. */
-backend_place place_packed(void *host, ambi_extent extent);
+static inline backend_place place_packed(void *host, ambi_extent extent) {
+    return (backend_place){.host = host, .row_pitch = extent.row_size, .slice_pitch = extent.row_size * extent.rows};
+}
+
 bool place_is_packed(const backend_place *place, ambi_extent extent);
 
 /* The place at which a chunk starts. */

@@ -1,24 +1,9 @@
 #include "runtime/command.h"
 
 #include "backends/support/os.h"
-#include "runtime/box.h"
 #include "runtime/timeline.h"
 
 enum { MAX_SHORT_WRITE = 64 << 10 };
-
-command command_for_transfer(ambi_buffer *buffer, backend_place on_device, backend_place on_host, ambi_extent extent,
-                             bool to_device) {
-    command order; /* clearing all of the union would show in the time of a small transfer */
-    order.kind = COMMAND_COPY;
-    order.copy.buffers[0] = to_device ? buffer : NULL;
-    order.copy.buffers[1] = to_device ? NULL : buffer;
-    order.copy.bytes.to = to_device ? on_device : on_host;
-    order.copy.bytes.from = to_device ? on_host : on_device;
-    order.copy.bytes.extent = extent;
-    order.copy.is_staged = false;
-    if (!extent_is_linear(extent)) order.copy.bytes = copy_simplify(order.copy.bytes);
-    return order;
-}
 
 host_range place_host_range(const backend_place *place, ambi_extent extent) {
     uintptr_t start = (uintptr_t)place->host + place->offset;
@@ -37,37 +22,42 @@ object *command_object(const command *self, size_t index) {
     return index == 0 ? &self->launch.kernel->base : arg_object(&self->launch.args[index - 1]);
 }
 
+static inline ambi_status order_copy(const copy_command *copy, lane *runner) {
+    for (size_t i = 0; i < COUNT_OF(copy->buffers); i++)
+        if (copy->buffers[i] && !buffer_is_ordered(copy->buffers[i], runner))
+            TRY(buffer_order(copy->buffers[i], runner));
+    return AMBI_OK;
+}
+
 ambi_status command_order(const command *self, lane *runner) {
-    for (size_t i = 0, count = command_object_count(self); i < count; i++) {
-        object *used = command_object(self, i);
-        if (used && used->type == &buffer_type) TRY(buffer_order((ambi_buffer *)used, runner));
+    if (self->kind == COMMAND_COPY) return order_copy(&self->copy, runner);
+    if (self->kind == COMMAND_FILL) return buffer_order(self->fill.buffer, runner);
+    for (uint32_t i = 0; i < self->launch.kernel->signature->arg_count; i++) {
+        const ambi_arg *arg = &self->launch.args[i];
+        if (arg->kind == AMBI_ARG_BUFFER && arg->as.pointer) TRY(buffer_order((ambi_buffer *)arg->as.pointer, runner));
     }
     return AMBI_OK;
 }
 
-void command_note_usage(const command *self, usage use) {
-    for (size_t i = 0, count = command_object_count(self); i < count; i++) {
-        object *used = command_object(self, i);
-        if (used) usage_note(used->type == &buffer_type ? &((ambi_buffer *)used)->root->base.usage : &used->usage, use);
-    }
-    if (self->kind == COMMAND_LAUNCH && self->launch.kernel->signature->follows_pointers)
-        usage_note(&self->launch.kernel->base.context->indirect_usage, use);
+static inline void note_copy(const copy_command *copy, usage use) {
+    for (size_t i = 0; i < COUNT_OF(copy->buffers); i++)
+        if (copy->buffers[i]) usage_note(&copy->buffers[i]->root->base.usage, use);
 }
 
-static ambi_status issue_launch(const launch_command *launch, ambi_context *context, backend_queue *queue,
-                                backend_event **timed) {
-    if (launch->grid.is_empty) return AMBI_OK;
-    binding *bound = launch->binding;
-    os_lock(&bound->lock);
-    ambi_status status = binding_set(bound, launch->args, launch->grid.true_size);
-    if (status == AMBI_OK) status = BACKEND(context, launch, queue, bound->handle, &launch->grid.padded, timed);
-    os_unlock(&bound->lock);
-    if (status != AMBI_OK) kernel_explain_failure(launch->kernel, &launch->grid);
-    return status;
+void command_note_usage(const command *self, usage use) {
+    if (self->kind == COMMAND_LAUNCH)
+        launch_note_usage(&self->launch, use);
+    else if (self->kind == COMMAND_COPY)
+        note_copy(&self->copy, use);
+    else
+        usage_note(&self->fill.buffer->root->base.usage, use);
 }
 
 static ambi_status issue(const command *self, ambi_context *context, backend_queue *queue, backend_event **timed) {
-    if (self->kind == COMMAND_LAUNCH) return issue_launch(&self->launch, context, queue, timed);
+    if (self->kind == COMMAND_LAUNCH)
+        return self->launch.grid.is_empty
+                   ? AMBI_OK
+                   : launch_issue(&self->launch, context, queue, timed, &(uint64_t){BINDING_UNKNOWN});
     if (self->kind == COMMAND_COPY) return BACKEND(context, copy, queue, &self->copy.bytes, timed);
     const fill_command *fill = &self->fill;
     return BACKEND(context, fill, queue, fill->buffer->root->storage.memory, fill->offset, fill->size, fill->pattern,
@@ -87,10 +77,11 @@ static json_t *describe(const command *self, const char *device_id) {
 }
 
 /* NVIDIA's driver copies the source of a small write inside the call, even if an earlier read has yet to fill it. */
-static ambi_status guard_host_memory(const copy_command *copy, lane *runner) {
+static inline ambi_status guard_host_memory(const copy_command *copy, lane *runner) {
     if (copy->is_staged) return AMBI_OK;
     if (!copy->buffers[0]) lane_note_host_writes(runner, place_host_range(&copy->bytes.to, copy->bytes.extent));
-    if (copy->buffers[1] || !runner->context->device->facts->reads_sources_early) return AMBI_OK;
+    if (copy->buffers[1] || !lane_has_host_writes(runner) || !runner->context->device->facts->reads_sources_early)
+        return AMBI_OK;
     host_range source = place_host_range(&copy->bytes.from, copy->bytes.extent), unwritten = lane_host_writes(runner);
     return source.start < unwritten.end && unwritten.start < source.end
                ? BACKEND(runner->context, finish, runner->queue)
@@ -116,7 +107,8 @@ ambi_status command_record(const command *self, ambi_context *context, backend_q
 
 ambi_status command_run(lane *runner, const command *self) {
     TRY(command_order(self, runner));
-    command_note_usage(self, lane_begin(runner));
+    bool shares_time = self->kind == COMMAND_LAUNCH && !runner->timeline;
+    command_note_usage(self, shares_time ? lane_begin_launch(runner) : lane_begin(runner));
     return lane_end(runner, command_issue(self, runner));
 }
 
@@ -131,20 +123,29 @@ static bool is_short_write(const copy_command *copy) {
 }
 
 ambi_status command_run_and_wait(lane *runner, const command *self) {
-    if (!runner->context->backend->copy_and_finish || may_hold_up_others(runner) || runner->timeline ||
-        is_short_write(&self->copy)) {
+    ambi_context *context = runner->context;
+    if (!context->backend->copy_and_finish || may_hold_up_others(runner) || runner->timeline) {
         TRY(command_run(runner, self));
         return lane_finish_or_lose(runner);
     }
-    TRY(command_order(self, runner));
+    const copy_command *copy = &self->copy;
+    TRY(order_copy(copy, runner));
     usage use = lane_begin(runner);
-    command_note_usage(self, use);
+    note_copy(copy, use);
     /* A read is over before the lane's next command is queued, so only a write needs the guard. */
-    ambi_status status = command_writes_host(self) ? AMBI_OK : guard_host_memory(&self->copy, runner);
-    if (status == AMBI_OK) status = BACKEND(runner->context, copy_and_finish, runner->queue, &self->copy.bytes);
+    ambi_status status = command_writes_host(self) ? AMBI_OK : guard_host_memory(copy, runner);
+    if (status == AMBI_OK && is_short_write(copy)) {
+        status = BACKEND(context, copy, runner->queue, &copy->bytes, NULL);
+        if (status == AMBI_OK && BACKEND(context, finish, runner->queue) != AMBI_OK) {
+            TRY(lane_end(runner, AMBI_OK));
+            return lane_finish_or_lose(runner);
+        }
+    } else if (status == AMBI_OK) {
+        status = BACKEND(context, copy_and_finish, runner->queue, &copy->bytes);
+    }
     TRY(lane_end(runner, status));
     lane_advance(runner, use.time);
     if (!command_writes_host(self)) atomic_store_explicit(&runner->finish_time, use.time, memory_order_release);
-    object_sweep(runner->context);
+    object_sweep(context);
     return AMBI_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef AMBI_RUNTIME_COMMAND_H
 #define AMBI_RUNTIME_COMMAND_H
 
+#include "runtime/box.h"
 #include "runtime/buffer.h"
 #include "runtime/kernel.h"
 
@@ -37,8 +38,19 @@ typedef struct {
     };
 } command;
 
-command command_for_transfer(ambi_buffer *buffer, backend_place on_device, backend_place on_host, ambi_extent extent,
-                             bool to_device);
+/* Inline and in place: clearing the union, or copying the places about, would show in the time of a small transfer. */
+static inline void command_set_transfer(command *self, ambi_buffer *buffer, backend_place on_device,
+                                        backend_place on_host, ambi_extent extent, bool to_device) {
+    self->kind = COMMAND_COPY;
+    copy_command *copy = &self->copy;
+    copy->buffers[!to_device] = buffer;
+    copy->buffers[to_device] = NULL;
+    *(to_device ? &copy->bytes.to : &copy->bytes.from) = on_device;
+    *(to_device ? &copy->bytes.from : &copy->bytes.to) = on_host;
+    copy->bytes.extent = extent;
+    copy->is_staged = false;
+    if (!extent_is_linear(extent)) copy->bytes = copy_simplify(copy->bytes);
+}
 
 host_range place_host_range(const backend_place *place, ambi_extent extent);
 
@@ -54,6 +66,34 @@ static inline bool command_writes_host(const command *self) {
 ambi_status command_order(const command *self, lane *runner);
 void command_note_usage(const command *self, usage use);
 ambi_status command_issue(const command *self, lane *runner);
+
+/* Those steps for a launch, inline for repeat.c. */
+static inline void launch_note_usage(const launch_command *launch, usage use) {
+    ambi_kernel *kernel = launch->kernel;
+    usage_note(&kernel->base.usage, use);
+    for (const ambi_arg *arg = launch->args, *end = arg + kernel->signature->arg_count; arg < end; arg++) {
+        object *used = arg_object(arg);
+        if (used)
+            usage_note(arg->kind == AMBI_ARG_BUFFER ? &((ambi_buffer *)used)->root->base.usage : &used->usage, use);
+    }
+    if (kernel->signature->follows_pointers) usage_note(&kernel->base.context->indirect_usage, use);
+}
+
+/* `*held_at` is the binding's count of changes when it last held these arguments. It is brought up to date. */
+static inline ambi_status launch_issue(const launch_command *launch, ambi_context *context, backend_queue *queue,
+                                       backend_event **timed, uint64_t *held_at) {
+    binding *bound = launch->binding;
+    ambi_status status = AMBI_OK;
+    os_lock(&bound->lock);
+    if (bound->changes != *held_at) {
+        status = binding_set(bound, launch->args, launch->grid.true_size);
+        *held_at = status == AMBI_OK ? bound->changes : BINDING_UNKNOWN;
+    }
+    if (status == AMBI_OK) status = BACKEND(context, launch, queue, bound->handle, &launch->grid.padded, timed);
+    os_unlock(&bound->lock);
+    if (status != AMBI_OK) kernel_explain_failure(launch->kernel, &launch->grid);
+    return status;
+}
 
 /* Issues it to a backend's recording instead. */
 ambi_status command_record(const command *self, ambi_context *context, backend_queue *recording);

@@ -15,9 +15,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-ambi_status context_check(const ambi_context *context) {
+ambi_status context_refuse(const ambi_context *context) {
     TRY(process_check());
-    if (!atomic_load(&context->lost)) return AMBI_OK;
     return fail(AMBI_ERROR_DEVICE_LOST,
                 "%s was lost (%s). A kernel that ran out of bounds or for too long is the usual cause. Release this "
                 "context and create a new one",

@@ -5,6 +5,7 @@
 #include "backends/support/os.h"
 #include "runtime/devices.h"
 #include "runtime/object.h"
+#include "runtime/process.h"
 
 struct ambi_context {
     object base; /* each object that the user holds has a reference */
@@ -35,11 +36,23 @@ extern const object_type context_type;
 /* Returns the user's handle. `native` is NULL, or the application's own context. */
 ambi_status context_create(const device *chosen, void *native, const ambi_context_desc *desc, ambi_context **context);
 
+/* The error of a context that context_check() refuses. */
+ambi_status context_refuse(const ambi_context *context) __attribute__((cold));
+
 /* Fails if the device is lost, or this is a forked child. */
-ambi_status context_check(const ambi_context *context);
+static inline ambi_status context_check(const ambi_context *context) {
+    return process_is_forked() || atomic_load(&context->lost) ? context_refuse(context) : AMBI_OK;
+}
+
+/* handle_check(), and that the handle's context can still be used. */
+static inline ambi_status handle_enter(const void *handle, const object_type *type) {
+    TRY(handle_check(handle, type));
+    const ambi_context *context = type == &context_type ? handle : ((const object *)handle)->context;
+    return context ? context_check(context) : AMBI_OK;
+}
 
 /* Remembers the present error as the reason that the device is lost. */
-ambi_status context_lose(ambi_context *context);
+ambi_status context_lose(ambi_context *context) __attribute__((cold));
 
 /* Every backend status passes through here, so that a loss is never missed. */
 static inline ambi_status context_observe(ambi_context *context, ambi_status status) {

@@ -22,7 +22,7 @@ extern const object_type kernel_type;
 ambi_status kernel_find_binding(ambi_kernel *self, const ambi_arg *args, const launch_grid *grid, binding **found);
 
 /* Adds the kernel's name, and what may have caused it, to the message of a launch that the driver refused. */
-void kernel_explain_failure(const ambi_kernel *self, const launch_grid *grid);
+void kernel_explain_failure(const ambi_kernel *self, const launch_grid *grid) __attribute__((cold));
 
 /* launch.c: ambi_launch() after its checks. Neither the kernel nor the buffers need a handle. */
 ambi_status kernel_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args);

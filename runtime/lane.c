@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-/* A lane that nobody waits for is marked this often, and the host may run this far ahead of it. Without them, retired
- * objects and the driver's own queue would grow without bound. */
-enum { COMMANDS_PER_MARK = 1024, MAX_COMMANDS_AHEAD = 8 * COMMANDS_PER_MARK };
-
 enum { MAX_BUSY_SPARE_LANES = 7 };
 
 static void event_destroy(object *base) {
@@ -92,14 +88,7 @@ void lanes_destroy(ambi_context *context) {
 
 /* ---- Submitting ---- */
 
-usage lane_begin(lane *self) {
-    os_lock(&self->submit_lock);
-    uint64_t time = atomic_fetch_add(&self->context->clock, 1) + 1;
-    atomic_store_explicit(&self->last_time, time, memory_order_release);
-    return (usage){self->bit, time};
-}
-
-__attribute__((cold)) static ambi_status keep_pace(lane *self, uint64_t position) {
+static ambi_status keep_pace(lane *self, uint64_t position) {
     ambi_event *mark;
     TRY(lane_mark(self, &mark));
     object_release(&mark->base);
@@ -108,12 +97,9 @@ __attribute__((cold)) static ambi_status keep_pace(lane *self, uint64_t position
     return AMBI_OK;
 }
 
-ambi_status lane_end(lane *self, ambi_status status) {
-    uint64_t position = ++self->commands;
-    bool due = status == AMBI_OK && position - self->commands_at_last_pace >= COMMANDS_PER_MARK;
-    if (due) self->commands_at_last_pace = position;
+ambi_status lane_end_and_pace(lane *self) {
+    uint64_t position = self->commands_at_last_pace = self->commands;
     os_unlock(&self->submit_lock);
-    if (!due) return status;
     /* The command is queued, whatever becomes of the housekeeping. */
     return keep_pace(self, position) == AMBI_ERROR_DEVICE_LOST ? AMBI_ERROR_DEVICE_LOST : AMBI_OK;
 }
@@ -254,13 +240,9 @@ static ambi_status wait_until(lane *self, uint64_t time) {
     return status;
 }
 
-static bool has_host_writes(const lane *self) {
-    return atomic_load(&self->host_writes_time) > atomic_load(&self->done_time);
-}
-
 void lane_note_host_writes(lane *self, host_range range) {
     os_lock(&self->event_lock);
-    if (!has_host_writes(self)) self->host_writes = range;
+    if (!lane_has_host_writes(self)) self->host_writes = range;
     if (range.start < self->host_writes.start) self->host_writes.start = range.start;
     if (range.end > self->host_writes.end) self->host_writes.end = range.end;
     atomic_raise(&self->host_writes_time, atomic_load(&self->last_time));
@@ -268,9 +250,9 @@ void lane_note_host_writes(lane *self, host_range range) {
 }
 
 host_range lane_host_writes(lane *self) {
-    if (!has_host_writes(self)) return (host_range){0, 0};
+    if (!lane_has_host_writes(self)) return (host_range){0, 0};
     os_lock(&self->event_lock);
-    host_range range = has_host_writes(self) ? self->host_writes : (host_range){0, 0};
+    host_range range = lane_has_host_writes(self) ? self->host_writes : (host_range){0, 0};
     os_unlock(&self->event_lock);
     return range;
 }
@@ -294,6 +276,7 @@ ambi_status lane_finish(lane *self) {
     /* Under the lock, the command that has this time has reached the driver. */
     os_lock(&self->submit_lock);
     uint64_t time = atomic_load(&self->last_time);
+    self->time_is_open = false;
     os_unlock(&self->submit_lock);
     TRY(BACKEND(self->context, finish, self->queue));
     lane_advance(self, time);

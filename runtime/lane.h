@@ -5,6 +5,10 @@
 
 #include "runtime/context.h"
 
+/* A lane that nobody waits for is marked this often, and the host may run this far ahead of it. Without them, retired
+ * objects and the driver's own queue would grow without bound. */
+enum { COMMANDS_PER_MARK = 1024, MAX_COMMANDS_AHEAD = 8 * COMMANDS_PER_MARK };
+
 typedef struct lane lane;
 
 typedef struct {
@@ -40,7 +44,8 @@ struct lane {
     _Atomic uint64_t finish_time;      /* the backend's finish() has returned for the commands up to this time */
     _Atomic uint64_t host_writes_time; /* until this time, it may still be writing to the user's host memory */
 
-    os_mutex submit_lock; /* for `queue` and the two counts */
+    os_mutex submit_lock; /* for `queue` and the three fields below */
+    bool time_is_open;    /* see lane_begin_launch() */
     uint64_t commands;
     uint64_t commands_at_last_pace;
 
@@ -63,8 +68,35 @@ void lanes_destroy(ambi_context *context);
 
 /* ---- Submitting: note the usage that lane_begin() returns on all that the command touches ---- */
 
-usage lane_begin(lane *self);
-ambi_status lane_end(lane *self, ambi_status status);
+static inline usage lane_take_new_time(lane *self) {
+    uint64_t time = atomic_fetch_add(&self->context->clock, 1) + 1;
+    atomic_store_explicit(&self->last_time, time, memory_order_release);
+    return (usage){self->bit, time};
+}
+
+static inline usage lane_begin(lane *self) {
+    os_lock(&self->submit_lock);
+    self->time_is_open = false;
+    return lane_take_new_time(self);
+}
+
+/* Launches in a row share one time: no mark or wait comes between them, so they are known to be done all at once.
+ * Noting that time again writes nothing. */
+static inline usage lane_begin_launch(lane *self) {
+    os_lock(&self->submit_lock);
+    if (self->time_is_open) return (usage){self->bit, atomic_load(&self->last_time)};
+    self->time_is_open = true;
+    return lane_take_new_time(self);
+}
+
+ambi_status lane_end_and_pace(lane *self) __attribute__((cold));
+
+static inline ambi_status lane_end(lane *self, ambi_status status) {
+    if (++self->commands - self->commands_at_last_pace >= COMMANDS_PER_MARK && status == AMBI_OK)
+        return lane_end_and_pace(self);
+    os_unlock(&self->submit_lock);
+    return status;
+}
 
 /* A new mark, with a reference for the caller. */
 ambi_status lane_mark(lane *self, ambi_event **event);
@@ -89,6 +121,10 @@ ambi_status lane_finish_or_lose(lane *self);
 void lane_note_host_writes(lane *self, host_range range);
 host_range lane_host_writes(lane *self); /* empty once they are known to be done */
 ambi_status lane_await_host_writes(lane *self);
+
+static inline bool lane_has_host_writes(const lane *self) {
+    return atomic_load(&self->host_writes_time) > atomic_load(&self->done_time);
+}
 
 /* As far as is known; it asks no driver. */
 bool lane_is_idle(const lane *self);

@@ -57,26 +57,16 @@ void *object_publish(object *self, ambi_status status) {
     return self;
 }
 
-ambi_status handle_check(const void *handle, const object_type *type) {
+void handle_explain(const void *handle, const object_type *type) {
     const object *self = handle;
-    if (!self) return fail(AMBI_ERROR_INVALID_ARGUMENT, "the %s is NULL", type->name);
-    if ((uintptr_t)handle % _Alignof(object) != 0 || self->type != type)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "%p is not an ambi_%s", handle, type->name);
-    if (atomic_load(&self->handles) == 0)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "the %s has been released", type->name);
-    return AMBI_OK;
-}
-
-ambi_status handle_enter(const void *handle, const object_type *type) {
-    TRY(handle_check(handle, type));
-    const ambi_context *context = type == &context_type ? handle : ((const object *)handle)->context;
-    return context ? context_check(context) : AMBI_OK;
-}
-
-ambi_status handle_check_in(const ambi_context *context, const void *handle, const object_type *type) {
-    TRY(handle_check(handle, type));
-    if (((const object *)handle)->context == context) return AMBI_OK;
-    return fail(AMBI_ERROR_INVALID_ARGUMENT, "the %s belongs to another context than the queue", type->name);
+    if (!self)
+        error_set("the %s is NULL", type->name);
+    else if ((uintptr_t)handle % _Alignof(object) != 0 || self->type != type)
+        error_set("%p is not an ambi_%s", handle, type->name);
+    else if (atomic_load(&self->handles) == 0)
+        error_set("the %s has been released", type->name);
+    else
+        error_set("the %s belongs to another context than the queue", type->name);
 }
 
 ambi_status handle_retain(void *handle, const object_type *type) {

@@ -46,14 +46,22 @@ static inline bool handle_is_live(const void *handle, const object_type *type) {
     return self && (uintptr_t)handle % _Alignof(object) == 0 && self->type == type && atomic_load(&self->handles) > 0;
 }
 
+/* Sets the message for a handle that failed a check. The checks are inline because every call begins with them. */
+void handle_explain(const void *handle, const object_type *type) __attribute__((cold));
+
 /* That `handle` is a live handle of this type. */
-ambi_status handle_check(const void *handle, const object_type *type);
+static inline ambi_status handle_check(const void *handle, const object_type *type) {
+    if (handle_is_live(handle, type)) return AMBI_OK;
+    handle_explain(handle, type);
+    return AMBI_ERROR_INVALID_ARGUMENT;
+}
 
-/* Also that its context can still be used. */
-ambi_status handle_enter(const void *handle, const object_type *type);
-
-/* handle_check(), and that it belongs to `context`. */
-ambi_status handle_check_in(const ambi_context *context, const void *handle, const object_type *type);
+/* Also that it belongs to `context`. */
+static inline ambi_status handle_check_in(const ambi_context *context, const void *handle, const object_type *type) {
+    if (handle_is_live(handle, type) && ((const object *)handle)->context == context) return AMBI_OK;
+    handle_explain(handle, type);
+    return AMBI_ERROR_INVALID_ARGUMENT;
+}
 
 ambi_status handle_retain(void *handle, const object_type *type);
 ambi_status handle_release(void *handle, const object_type *type);

@@ -7,13 +7,13 @@
 
 #include <stdlib.h>
 
-static atomic_bool forked;
+atomic_bool process_forked;
 static atomic_bool exiting;
 static os_mutex registry_lock = OS_MUTEX_INITIALIZER;
 static ambi_context *registry;
 
 static void note_fork(void) {
-    atomic_store(&forked, true);
+    atomic_store(&process_forked, true);
 }
 
 static void install_fork_handler(void) {
@@ -26,14 +26,14 @@ void process_watch_forks(void) {
 }
 
 ambi_status process_check(void) {
-    if (!atomic_load_explicit(&forked, memory_order_relaxed)) return AMBI_OK;
+    if (!process_is_forked()) return AMBI_OK;
     return fail(AMBI_ERROR_FORKED, "this process was forked after Ambi had loaded a driver, and drivers do not survive "
                                    "fork(); fork before the first Ambi call, or exec in the child");
 }
 
 static void finish_all_work(void *unused) {
     (void)unused;
-    if (atomic_load(&forked)) return;
+    if (process_is_forked()) return;
     os_lock(&registry_lock);
     for (ambi_context *context = registry; context; context = context->next_in_process)
         usage_wait(context, USAGE_EVERYTHING);

@@ -3,11 +3,19 @@
 #define AMBI_RUNTIME_PROCESS_H
 
 #include <ambi/base.h>
+#include <stdatomic.h>
 
 /* Call before a driver is loaded. */
 void process_watch_forks(void);
 
-/* AMBI_ERROR_FORKED in the child of a process that had loaded one. */
+/* In the child of a process that had loaded one. */
+extern atomic_bool process_forked;
+
+static inline bool process_is_forked(void) {
+    return atomic_load_explicit(&process_forked, memory_order_relaxed);
+}
+
+/* AMBI_ERROR_FORKED there. */
 ambi_status process_check(void);
 
 /* Queued work of a registered context is finished at exit(), before the driver's own exit handlers run. */

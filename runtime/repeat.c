@@ -11,15 +11,12 @@ typedef struct {
 } past_arg;
 
 struct repeat {
-    atomic_flag taken;       /* guards the rest; nobody waits for it */
-    binding *binding;        /* NULL: there is nothing to repeat */
-    uint64_t binding_change; /* while the binding's count is still this, it holds exactly `args` */
+    atomic_flag taken; /* guards the rest; nobody waits for it */
+    uint64_t held_at;  /* for launch_issue() */
     ambi_range range;
-    launch_grid grid;
+    launch_command launch; /* with no binding, there is nothing to repeat */
     past_arg args[];
 };
-
-#define NO_CHANGE_COUNT UINT64_MAX
 
 repeat *repeat_create(uint32_t arg_count) {
     repeat *self = calloc(1, sizeof *self + arg_count * sizeof *self->args);
@@ -38,16 +35,16 @@ static void give_back(repeat *self) {
 void repeat_remember(const launch_command *launch, const ambi_range *range) {
     repeat *self = launch->kernel->last_launch;
     if (!take(self)) return;
-    self->binding = launch->grid.is_empty ? NULL : launch->binding;
-    self->binding_change = NO_CHANGE_COUNT;
+    self->launch = *launch;
+    if (launch->grid.is_empty) self->launch.binding = NULL;
+    self->held_at = BINDING_UNKNOWN;
     self->range = *range;
-    self->grid = launch->grid;
     for (uint32_t i = 0; i < launch->kernel->signature->arg_count; i++) {
         const ambi_arg *arg = &launch->args[i];
         const ambi_buffer *buffer = arg->kind == AMBI_ARG_BUFFER ? arg->as.pointer : NULL;
         self->args[i] = buffer ? (past_arg){*arg, buffer->root->storage.serial, buffer->offset, buffer->size}
                                : (past_arg){.arg = *arg};
-        if (arg->kind == AMBI_ARG_IMAGE || arg->kind == AMBI_ARG_SAMPLER) self->binding = NULL;
+        if (arg->kind == AMBI_ARG_IMAGE || arg->kind == AMBI_ARG_SAMPLER) self->launch.binding = NULL;
     }
     give_back(self);
 }
@@ -80,40 +77,25 @@ static bool takes_args(repeat *self, const ambi_arg *args, size_t count, const l
         } else if (arg_points_to_value(arg) || arg->as.bits != past->arg.as.bits) {
             if (arg_points_to_value(arg) && !arg->as.pointer) return false;
             past->arg.as = arg->as;
-            self->binding_change = NO_CHANGE_COUNT;
+            self->held_at = BINDING_UNKNOWN;
         }
     }
     return true;
 }
 
-static ambi_status run(repeat *self, lane *runner, ambi_kernel *kernel, const ambi_arg *args, size_t count) {
-    usage use = lane_begin(runner);
-    usage_note(&kernel->base.usage, use);
-    for (const ambi_arg *arg = args; arg < args + count; arg++)
-        if (arg->kind == AMBI_ARG_BUFFER && arg->as.pointer)
-            usage_note(&((const ambi_buffer *)arg->as.pointer)->root->base.usage, use);
-    if (kernel->signature->follows_pointers) usage_note(&runner->context->indirect_usage, use);
-
-    binding *bound = self->binding;
-    os_lock(&bound->lock);
-    ambi_status status = AMBI_OK;
-    if (bound->changes != self->binding_change) {
-        status = binding_set(bound, args, self->grid.true_size);
-        self->binding_change = status == AMBI_OK ? bound->changes : NO_CHANGE_COUNT;
-    }
-    if (status == AMBI_OK)
-        status = BACKEND(runner->context, launch, runner->queue, bound->handle, &self->grid.padded, NULL);
-    os_unlock(&bound->lock);
-    if (status != AMBI_OK) kernel_explain_failure(kernel, &self->grid);
-    return lane_end(runner, status);
+static ambi_status run(repeat *self, lane *runner, const ambi_arg *args) {
+    self->launch.args = args;
+    launch_note_usage(&self->launch, lane_begin_launch(runner));
+    return lane_end(runner, launch_issue(&self->launch, runner->context, runner->queue, NULL, &self->held_at));
 }
 
 bool repeat_launch(lane *runner, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args, size_t arg_count,
                    ambi_status *status) {
     repeat *self = kernel->last_launch;
     if (arg_count != kernel->signature->arg_count || (arg_count > 0 && !args) || !take(self)) return false;
-    bool repeats = self->binding && is_same_range(&self->range, range) && takes_args(self, args, arg_count, runner);
-    if (repeats) *status = run(self, runner, kernel, args, arg_count);
+    bool repeats =
+        self->launch.binding && is_same_range(&self->range, range) && takes_args(self, args, arg_count, runner);
+    if (repeats) *status = run(self, runner, args);
     give_back(self);
     return repeats;
 }

@@ -94,9 +94,9 @@ static ambi_status finish_errand(staging *self, slot *through) {
 
 static ambi_status copy_chunk(staging *self, const transfer *job, const slot *through, const chunk *part,
                               ambi_event **copied) {
-    command order =
-        command_for_transfer(job->buffer, place_of_chunk(job->device, part),
-                             place_packed(through->memory.host, part->extent), part->extent, job->to_device);
+    command order;
+    command_set_transfer(&order, job->buffer, place_of_chunk(job->device, part),
+                         place_packed(through->memory.host, part->extent), part->extent, job->to_device);
     order.copy.is_staged = true;
     TRY(command_run(self->lane, &order));
     ambi_status status = lane_mark(self->lane, copied);

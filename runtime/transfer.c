@@ -7,23 +7,18 @@
 /* Below these a driver's own copy is as fast. An asynchronous transfer also pays for its gates. */
 enum { MIN_STAGED_READ = 32 << 10, MIN_STAGED_WRITE = 1 << 20, MIN_STAGED_ASYNCHRONOUS = 32 << 20 };
 
-static bool should_stage(const ambi_context *context, const transfer *job) {
-    if (job->host.rows) return true;
-    if (!context->backend->takes_pitched_host_memory &&
-        !(place_is_packed(&job->host.place, job->extent) && place_is_packed(&job->device, job->extent)))
-        return true;
-    size_t least = !job->blocking ? MIN_STAGED_ASYNCHRONOUS : job->to_device ? MIN_STAGED_WRITE : MIN_STAGED_READ;
-    return !context->device->facts->shares_host_memory && extent_bytes(job->extent) >= least;
+static inline bool is_worth_staging(const ambi_context *context, size_t size, unsigned flags) {
+    size_t least = !(flags & TRANSFER_BLOCKING) ? MIN_STAGED_ASYNCHRONOUS
+                   : flags & TRANSFER_TO_DEVICE ? MIN_STAGED_WRITE
+                                                : MIN_STAGED_READ;
+    return size >= least && !context->device->facts->shares_host_memory;
 }
 
-static ambi_status transfer_run(ambi_queue *queue, const transfer *job) {
-    lane *runner = queue->lane;
-    if (!atomic_load(&queue->recording) && should_stage(runner->context, job))
-        return staging_transfer(runner->staging, job);
-
-    command order = command_for_transfer(job->buffer, job->device, job->host.place, job->extent, job->to_device);
-    if (job->blocking) return command_run_and_wait(runner, &order);
-    return queue_submit(queue, &order);
+/* If the driver cannot copy the box by itself. */
+static bool needs_staging(const ambi_context *context, const transfer *job) {
+    return job->host.rows ||
+           (!context->backend->takes_pitched_host_memory &&
+            !(place_is_packed(&job->host.place, job->extent) && place_is_packed(&job->device, job->extent)));
 }
 
 static transfer describe(ambi_buffer *buffer, ambi_layout layout, host_box host, ambi_extent extent, unsigned flags) {
@@ -40,10 +35,17 @@ static transfer describe(ambi_buffer *buffer, ambi_layout layout, host_box host,
 ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t offset, const void *host, size_t size,
                             unsigned flags) {
     if (size == 0) return AMBI_OK;
+    lane *runner = queue->lane;
     ambi_extent extent = {size, 1, 1};
-    host_box box = {.place = place_packed((void *)host, extent)};
-    transfer job = describe(buffer, (ambi_layout){offset, size, size}, box, extent, flags);
-    return transfer_run(queue, &job);
+    ambi_layout layout = {offset, size, size};
+    if (is_worth_staging(runner->context, size, flags) && !atomic_load(&queue->recording)) {
+        transfer job = describe(buffer, layout, (host_box){.place = place_packed((void *)host, extent)}, extent, flags);
+        return staging_transfer(runner->staging, &job);
+    }
+    command order;
+    command_set_transfer(&order, buffer, buffer_place(buffer, layout), place_packed((void *)host, extent), extent,
+                         flags & TRANSFER_TO_DEVICE);
+    return flags & TRANSFER_BLOCKING ? command_run_and_wait(runner, &order) : queue_submit(queue, &order);
 }
 
 ambi_status transfer_initialise(ambi_buffer *buffer, const void *contents) {
@@ -104,8 +106,14 @@ static ambi_status box_call(const char *call, ambi_queue *queue, ambi_buffer *bu
     TRY(buffer_check_box(queue->base.context, buffer, &layout, extent));
     if (extent_is_empty(extent)) return AMBI_OK;
     TRY(check_host_box(call, &host, extent));
-    transfer job = describe(buffer, layout, host, extent, direction | TRANSFER_BLOCKING);
-    return transfer_run(queue, &job);
+    unsigned flags = direction | TRANSFER_BLOCKING;
+    transfer job = describe(buffer, layout, host, extent, flags);
+    lane *runner = queue->lane;
+    if (needs_staging(runner->context, &job) || is_worth_staging(runner->context, extent_bytes(extent), flags))
+        return staging_transfer(runner->staging, &job);
+    command order;
+    command_set_transfer(&order, buffer, job.device, host.place, extent, job.to_device);
+    return command_run_and_wait(runner, &order);
 }
 
 static host_box pitched(const void *host, ambi_layout layout) {
