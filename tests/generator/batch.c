@@ -22,8 +22,10 @@ typedef struct {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    unsigned count;
     uint32_t seeds[BATCH_SIZE];
-    bool has_failed[BATCH_SIZE], lacks_module[BATCH_SIZE];
+    bool is_left_out[BATCH_SIZE], lacks_module[BATCH_SIZE];
+    cl_program unoptimised_source; /* built when it is first needed */
     unsigned char expected[BATCH_SIZE][OUTPUT_BYTES];
 } batch;
 
@@ -41,7 +43,7 @@ __attribute__((format(printf, 3, 4))) static void fail(batch *b, span kernels, c
     fflush(stdout);
     va_end(arguments);
     b->report->failures++;
-    for (unsigned i = 0; i < kernels.count; i++) b->has_failed[kernels.first + i] = true;
+    for (unsigned i = 0; i < kernels.count; i++) b->report->has_failed[kernels.first + i] = true;
 }
 
 /* ---- OpenCL ---- */
@@ -72,8 +74,8 @@ static void open_device(batch *b) {
     require(status, "creating a queue");
 }
 
-static bool build(batch *b, span kernels, cl_program program) {
-    cl_int status = clBuildProgram(program, 1, &b->device, "-w", NULL, NULL);
+static bool build(batch *b, span kernels, cl_program program, bool optimises) {
+    cl_int status = clBuildProgram(program, 1, &b->device, optimises ? "-w" : "-w -cl-opt-disable", NULL, NULL);
     if (status == CL_SUCCESS) return true;
     size_t size = 0;
     clGetProgramBuildInfo(program, b->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -92,10 +94,11 @@ static cl_mem bind_buffer(batch *b, cl_kernel kernel, cl_uint index, void *conte
     return buffer;
 }
 
-static bool run(batch *b, cl_program program, unsigned index, unsigned char output[OUTPUT_BYTES]) {
+static void run(batch *b, cl_program program, unsigned index, unsigned char output[OUTPUT_BYTES]) {
     char name[16];
     snprintf(name, sizeof name, "k%" PRIu32, b->seeds[index]);
     cl_int status;
+    b->report->running = (int)index;
     cl_kernel kernel = clCreateKernel(program, name, &status);
     if (kernel) {
         unsigned char input[INPUT_BYTES];
@@ -111,24 +114,65 @@ static bool run(batch *b, cl_program program, unsigned index, unsigned char outp
         clReleaseMemObject(output_buffer);
         clReleaseKernel(kernel);
     }
-    if (status != CL_SUCCESS) fail(b, (span){index, 1}, "%s did not run: OpenCL error %d", name, status);
-    return status == CL_SUCCESS;
+    require(status, name);
+    b->report->running = NO_KERNEL;
 }
 
-static bool run_source(batch *b, span kernels) {
-    snprintf(b->report->stage, sizeof b->report->stage, "the source of k%" PRIu32 " and on", b->seeds[0]);
-    char *text = generate_program(b->seeds, kernels.count);
+/* NULL after a failure, as below. */
+static cl_program build_source(batch *b, span kernels, bool optimises) {
+    char *text = generate_program(b->seeds, b->count);
     cl_int status;
     cl_program program = clCreateProgramWithSource(b->context, 1, (const char **)&text, NULL, &status);
     require(status, "creating a program");
-    bool ran = build(b, kernels, program);
-    for (unsigned i = 0; ran && i < kernels.count; i++) ran = run(b, program, i, b->expected[i]);
-    clReleaseProgram(program);
     free(text);
-    return ran;
+    if (build(b, kernels, program, optimises)) return program;
+    clReleaseProgram(program);
+    return NULL;
 }
 
-static void compare(batch *b, unsigned index, const unsigned char actual[OUTPUT_BYTES]) {
+static cl_program build_module(batch *b, span kernels, const void *code, size_t size, bool optimises) {
+    cl_int status;
+    cl_program program = clCreateProgramWithIL(b->context, code, size, &status);
+    if (!program) {
+        fail(b, kernels, "clCreateProgramWithIL failed with %d", status);
+        return NULL;
+    }
+    if (build(b, kernels, program, optimises)) return program;
+    clReleaseProgram(program);
+    return NULL;
+}
+
+static bool run_source(batch *b, span kernels) {
+    snprintf(b->report->stage, sizeof b->report->stage, "the source");
+    cl_program program = build_source(b, kernels, true);
+    if (!program) return false;
+    for (unsigned i = 0; i < kernels.count; i++)
+        if (!b->is_left_out[i]) run(b, program, i, b->expected[i]);
+    clReleaseProgram(program);
+    return true;
+}
+
+static bool gives(batch *b, cl_program program, unsigned index, const unsigned char output[OUTPUT_BYTES]) {
+    static unsigned char own[OUTPUT_BYTES];
+    if (program) run(b, program, index, own);
+    return program && memcmp(own, output, OUTPUT_BYTES) == 0;
+}
+
+/* A defined kernel has one result, so a side that changes when the driver's optimiser is off is the wrong one. */
+static const char *find_suspect(batch *b, unsigned index, const unsigned char *actual, const void *code, size_t size) {
+    span one = {index, 1};
+    if (!b->unoptimised_source) b->unoptimised_source = build_source(b, one, false);
+    if (gives(b, b->unoptimised_source, index, actual)) return "unoptimised, the source gives the module's result";
+    cl_program program = build_module(b, one, code, size, false);
+    bool recovers = gives(b, program, index, b->expected[index]);
+    if (program) clReleaseProgram(program);
+    return recovers ? "unoptimised, the module gives the source's result"
+                    : "neither side gives the other's result unoptimised";
+}
+
+static void compare(batch *b, cl_program program, unsigned index, const void *code, size_t size) {
+    static unsigned char actual[OUTPUT_BYTES];
+    run(b, program, index, actual);
     b->report->comparisons++;
     for (unsigned at = 0; at < OUTPUT_BYTES; at += sizeof(uint64_t)) {
         uint64_t ours, theirs;
@@ -139,21 +183,16 @@ static void compare(batch *b, unsigned index, const unsigned char actual[OUTPUT_
         fail(b, (span){index, 1},
              "k%" PRIu32 ", work-item %u, output + %u: %016" PRIx64 ", but %016" PRIx64 " from source", b->seeds[index],
              at / item_bytes, at % item_bytes, ours, theirs);
+        printf("     k%" PRIu32 ": %s\n", b->seeds[index], find_suspect(b, index, actual, code, size));
         return;
     }
 }
 
 static void run_module(batch *b, span kernels, const void *code, size_t size) {
-    cl_int status;
-    cl_program program = clCreateProgramWithIL(b->context, code, size, &status);
-    if (!program) {
-        fail(b, kernels, "clCreateProgramWithIL failed with %d", status);
-        return;
-    }
-    static unsigned char actual[OUTPUT_BYTES];
-    if (build(b, kernels, program))
-        for (unsigned i = kernels.first; i < kernels.first + kernels.count; i++)
-            if (run(b, program, i, actual)) compare(b, i, actual);
+    cl_program program = build_module(b, kernels, code, size, true);
+    if (!program) return;
+    for (unsigned i = kernels.first; i < kernels.first + kernels.count; i++)
+        if (!b->is_left_out[i]) compare(b, program, i, code, size);
     clReleaseProgram(program);
 }
 
@@ -230,6 +269,8 @@ void check_batch(uint32_t first_seed, unsigned count, const batch_options *optio
     if (!b) err(EXIT_FAILURE, "checking a batch");
     b->options = options;
     b->report = report;
+    b->count = count;
+    memcpy(b->is_left_out, report->has_failed, sizeof b->is_left_out);
     for (unsigned i = 0; i < count; i++) b->seeds[i] = first_seed + i;
 
     span all = {0, count};
@@ -241,9 +282,10 @@ void check_batch(uint32_t first_seed, unsigned count, const batch_options *optio
         }
         for (unsigned i = 0; i < count; i++) {
             report->unproduced += b->lacks_module[i];
-            report->agreed += !options->only_produces && !b->lacks_module[i] && !b->has_failed[i];
+            report->agreed += !options->only_produces && !b->lacks_module[i] && !b->report->has_failed[i];
         }
     }
+    if (b->unoptimised_source) clReleaseProgram(b->unoptimised_source);
     if (b->queue) clReleaseCommandQueue(b->queue);
     if (b->context) clReleaseContext(b->context);
     free(b);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { BATCH_SIZE = 16 };
+enum { BATCH_SIZE = 16, NO_KERNEL = -1 };
 
 typedef struct {
     const char *folder;
@@ -20,11 +20,13 @@ typedef struct {
     unsigned unoptimised; /* of those, runs at -O0 because the producer gave up at -O2 */
     unsigned unproduced;  /* kernels that some producer could not compile at all */
     unsigned failures;
+    bool has_failed[BATCH_SIZE]; /* a later attempt at the batch leaves these kernels out */
+    int running;                 /* the index of the kernel on the device, or NO_KERNEL */
     char device[128];
     char stage[PATH_MAX]; /* what is being run, in case the process dies of it */
 } batch_report;
 
-/* Prints each failure, and keeps `report` current. */
+/* Prints each failure, and keeps `report` current. Exits if a kernel does not run, as that may spoil the context. */
 void check_batch(uint32_t first_seed, unsigned count, const batch_options *options, batch_report *report);
 
 #endif

@@ -1,6 +1,7 @@
 /* test-generator: random kernels have to give the same bits from source and from SPIR-V.
  *
- * Each batch has a process of its own, so a driver that crashes or hangs costs one batch and is named.
+ * Each batch has a process of its own, so a driver that crashes or hangs costs one batch and is named. If
+ * it was running a kernel, the batch is tried again without that one.
  */
 #include "tests/generator/batch.h"
 #include "tests/generator/source.h"
@@ -8,6 +9,7 @@
 #include <argp.h>
 #include <err.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,6 +27,8 @@ typedef struct {
 
 typedef struct {
     pid_t process; /* 0 while idle */
+    uint32_t seed;
+    unsigned count;
     batch_report report;
 } worker;
 
@@ -72,33 +76,48 @@ static void print_kernels(const run_options *options) {
     free(seeds);
 }
 
-static void start(worker *idle, uint32_t seed, unsigned count, const batch_options *options) {
-    idle->report = (batch_report){0};
+static void attempt(worker *self, const batch_options *options) {
+    self->report.comparisons = self->report.unoptimised = 0;
+    self->report.running = NO_KERNEL;
     fflush(stdout);
     pid_t process = fork();
     if (process < 0) err(EXIT_FAILURE, "starting a batch");
     if (process == 0) {
         alarm(BATCH_SECONDS);
-        check_batch(seed, count, options, &idle->report);
+        check_batch(self->seed, self->count, options, &self->report);
         exit(EXIT_SUCCESS);
     }
-    idle->process = process;
+    self->process = process;
+}
+
+/* Waits until some batch has had its last attempt. */
+static worker *await_batch(worker *workers, const batch_options *options) {
+    for (;;) {
+        int status;
+        pid_t process = wait(&status);
+        if (process < 0) err(EXIT_FAILURE, "waiting for a batch");
+        worker *done = workers;
+        while (done->process != process) done++;
+        done->process = 0;
+        if (!status) return done;
+
+        batch_report *report = &done->report;
+        const char *end = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "stopped";
+        report->failures++;
+        if (report->running == NO_KERNEL) {
+            printf("FAIL %s: the batch from k%" PRIu32 ": %s\n", report->stage, done->seed, end);
+            return done;
+        }
+        printf("FAIL %s: k%" PRIu32 ": %s\n", report->stage, done->seed + (uint32_t)report->running, end);
+        report->has_failed[report->running] = true;
+        attempt(done, options);
+    }
 }
 
 /* Waits for a batch, adds its report to `total`, and returns its worker. */
-static worker *finish_one(worker *workers, batch_report *total) {
-    int status;
-    pid_t process = wait(&status);
-    if (process < 0) err(EXIT_FAILURE, "waiting for a batch");
-    worker *done = workers;
-    while (done->process != process) done++;
-    done->process = 0;
-
+static worker *finish_one(worker *workers, const batch_options *options, batch_report *total) {
+    worker *done = await_batch(workers, options);
     const batch_report *report = &done->report;
-    if (status) {
-        printf("FAIL %s: %s\n", report->stage, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the batch stopped");
-        total->failures++;
-    }
     total->agreed += report->agreed;
     total->comparisons += report->comparisons;
     total->unoptimised += report->unoptimised;
@@ -115,11 +134,12 @@ static batch_report run_batches(const run_options *options) {
     batch_report total = {0};
     unsigned running = 0;
     for (unsigned done = 0; done < options->kernels; done += BATCH_SIZE) {
-        worker *idle = running < options->jobs ? &workers[running++] : finish_one(workers, &total);
+        worker *idle = running < options->jobs ? &workers[running++] : finish_one(workers, &options->batch, &total);
         unsigned left = options->kernels - done;
-        start(idle, options->seed + done, left < BATCH_SIZE ? left : BATCH_SIZE, &options->batch);
+        *idle = (worker){.seed = options->seed + done, .count = left < BATCH_SIZE ? left : BATCH_SIZE};
+        attempt(idle, &options->batch);
     }
-    while (running--) finish_one(workers, &total);
+    while (running--) finish_one(workers, &options->batch, &total);
     munmap(workers, options->jobs * sizeof *workers);
     return total;
 }
