@@ -39,7 +39,7 @@ typedef struct {
     uint32_t model_id; /* tells apart devices of one name whose binaries differ; 0 if unknown */
     uint8_t uuid[16];  /* zeros if unknown */
     bool shares_host_memory;
-    bool reads_sources_early; /* copy() may read host memory before earlier commands are done; needs finish() */
+    bool reads_sources_early; /* copy() may read host memory before earlier commands are done */
     bool copies_only_rows;    /* between two windows, copy() takes one row at a time */
     bool lacks_windows;       /* window() is not to be used, so every buffer is an allocation of its own */
     uint32_t compute_units;
@@ -52,7 +52,8 @@ typedef struct {
     size_t max_group_extent[3];
     size_t max_group_count[3];
     size_t max_global_offset;
-    size_t max_image_2d; /* pixels along any side */
+    size_t max_told_size; /* the largest global size, along one axis, that the driver tells a kernel rightly */
+    size_t max_image_2d;  /* pixels along any side */
     size_t max_image_3d;
     double nanoseconds_per_tick;
     uint64_t tick_mask; /* the valid bits of event_times() */
@@ -181,7 +182,8 @@ typedef struct {
     ambi_status (*launch)(backend_queue *queue, backend_kernel *kernel, const backend_grid *grid,
                           backend_event **timed);
     ambi_status (*copy)(backend_queue *queue, const backend_copy *copy, backend_event **timed);
-    /* `pattern_size` is a power of two up to 128 that divides `offset` and `size`. The pattern is not kept. */
+    /* `pattern_size` is a power of two up to 128 that divides `size`, and `offset` added to any address() of the
+     * memory. The pattern is not kept. */
     ambi_status (*fill)(backend_queue *queue, backend_memory *memory, size_t offset, size_t size, const void *pattern,
                         size_t pattern_size, backend_event **timed);
     /* `pixels` is ordinary host memory with no gaps. */

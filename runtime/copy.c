@@ -62,9 +62,11 @@ ambi_status ambi_fill(ambi_queue *queue, ambi_buffer *buffer, size_t offset, con
                     pattern_size);
 
     /* Drivers want the pattern aligned. An unaligned fill is a rotated pattern, with shorter pieces at its ends. */
+    uintptr_t base = queue->base.context->backend->address ? buffer_outside_address(buffer->root) : 0;
     for (size_t done = 0; done < size;) {
         fill_command fill = {.buffer = buffer, .offset = buffer->offset + offset + done, .pattern_size = pattern_size};
-        while (fill.pattern_size > 1 && (fill.offset % fill.pattern_size != 0 || fill.pattern_size > size - done))
+        while (fill.pattern_size > 1 &&
+               ((base + fill.offset) % fill.pattern_size != 0 || fill.pattern_size > size - done))
             fill.pattern_size /= 2;
         fill.size = fill.pattern_size < pattern_size ? fill.pattern_size : (size - done) / pattern_size * pattern_size;
         for (size_t i = 0; i < fill.pattern_size; i++)

@@ -151,7 +151,14 @@ static ambi_status pad(const grid_rules *rules, launch_grid *grid) {
                 "the range has %zu groups along %c, and the device allows %zu; use larger groups or several launches",
                 groups, "xyz"[axis], rules -> facts -> max_group_count[axis]);
         grid->padded.global[axis] = groups * grid->padded.group[axis];
-        grid->is_padded |= grid->padded.global[axis] != grid->true_size[axis];
+        /* The build for padded ranges takes the size as an argument. */
+        bool is_untold = grid->padded.global[axis] > rules->facts->max_told_size;
+        if (is_untold && !rules->may_pad)
+            return fail(AMBI_ERROR_UNSUPPORTED,
+                        "the range has %zu work-items along %c, and the device allows this kernel %zu; use a second "
+                        "dimension or several launches",
+                        grid->true_size[axis], "xyz"[axis], rules -> facts -> max_told_size);
+        grid->is_padded |= is_untold || grid->padded.global[axis] != grid->true_size[axis];
     }
     return AMBI_OK;
 }

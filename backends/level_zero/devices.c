@@ -91,6 +91,7 @@ static void describe_identity(const driver_facts *driver, const ze_device_proper
              driver->version >> 16 & 0xff, driver->version & 0xffff);
     device->shares_host_memory = properties->flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
     device->type = device->shares_host_memory ? AMBI_DEVICE_INTEGRATED_GPU : AMBI_DEVICE_DISCRETE_GPU;
+    device->reads_sources_early = true; /* Intel's, from 25.31, stage ordinary memory inside the append */
     device->vendor_id = properties->vendorId;
     device->model_id = properties->deviceId;
     memcpy(device->uuid, properties->uuid.id, sizeof device->uuid);
@@ -131,6 +132,7 @@ static ambi_status describe_groups(const driver_facts *driver, backend_device *d
     device->max_group_count[0] = compute.maxGroupCountX;
     device->max_group_count[1] = compute.maxGroupCountY;
     device->max_group_count[2] = compute.maxGroupCountZ;
+    device->max_told_size = UINT32_MAX;
     device->max_global_offset = driver->has_global_offset ? UINT32_MAX : 0;
     device->local_memory_size = compute.maxSharedLocalMemory;
     device->target.max_group_size = compute.maxTotalGroupSize;

@@ -61,25 +61,36 @@ static ambi_status add_idle_event(level_zero_context *context, event_use use) {
     return AMBI_OK;
 }
 
+/* The event lock is held. */
+static ambi_status reset(level_zero_event *event) {
+    TRY(ZE_CALL(zeEventHostReset, event->handle));
+    event->list = NULL;
+    return AMBI_OK;
+}
+
+ambi_status level_zero_event_reset(level_zero_event *event) {
+    os_lock(&event->context->event_lock);
+    ambi_status status = reset(event);
+    os_unlock(&event->context->event_lock);
+    return status;
+}
+
 ambi_status level_zero_event_take(level_zero_context *context, event_use use, level_zero_event **taken) {
     event_stock *stock = &context->events[use];
     os_lock(&context->event_lock);
     ambi_status status = stock->idle ? AMBI_OK : add_idle_event(context, use);
     level_zero_event *event = stock->idle;
-    if (event) stock->idle = event->next;
-    os_unlock(&context->event_lock);
-    if (!event) return status;
-
     /* Resetting here, and not on release, gives a failure somewhere to go. */
-    if (event->needs_reset) status = ZE_CALL(zeEventHostReset, event->handle);
+    if (status == AMBI_OK && event->needs_reset) status = reset(event);
+    if (status == AMBI_OK) stock->idle = event->next;
+    os_unlock(&context->event_lock);
+    TRY(status);
+
     event->needs_reset = true;
     event->next = event->carried = event->start = NULL;
     event->next_checkup = 0;
-    if (status == AMBI_OK)
-        *taken = event;
-    else
-        level_zero_event_release(event);
-    return status;
+    *taken = event;
+    return AMBI_OK;
 }
 
 void level_zero_event_release(level_zero_event *event) {
@@ -99,6 +110,24 @@ void level_zero_event_release_all(level_zero_event *first) {
         level_zero_event_release(first);
         first = next;
     }
+}
+
+/* From Intel's 26.18 on, an event points to the list that signalled it, and the next successful wait or reset writes
+ * through that pointer. So each of the list's events gets one now. Only a lost device leaves any unsignalled. */
+static void part_from_list(level_zero_event *event) {
+    if (ze.zeEventHostSynchronize(event->handle, 0) != ZE_RESULT_SUCCESS) (void)ze.zeEventHostReset(event->handle);
+    event->list = NULL;
+}
+
+void level_zero_list_destroy(level_zero_context *context, ze_command_list_handle_t list) {
+    if (level_zero_is_unloaded()) return;
+    os_lock(&context->event_lock);
+    for (event_stock *stock = context->events; stock < context->events + EVENT_USE_COUNT; stock++)
+        for (event_pool *pool = stock->pools; pool; pool = pool->next)
+            for (uint32_t i = 0; i < pool->created; i++)
+                if (pool->events[i].list == list) part_from_list(&pool->events[i]);
+    os_unlock(&context->event_lock);
+    (void)ze.zeCommandListDestroy(list);
 }
 
 void level_zero_event_pools_destroy(level_zero_context *context) {

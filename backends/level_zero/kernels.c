@@ -90,12 +90,13 @@ static ambi_status set_grid(level_zero_kernel *kernel, const backend_grid *grid)
 }
 
 static ambi_status append_launch(level_zero_queue *queue, const level_zero_kernel *kernel, const backend_grid *grid,
-                                 const level_zero_event *event) {
+                                 level_zero_event *event) {
     ze_group_count_t groups = {(uint32_t)(grid->global[0] / grid->group[0]),
                                (uint32_t)(grid->global[1] / grid->group[1]),
                                (uint32_t)(grid->global[2] / grid->group[2])};
     TRY(level_zero_command_begin(queue, ENGINE_COMPUTE, NULL));
     ze_event_handle_t signal = event ? event->handle : NULL;
+    if (event) event->list = level_zero_list(queue);
     TRY(ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups, signal, 0, NULL));
     queue->prints |= kernel->prints;
 

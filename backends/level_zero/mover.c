@@ -124,7 +124,7 @@ static ambi_status launch(level_zero_queue *queue, const backend_copy *copy, siz
 }
 
 static bool takes_vectors(const backend_place *side, ambi_extent extent) {
-    size_t steps = side->offset | extent.row_size;
+    size_t steps = (size_t)(level_zero_address(side->memory) + side->offset) | extent.row_size;
     if (extent.rows > 1) steps |= side->row_pitch;
     if (extent.slices > 1) steps |= side->slice_pitch;
     return steps % VECTOR_SIZE == 0;

@@ -45,7 +45,7 @@ typedef struct {
     bool has_copy_engine;
     bool keeps_order; /* the driver honours the in-order flag */
 
-    os_mutex event_lock; /* guards `events`, and is never held while appending or waiting */
+    os_mutex event_lock; /* for `events` and every reset; never held while appending or blocking */
     event_stock events[EVENT_USE_COUNT];
 
     os_mutex mover_lock;
@@ -68,6 +68,7 @@ struct level_zero_event {
     ze_event_handle_t handle;
     event_use use;
     bool needs_reset;
+    _Atomic(ze_command_list_handle_t) list; /* the immediate list told to signal it since its last reset */
     level_zero_event *next;        /* in the one list that holds it: idle, a queue's spent, or a mark's carried */
     level_zero_event *carried;     /* internal events that are finished with once this one is done */
     level_zero_event *start;       /* holds the start time, if that is not this event's own */
@@ -76,6 +77,12 @@ struct level_zero_event {
 
 /* The event is not signalled. */
 ambi_status level_zero_event_take(level_zero_context *context, event_use use, level_zero_event **taken);
+
+/* For an event that its owner keeps. */
+ambi_status level_zero_event_reset(level_zero_event *event);
+
+/* Destroys a list whose commands are over. */
+void level_zero_list_destroy(level_zero_context *context, ze_command_list_handle_t list);
 
 /* Takes NULL too. No command may still signal the event, or wait for it. */
 void level_zero_event_release(level_zero_event *event);
@@ -114,7 +121,7 @@ ambi_status level_zero_command_begin(level_zero_queue *queue, level_zero_engine 
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed);
 
 /* Appends a barrier that signals `event` once all earlier commands are done. */
-ambi_status level_zero_signal(level_zero_queue *queue, const level_zero_event *event);
+ambi_status level_zero_signal(level_zero_queue *queue, level_zero_event *event);
 
 /* Waits for the queue, and replaces its compute list with a new one. */
 ambi_status level_zero_renew_list(level_zero_queue *queue);

@@ -38,7 +38,8 @@ static ambi_status append_barrier(level_zero_queue *queue, ze_event_handle_t sig
     return AMBI_OK;
 }
 
-ambi_status level_zero_signal(level_zero_queue *queue, const level_zero_event *event) {
+ambi_status level_zero_signal(level_zero_queue *queue, level_zero_event *event) {
+    if (!queue->is_recording) event->list = level_zero_list(queue);
     return append_barrier(queue, event->handle);
 }
 
@@ -170,14 +171,14 @@ ambi_status level_zero_renew_list(level_zero_queue *queue) {
     TRY(drain(queue));
     ze_command_list_handle_t old = queue->lists[ENGINE_COMPUTE];
     TRY(create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]));
-    ZE_RELEASE(zeCommandListDestroy, old);
+    level_zero_list_destroy(queue->context, old);
     queue->pattern_fills = 0;
     return AMBI_OK;
 }
 
 void level_zero_queue_clear(level_zero_queue *queue) {
     for (int engine = queue->is_adopted ? ENGINE_COPY : ENGINE_COMPUTE; engine < ENGINE_COUNT; engine++) {
-        if (queue->lists[engine]) ZE_RELEASE(zeCommandListDestroy, queue->lists[engine]);
+        if (queue->lists[engine]) level_zero_list_destroy(queue->context, queue->lists[engine]);
     }
     level_zero_event_release_all(queue->spent);
     if (queue->scratch) level_zero_memory_destroy((backend_context *)queue->context, queue->scratch);

@@ -69,8 +69,8 @@ void level_zero_recording_destroy(level_zero_queue *queue) {
 static ambi_status rewind_recording(level_zero_recording *recording) {
     if (!recording->has_run) return AMBI_OK;
     TRY(ZE_CALL(zeCommandQueueSynchronize, recording->executor, UINT64_MAX));
-    TRY(ZE_CALL(zeEventHostReset, recording->started->handle));
-    TRY(ZE_CALL(zeEventHostReset, recording->finished->handle));
+    TRY(level_zero_event_reset(recording->started));
+    TRY(level_zero_event_reset(recording->finished));
     recording->has_run = false;
     return AMBI_OK;
 }

@@ -12,6 +12,9 @@ enum { MAX_REGION_SPAN = INT32_MAX };
 /* Intel's drivers keep an allocation for every fill with a pattern of several bytes, until its list is destroyed. */
 enum { PATTERN_FILLS_PER_LIST = 1024 };
 
+/* They count the words of such a fill in 32 bits. */
+enum { MAX_FILL = 1 << 30 };
+
 /* In bytes: the most for one launch of the mover, a queue's scratch memory, and the part of it that a fill repeats. */
 enum { MAX_MOVE = 1 << 30, SCRATCH_SIZE = 8 << 20, FILL_ROW_SIZE = 64 << 10 };
 
@@ -145,8 +148,11 @@ static size_t shortest_period(const char *pattern, size_t size) {
 
 static ambi_status append_fill(ze_command_list_handle_t list, char *pointer, size_t size, const char *pattern,
                                size_t pattern_size) {
-    if (size == 0) return AMBI_OK;
-    return ZE_CALL(zeCommandListAppendMemoryFill, list, pointer, pattern, pattern_size, size, NULL, 0, NULL);
+    for (size_t done = 0; done < size; done += MAX_FILL) {
+        size_t part = size - done < MAX_FILL ? size - done : MAX_FILL;
+        TRY(ZE_CALL(zeCommandListAppendMemoryFill, list, pointer + done, pattern, pattern_size, part, NULL, 0, NULL));
+    }
+    return AMBI_OK;
 }
 
 /* Intel's 22.43 fills with aligned 4-byte stores whatever the pattern, so a pair at either end goes byte by byte. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NVIDIA_VENDOR_ID = 0x10de };
+enum { INTEL_VENDOR_ID = 0x8086, NVIDIA_VENDOR_ID = 0x10de };
 enum { MAX_PLATFORMS = 32, MAX_DEVICES_PER_PLATFORM = 256, MAX_DIMENSIONS = 16, TEXT_SIZE = 1024 };
 
 /* OpenCL has no query for this, and drivers count groups in 32 bits. */
@@ -73,7 +73,9 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
         device->max_group_extent[axis] = extents[axis];
         device->max_group_count[axis] = MAX_GROUP_COUNT;
     }
-    device->max_global_offset = SIZE_MAX;
+    /* Intel's GPU driver gives kernels the size and the offset in 32 bits, and accepts more. */
+    bool is_intel_gpu = device->vendor_id == INTEL_VENDOR_ID && device->type != AMBI_DEVICE_CPU;
+    device->max_global_offset = device->max_told_size = is_intel_gpu ? UINT32_MAX : SIZE_MAX;
     device->nanoseconds_per_tick = 1;
     device->tick_mask = UINT64_MAX;
     device->target = opencl_describe_target(cl.GetDeviceInfo, handle);

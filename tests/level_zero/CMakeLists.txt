@@ -1,4 +1,4 @@
-ambi_add_suite(level-zero capture.c compiler.c faults.c scene.c selection.c simulated.c tour.c
+ambi_add_suite(level-zero capture.c compiler.c faults.c habits.c scene.c selection.c simulated.c tour.c
                LIBRARIES ambi ${CMAKE_DL_LIBS})
 ambi_add_kernels(test-level-zero awkward.spvasm images.cl kernels.cl small.cl EMBED)
 target_compile_definitions(test-level-zero PRIVATE "AMBI_BUILD_TREE=\"${PROJECT_BINARY_DIR}\""
@@ -53,7 +53,7 @@ function(add_simulated_test name suites)
                             ENVIRONMENT POCL_DEVICES=basic ${cache} ${ARGN})
 endfunction()
 
-add_simulated_test(discrete "simulated|endurance" AMBI_SIM_PROFILE=discrete)
+add_simulated_test(discrete "simulated|habits|endurance" AMBI_SIM_PROFILE=discrete)
 add_simulated_test(integrated simulated AMBI_SIM_PROFILE=integrated)
 add_simulated_test(faults faults AMBI_SIM_PROFILE=discrete)
 if(new IN_LIST loaders)

@@ -40,6 +40,18 @@ void event_clear(sim_event *event) {
     event->timestamps.kernelEnd = random_below(TIMESTAMP_MASK);
 }
 
+void event_remember_list(sim_event *event, sim_object *list) {
+    if (event->last_list) object_release(event->last_list);
+    event->last_list = list ? object_retain(list) : NULL;
+}
+
+/* Intel's drivers from 26.18 write to that list here, without knowing whether it still exists. */
+static void leave_list(sim_event *event) {
+    REQUIRE(!settings.is_recent_driver || !event->last_list || !event->last_list->is_destroyed, RULE_LIFETIME,
+            "the immediate list that signalled the event was destroyed before the host had waited for the event");
+    event_remember_list(event, NULL);
+}
+
 static void require_host_visible(const sim_event *event) {
     REQUIRE(event->pool_flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE, RULE_EVENT_SCOPE,
             "the host uses an event whose pool is not HOST_VISIBLE");
@@ -50,10 +62,12 @@ ze_result_t event_host_wait(sim_event *event, uint64_t timeout) {
     ze_result_t result = schedule_wait_for_event(event, timeout);
     REQUIRE(result != ZE_RESULT_SUCCESS || !event->leaves_writes_cached, RULE_EVENT_SCOPE,
             "the host waits for results in its memory with an event whose signal scope is not HOST");
+    if (result == ZE_RESULT_SUCCESS) leave_list(event);
     return result;
 }
 
 ze_result_t event_host_reset(sim_event *event) {
+    leave_list(event);
     if (event->object.context->health == CONTEXT_LOST) return ZE_RESULT_ERROR_DEVICE_LOST;
     object_require_idle(&event->object, RULE_EVENT_REUSE, "reset");
     event_clear(event);
@@ -113,6 +127,7 @@ static ze_result_t simEventDestroy(ze_event_handle_t handle) {
     sim_event *event = object_claim(AMBI_SIM_EVENT, handle);
     object_destroy(&event->object);
     ((sim_event_pool *)event->object.parent)->is_taken[event->index] = false;
+    event_remember_list(event, NULL);
     event_clear(event);
     return ZE_RESULT_SUCCESS;
 }

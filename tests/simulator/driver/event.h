@@ -18,6 +18,8 @@ typedef struct {
     bool is_counter; /* an in-order immediate list has signalled it */
     bool is_plain;   /* a regular list has named it */
 
+    sim_object *last_list; /* retained: the immediate list that is to signal it, until a host wait or a reset */
+
     bool is_signalled;
     uint32_t polls_left; /* that will still be answered without running anything */
     size_t queued_signals, queued_resets;
@@ -34,6 +36,9 @@ typedef struct {
 
 /* Stamps an event from a timestamp pool. */
 void event_set_duration(sim_event *event, uint64_t start_nanoseconds, uint64_t end_nanoseconds);
+
+/* An append to an immediate list names the event as its signal. */
+void event_remember_list(sim_event *event, sim_object *list);
 
 /* Back to the state of a new event. */
 void event_clear(sim_event *event);

@@ -115,6 +115,7 @@ static ze_result_t stall_like_old_driver(const sim_command *command) {
 static ze_result_t submit_immediately(sim_list *list, sim_command *command) {
     ze_result_t result = stall_like_old_driver(command);
     if (result != ZE_RESULT_SUCCESS) return result;
+    if (command->signals) event_remember_list(command->signals, &list->object);
     stream_submit(&list->stream, command, NULL);
     return schedule_after_submission(&list->stream);
 }

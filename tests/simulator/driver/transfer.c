@@ -4,6 +4,7 @@
 #include "settings.h"
 
 #define MAX_COPY_ON_CPU (4 * KIB)
+#define MAX_STAGED (2048 * KIB)
 
 /* The driver's own kernels have 64-bit offsets only for a transfer of 4 GiB or more. A copy engine always has. */
 static void require_offsets_fit(const sim_list *list, const void *address, size_t size) {
@@ -16,6 +17,13 @@ static void require_offsets_fit(const sim_list *list, const void *address, size_
 
 static void execute_copy(const sim_command *command) {
     memcpy((char *)command->writes.start, command->reads.start, command->writes.size);
+}
+
+/* Intel's drivers from 25.31 put a pageable source into a staging buffer at once, whatever is queued before it. */
+static void stage_source(const sim_list *list, sim_command *command) {
+    if (!settings.is_recent_driver || !list->is_immediate || command->wait_count > 0) return;
+    if (!command->reads_pageable || command->writes_pageable || command->reads.size > MAX_STAGED) return;
+    command->reads.start = command->operands = duplicate(command->reads.start, command->reads.size);
 }
 
 static ze_result_t simCommandListAppendMemoryCopy(ze_command_list_handle_t handle, void *destination,
@@ -32,6 +40,7 @@ static ze_result_t simCommandListAppendMemoryCopy(ze_command_list_handle_t handl
     command->reads = (sim_span){source, size};
     REQUIRE(!spans_overlap(command->reads, command->writes), RULE_REGION, "the source and the destination overlap");
     command->execute = execute_copy;
+    stage_source(list, command);
     ze_result_t result = list_append(list, command);
 
     /* A recent driver may do a small copy on the CPU, inside the call. */

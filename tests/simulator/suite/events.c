@@ -132,6 +132,16 @@ Test(events, the_old_integrated_driver_blocks_in_an_append) {
     expect_pass(signal_after_appending_the_wait, IMPATIENT);
 }
 
+TWINS(events, outlives_its_immediate_list, RECENT_DRIVER, "lifetime: the immediate list that signalled the event") {
+    ze_event_handle_t event = make_event();
+    ze_command_list_handle_t list = make_immediate_list(0);
+    OK(zeCommandListAppendBarrier(list, event, 0, NULL));
+    finish(list);
+    if (!wrong) OK(zeEventHostSynchronize(event, 0));
+    destroy(list);
+    OK(zeEventHostReset(event));
+}
+
 /* ---- Timestamps ---- */
 
 TWINS(events, timestamps_need_their_pool, DEFAULTS, "timestamp: ") {

@@ -30,6 +30,18 @@ SCENARIO(transfers, pageable_source_filled_behind_a_gate, DEFAULTS) {
     CHECK(read_int(memory) == 7);
 }
 
+SCENARIO(transfers, a_recent_driver_takes_a_pageable_source_before_earlier_commands_have_run, RECENT_DRIVER) {
+    enum { COUNT = 4096 };
+    static int values[COUNT];
+    int *first = device_memory(sizeof values), *second = device_memory(sizeof values);
+    fill(rig.list, first, 7, sizeof values, NULL);
+    barrier(rig.list);
+    copy(rig.list, values, first, sizeof values);
+    barrier(rig.list);
+    copy(rig.list, second, values, sizeof values);
+    CHECK(read_int(second) == 0 && values[0] == 7);
+}
+
 SCENARIO(transfers, a_recent_driver_sometimes_copies_inside_the_call, RECENT_DRIVER) {
     int copied_at_once = 0;
     const int source = 7;
