@@ -12,6 +12,7 @@ bool ir_dominates(const ir_block *above, const ir_block *below);
 /* Refuses the kernels that reach a refused function, recursion or an import; keeps only the functions and globals that
  * the others need, callees first; and sums up what each function uses. Call it after changing any call or refusal. */
 void ir_order_functions(ir_module *module);
+void ir_drop_refused(ir_module *module); /* the same, where nothing but refusals can have changed */
 uint32_t ir_instruction_uses(const ir_value *instruction);
 uint32_t ir_module_uses(const ir_module *module); /* as of ir_order_functions() */
 

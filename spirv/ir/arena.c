@@ -108,19 +108,30 @@ void ir_append(ir_arena *arena, ir_buffer *buffer, const void *bytes, size_t siz
     buffer->data[buffer->size] = '\0';
 }
 
-char *ir_format_list(ir_arena *arena, const char *format, va_list arguments) {
-    char start[256];
+enum { SHORT_TEXT = 256 };
+
+/* Gives `room` if the text fits there, and a place in the arena otherwise. */
+static char *format_in(ir_arena *arena, char room[SHORT_TEXT], const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    int length = vsnprintf(start, sizeof start, format, again);
+    int length = vsnprintf(room, SHORT_TEXT, format, again);
     va_end(again);
     if (length < 0) ir_fail(arena, SPIRV_UNSUPPORTED, "the module is too large to translate");
+    if (length < SHORT_TEXT) return room;
 
-    size_t size = (size_t)length + 1;
-    if (size <= sizeof start) return ir_duplicate(arena, start, size, 1);
-    char *text = ir_allocate(arena, size, 1);
-    vsnprintf(text, size, format, arguments);
+    char *text = ir_allocate(arena, (size_t)length + 1, 1);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
     return text;
+}
+
+char *ir_format_list(ir_arena *arena, const char *format, va_list arguments) {
+    char room[SHORT_TEXT], *text = format_in(arena, room, format, arguments);
+    return text == room ? ir_duplicate(arena, room, strlen(room) + 1, 1) : text;
+}
+
+void ir_append_list(ir_arena *arena, ir_buffer *buffer, const char *format, va_list arguments) {
+    char room[SHORT_TEXT], *text = format_in(arena, room, format, arguments);
+    ir_append(arena, buffer, text, strlen(text));
 }
 
 char *ir_format(ir_arena *arena, const char *format, ...) {
@@ -134,9 +145,8 @@ char *ir_format(ir_arena *arena, const char *format, ...) {
 void ir_append_format(ir_arena *arena, ir_buffer *buffer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = ir_format_list(arena, format, arguments);
+    ir_append_list(arena, buffer, format, arguments);
     va_end(arguments);
-    ir_append(arena, buffer, text, strlen(text));
 }
 
 static void grow_table(ir_arena *arena, ir_table *table) {

@@ -52,6 +52,7 @@ typedef struct {
 
 void ir_append(ir_arena *arena, ir_buffer *buffer, const void *bytes, size_t size);
 void ir_append_format(ir_arena *arena, ir_buffer *buffer, const char *format, ...) IR_PRINTF(3);
+void ir_append_list(ir_arena *arena, ir_buffer *buffer, const char *format, va_list arguments);
 char *ir_format(ir_arena *arena, const char *format, ...) IR_PRINTF(2);
 char *ir_format_list(ir_arena *arena, const char *format, va_list arguments);
 

@@ -1,104 +1,135 @@
-/* Orders a function's blocks and finds their dominators. Nothing here recurses, as a function may have any length. */
+/* Orders a function's blocks and finds their dominators. Nothing here recurses, as a function may have any length. The
+ * work is done on a small copy of the graph, which stays in the processor's cache when the function does not. */
 #include "spirv/ir/analysis.h"
 
-/* A block in Lengauer and Tarjan's algorithm. Nodes are stored in depth-first preorder, so pointers compare as that. */
-typedef struct node {
+typedef struct {
+    uint32_t first, count;
+} edge_range;
+
+/* Nodes are numbered from 1 in depth-first preorder, as Lengauer and Tarjan's algorithm needs; 0 is none. */
+typedef struct {
     ir_block *block;
-    struct node *parent, *semi, *dominator;
-    struct node *ancestor, *best; /* the forest, and the lowest semi-dominator on the way up it */
-    struct node *bucket, *next_in_bucket;
-    struct node *below; /* the way back down, during path compression */
-    uint32_t targets_left;
+    edge_range from;        /* numbers of nodes */
+    uint32_t latest_from;   /* so that each is counted once */
+    uint32_t targets_tried; /* by the search */
+    uint32_t index;         /* that the block had */
+    uint32_t parent, semi, dominator;
+    uint32_t ancestor, best; /* the forest, and the lowest semi-dominator on the way up it */
+    uint32_t bucket, next_in_bucket;
+    uint32_t below; /* the way back down, during path compression */
+    uint32_t tree_size, tree_free;
 } node;
 
-static node *discover(node *nodes, uint32_t *count, ir_block *block, node *parent, uint32_t mark) {
-    node *found = &nodes[(*count)++];
-    *found = (node){.block = block, .parent = parent, .semi = found, .best = found};
-    found->targets_left = block->last->target_count;
-    block->mark = mark;
-    block->scratch = found;
-    block->predecessors.count = 0;
+typedef struct {
+    edge_range targets; /* indices of blocks */
+    uint32_t node;
+} place;
+
+typedef struct {
+    ir_function *function;
+    IR_LIST(uint32_t) edges;
+    place *places; /* by a block's index */
+    node *nodes;
+    uint32_t *order; /* of nodes: the reverse postorder */
+    uint32_t count;
+} graph;
+
+static void copy_edges(graph *g) {
+    for (uint32_t i = 0; i < g->function->blocks.count; i++) {
+        ir_block *block = g->function->blocks.items[i];
+        const ir_value *last = block->last;
+        block->tree_size = 0; /* unless it is reached, it dominates nothing */
+        g->places[i].targets = (edge_range){g->edges.count, last->target_count};
+        for (uint32_t t = 0; t < last->target_count; t++)
+            IR_PUSH(&g->function->module->arena, g->edges, last->targets[t]->index);
+    }
+}
+
+static uint32_t discover(graph *g, uint32_t index, uint32_t parent) {
+    uint32_t found = g->places[index].node = ++g->count;
+    g->nodes[found] = (node){.index = index, .parent = parent, .semi = found, .best = found, .tree_size = 1};
+    g->nodes[found].block = g->function->blocks.items[index];
     return found;
 }
 
 /* Targets are tried last to first, which leaves the blocks close to the order of the source. */
-static uint32_t search(ir_function *function, node *nodes, uint32_t mark) {
-    uint32_t count = 0, slot = function->blocks.count;
-    ir_block **order = function->blocks.items;
-    for (node *at = discover(nodes, &count, order[0], NULL, mark); at;) {
-        if (at->targets_left) {
-            ir_block *target = at->block->last->targets[--at->targets_left];
-            if (target->mark != mark) at = discover(nodes, &count, target, at, mark);
+static void search(graph *g) {
+    g->order += g->function->blocks.count;
+    for (uint32_t at = discover(g, 0, 0); at;) {
+        node *current = &g->nodes[at];
+        edge_range targets = g->places[current->index].targets;
+        if (current->targets_tried < targets.count) {
+            uint32_t target = g->edges.items[targets.first + targets.count - ++current->targets_tried];
+            if (!g->places[target].node) at = discover(g, target, at);
         } else {
-            order[--slot] = at->block;
-            at = at->parent;
+            *--g->order = at;
+            at = current->parent;
         }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        order[i] = order[slot + i];
-        order[i]->index = i;
-    }
-    return function->blocks.count = count;
 }
 
-static void find_predecessors(ir_function *function) {
-    for (uint32_t i = 0; i < function->blocks.count; i++) {
-        ir_block *block = function->blocks.items[i];
-        for (uint32_t t = 0; t < block->last->target_count; t++) {
-            ir_blocks *list = &block->last->targets[t]->predecessors;
-            if (!list->count || list->items[list->count - 1] != block) IR_PUSH(&function->module->arena, *list, block);
+/* Counts each node's predecessors, and lists them too if `sources` is given. */
+static void follow_edges(graph *g, uint32_t *sources) {
+    for (uint32_t i = 0; i < g->count; i++) {
+        uint32_t source = g->order[i];
+        edge_range targets = g->places[g->nodes[source].index].targets;
+        for (uint32_t t = 0; t < targets.count; t++) {
+            node *target = &g->nodes[g->places[g->edges.items[targets.first + t]].node];
+            if (target->latest_from == source) continue;
+            target->latest_from = source;
+            if (sources) sources[target->from.first + target->from.count] = source;
+            target->from.count++;
         }
     }
-    if (function->blocks.items[0]->predecessors.count)
-        ir_fail(&function->module->arena, SPIRV_INVALID, "the module is damaged: a branch goes to an entry block");
 }
 
-static node *lowest_on_path(node *start) {
-    node *at = start;
-    for (start->below = NULL; at->ancestor && at->ancestor->ancestor; at = at->ancestor) at->ancestor->below = at;
-    for (at = at->below; at; at = at->below) {
-        if (at->ancestor->best->semi < at->best->semi) at->best = at->ancestor->best;
-        at->ancestor = at->ancestor->ancestor;
+static const uint32_t *find_predecessors(graph *g) {
+    ir_arena *arena = &g->function->module->arena;
+    follow_edges(g, NULL);
+    if (g->nodes[1].from.count) ir_fail(arena, SPIRV_INVALID, "the module is damaged: a branch goes to an entry block");
+    uint32_t total = 0;
+    for (node *at = g->nodes + 1; at <= g->nodes + g->count; at++) {
+        at->from.first = total;
+        total += at->from.count;
+        at->from.count = at->latest_from = 0;
     }
-    return start->best;
+    uint32_t *sources = IR_NEW(arena, uint32_t, total);
+    follow_edges(g, sources);
+    return sources;
 }
 
-static void find_dominators(node *nodes, uint32_t count) {
-    for (node *at = nodes + count - 1; at > nodes; at--) {
-        for (uint32_t i = 0; i < at->block->predecessors.count; i++) {
-            node *semi = lowest_on_path(at->block->predecessors.items[i]->scratch)->semi;
+static uint32_t lowest_on_path(node *nodes, uint32_t start) {
+    uint32_t at = start;
+    for (nodes[start].below = 0; nodes[nodes[at].ancestor].ancestor; at = nodes[at].ancestor)
+        nodes[nodes[at].ancestor].below = at;
+    for (at = nodes[at].below; at; at = nodes[at].below) {
+        const node *above = &nodes[nodes[at].ancestor];
+        if (nodes[above->best].semi < nodes[nodes[at].best].semi) nodes[at].best = above->best;
+        nodes[at].ancestor = above->ancestor;
+    }
+    return nodes[start].best;
+}
+
+static void find_dominators(node *nodes, uint32_t count, const uint32_t *sources) {
+    for (uint32_t number = count; number > 1; number--) {
+        node *at = &nodes[number], *parent = &nodes[at->parent];
+        for (uint32_t i = 0; i < at->from.count; i++) {
+            uint32_t semi = nodes[lowest_on_path(nodes, sources[at->from.first + i])].semi;
             if (semi < at->semi) at->semi = semi;
         }
-        at->next_in_bucket = at->semi->bucket;
-        at->semi->bucket = at;
+        at->next_in_bucket = nodes[at->semi].bucket;
+        nodes[at->semi].bucket = number;
         at->ancestor = at->parent;
-        for (node *waiting = at->parent->bucket; waiting; waiting = waiting->next_in_bucket) {
-            node *lowest = lowest_on_path(waiting);
-            waiting->dominator = lowest->semi < waiting->semi ? lowest : at->parent;
+        for (uint32_t waiting = parent->bucket; waiting; waiting = nodes[waiting].next_in_bucket) {
+            uint32_t lowest = lowest_on_path(nodes, waiting);
+            nodes[waiting].dominator = nodes[lowest].semi < nodes[waiting].semi ? lowest : at->parent;
         }
-        at->parent->bucket = NULL;
+        parent->bucket = 0;
     }
-    nodes->block->dominator = NULL;
-    for (node *at = nodes + 1; at < nodes + count; at++) {
-        /* NOLINTBEGIN(clang-analyzer-core.NullDereference): every node but the first has been in a bucket */
-        if (at->dominator != at->semi) at->dominator = at->dominator->dominator;
-        at->block->dominator = at->dominator->block;
-        /* NOLINTEND(clang-analyzer-core.NullDereference) */
+    for (node *at = nodes + 2; at <= nodes + count; at++) {
+        if (at->dominator != at->semi) at->dominator = nodes[at->dominator].dominator;
     }
-}
-
-static void number_tree(const ir_function *function) {
-    ir_block **blocks = function->blocks.items;
-    uint32_t *next_free = IR_NEW(&function->module->arena, uint32_t, function->blocks.count);
-    for (uint32_t i = 0; i < function->blocks.count; i++) blocks[i]->tree_size = 1;
-    for (uint32_t i = function->blocks.count - 1; i > 0; i--) blocks[i]->dominator->tree_size += blocks[i]->tree_size;
-    blocks[0]->tree_first = 0;
-    next_free[0] = 1;
-    for (uint32_t i = 1; i < function->blocks.count; i++) {
-        blocks[i]->tree_first = next_free[blocks[i]->dominator->index];
-        next_free[blocks[i]->dominator->index] += blocks[i]->tree_size;
-        next_free[i] = blocks[i]->tree_first + 1;
-    }
+    for (const node *at = nodes + count; at > nodes + 1; at--) nodes[at->dominator].tree_size += at->tree_size;
 }
 
 /* Producers name a parent once for each edge from it, and name parents that are never reached. */
@@ -118,17 +149,36 @@ static void tidy_phi(ir_module *module, ir_value *phi) {
     phi->operand_count = phi->target_count = parents->count;
 }
 
+/* A block's dominator comes before it in the order, and hands it the next free numbers of the tree. */
+static void update_block(graph *g, uint32_t index, const uint32_t *sources) {
+    ir_module *module = g->function->module;
+    node *at = &g->nodes[g->order[index]], *dominator = &g->nodes[at->dominator];
+    ir_block *block = g->function->blocks.items[index] = at->block;
+    block->index = index;
+    block->dominator = dominator->block;
+    block->tree_first = dominator->tree_free;
+    block->tree_size = at->tree_size;
+    dominator->tree_free += at->tree_size;
+    at->tree_free = block->tree_first + 1;
+
+    block->predecessors.count = 0;
+    for (uint32_t i = 0; i < at->from.count; i++)
+        IR_PUSH(&module->arena, block->predecessors, g->nodes[sources[at->from.first + i]].block);
+    for (ir_value *phi = block->first; phi->op == SpvOpPhi; phi = phi->next) tidy_phi(module, phi);
+}
+
 void ir_order_blocks(ir_function *function) {
-    node *nodes = IR_NEW(&function->module->arena, node, function->blocks.count);
-    for (uint32_t i = 0; i < function->blocks.count; i++) function->blocks.items[i]->tree_size = 0;
-    uint32_t count = search(function, nodes, ir_new_mark(function->module));
-    find_predecessors(function);
-    find_dominators(nodes, count);
-    number_tree(function);
-    for (uint32_t i = 0; i < count; i++) {
-        for (ir_value *phi = function->blocks.items[i]->first; phi->op == SpvOpPhi; phi = phi->next)
-            tidy_phi(function->module, phi);
-    }
+    ir_arena *arena = &function->module->arena;
+    graph g = {.function = function};
+    g.places = IR_NEW(arena, place, function->blocks.count);
+    g.nodes = IR_NEW(arena, node, function->blocks.count + 1);
+    g.order = IR_NEW(arena, uint32_t, function->blocks.count);
+    copy_edges(&g);
+    search(&g);
+    const uint32_t *sources = find_predecessors(&g);
+    find_dominators(g.nodes, g.count, sources);
+    function->blocks.count = g.count;
+    for (uint32_t i = 0; i < g.count; i++) update_block(&g, i, sources);
 }
 
 bool ir_dominates(const ir_block *above, const ir_block *below) {

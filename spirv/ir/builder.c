@@ -1,4 +1,4 @@
-/* Builds instructions. Nothing here checks types: ir_check() does. */
+/* Builds instructions. Nothing here checks types: ir_check_function() does. */
 #include "spirv/ir/builder.h"
 
 ir_builder ir_at_end(ir_block *block) {

@@ -2,10 +2,17 @@
 #include "spirv/ir/analysis.h"
 #include "spirv/ir/limits.h"
 
+/* What a function refers to, so that it is walked only once. */
+typedef struct {
+    ir_function *function;
+    ir_functions callees; /* one for each call */
+    ir_values globals;    /* and constants that mention them */
+} references;
+
 typedef struct {
     ir_module *module;
     uint32_t open, done, kept; /* marks */
-    ir_functions order;
+    IR_LIST(references) order;
 } walk;
 
 uint32_t ir_instruction_uses(const ir_value *instruction) {
@@ -13,8 +20,8 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
     uint32_t uses = info->uses | instruction->type->uses;
     if (instruction->op == IR_OP_BUILT_IN) uses |= ir_describe_built_in(instruction->literal)->uses;
     if (instruction->flags & IR_NO_CONTRACTION) uses |= IR_USES_NO_CONTRACTION;
-    if ((info->traits & IR_OP_ATOMIC) && instruction->operands[0]->type->element->size == 8)
-        uses |= IR_USES_INT64_ATOMICS;
+    if (info->traits & IR_OP_ATOMIC)
+        uses |= IR_USES_ATOMICS | (instruction->operands[0]->type->element->size == 8 ? IR_USES_INT64_ATOMICS : 0);
     if (info->uses == IR_USES_GROUPS && instruction->operands[0]->literal == SpvScopeSubgroup)
         uses |= IR_USES_SUB_GROUPS;
     if ((info->traits & IR_OP_COLLECTIVE) && !(uses & IR_USES_SUB_GROUPS)) uses |= IR_USES_WORK_GROUP_FUNCTIONS;
@@ -27,6 +34,10 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
         if (operand->type->storage == SpvStorageClassCrossWorkgroup) uses |= IR_USES_STATE;
     }
     return uses;
+}
+
+static bool mentions_global(const ir_value *value) {
+    return value->flags & (IR_GLOBAL | IR_HAS_ADDRESS);
 }
 
 static void visit(walk *state, ir_function *function, uint32_t depth);
@@ -55,16 +66,23 @@ static void visit(walk *state, ir_function *function, uint32_t depth) {
         const ir_type *type = function->parameters.items[i]->type;
         function->uses |= type->uses | (ir_points_to(type, SpvStorageClassWorkgroup) ? IR_USES_GROUPS : 0);
     }
+    ir_arena *arena = &state->module->arena;
+    references found = {.function = function};
     IR_FOR_INSTRUCTIONS (instruction, function) {
         function->uses |= ir_instruction_uses(instruction);
-        if (instruction->op == SpvOpFunctionCall) visit_call(state, function, instruction->callee, depth);
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            if (mentions_global(instruction->operands[i])) IR_PUSH(arena, found.globals, instruction->operands[i]);
+        }
+        if (instruction->op != SpvOpFunctionCall) continue;
+        IR_PUSH(arena, found.callees, instruction->callee);
+        visit_call(state, function, instruction->callee, depth);
     }
     function->mark = state->done;
-    IR_PUSH(&state->module->arena, state->order, function);
+    IR_PUSH(arena, state->order, found);
 }
 
 static void keep_globals_in(walk *state, ir_value *value, ir_values *globals) {
-    if (value->mark == state->kept || !(value->flags & (IR_GLOBAL | IR_HAS_ADDRESS))) return;
+    if (value->mark == state->kept || !mentions_global(value)) return;
     value->mark = state->kept;
     if (value->flags & IR_GLOBAL) {
         IR_PUSH(&state->module->arena, *globals, value);
@@ -78,13 +96,12 @@ static void keep_what_is_needed(walk *state) {
     ir_module *module = state->module;
     ir_values globals = {0};
     for (uint32_t i = state->order.count; i-- > 0;) {
-        if (state->order.items[i]->mark != state->kept) continue;
-        IR_FOR_INSTRUCTIONS (instruction, state->order.items[i]) {
-            for (uint32_t o = 0; o < instruction->operand_count; o++)
-                keep_globals_in(state, instruction->operands[o], &globals);
-            if (instruction->op != SpvOpFunctionCall) continue;
-            instruction->callee->mark = state->kept;
-            instruction->callee->caller_count++;
+        const references *found = &state->order.items[i];
+        if (found->function->mark != state->kept) continue;
+        for (uint32_t g = 0; g < found->globals.count; g++) keep_globals_in(state, found->globals.items[g], &globals);
+        for (uint32_t c = 0; c < found->callees.count; c++) {
+            found->callees.items[c]->mark = state->kept;
+            found->callees.items[c]->caller_count++;
         }
     }
     for (uint32_t i = 0; i < globals.count; i++) {
@@ -93,8 +110,8 @@ static void keep_what_is_needed(walk *state) {
     module->globals = globals;
     module->functions.count = 0;
     for (uint32_t i = 0; i < state->order.count; i++) {
-        if (state->order.items[i]->mark == state->kept)
-            IR_PUSH(&module->arena, module->functions, state->order.items[i]);
+        ir_function *function = state->order.items[i].function;
+        if (function->mark == state->kept) IR_PUSH(&module->arena, module->functions, function);
     }
 }
 
@@ -116,6 +133,17 @@ void ir_order_functions(ir_module *module) {
         kernel->function->is_kernel = true;
     }
     keep_what_is_needed(&state);
+}
+
+void ir_drop_refused(ir_module *module) {
+    uint32_t kept = 0, accepted = 0;
+    bool has_refusal = false;
+    for (uint32_t i = 0; i < module->kernels.count; i++) accepted += !module->kernels.items[i]->refusal;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        kept += module->functions.items[i]->is_kernel;
+        has_refusal |= module->functions.items[i]->refusal != NULL;
+    }
+    if (has_refusal || kept != accepted) ir_order_functions(module);
 }
 
 uint32_t ir_module_uses(const ir_module *module) {

@@ -160,17 +160,12 @@ void ir_check_function(ir_function *function) {
     IR_FOR_INSTRUCTIONS (instruction, function) {
         check_availability(instruction, seen);
         instruction->mark = seen;
-    }
-    IR_FOR_INSTRUCTIONS (instruction, function) {
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            if (!(instruction->operands[i]->flags & IR_HAS_ADDRESS)) continue;
             ir_builder builder = before_use(instruction, i);
             instruction->operands[i] = materialize(&builder, instruction->operands[i]);
         }
         check_signature(function->module, instruction);
         ir_check_operands(instruction);
     }
-}
-
-void ir_check(ir_module *module) {
-    for (uint32_t i = 0; i < module->functions.count; i++) ir_check_function(module->functions.items[i]);
 }

@@ -7,7 +7,6 @@
 /* Fails with SPIRV_INVALID unless the function, whose blocks are in order, is sound. A pointer of the wrong type is
  * cast, a scalar where a vector belongs is spread, and constant addresses become instructions. */
 void ir_check_function(ir_function *function);
-void ir_check(ir_module *module);
 
 /* ---- Between check.c and check_operands.c ---- */
 

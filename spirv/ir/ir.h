@@ -26,7 +26,7 @@ typedef enum {
     IR_GLOBAL = 1 << 9,              /* a variable at module scope */
     IR_BUILT_IN = 1 << 10,           /* a global whose `literal` is a SpvBuiltIn; only until they are lowered */
     IR_HAS_ADDRESS = 1 << 11,        /* a constant that mentions a global; after the check, only in initialisers */
-    IR_ALIGNS_TARGET_ONLY = 1 << 12, /* a copy whose alignment may not hold for its source; until ir_mend_copies() */
+    IR_ALIGNS_TARGET_ONLY = 1 << 12, /* a copy whose alignment may not hold for its source; until ir_mend_copy() */
 } ir_value_flag;
 
 /* A constant (OpConstant, OpConstantComposite, OpConstantSampler, OpConstantNull, OpUndef, IR_OP_ADDRESS), a variable,
@@ -63,7 +63,7 @@ struct ir_block {
     ir_value *first, *last; /* phis first, and a terminator last */
     uint32_t unroll;        /* of the loop that this block heads */
 
-    uint32_t index; /* in its function */
+    uint32_t index; /* in its function's `blocks`, at all times */
 
     /* Kept by ir_order_blocks(). */
     ir_blocks predecessors; /* each one once */

@@ -45,7 +45,8 @@ typedef enum {
     IR_USES_GROUP_ARITHMETIC = 1 << 14,
     IR_USES_INTEL_SUB_GROUPS = 1 << 15,
     IR_USES_WORK_GROUP_FUNCTIONS = 1 << 16,
-    IR_USES_ODD_LENGTHS = 1 << 24, /* of vectors */
+    IR_USES_ODD_LENGTHS = 1 << 17, /* of vectors */
+    IR_USES_ATOMICS = 1 << 18,
 } ir_uses;
 
 struct ir_type {

@@ -73,20 +73,16 @@ static ir_value *lower_dynamic_extract(ir_builder *builder, const ir_value *extr
     return result;
 }
 
-static ir_value *lower(ir_builder *builder, ir_value *instruction, void *context) {
-    (void)context;
+ir_value *ir_lower_built_in(ir_builder *builder, ir_value *instruction) {
     if (instruction->op == SpvOpLoad) return lower_load(builder, instruction);
     return instruction->op == SpvOpVectorExtractDynamic ? lower_dynamic_extract(builder, instruction) : NULL;
 }
 
-void ir_lower_built_ins(ir_function *function) {
-    ir_rewrite_function(function, lower, NULL);
-    ir_remove_dead_code(function);
-    IR_FOR_INSTRUCTIONS (instruction, function) {
-        for (uint32_t i = 0; i < instruction->operand_count; i++) {
-            if (instruction->operands[i]->flags & IR_BUILT_IN)
-                ir_refuse(function, "uses the address of the built-in variable %s, which Ambi does not support",
-                          ir_describe_built_in(instruction->operands[i]->literal)->name);
-        }
+void ir_refuse_built_in_address(const ir_value *instruction) {
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (instruction->operands[i]->flags & IR_BUILT_IN)
+            ir_refuse(instruction->block->function,
+                      "uses the address of the built-in variable %s, which Ambi does not support",
+                      ir_describe_built_in(instruction->operands[i]->literal)->name);
     }
 }

@@ -27,7 +27,8 @@ static uint64_t offsets_of_chain(const ir_value *chain) {
 }
 
 /* A variable can be made to keep the promise. For anything else, the copy promises only what is known. */
-static void mend_copy(ir_value *copy) {
+void ir_mend_copy(ir_value *copy) {
+    if (copy->op != SpvOpCopyMemorySized || !copy->alignment) return;
     ir_value *base = copy->operands[1];
     uint64_t offsets = copy->alignment;
     for (int step = 0; step < MOST_STEPS; step++) {
@@ -45,10 +46,4 @@ static void mend_copy(ir_value *copy) {
     uint32_t known = !base->block && base->alignment ? base->alignment : 1; /* a pointee's type is only a guess */
     copy->alignment = known < wanted ? known : wanted;
     copy->flags &= ~(uint32_t)IR_ALIGNS_TARGET_ONLY;
-}
-
-void ir_mend_copies(ir_function *function) {
-    IR_FOR_INSTRUCTIONS (instruction, function) {
-        if (instruction->op == SpvOpCopyMemorySized && instruction->alignment) mend_copy(instruction);
-    }
 }

@@ -210,8 +210,7 @@ static void resize_operand(ir_builder *builder, ir_value *instruction, uint32_t 
     instruction->operands[index] = ir_build_resize(builder, type, instruction->operands[index], false);
 }
 
-static ir_value *expand(ir_builder *builder, ir_value *instruction, void *context) {
-    (void)context;
+ir_value *ir_expand(ir_builder *builder, ir_value *instruction) {
     ir_value **operands = instruction->operands;
     switch (instruction->op) {
     case SpvOpSMod:
@@ -257,8 +256,4 @@ static ir_value *expand(ir_builder *builder, ir_value *instruction, void *contex
     case SpvOpShiftRightArithmetic: resize_operand(builder, instruction, 1, instruction->type); return NULL;
     default: return NULL;
     }
-}
-
-void ir_expand(ir_function *function) {
-    ir_rewrite_function(function, expand, NULL);
 }

@@ -20,7 +20,9 @@ static ir_value *grow(ir_builder *builder, ir_value *start, void *has_grown) {
 }
 
 void ir_grow_variables(ir_function *function) {
-    bool has_grown = false;
-    if (function->variables.count) ir_rewrite_function(function, grow, &has_grown);
+    bool may_grow = false, has_grown = false;
+    for (uint32_t i = 0; i < function->variables.count; i++)
+        may_grow |= function->variables.items[i]->type->element->holds_pointer;
+    if (may_grow) ir_rewrite_function(function, grow, &has_grown);
     if (has_grown) ir_update_function(function);
 }

@@ -15,21 +15,17 @@ static ir_function *wrap(ir_function *inner) {
     return wrapper;
 }
 
-void ir_separate_kernels(ir_module *module) {
-    uint32_t taken = ir_new_mark(module), shared = ir_new_mark(module);
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        IR_FOR_INSTRUCTIONS (instruction, module->functions.items[i]) {
-            if (instruction->op == SpvOpFunctionCall) instruction->callee->mark = shared;
-        }
-    }
+bool ir_separate_kernels(ir_module *module) {
+    uint32_t taken = ir_new_mark(module), shared = ir_new_mark(module), count = module->functions.count;
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_function *function = module->kernels.items[i]->function;
-        function->mark = function->mark == taken || function->mark == shared ? shared : taken;
+        function->mark = function->caller_count || function->mark == taken || function->mark == shared ? shared : taken;
     }
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         if (kernel->function->mark == shared) kernel->function = wrap(kernel->function);
     }
+    return module->functions.count != count;
 }
 
 static ir_function *wrapped_function(const ir_function *wrapper) {
@@ -42,7 +38,8 @@ static ir_function *wrapped_function(const ir_function *wrapper) {
     return call->callee;
 }
 
-void ir_unwrap_kernels(ir_module *module) {
+bool ir_unwrap_kernels(ir_module *module) {
+    bool has_changed = false;
     for (uint32_t k = 0; k < module->kernels.count; k++) {
         ir_kernel *kernel = module->kernels.items[k];
         for (ir_function *inner; !kernel->refusal && (inner = wrapped_function(kernel->function));) {
@@ -54,24 +51,29 @@ void ir_unwrap_kernels(ir_module *module) {
                 if (outside->alignment > inside->alignment) inside->alignment = outside->alignment;
             }
             kernel->function = inner;
+            has_changed = true;
         }
     }
+    return has_changed;
 }
 
 /* The mode is a kernel's, but as a flag on instructions it survives any moving of code. */
-void ir_mark_contraction(ir_module *module) {
+bool ir_mark_contraction(ir_module *module) {
+    bool has_changed = false;
     uint32_t strict = ir_new_mark(module);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         if (module->kernels.items[i]->forbids_contraction) module->kernels.items[i]->function->mark = strict;
     }
     for (uint32_t i = module->functions.count; i-- > 0;) {
         if (module->functions.items[i]->mark != strict) continue;
+        has_changed = true;
         IR_FOR_INSTRUCTIONS (instruction, module->functions.items[i]) {
             ir_op op = instruction->op;
             if (op == SpvOpFunctionCall) instruction->callee->mark = strict;
             if (op == SpvOpFMul || op == SpvOpFAdd || op == SpvOpFSub) instruction->flags |= IR_NO_CONTRACTION;
         }
     }
+    return has_changed;
 }
 
 static uint32_t strictest_local_alignment(const ir_module *module) {

@@ -46,6 +46,8 @@ static void add_guard(ir_function *kernel) {
 
     kernel->blocks.items[guard->index] = body;
     kernel->blocks.items[0] = guard;
+    body->index = guard->index;
+    guard->index = 0;
     ir_order_blocks(kernel);
 }
 

@@ -40,6 +40,13 @@ void ir_pass_down(ir_module *module, ir_handover handover) {
     for (uint32_t i = 0; i < module->functions.count; i++) pass_down_in(module->functions.items[i], handover);
 }
 
+static bool has_global(const ir_module *module, bool (*selects)(const ir_value *global)) {
+    for (uint32_t i = 0; i < module->globals.count; i++) {
+        if (selects(module->globals.items[i])) return true;
+    }
+    return false;
+}
+
 static bool is_local(const ir_value *global) {
     return ir_points_to(global->type, SpvStorageClassWorkgroup);
 }
@@ -51,7 +58,7 @@ static ir_value *keep_global(ir_function *kernel, ir_value *global) {
 
 /* OpenCL C declares local variables only in kernels. */
 void ir_pass_down_locals(ir_module *module) {
-    ir_pass_down(module, (ir_handover){is_local, keep_global});
+    if (has_global(module, is_local)) ir_pass_down(module, (ir_handover){is_local, keep_global});
 }
 
 static bool is_private(const ir_value *global) {
@@ -68,9 +75,7 @@ static ir_value *make_private_copy(ir_function *kernel, ir_value *global) {
 
 /* LLVM puts tables of its own making in the private address space, where OpenCL has no globals. */
 void ir_localize_private_globals(ir_module *module) {
-    bool has_any = false;
-    for (uint32_t i = 0; i < module->globals.count; i++) has_any |= is_private(module->globals.items[i]);
-    if (!has_any) return;
+    if (!has_global(module, is_private)) return;
     ir_pass_down(module, (ir_handover){is_private, make_private_copy});
     ir_settle(module);
 }

@@ -17,21 +17,25 @@ spirv_output ir_emit(ir_module *module, const spirv_options *options);
 
 /* ---- For every target ---- */
 
-void ir_separate_kernels(ir_module *module);
-void ir_unwrap_kernels(ir_module *module);
-void ir_mark_contraction(ir_module *module);
+/* Each says whether it has changed anything. */
+bool ir_separate_kernels(ir_module *module);
+bool ir_unwrap_kernels(ir_module *module);
+bool ir_mark_contraction(ir_module *module);
+
 void ir_grow_variables(ir_function *function);
-void ir_mend_copies(ir_function *function);
 void ir_promote_variables(ir_function *function);
-void ir_lower_built_ins(ir_function *function);
-void ir_expand(ir_function *function);
 void ir_simplify(ir_function *function);
-void ir_remove_dead_code(ir_function *function);
 void ir_pad_vectors(ir_module *module);
 void ir_resolve_choices(ir_module *module);
 void ir_widen_integers(ir_module *module);
 void ir_align_local_parameters(ir_module *module);
 void ir_localize_private_globals(ir_module *module);
+
+/* These take one instruction, so that they can share a walk. The first two give its replacement, or NULL. */
+ir_value *ir_lower_built_in(ir_builder *builder, ir_value *instruction);
+ir_value *ir_expand(ir_builder *builder, ir_value *instruction);
+void ir_refuse_built_in_address(const ir_value *instruction);
+void ir_mend_copy(ir_value *copy);
 
 /* Checks and simplifies what a pass has left, and brings the order of functions up to date. */
 void ir_settle(ir_module *module);

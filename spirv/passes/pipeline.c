@@ -12,12 +12,23 @@ static void for_each_function(ir_module *module, void (*pass)(ir_function *funct
     }
 }
 
+static void settle(ir_function *function) {
+    ir_check_function(function);
+    ir_simplify(function);
+}
+
 void ir_settle(ir_module *module) {
-    ir_check(module);
-    for_each_function(module, ir_simplify);
+    for_each_function(module, settle);
     ir_order_functions(module);
 }
 
+static ir_value *to_core(ir_builder *builder, ir_value *instruction, void *context) {
+    (void)context;
+    ir_value *lowered = ir_lower_built_in(builder, instruction);
+    return lowered ? lowered : ir_expand(builder, instruction);
+}
+
+/* A large function does not fit in the processor's cache, so steps share a walk where they can. */
 static void normalize(ir_function *function) {
     ir_order_blocks(function);
     ir_check_function(function);
@@ -25,19 +36,20 @@ static void normalize(ir_function *function) {
     ir_grow_variables(function);
     ir_simplify(function);
     ir_promote_variables(function);
-    ir_lower_built_ins(function);
-    ir_expand(function);
+    ir_rewrite_function(function, to_core, NULL);
     ir_simplify(function);
-    ir_mend_copies(function);
+    IR_FOR_INSTRUCTIONS (instruction, function) {
+        ir_refuse_built_in_address(instruction);
+        ir_mend_copy(instruction);
+    }
 }
 
 void ir_prepare(ir_module *module) {
     for_each_function(module, normalize);
-    ir_separate_kernels(module);
     ir_order_functions(module);
-    ir_mark_contraction(module);
-    ir_unwrap_kernels(module);
-    ir_order_functions(module);
+    if (ir_separate_kernels(module)) ir_order_functions(module);
+    bool has_marked = ir_mark_contraction(module);
+    if (ir_unwrap_kernels(module) || has_marked) ir_order_functions(module);
 }
 
 static bool uses(const ir_module *module, uint32_t what) {
@@ -60,12 +72,12 @@ static uint32_t lower(ir_module *module, const spirv_options *options, spirv_out
     uint32_t sub_group_size = ir_provide_sub_groups(module, options);
     if (!(features & SPIRV_FEATURE_GROUP_COLLECTIVES) && uses(module, IR_USES_WORK_GROUP_FUNCTIONS))
         ir_provide_work_group_functions(module, options);
-    if (!(features & SPIRV_FEATURE_FLOAT_ATOMICS)) ir_emulate_float_atomics(module);
+    if (!(features & SPIRV_FEATURE_FLOAT_ATOMICS) && uses(module, IR_USES_ATOMICS)) ir_emulate_float_atomics(module);
     if (!(features & SPIRV_FEATURE_GENERIC_POINTERS)) {
         if (uses(module, IR_USES_GENERIC)) ir_resolve_generic_pointers(module);
         if (uses(module, IR_USES_GENERIC)) ir_tag_generic_pointers(module, options->target);
     }
-    ir_lower_private_atomics(module);
+    if (uses(module, IR_USES_ATOMICS)) ir_lower_private_atomics(module);
     if (!(features & SPIRV_FEATURE_FP16) && uses(module, IR_USES_HALF)) ir_emulate_half(module);
     ir_align_local_parameters(module);
     if (options->buffer_offsets) ir_add_buffer_offsets(module);

@@ -29,5 +29,7 @@ void ir_promote_variables(ir_function *function) {
     if (!function->variables.count) return;
     uint32_t plain = ir_mark_plain_variables(function);
     find_single_stores(function, plain);
-    ir_rewrite_function(function, forward_store, &plain);
+    bool has_any = false;
+    for (uint32_t i = 0; i < function->variables.count; i++) has_any |= function->variables.items[i]->mark == plain;
+    if (has_any) ir_rewrite_function(function, forward_store, &plain);
 }

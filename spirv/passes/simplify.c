@@ -103,35 +103,46 @@ static ir_value *simplify(ir_builder *builder, ir_value *instruction, void *cont
     }
 }
 
-static void keep(ir_module *module, ir_value *value, uint32_t live, ir_values *pending) {
-    if (value->mark == live) return;
-    value->mark = live;
-    if (value->block) IR_PUSH(&module->arena, *pending, value);
-}
+typedef struct {
+    ir_arena *arena;
+    uint32_t live, passed; /* marks */
+    ir_values pending;     /* live, but their operands are not marked yet */
+} liveness;
 
-static ir_value *remove_if_dead(ir_builder *builder, ir_value *instruction, void *live) {
-    (void)builder;
-    if (instruction->mark != *(uint32_t *)live) ir_remove(instruction);
-    return NULL;
-}
-
-void ir_remove_dead_code(ir_function *function) {
-    ir_module *module = function->module;
-    uint32_t live = ir_new_mark(module);
-    ir_values pending = {0};
-    IR_FOR_INSTRUCTIONS (instruction, function) {
-        if (ir_op_has(instruction->op, IR_OP_WRITES | IR_OP_EFFECT) || (instruction->flags & IR_VOLATILE))
-            keep(module, instruction, live, &pending);
-        while (pending.count) {
-            const ir_value *user = pending.items[--pending.count];
-            for (uint32_t i = 0; i < user->operand_count; i++) keep(module, user->operands[i], live, &pending);
+/* Only a phi can revive what a backward walk has passed over. */
+static void keep_operands(liveness *state, const ir_value *user) {
+    for (; user; user = state->pending.count ? state->pending.items[--state->pending.count] : NULL) {
+        for (uint32_t i = 0; i < user->operand_count; i++) {
+            ir_value *operand = user->operands[i];
+            if (operand->mark == state->passed) IR_PUSH(state->arena, state->pending, operand);
+            operand->mark = state->live;
         }
     }
-    ir_rewrite_function(function, remove_if_dead, &live);
+}
+
+static void remove_dead_code(ir_function *function) {
+    ir_module *module = function->module;
+    liveness state = {.arena = &module->arena, .live = ir_new_mark(module)};
+    state.passed = ir_new_mark(module);
+    ir_values passed = {0};
+    for (uint32_t b = function->blocks.count; b-- > 0;) {
+        for (ir_value *at = function->blocks.items[b]->last; at; at = at->previous) {
+            bool is_live =
+                at->mark == state.live || ir_op_has(at->op, IR_OP_WRITES | IR_OP_EFFECT) || (at->flags & IR_VOLATILE);
+            at->mark = is_live ? state.live : state.passed;
+            if (is_live)
+                keep_operands(&state, at);
+            else
+                IR_PUSH(state.arena, passed, at);
+        }
+    }
+    for (uint32_t i = 0; i < passed.count; i++) {
+        if (passed.items[i]->mark != state.live) ir_remove(passed.items[i]);
+    }
 
     uint32_t count = 0;
     for (uint32_t i = 0; i < function->variables.count; i++) {
-        if (function->variables.items[i]->mark == live)
+        if (function->variables.items[i]->mark == state.live)
             function->variables.items[count++] = function->variables.items[i];
     }
     function->variables.count = count;
@@ -139,5 +150,5 @@ void ir_remove_dead_code(ir_function *function) {
 
 void ir_simplify(ir_function *function) {
     ir_rewrite_function(function, simplify, NULL);
-    ir_remove_dead_code(function);
+    remove_dead_code(function);
 }

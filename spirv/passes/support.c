@@ -57,7 +57,8 @@ void ir_refuse_unsupported(ir_module *module, const spirv_options *options) {
     }
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *function = module->functions.items[i];
+        if (!(function->uses & IR_USES_ATOMICS)) continue;
         IR_FOR_INSTRUCTIONS (instruction, function) refuse_instruction(function, instruction);
     }
-    ir_order_functions(module);
+    ir_drop_refused(module);
 }

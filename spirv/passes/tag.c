@@ -4,6 +4,11 @@
 
 enum { TAG_SHIFT = 61, PRIVATE_TAG = 1, LOCAL_TAG = 2 };
 
+typedef struct {
+    bool tags_null;       /* see comparable() */
+    ir_table dispatchers; /* by all that their access depends on */
+} tagging;
+
 static bool is_generic(const ir_type *type) {
     return ir_points_to(type, SpvStorageClassGeneric);
 }
@@ -74,16 +79,16 @@ static void access_in(ir_block *block, const ir_value *access, uint32_t index, S
     ir_build_return(&builder, copy);
 }
 
-/* Moves an access to a function of its own with a branch for each space, so that no block has to be split. */
-static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t index) {
-    ir_module *module = builder->module;
+/* Scopes, orders, sizes and formats may have to be constants. What a store writes need not be. */
+static bool stays_constant(const ir_value *access, uint32_t index) {
+    return ir_is_constant(access->operands[index]) && !(access->op == SpvOpStore && index == 1);
+}
+
+static ir_function *make_dispatcher(ir_module *module, const ir_value *access, uint32_t index) {
     ir_function *function = ir_new_function(module, access->type);
     ir_value *inner = ir_copy_value(module, access);
-    ir_values arguments = {0};
     for (uint32_t i = 0; i < access->operand_count; i++) {
-        if (ir_is_constant(access->operands[i])) continue;
-        IR_PUSH(&module->arena, arguments, access->operands[i]);
-        inner->operands[i] = ir_add_parameter(function, access->operands[i]->type);
+        if (!stays_constant(access, i)) inner->operands[i] = ir_add_parameter(function, access->operands[i]->type);
     }
 
     static const SpvStorageClass tagged[] = {SpvStorageClassWorkgroup, SpvStorageClassFunction};
@@ -97,14 +102,33 @@ static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t 
     }
     access_in(block, inner, index, SpvStorageClassCrossWorkgroup);
     ir_order_blocks(function);
-    return ir_build_call(builder, function, arguments.items);
+    return function;
 }
 
-static ir_value *rewrite_access(ir_builder *builder, ir_value *access) {
+/* Moves an access to a function with a branch for each space, so that no block has to be split. Accesses that are
+ * alike share one. */
+static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t index, tagging *state) {
+    ir_arena *arena = &builder->module->arena;
+    uint64_t fields[] = {access->op, access->type->id, access->flags, access->alignment, access->literal};
+    ir_buffer key = {0};
+    ir_append(arena, &key, fields, sizeof fields);
+    ir_values arguments = {0};
+    for (uint32_t i = 0; i < access->operand_count; i++) {
+        ir_value *operand = access->operands[i];
+        uint32_t identity[] = {operand->type->id, stays_constant(access, i) ? operand->id : 0};
+        ir_append(arena, &key, identity, sizeof identity);
+        if (!stays_constant(access, i)) IR_PUSH(arena, arguments, operand);
+    }
+    void **dispatcher = ir_table_slot(arena, &state->dispatchers, key.data, key.size);
+    if (!*dispatcher) *dispatcher = make_dispatcher(builder->module, access, index);
+    return ir_build_call(builder, *dispatcher, arguments.items);
+}
+
+static ir_value *rewrite_access(ir_builder *builder, ir_value *access, tagging *state) {
     uint32_t addresses = access->op == SpvOpStore || access->op == IR_STD(Printf) ? 1 : access->operand_count;
     for (uint32_t i = 0; i < addresses; i++) {
         if (!is_generic(access->operands[i]->type)) continue;
-        if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i);
+        if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i, state);
         access->operands[i] = to_space(builder, access->operands[i], SpvStorageClassFunction);
     }
     return NULL;
@@ -135,11 +159,11 @@ static ir_value *rewrite_use(ir_builder *builder, const ir_value *use, ir_value 
 }
 
 static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *context) {
-    bool tags_null = *(const bool *)context;
-    if (ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES)) return rewrite_access(builder, instruction);
+    tagging *state = context;
+    if (ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES)) return rewrite_access(builder, instruction, state);
     if (!instruction->operand_count) return NULL;
     ir_value *first = instruction->operands[0];
-    if (is_generic(first->type)) return rewrite_use(builder, instruction, first, tags_null);
+    if (is_generic(first->type)) return rewrite_use(builder, instruction, first, state->tags_null);
 
     const ir_type *size = ir_size_type(builder->module);
     if (instruction->op == SpvOpConvertUToPtr && is_generic(instruction->type))
@@ -147,7 +171,7 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
     if (instruction->op != SpvOpPtrCastToGeneric) return NULL;
     ir_value *bits = IR_BUILD(builder, SpvOpConvertPtrToU, size, first);
     bits = ir_build_with_constant(builder, SpvOpBitwiseOr, bits, tag_for(first->type->storage) << TAG_SHIFT);
-    if (!tags_null && tag_for(first->type->storage) && first->op != SpvOpVariable) {
+    if (!state->tags_null && tag_for(first->type->storage) && first->op != SpvOpVariable) {
         ir_value *is_null = ir_build_compare(builder, SpvOpPtrEqual, first, ir_null(builder->module, first->type));
         bits = ir_build_select(builder, is_null, ir_null(builder->module, size), bits);
     }
@@ -162,14 +186,14 @@ static void drop_pointer_attributes(ir_function *function) {
 }
 
 void ir_tag_generic_pointers(ir_module *module, const spirv_target *target) {
-    bool tags_null = target->features & SPIRV_FEATURE_INLINE_PTX;
+    tagging state = {.tags_null = target->features & SPIRV_FEATURE_INLINE_PTX};
     for (uint32_t i = 0; i < module->functions.count; i++) { /* the new functions too: a copy has two pointers */
         ir_function *function = module->functions.items[i];
         if (module->address_bits != 64 && (function->uses & IR_USES_GENERIC))
             ir_refuse(function,
                       "has generic pointers that can be resolved only at run time, which needs 64-bit addresses");
         drop_pointer_attributes(function);
-        ir_rewrite_function(function, rewrite, &tags_null);
+        ir_rewrite_function(function, rewrite, &state);
     }
     ir_retype(module, as_integer_type);
     ir_settle(module);

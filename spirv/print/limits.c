@@ -61,5 +61,5 @@ void c_refuse_inexpressible(ir_module *module) {
         ir_function *function = module->functions.items[i];
         IR_FOR_INSTRUCTIONS (instruction, function) check_instruction(function, instruction);
     }
-    ir_order_functions(module);
+    ir_drop_refused(module);
 }

@@ -12,12 +12,11 @@ const char *c_format(printer *out, const char *format, ...) {
 }
 
 void c_line(printer *out, const char *format, ...) {
+    ir_append(out->arena, &out->body, "    ", 4);
     va_list arguments;
     va_start(arguments, format);
-    const char *text = ir_format_list(out->arena, format, arguments);
+    ir_append_list(out->arena, &out->body, format, arguments);
     va_end(arguments);
-    ir_append(out->arena, &out->body, "    ", 4);
-    ir_append(out->arena, &out->body, text, strlen(text));
     ir_append(out->arena, &out->body, "\n", 1);
 }
 

@@ -10,24 +10,24 @@
 static definition *read_defined(reader *in, cursor *at) {
     definition *found = read_id(in, at);
     if (!found->definition) read_fail(in, at, "uses id %u, which is never defined", at->at[-1]);
-    if (found->is_local ? !in->function || found->owner != in->function || in->nesting : found->is_open)
+    if (found->is_local ? !in->function || found->owner != in->function || in->nesting : found->about->is_open)
         read_fail(in, at, "uses id %u, which is not available there", at->at[-1]);
     if (!found->is_local) read_declaration(in, found);
-    if (!in->refusal) in->refusal = found->refusal;
-    if (!in->function) found->is_in_constant = true;
-    if (found->is_import) in->reading->unresolved = found->link_name;
+    if (!in->refusal) in->refusal = found->about->refusal;
+    if (!in->function) found->about->is_in_constant = true;
+    if (found->about->is_import) in->reading->unresolved = found->about->link_name;
     return found;
 }
 
 const ir_type *read_type(reader *in, cursor *at) {
-    const ir_type *type = read_defined(in, at)->type;
+    const ir_type *type = read_defined(in, at)->about->type;
     if (!type) read_fail(in, at, "uses id %u as a type, which it is not", at->at[-1]);
     return type;
 }
 
 ir_value *read_value(reader *in, cursor *at) {
     definition *found = read_defined(in, at);
-    if (found->function) read_refuse(in, "takes the address of a function, which Ambi does not support");
+    if (found->about->function) read_refuse(in, "takes the address of a function, which Ambi does not support");
     if (in->refusal) return ir_constant_u32(in->module, 1);
     if (!found->value) read_fail(in, at, "uses id %u as a value, which it is not", at->at[-1]);
     return found->value;
@@ -113,13 +113,13 @@ static const ir_type *read_image_type(reader *in, cursor *at) {
 }
 
 static const char *struct_name(const definition *declared) {
-    const char *dot = declared->name ? strchr(declared->name, '.') : NULL; /* LLVM's "struct.point" */
-    return dot ? dot + 1 : declared->name;
+    const char *dot = declared->about->name ? strchr(declared->about->name, '.') : NULL; /* LLVM's "struct.point" */
+    return dot ? dot + 1 : declared->about->name;
 }
 
 static const ir_type *read_type_with_members(reader *in, cursor *at, const definition *declared) {
     ir_type whole = {.kind = at->op == SpvOpTypeStruct ? IR_STRUCT : IR_FUNCTION, .name = struct_name(declared)};
-    whole.is_packed = declared->is_packed;
+    whole.is_packed = declared->about->is_packed;
     if (whole.kind == IR_FUNCTION) whole.element = read_part_type(in, at);
     whole.members = IR_NEW(&in->module->arena, const ir_type *, (size_t)(at->end - at->at));
     while (read_has_more(at)) whole.members[whole.length++] = read_part_type(in, at);
@@ -168,18 +168,20 @@ static const ir_type *read_type_declaration(reader *in, cursor *at, const defini
 
 static uint64_t specialize(reader *in, const definition *declared, const ir_type *type, uint64_t bits) {
     ir_reading *reading = in->reading;
-    if (!declared->has_spec_id) return bits;
-    void **seen = ir_table_slot(&in->module->arena, &reading->constants_by_id, &declared->spec_id, sizeof(uint32_t));
+    if (!declared->about->has_spec_id) return bits;
+    void **seen =
+        ir_table_slot(&in->module->arena, &reading->constants_by_id, &declared->about->spec_id, sizeof(uint32_t));
     if (!*seen) {
         spirv_number_kind kind = type->kind == IR_FLOAT ? SPIRV_NUMBER_FLOAT : SPIRV_NUMBER_INT;
         spirv_number number = {type->kind == IR_BOOL ? SPIRV_NUMBER_BOOL : kind, type->bits, 1};
-        spirv_constant constant = {declared->name ? declared->name : "", declared->spec_id, number, type->size, bits};
+        spirv_constant constant = {declared->about->name ? declared->about->name : "", declared->about->spec_id, number,
+                                   type->size, bits};
         IR_PUSH(&in->module->arena, reading->constants, constant);
         *seen = reading;
     }
     for (uint32_t i = 0; i < reading->value_count; i++) {
         const spirv_constant_value *given = &reading->values[i];
-        if (given->id != declared->spec_id) continue;
+        if (given->id != declared->about->spec_id) continue;
         if (given->size != type->size)
             ir_fail(&in->module->arena, SPIRV_BAD_OPTION,
                     "specialisation constant %u takes %" PRIu64 " bytes, but its value has %zu", given->id, type->size,
@@ -257,11 +259,11 @@ static ir_value *read_operation(reader *in, cursor *at, const ir_type *type) {
 static ir_value *read_global(reader *in, cursor *at, definition *declared, const ir_type *type) {
     if (type->kind != IR_POINTER || type->storage == SpvStorageClassGeneric) read_fail(in, at, "has the wrong type");
     ir_value *global = ir_add_global(in->module, type->storage, type->element);
-    global->name = declared->link_name ? declared->link_name : declared->name;
+    global->name = declared->about->link_name ? declared->about->link_name : declared->about->name;
     read_apply_decorations(in, at, declared, global);
-    declared->is_import = declared->linkage == SpvLinkageTypeImport && !(global->flags & IR_BUILT_IN);
-    if (declared->is_import)
-        read_refuse(in, "uses the variable '%.200s', an import that no module exports", declared->link_name);
+    declared->about->is_import = declared->about->linkage == SpvLinkageTypeImport && !(global->flags & IR_BUILT_IN);
+    if (declared->about->is_import)
+        read_refuse(in, "uses the variable '%.200s', an import that no module exports", declared->about->link_name);
     if ((global->flags & IR_BUILT_IN) && !ir_describe_built_in(global->literal))
         read_refuse(in, "uses built-in variable %" PRIu64 ", which is not part of OpenCL", global->literal);
     return global;
@@ -301,26 +303,26 @@ static void build(reader *in, definition *declared) {
         if (!in->refusal) declared->value = read_value_declaration(in, &at, declared, type);
     } else if (at.op != SpvOpString && at.op != SpvOpExtInstImport && at.op != SpvOpDecorationGroup) {
         read_word(in, &at);
-        declared->type = read_type_declaration(in, &at, declared);
-        if (!declared->type) declared->type = ir_int_type(in->module, 8);
+        declared->about->type = read_type_declaration(in, &at, declared);
+        if (!declared->about->type) declared->about->type = ir_int_type(in->module, 8);
     }
 }
 
 void read_declaration(reader *in, definition *declared) {
-    if (declared->is_built) return;
+    if (declared->about->is_built) return;
     const char *outer_refusal = in->refusal;
     in->refusal = NULL;
-    declared->is_open = true;
+    declared->about->is_open = true;
     bool is_too_deep = ++in->nesting > IR_MAX_NESTING;
     if (!is_too_deep) build(in, declared);
 
-    if (is_too_deep || (declared->type && declared->type->depth > IR_MAX_NESTING))
+    if (is_too_deep || (declared->about->type && declared->about->type->depth > IR_MAX_NESTING))
         ir_fail(&in->module->arena, SPIRV_UNSUPPORTED, "types or constants are nested deeper than the limit of %d",
                 IR_MAX_NESTING);
     in->nesting--;
-    declared->is_open = false;
-    declared->is_built = true;
-    declared->refusal = in->refusal;
+    declared->about->is_open = false;
+    declared->about->is_built = true;
+    declared->about->refusal = in->refusal;
     in->refusal = outer_refusal;
 }
 
@@ -335,8 +337,8 @@ void read_initializer(reader *in, definition *declared) {
     if (global->type->storage == SpvStorageClassWorkgroup)
         read_refuse(in, "uses a local variable with an initialiser, which OpenCL does not allow");
     if (in->refusal) {
-        declared->refusal = in->refusal;
-        if (declared->is_in_constant) in->refusal_of_all = in->refusal;
+        declared->about->refusal = in->refusal;
+        if (declared->about->is_in_constant) in->refusal_of_all = in->refusal;
         in->refusal = NULL;
         return;
     }

@@ -12,7 +12,7 @@ static uint32_t flag_of_attribute(uint32_t attribute) {
     }
 }
 
-static void decorate(reader *in, cursor *at, definition *target) {
+static void decorate(reader *in, cursor *at, details *target) {
     uint32_t decoration = read_word(in, at);
     switch (decoration) {
     case SpvDecorationNoSignedWrap: target->flags |= IR_NO_SIGNED_WRAP; break;
@@ -43,7 +43,7 @@ static void decorate(reader *in, cursor *at, definition *target) {
     }
 }
 
-static void copy_group(const definition *group, definition *target) {
+static void copy_group(const details *group, details *target) {
     target->flags |= group->flags;
     target->is_packed |= group->is_packed;
     if (group->flags & (IR_BUILT_IN | IR_ROUNDED)) target->literal = group->literal;
@@ -60,11 +60,11 @@ static void copy_group(const definition *group, definition *target) {
 }
 
 void read_annotation(reader *in, cursor at) {
-    definition *first = read_id(in, &at);
+    details *first = read_details(in, read_id(in, &at));
     switch (at.op) {
     case SpvOpName: first->name = read_string(in, &at); break;
     case SpvOpGroupDecorate:
-        while (read_has_more(&at)) copy_group(first, read_id(in, &at));
+        while (read_has_more(&at)) copy_group(first, read_details(in, read_id(in, &at)));
         break;
     default: decorate(in, &at, first); break;
     }
@@ -95,14 +95,14 @@ static uint32_t flags_that_apply(const ir_value *value) {
 }
 
 void read_apply_decorations(reader *in, const cursor *at, const definition *from, ir_value *to) {
-    to->flags |= from->flags & flags_that_apply(to);
-    if (to->flags & (IR_BUILT_IN | IR_ROUNDED)) to->literal = from->literal;
+    to->flags |= from->about->flags & flags_that_apply(to);
+    if (to->flags & (IR_BUILT_IN | IR_ROUNDED)) to->literal = from->about->literal;
     if ((to->flags & IR_ROUNDED) && to->literal > SpvFPRoundingModeRTN) read_fail(in, at, "has an unknown rounding");
     if (to->block || to->type->kind != IR_POINTER) return;
 
-    uint64_t alignment = from->alignment;
-    if (from->alignment_id) {
-        cursor id = {at->start, &from->alignment_id, &from->alignment_id + 1, at->op};
+    uint64_t alignment = from->about->alignment;
+    if (from->about->alignment_id) {
+        cursor id = {at->start, &from->about->alignment_id, &from->about->alignment_id + 1, at->op};
         alignment = read_constant_number(in, &id);
     }
     alignment &= ~alignment + 1; /* a multiple of any number is a multiple of its lowest bit */

@@ -4,16 +4,9 @@
 
 #include <string.h>
 
-/* An instruction that has been made, and the words that are left for the second pass. */
-typedef struct {
-    ir_value *instruction;
-    cursor rest;
-} pending;
-
 typedef struct {
     reader *in;
-    ir_block *block; /* NULL between blocks */
-    IR_LIST(pending) pending;
+    ir_block *block;    /* NULL between blocks */
     uint32_t latest_id; /* that the producer gave out for an instruction */
 } body;
 
@@ -35,8 +28,8 @@ void read_function_header(reader *in, definition *declared) {
     cursor at = read_instruction(declared->definition);
     const ir_type *result = read_type(in, &at);
     if (result->kind == IR_FUNCTION) read_fail(in, &at, "has the wrong type");
-    ir_function *function = declared->function = ir_new_function(in->module, result);
-    function->name = declared->link_name ? declared->link_name : declared->name;
+    ir_function *function = declared->about->function = ir_new_function(in->module, result);
+    function->name = declared->about->link_name ? declared->about->link_name : declared->about->name;
 
     for (at = read_instruction(at.end); means_nothing(at.op); at = read_instruction(at.end)) {
         if (at.op != SpvOpFunctionParameter) continue;
@@ -45,15 +38,16 @@ void read_function_header(reader *in, definition *declared) {
         definition *parameter = read_id(in, &at);
         parameter->owner = function;
         parameter->value = ir_add_parameter(function, type);
-        parameter->value->name = parameter->name;
+        parameter->value->name = parameter->about->name;
         read_apply_decorations(in, &at, parameter, parameter->value);
         if ((parameter->value->flags & IR_BY_VALUE) && type->storage != SpvStorageClassFunction)
             read_refuse(in, "passes a value through a pointer that is not private, which Ambi does not support");
     }
-    declared->is_import = at.op == SpvOpFunctionEnd;
-    if (declared->is_import && !declared->link_name) declared->link_name = function->name ? function->name : "";
-    if (declared->is_import)
-        read_refuse(in, "calls the function '%.200s', an import that no module exports", declared->link_name);
+    declared->about->is_import = at.op == SpvOpFunctionEnd;
+    if (declared->about->is_import && !declared->about->link_name)
+        declared->about->link_name = function->name ? function->name : "";
+    if (declared->about->is_import)
+        read_refuse(in, "calls the function '%.200s', an import that no module exports", declared->about->link_name);
 }
 
 /* OpNop for debug information. */
@@ -86,9 +80,11 @@ static uint32_t read_unroll_hint(reader *in, cursor *at) {
     return count < IR_UNROLL_FULLY ? count : IR_UNROLL_FULLY;
 }
 
+/* Until the second pass, an instruction's `scratch` is its first word and its `mark` counts the words already read. */
 static void defer(body *state, ir_value *instruction, cursor rest) {
     ir_insert(instruction, state->block, NULL);
-    IR_PUSH(&state->in->module->arena, state->pending, ((pending){instruction, rest}));
+    instruction->scratch = (void *)rest.start;
+    instruction->mark = (uint32_t)(rest.at - rest.start);
     if (ir_op_has(instruction->op, IR_OP_ENDS_BLOCK)) state->block = NULL;
 }
 
@@ -113,7 +109,6 @@ static ir_value *make_value(body *state, cursor *at, const ir_type *type) {
     if (!state->block) read_fail(in, at, "is outside any block");
     if (op == SpvOpVariable) return make_variable(state, at, type);
 
-    if (op == SpvOpExpectKHR && read_has_more(at)) at->end = at->at + 1;
     if (op == SpvOpExpectKHR || op == SpvOpCopyLogical) op = SpvOpCopyObject;
     if (!ir_describe_op(op)) {
         read_refuse_op(in, op);
@@ -164,6 +159,15 @@ static void make_instruction(body *state, cursor at) {
     }
 }
 
+static cursor resume(ir_value *instruction) {
+    cursor rest = read_instruction(instruction->scratch);
+    rest.at = rest.start + instruction->mark;
+    if (rest.op == SpvOpExpectKHR && read_has_more(&rest)) rest.end = rest.at + 1;
+    instruction->scratch = NULL;
+    instruction->mark = 0;
+    return rest;
+}
+
 static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) {
     if (rest->op == SpvOpVariable) {
         instruction->operands[1] = read_value(in, rest);
@@ -171,25 +175,29 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
     }
     const definition *callee = instruction->op == SpvOpFunctionCall ? read_id(in, rest) : NULL;
     if (callee) {
-        instruction->callee = callee->function;
+        instruction->callee = callee->about->function;
         if (!instruction->callee) read_fail(in, rest, "calls something that is not a function");
     }
     read_operands(in, rest, instruction);
-    if (callee && callee->is_import && !in->refusal && !read_library_call(instruction, callee->link_name))
-        in->reading->unresolved = callee->link_name;
+    if (callee && callee->about->is_import && !in->refusal && !read_library_call(instruction, callee->about->link_name))
+        in->reading->unresolved = callee->about->link_name;
 }
 
 void read_function_body(reader *in, definition *declared) {
     body state = {.in = in};
-    in->function = declared->function;
-    in->refusal = declared->refusal;
+    in->function = declared->about->function;
+    in->refusal = declared->about->refusal;
     cursor at = read_instruction(read_instruction(declared->definition).end);
     for (; at.op != SpvOpFunctionEnd && !in->refusal; at = read_instruction(at.end)) {
         if (!means_nothing(at.op)) make_instruction(&state, at);
     }
     if (!in->refusal && (state.block || !in->function->blocks.count)) read_fail(in, &at, "comes too early");
-    for (uint32_t i = 0; i < state.pending.count && !in->refusal; i++)
-        finish_instruction(in, state.pending.items[i].instruction, &state.pending.items[i].rest);
+    for (ir_value *instruction = ir_first_instruction(in->function), *next; instruction && !in->refusal;
+         instruction = next) {
+        next = ir_next_instruction(instruction);
+        cursor rest = resume(instruction);
+        finish_instruction(in, instruction, &rest);
+    }
 
     in->function->refusal = in->refusal;
     if (in->refusal) in->function->blocks.count = in->function->variables.count = 0;

@@ -33,7 +33,9 @@ static void index_result(reader *in, cursor at, bool is_local, contents *found) 
     if (result->definition) read_fail(in, &at, "defines id %u a second time", at.at[-1]);
     result->definition = at.start;
     result->is_local = is_local;
-    if (!is_local) IR_PUSH(&in->module->arena, found->declarations, result);
+    if (is_local) return;
+    read_details(in, result);
+    IR_PUSH(&in->module->arena, found->declarations, result);
 }
 
 /* Nothing at module scope may be skipped unless it is known to have no bearing on results. */
@@ -96,16 +98,16 @@ static void read_entry_point(reader *in, cursor at) {
     if (read_word(in, &at) != SpvExecutionModelKernel) refuse_shader(in);
     definition *entry = read_id(in, &at);
     const char *name = read_string(in, &at);
-    if (!entry->function)
+    if (!entry->about->function)
         ir_fail(&in->module->arena, SPIRV_INVALID,
                 "the module is cut short or damaged: kernel '%.100s' has no function", name);
-    if (entry->function->result->kind != IR_VOID) read_fail(in, &at, "names a function that returns a value");
-    ir_add_kernel(entry->function, name);
-    if (!entry->modes) entry->modes = IR_NEW(&in->module->arena, ir_kernel, 1);
+    if (entry->about->function->result->kind != IR_VOID) read_fail(in, &at, "names a function that returns a value");
+    ir_add_kernel(entry->about->function, name);
+    if (!entry->about->modes) entry->about->modes = IR_NEW(&in->module->arena, ir_kernel, 1);
 }
 
 static void read_execution_mode(reader *in, cursor at) {
-    ir_kernel *modes = read_id(in, &at)->modes;
+    ir_kernel *modes = read_id(in, &at)->about->modes;
     if (!modes) read_fail(in, &at, "names no entry point");
     uint32_t mode = read_word(in, &at);
     switch (mode) {
@@ -143,7 +145,7 @@ static void read_kernels(reader *in, const contents *found) {
     for (uint32_t i = 0; i < found->modes.count; i++) read_execution_mode(in, read_instruction(found->modes.items[i]));
     for (uint32_t i = 0; i < found->entry_points.count; i++) {
         ir_kernel *kernel = in->module->kernels.items[first + i];
-        ir_kernel complete = *in->definitions[found->entry_points.items[i][2]]->modes;
+        ir_kernel complete = *in->definitions[found->entry_points.items[i][2]]->about->modes;
         complete.name = kernel->name;
         complete.function = kernel->function;
         if (!complete.refusal) complete.refusal = in->refusal_of_all;
@@ -164,6 +166,6 @@ void ir_read(ir_module *module, ir_binary binary, ir_reading *reading) {
     }
     read_kernels(&in, &found);
     for (uint32_t i = 0; i < found.declarations.count; i++) {
-        if (declarations[i]->function) read_function_body(&in, declarations[i]);
+        if (declarations[i]->about->function) read_function_body(&in, declarations[i]);
     }
 }

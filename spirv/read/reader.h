@@ -11,16 +11,12 @@ typedef struct {
     ir_op op;
 } cursor;
 
+/* What only an id at module scope, or one with a name or decorations, has. */
 typedef struct {
-    const uint32_t *definition;
-    const ir_function *owner; /* NULL at module scope */
-    bool is_local, is_open, is_built, is_import;
+    bool is_open, is_built, is_import;
     bool is_in_constant; /* so a refusal that comes later does not reach all that use it */
     const char *refusal; /* why whatever uses it cannot run */
-
-    const ir_type *type; /* at most one of these four */
-    ir_value *value;
-    ir_block *block;
+    const ir_type *type;
     ir_function *function;
 
     const char *name, *link_name;
@@ -32,6 +28,16 @@ typedef struct {
     uint32_t spec_id;
     bool has_spec_id, is_packed;
     ir_kernel *modes; /* of a function that is an entry point */
+} details;
+
+/* There is one for each id, so it is kept small. */
+typedef struct {
+    const uint32_t *definition;
+    const ir_function *owner; /* NULL at module scope */
+    ir_value *value;
+    ir_block *block;
+    details *about; /* the reader's `blank`, unless read_details() was called */
+    bool is_local;
 } definition;
 
 typedef struct {
@@ -43,6 +49,7 @@ typedef struct {
     const char *refusal;        /* the first that the current function or declaration has met */
     const char *refusal_of_all; /* one that any kernel might meet */
     uint32_t nesting;           /* of declarations being built */
+    details blank;
 } reader;
 
 /* words.c */
@@ -54,7 +61,8 @@ bool read_has_more(const cursor *at);
 uint32_t read_word(const reader *in, cursor *at);
 uint64_t read_number(const reader *in, cursor *at, uint32_t bits);
 const char *read_string(const reader *in, cursor *at);
-definition *read_id(reader *in, cursor *at); /* it need not be defined */
+definition *read_id(reader *in, cursor *at);       /* it need not be defined */
+details *read_details(reader *in, definition *of); /* that may be changed */
 bool read_has_result(ir_op op, bool *has_type);
 
 /* decorations.c */

@@ -69,8 +69,16 @@ const char *read_string(const reader *in, cursor *at) {
 definition *read_id(reader *in, cursor *at) {
     uint32_t id = read_word(in, at), bound = in->binary.words[3];
     if (!id || id >= bound) read_fail(in, at, "names id %u, outside the bound of %u", id, bound);
-    if (!in->definitions[id]) in->definitions[id] = IR_NEW(&in->module->arena, definition, 1);
+    if (!in->definitions[id]) {
+        in->definitions[id] = IR_NEW(&in->module->arena, definition, 1);
+        in->definitions[id]->about = &in->blank;
+    }
     return in->definitions[id];
+}
+
+details *read_details(reader *in, definition *of) {
+    if (of->about == &in->blank) of->about = IR_NEW(&in->module->arena, details, 1);
+    return of->about;
 }
 
 bool read_has_result(ir_op op, bool *has_type) {
