@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { INTEL_VENDOR_ID = 0x8086, NVIDIA_VENDOR_ID = 0x10de };
-enum { MAX_PLATFORMS = 32, MAX_DEVICES_PER_PLATFORM = 256, MAX_DIMENSIONS = 16, TEXT_SIZE = 1024 };
+enum { MAX_PLATFORMS = 32, MAX_DIMENSIONS = 16, TEXT_SIZE = 1024 };
 
 /* OpenCL has no query for this, and drivers count groups in 32 bits. */
 #define MAX_GROUP_COUNT ((size_t)INT32_MAX)
@@ -53,6 +53,17 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
         strcmp(device->platform, "Portable Computing Language") == 0 && strtol(device->driver_version, NULL, 10) < 7;
 }
 
+/* The image queries follow each other: width, height and then depth. */
+static size_t shortest_side(cl_device_id handle, cl_device_info width, cl_device_info last) {
+    size_t shortest = SIZE_MAX;
+    for (cl_device_info name = width; name <= last; name++) {
+        size_t side = 0;
+        QUERY(handle, name, side);
+        if (side < shortest) shortest = side;
+    }
+    return shortest;
+}
+
 static void describe_limits(cl_device_id handle, backend_device *device) {
     QUERY(handle, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units);
     QUERY(handle, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_size);
@@ -60,8 +71,8 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
     QUERY(handle, CL_DEVICE_LOCAL_MEM_SIZE, device->local_memory_size);
     QUERY(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, device->max_constant_size);
     QUERY(handle, CL_DEVICE_MAX_PARAMETER_SIZE, device->max_parameter_size);
-    QUERY(handle, CL_DEVICE_IMAGE2D_MAX_WIDTH, device->max_image_2d);
-    QUERY(handle, CL_DEVICE_IMAGE3D_MAX_WIDTH, device->max_image_3d);
+    device->max_image_2d = shortest_side(handle, CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+    device->max_image_3d = shortest_side(handle, CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_DEPTH);
 
     cl_uint alignment_bits = 0;
     QUERY(handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits);
@@ -81,8 +92,19 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
     device->target = opencl_describe_target(cl.GetDeviceInfo, handle);
 }
 
+/* Arguments, patterns and the initial values of variables all go to a device in the host's byte order. */
+static bool is_usable(cl_device_id handle) {
+    static const cl_device_info needed[] = {CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_ENDIAN_LITTLE};
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
+        cl_bool has_it = CL_FALSE;
+        QUERY(handle, needed[i], has_it);
+        if (!has_it) return false;
+    }
+    return true;
+}
+
 static ambi_status add_platform(cl_platform_id platform, backend_device **devices, uint32_t *count) {
-    cl_device_id handles[MAX_DEVICES_PER_PLATFORM];
+    cl_device_id handles[OPENCL_MAX_DEVICES];
     cl_uint found = 0;
     if (cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(handles), handles, &found) != CL_SUCCESS || !found)
         return AMBI_OK;
@@ -92,9 +114,7 @@ static ambi_status add_platform(cl_platform_id platform, backend_device **device
     if (!grown) return fail_host_memory();
     *devices = grown;
     for (cl_uint i = 0; i < found; i++) {
-        cl_bool available = CL_FALSE;
-        QUERY(handles[i], CL_DEVICE_AVAILABLE, available);
-        if (!available) continue;
+        if (!is_usable(handles[i])) continue;
         backend_device *device = &grown[(*count)++];
         *device = (backend_device){0};
         describe_identity(platform, handles[i], device);
@@ -117,7 +137,8 @@ ambi_status opencl_list_devices(backend_device **devices, uint32_t *count) {
     for (cl_uint i = 0; i < platform_count && i < COUNT_OF(platforms) && status == AMBI_OK; i++)
         status = add_platform(platforms[i], devices, count);
     if (status == AMBI_OK && *count == 0)
-        status = fail(AMBI_ERROR_NO_DEVICE, "none of the %u installed drivers offers a device", platform_count);
+        status = fail(AMBI_ERROR_NO_DEVICE,
+                      "none of the %u installed drivers offers a little-endian device with a compiler", platform_count);
     if (status != AMBI_OK) free(*devices);
     return status;
 }

@@ -5,6 +5,8 @@
 #include "backends/backend.h"
 #include "backends/opencl/api.h"
 
+enum { OPENCL_MAX_DEVICES = 256 }; /* of one platform */
+
 typedef struct {
     const backend_device *device;
     cl_context handle;

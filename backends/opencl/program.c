@@ -56,12 +56,18 @@ ambi_status opencl_program_build(backend_context *context, const backend_code *c
     return AMBI_OK;
 }
 
+/* There is an entry for each device of the context, and only the one that the program was built for has a binary. */
 ambi_status opencl_program_save(backend_context *context, backend_program *program, void **bytes, size_t *size) {
-    TRY(CL_CALL(GetProgramInfo, (cl_program)program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL));
-    if (*size == 0) return fail(AMBI_ERROR_UNSUPPORTED, "the driver gives no program binaries");
-    *bytes = calloc(*size + 1, 1);
+    size_t sizes[OPENCL_MAX_DEVICES] = {0}, table_size = 0, index = 0;
+    TRY(CL_CALL(GetProgramInfo, (cl_program)program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &table_size));
+    while (index < COUNT_OF(sizes) && sizes[index] == 0) index++;
+    if (index == COUNT_OF(sizes)) return fail(AMBI_ERROR_UNSUPPORTED, "the driver gives no program binaries");
+
+    void *binaries[OPENCL_MAX_DEVICES] = {0};
+    *size = sizes[index];
+    *bytes = binaries[index] = calloc(*size + 1, 1);
     if (!*bytes) return fail_host_memory();
-    ambi_status status = CL_CALL(GetProgramInfo, (cl_program)program, CL_PROGRAM_BINARIES, sizeof *bytes, bytes, NULL);
+    ambi_status status = CL_CALL(GetProgramInfo, (cl_program)program, CL_PROGRAM_BINARIES, table_size, binaries, NULL);
     if (status == AMBI_OK)
         opencl_assemble_ptx(opencl_context_of(context)->device, bytes, size);
     else

@@ -62,7 +62,8 @@ ambi_status opencl_event_poll(backend_event *event, bool *done) {
     TRY(CL_CALL(GetEventInfo, (cl_event)event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
     if (state < 0) return fail(AMBI_ERROR_DEVICE_LOST, "a queued command ended with OpenCL error %d", state);
     *done = state == CL_COMPLETE;
-    return AMBI_OK;
+    /* The query is no point of synchronisation: only a wait makes the commands' writes visible. */
+    return *done ? opencl_event_wait(event) : AMBI_OK;
 }
 
 ambi_status opencl_event_times(backend_event *event, uint64_t *start, uint64_t *end) {

@@ -8,6 +8,9 @@
 
 enum { NVIDIA_VENDOR_ID = 0x10de, WARP_SIZE = 32, TEXT_SIZE = 16384 };
 
+/* From cl_ext_float_atomics, which older headers lack: two queries, and add, min and max in global and local memory. */
+enum { SINGLE_FP_ATOMICS = 0x4231, DOUBLE_FP_ATOMICS = 0x4232, ATOMIC_ARITHMETIC = 0x60006 };
+
 typedef struct {
     __typeof__(&clGetDeviceInfo) get_info;
     cl_device_id device;
@@ -19,7 +22,7 @@ static const struct {
 } extension_features[] = {
     {SPIRV_FEATURE_FP16, {"cl_khr_fp16"}},
     {SPIRV_FEATURE_FP64, {"cl_khr_fp64"}},
-    {SPIRV_FEATURE_INT64_ATOMICS, {"cl_khr_int64_base_atomics"}},
+    {SPIRV_FEATURE_INT64_ATOMICS, {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"}},
     {SPIRV_FEATURE_FLOAT_ATOMICS, {"cl_ext_float_atomics"}},
     {SPIRV_FEATURE_SUB_GROUPS, {"cl_khr_subgroups"}},
     {SPIRV_FEATURE_SUB_GROUP_VOTE, {"cl_khr_subgroup_non_uniform_vote"}},
@@ -62,6 +65,18 @@ static uint32_t features_of_extensions(const char *extensions) {
             features |= extension_features[i].feature;
     }
     return features;
+}
+
+static bool does_atomic_arithmetic(device_queries queries, cl_device_info type) {
+    cl_bitfield operations = 0;
+    queries.get_info(queries.device, type, sizeof operations, &operations, NULL);
+    return (operations & ATOMIC_ARITHMETIC) == ATOMIC_ARITHMETIC;
+}
+
+/* The extension alone promises no operation. */
+static bool has_all_float_atomics(device_queries queries, uint32_t features) {
+    return does_atomic_arithmetic(queries, SINGLE_FP_ATOMICS) &&
+           (!(features & SPIRV_FEATURE_FP64) || does_atomic_arithmetic(queries, DOUBLE_FP_ATOMICS));
 }
 
 static uint32_t newest_spirv_version(const char *versions) {
@@ -118,6 +133,7 @@ spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_de
     };
     const char *extensions = query_text(queries, CL_DEVICE_EXTENSIONS, text);
     target.features = features_of_extensions(extensions);
+    if (!has_all_float_atomics(queries, target.features)) target.features &= ~(uint32_t)SPIRV_FEATURE_FLOAT_ATOMICS;
     if (query_uint(queries, CL_DEVICE_IMAGE_SUPPORT)) target.features |= SPIRV_FEATURE_IMAGES;
 
     /* Other drivers run on NVIDIA's cards too; only NVIDIA's own has its compiler options. */

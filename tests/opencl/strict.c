@@ -1,0 +1,169 @@
+/* An OpenCL loader layer for tests: a driver of version 1.2 that aborts where the specification promises nothing and
+ * PoCL would be lenient. AMBI_STRICT_QUERY="NAME VALUE", both numbers, replaces the answer to one device query. */
+#include <CL/cl_layer.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static const cl_icd_dispatch *driver;
+
+static void require(bool holds, const char *breach) {
+    if (holds) return;
+    fprintf(stderr, "strict OpenCL: %s\n", breach);
+    abort();
+}
+
+/* ---- Version 1.2 ---- */
+
+static cl_int answer(const void *bytes, size_t size, size_t room, void *value, size_t *used) {
+    if (value && room < size) return CL_INVALID_VALUE;
+    if (value) memcpy(value, bytes, size);
+    if (used) *used = size;
+    return CL_SUCCESS;
+}
+
+static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *used) {
+    char *query = getenv("AMBI_STRICT_QUERY");
+    if (query && strtoul(query, &query, 0) == name)
+        return answer(&(cl_ulong){strtoull(query, NULL, 0)}, room < 8 ? 4 : 8, room, value, used);
+    if (name == CL_DEVICE_VERSION) return answer("OpenCL 1.2 strict", sizeof "OpenCL 1.2 strict", room, value, used);
+    if (name > CL_DEVICE_PRINTF_BUFFER_SIZE) return CL_INVALID_VALUE;
+    return driver->clGetDeviceInfo(device, name, room, value, used);
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                    void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
+    if (options && (strstr(options, "-cl-std=CL2") || strstr(options, "-cl-std=CL3"))) return CL_INVALID_BUILD_OPTIONS;
+    return driver->clBuildProgram(program, count, devices, options, notify, data);
+}
+
+/* A program from source has an entry for each device of its context. PoCL leaves out those that it was not built for,
+ * so here the last entry is PoCL's. */
+static cl_int get_program_info(cl_program program, cl_program_info name, size_t room, void *value, size_t *used) {
+    if ((name != CL_PROGRAM_BINARY_SIZES && name != CL_PROGRAM_BINARIES) || !value)
+        return driver->clGetProgramInfo(program, name, room, value, used);
+    cl_context context;
+    cl_uint count = 1;
+    driver->clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
+    driver->clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, NULL);
+    if (room < count * sizeof(size_t)) return CL_INVALID_VALUE;
+    if (name == CL_PROGRAM_BINARY_SIZES) memset(value, 0, count * sizeof(size_t));
+    if (used) *used = count * sizeof(size_t);
+    return driver->clGetProgramInfo(program, name, sizeof(size_t), (size_t *)value + count - 1, NULL);
+}
+
+/* ---- Nothing need start before a flush ---- */
+
+typedef struct marker {
+    cl_event event;
+    cl_command_queue queue;
+    struct marker *next;
+} marker;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static marker *unflushed;
+
+static cl_int mark(cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event) {
+    cl_int code = driver->clEnqueueMarkerWithWaitList(queue, count, waits, event);
+    if (code != CL_SUCCESS || !event) return code;
+    marker *added = malloc(sizeof *added);
+    if (!added) abort();
+    pthread_mutex_lock(&lock);
+    *added = (marker){*event, queue, unflushed};
+    unflushed = added;
+    pthread_mutex_unlock(&lock);
+    return code;
+}
+
+static void note_flush(cl_command_queue queue) {
+    pthread_mutex_lock(&lock);
+    for (marker **link = &unflushed; *link;) {
+        marker *each = *link;
+        if (each->queue == queue) {
+            *link = each->next;
+            free(each);
+        } else {
+            link = &each->next;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static bool is_flushed(cl_event event) {
+    pthread_mutex_lock(&lock);
+    const marker *each = unflushed;
+    while (each && each->event != event) each = each->next;
+    pthread_mutex_unlock(&lock);
+    return !each;
+}
+
+static cl_int flush(cl_command_queue queue) {
+    note_flush(queue);
+    return driver->clFlush(queue);
+}
+
+static cl_int finish(cl_command_queue queue) {
+    note_flush(queue);
+    return driver->clFinish(queue);
+}
+
+static cl_int barrier(cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event) {
+    for (cl_uint i = 0; i < count; i++) require(is_flushed(waits[i]), "a wait for an event that was never flushed");
+    return driver->clEnqueueBarrierWithWaitList(queue, count, waits, event);
+}
+
+/* ---- A query is no point of synchronisation ---- */
+
+static _Thread_local cl_event only_queried;
+
+static cl_int get_event_info(cl_event event, cl_event_info name, size_t room, void *value, size_t *used) {
+    cl_int code = driver->clGetEventInfo(event, name, room, value, used);
+    if (code != CL_SUCCESS || name != CL_EVENT_COMMAND_EXECUTION_STATUS || !value) return code;
+    require(is_flushed(event), "a poll of an event that was never flushed");
+    if (*(cl_int *)value == CL_COMPLETE) only_queried = event;
+    return code;
+}
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events) {
+    for (cl_uint i = 0; i < count; i++)
+        if (events[i] == only_queried) only_queried = NULL;
+    return driver->clWaitForEvents(count, events);
+}
+
+static cl_int release_event(cl_event event) {
+    require(event != only_queried, "an event was taken as done on a query alone, which makes no write visible");
+    return driver->clReleaseEvent(event);
+}
+
+/* ---- The layer ---- */
+
+EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                             size_t *param_value_size_ret) {
+    if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+    return answer(&(cl_layer_api_version){CL_LAYER_API_VERSION_100}, sizeof(cl_layer_api_version), param_value_size,
+                  param_value, param_value_size_ret);
+}
+
+EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                          const cl_icd_dispatch **layer_dispatch_ret) {
+    static const cl_icd_dispatch strict = {
+        .clGetDeviceInfo = get_device_info,
+        .clBuildProgram = build,
+        .clGetProgramInfo = get_program_info,
+        .clEnqueueMarkerWithWaitList = mark,
+        .clFlush = flush,
+        .clFinish = finish,
+        .clEnqueueBarrierWithWaitList = barrier,
+        .clGetEventInfo = get_event_info,
+        .clWaitForEvents = wait_for_events,
+        .clReleaseEvent = release_event,
+    };
+    driver = target_dispatch;
+    *layer_dispatch_ret = &strict;
+    *num_entries_ret = sizeof strict / sizeof(void *) < num_entries ? sizeof strict / sizeof(void *) : num_entries;
+    return CL_SUCCESS;
+}
