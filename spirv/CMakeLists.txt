@@ -10,7 +10,7 @@ add_library(ambi-spirv STATIC
     fusion/summary.c fusion/traits.c
     read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c read/module.c read/operands.c read/words.c
     passes/binary.c passes/built_ins.c passes/edge_values.c passes/choices.c passes/copies.c passes/expand.c passes/float_atomics.c passes/generic.c passes/grow.c passes/half.c passes/intel.c
-    passes/kernels.c passes/lanes.c passes/launch.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/private_atomics.c passes/promote.c passes/retype.c
+    passes/kernels.c passes/lanes.c passes/launch.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/private_atomics.c passes/promote.c passes/retype.c
     passes/simplify.c passes/state.c passes/sub_groups.c passes/support.c passes/tag.c passes/widen.c
     passes/work_groups.c
     print/atomics.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c print/memory.c

@@ -55,6 +55,7 @@ void ir_pass_down_locals(ir_module *module);
 void ir_pin_edge_values(ir_module *module);
 void ir_lower_for_binary(ir_module *module);
 void ir_avoid_intel_faults(ir_module *module);
+void ir_suit_nvidia(ir_module *module);
 
 /* ---- Hidden parameters: see spirv_options ---- */
 

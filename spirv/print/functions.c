@@ -23,6 +23,7 @@ const char *c_function_name(printer *out, const ir_function *function) {
 
 const char *c_variable_type(printer *out, const ir_value *variable) {
     const ir_type *type = variable->type->element;
+    if (!c_is_object(out, variable)) type = c_padded_type(out, type);
     return c_memory_type(out, type, variable->alignment > type->alignment ? variable->alignment : 0);
 }
 

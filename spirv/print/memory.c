@@ -39,7 +39,7 @@ static const char *typed_address(printer *out, const ir_value *pointer, const ch
 }
 
 const char *c_object(printer *out, const ir_value *pointer, uint32_t alignment, bool is_volatile) {
-    if (c_is_object(pointer) && !is_volatile) return c_name(out, pointer);
+    if (c_is_object(out, pointer) && !is_volatile) return c_name(out, pointer);
     return c_format(out, "*%s",
                     typed_address(out, pointer, c_value(out, pointer), pointer->type->element, alignment, is_volatile));
 }
@@ -104,7 +104,7 @@ static const char *load_or_store(printer *out, const ir_value *access) {
     const ir_value *pointer = access->operands[0], *stored = access->op == SpvOpStore ? access->operands[1] : NULL;
     place where = {pointer, c_value(out, pointer), pointer->type->element, access->alignment,
                    access->flags & IR_VOLATILE};
-    if (!c_is_object(pointer) || where.is_volatile) return access_place(out, where, stored);
+    if (!c_is_object(out, pointer) || where.is_volatile) return access_place(out, where, stored);
     return stored ? c_format(out, "%s = %s", c_name(out, pointer), c_value(out, stored)) : c_name(out, pointer);
 }
 

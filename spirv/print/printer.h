@@ -16,6 +16,7 @@ typedef struct {
     ir_buffer declarations; /* of types and helpers, added on first use */
     ir_buffer body;
     ir_table declared;
+    IR_LIST(const ir_type *) padded; /* see c_padded_type(); by id */
 } printer;
 
 /* text.c. Strings are in the arena. */
@@ -30,6 +31,10 @@ const char *c_quote(printer *out, const char *text);
 const char *c_type(printer *out, const ir_type *type);
 const char *c_signed_type(printer *out, const ir_type *type);
 const char *c_memory_type(printer *out, const ir_type *type, uint32_t alignment); /* 0 for the type's own */
+
+/* The type of an initialised object: the same, but with vectors of four for those of three. NVIDIA leaves out the gap
+ * after a vector of three when it writes an initialiser's bytes. */
+const ir_type *c_padded_type(printer *out, const ir_type *type);
 const char *c_declaration(printer *out, const char *type, const char *name);
 
 /* values.c. Each result can stand beside any operator. */
@@ -37,9 +42,9 @@ const char *c_name(printer *out, const ir_value *value);
 const char *c_value(printer *out, const ir_value *value);
 const char *c_signed(printer *out, const ir_value *value);
 const char *c_component(printer *out, const ir_value *value, uint32_t index);
-const char *c_initializer(printer *out, const ir_value *constant);
+const char *c_initializer(printer *out, const ir_value *constant); /* for its padded type */
 const char *c_from_signed(printer *out, const ir_type *type, const char *expression);
-bool c_is_object(const ir_value *value); /* a pointer that is printed as the address of a C variable */
+bool c_is_object(printer *out, const ir_value *value); /* a pointer that is printed as the address of a C variable */
 
 /* These give an instruction's value as an expression; or they print statements themselves and give NULL. */
 const char *c_instruction(printer *out, const ir_value *instruction);

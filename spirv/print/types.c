@@ -58,3 +58,23 @@ const char *c_memory_type(printer *out, const ir_type *type, uint32_t alignment)
                          c_declaration(out, plain, name), alignment);
     return name;
 }
+
+static const ir_type *pad(printer *out, const ir_type *type) {
+    const ir_type **padded = out->padded.items;
+    if (type->kind == IR_VECTOR && type->length == 3) return ir_vector_type(out->module, type->element, 4);
+    if (type->kind == IR_ARRAY) return ir_array_type(out->module, padded[type->element->id], type->length);
+    if (type->kind != IR_STRUCT) return type;
+    const ir_type **members = IR_NEW(out->arena, const ir_type *, type->length);
+    for (uint64_t i = 0; i < type->length; i++) members[i] = padded[type->members[i]->id];
+    return ir_intern_type(
+        out->module,
+        (ir_type){.kind = IR_STRUCT, .length = type->length, .members = members, .is_packed = type->is_packed});
+}
+
+const ir_type *c_padded_type(printer *out, const ir_type *type) {
+    while (out->padded.count <= type->id) {
+        const ir_type *next = pad(out, out->module->types.items[out->padded.count]);
+        IR_PUSH(out->arena, out->padded, next);
+    }
+    return out->padded.items[type->id];
+}

@@ -6,12 +6,16 @@
 #include <inttypes.h>
 #include <math.h>
 
-const char *c_name(printer *out, const ir_value *value) {
-    bool is_at_file_scope = (value->flags & IR_GLOBAL) && value->type->storage != SpvStorageClassWorkgroup;
-    return c_format(out, is_at_file_scope ? "ambi_global%u" : "v%u", value->id);
+static bool is_at_file_scope(const ir_value *value) {
+    return (value->flags & IR_GLOBAL) && value->type->storage != SpvStorageClassWorkgroup;
 }
 
-bool c_is_object(const ir_value *value) {
+const char *c_name(printer *out, const ir_value *value) {
+    return c_format(out, is_at_file_scope(value) ? "ambi_global%u" : "v%u", value->id);
+}
+
+bool c_is_object(printer *out, const ir_value *value) {
+    if (is_at_file_scope(value)) return c_padded_type(out, value->type->element) == value->type->element;
     return value->op == SpvOpVariable || (value->flags & IR_BY_VALUE);
 }
 
@@ -66,6 +70,10 @@ static const char *scalar(printer *out, const ir_value *constant, bool is_signed
                                             : integer(out, constant, is_signed);
 }
 
+static const char *component(printer *out, const ir_value *part, bool is_signed, bool is_initializer) {
+    return part->type->kind == IR_BOOL ? (part->literal ? "-1" : "0") : scalar(out, part, is_signed, is_initializer);
+}
+
 static const char *vector(printer *out, const ir_value *constant, bool is_signed, bool is_initializer) {
     const ir_type *type = constant->type;
     uint32_t count = 1;
@@ -75,8 +83,11 @@ static const char *vector(printer *out, const ir_value *constant, bool is_signed
     ir_buffer parts = {0};
     for (uint32_t i = 0; i < count; i++) {
         const ir_value *part = ir_constant_part(out->module, constant, i);
-        c_add_item(out, &parts,
-                   type->holds_bool ? (part->literal ? "-1" : "0") : scalar(out, part, is_signed, is_initializer));
+        c_add_item(out, &parts, component(out, part, is_signed, is_initializer));
+    }
+    if (is_initializer && type->length == 3) {
+        type = c_padded_type(out, type);
+        if (count > 1) c_add_item(out, &parts, component(out, ir_null(out->module, type->element), is_signed, true));
     }
     return c_format(out, "((%s)(%s))", is_signed ? c_signed_type(out, type) : c_type(out, type), parts.data);
 }
@@ -132,11 +143,19 @@ const char *c_initializer(printer *out, const ir_value *constant) {
     return text.data;
 }
 
+static const char *aggregate(printer *out, const ir_value *constant) {
+    const ir_type *padded = c_padded_type(out, constant->type);
+    const char *type = c_type(out, constant->type), *initializer = c_initializer(out, constant);
+    if (padded == constant->type) return c_format(out, "((%s)%s)", type, initializer);
+    return c_format(out, "((union { %s padded; %s own; }){%s}).own", c_type(out, padded), type, initializer);
+}
+
 const char *c_value(printer *out, const ir_value *value) {
-    if (c_is_object(value)) return c_format(out, "(&%s)", c_name(out, value));
+    if (c_is_object(out, value)) return c_format(out, "(&%s)", c_name(out, value));
+    if (is_at_file_scope(value)) return c_format(out, "((%s)&%s)", c_type(out, value->type), c_name(out, value));
     if (!ir_is_constant(value)) return c_name(out, value);
     if (!ir_is_aggregate(value->type)) return simple_constant(out, value, false, false);
-    return c_format(out, "((%s)%s)", c_type(out, value->type), c_initializer(out, value));
+    return aggregate(out, value);
 }
 
 const char *c_signed(printer *out, const ir_value *value) {

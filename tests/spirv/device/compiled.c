@@ -139,6 +139,23 @@ static void check_images(const test_program *program) {
     for (size_t i = 0; i < LENGTH(images); i++) clReleaseMemObject(images[i]);
 }
 
+/* NVIDIA's compiler gets the first two wrong from source. */
+static void check_nvidias_faults(test_program *program) {
+    int32_t out[5] = {1};
+    RUN(program, "triples", RANGE(1, 1), BUFFER(out));
+    EXPECT_INTS(out, 7, 15, 18, 11, 26);
+
+    cl_ushort spread[4] = {9, 9, 9, 9}, first = 8;
+    cl_uchar2 dividend = {{13, 14}};
+    RUN(program, "spread_remainders", RANGE(1, 1), BUFFER(spread), VALUE(dividend), VALUE(first));
+    cr_expect_arr_eq(spread, ((cl_ushort[]){8, 3, 0, 0}), sizeof spread);
+
+    float sums[4] = {2};
+    cl_uint few = 5;
+    RUN(program, "tile_sums", RANGE(1, 1), BUFFER(sums), VALUE(few));
+    cr_expect(sums[2] == 255 * 256 && sums[3] == 20);
+}
+
 static void check_classic(test_binary binary) {
     test_program program = build(binary);
     struct {
@@ -157,6 +174,7 @@ static void check_classic(test_binary binary) {
     check_images(&program);
     RUN(&program, "aligned_local", RANGE(1, 1), BUFFER(out), LOCAL(1), LOCAL(32));
     cr_expect_eq(out[0], 4);
+    check_nvidias_faults(&program);
     release(&program);
 }
 

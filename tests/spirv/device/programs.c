@@ -55,6 +55,12 @@ static const program irreducible[] = {
 };
 
 static const program memory[] = {
+    {"a constant array of 3-vectors as a value", 4,
+     "%.v = OpVariable %.to_rows Function  OpStore %.v %.rows  %.i = OpISub %i64 %.n %i64_3\n"
+     "%.p = OpAccessChain %private_i64 %.v %.i %i32_1  %.r = OpLoad %i64 %.p",
+     "%.three = OpTypeVector %i64 3  %.array = OpTypeArray %.three %i32_3  %.to_rows = OpTypePointer Function %.array\n"
+     "%.a = OpConstantComposite %.three %i64_1 %i64_2 %i64_3  %.b = OpConstantComposite %.three %i64_5 %i64_4 %i64_7\n"
+     "%.rows = OpConstantComposite %.array %.a %.a %.b"},
     {"a negative 32-bit index", 0x0f0e0d0c0b0a0908,
      "%.p = OpPtrAccessChain %global_i64 %.in %.n  %.w = OpUConvert %i32 %.n  %.i = OpISub %i32 %i32_1 %.w\n"
      "%.q = OpPtrAccessChain %global_i64 %.p %.i  %.r = OpLoad %i64 %.q"},

@@ -52,3 +52,43 @@ kernel void either(global int *out, read_only image2d_t first, read_only image2d
         texel = read_imagei(second, nearest, (int2)(1, 0));
     out[0] = texel.x;
 }
+
+typedef struct {
+    char tag;
+    short3 near;
+    float3 far[2];
+    int last;
+} waypoint;
+
+constant uchar3 colours[3] = {(uchar3)(1, 2, 3), (uchar3)(4, 5, 6), (uchar3)(7, 8, 9)};
+constant waypoint route[2] = {{1, (short3)(2, 3, 4), {(float3)(5, 6, 7), (float3)(8, 9, 10)}, 11},
+                              {12, (short3)(13, 14, 15), {(float3)(16), (float3)(17, 18, 19)}, 20}};
+
+/* A vector of three is followed by a gap, also in a constant. */
+kernel void triples(global int *out) {
+    int one = out[0];
+    long3 own[3] = {(long3)(21, 22, 23), (long3)(24, 25, 26), (long3)(27, 28, 29)};
+    out[0] = colours[2 * one].x;
+    out[1] = route[one].near.z;
+    out[2] = (int)route[one].far[one].y;
+    out[3] = route[one - 1].last;
+    out[4] = (int)own[one].z;
+}
+
+/* The quotient is shuffled twice, and two components of the first shuffle are never used. */
+kernel void spread_remainders(global ushort4 *out, uchar2 dividend, ushort first) {
+    ushort4 spread = (ushort4)(0xfffe, 0xfff7, 0, 0x8000);
+    spread.odd = convert_ushort2(dividend) % (ushort2)(5, 1);
+    spread.x = first;
+    vstore4(spread, 0, (global ushort *)out);
+}
+
+kernel void tile_sums(global float *out, uint few) {
+    local float tile[256];
+    for (size_t i = get_local_id(0); i < 256; i += get_local_size(0)) tile[i] = (float)i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    float all = 0, some = 0;
+    for (uint i = 0; i < 256; i++) all += tile[i] * out[0];
+    for (uint i = 0; i < few; i++) some += tile[i] * out[0];
+    vstore2((float2)(all, some), get_global_id(0) + 1, out);
+}

@@ -1,6 +1,7 @@
 /* What the options and the printer promise about an output. */
 #include "tests/spirv/pure/pure.h"
 
+#include "classic_llvm_O2.spv.h"
 #include "features_llvm_O0.spv.h"
 #include "signatures_clang_O2.spv.h"
 #include "signatures_llvm_O2.spv.h"
@@ -13,6 +14,22 @@ Test(output, printed_code_keeps_what_the_driver_optimises_by) {
     static const char *const facts[] = {
         "global const float4 *restrict", "ambi_float4_16 *", "#pragma unroll 1", " = fma(", " * (int)v", "->e + "};
     for (size_t i = 0; i < LENGTH(facts); i++) expect_text(code, facts[i]);
+}
+
+/* The results are checked where there is such a device. */
+Test(output, nvidia_gets_nothing_that_it_miscompiles) {
+    spirv_target nvidia = plain_target;
+    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    const char *code =
+        emit(EMBEDDED(classic_llvm_O2), (spirv_options){.format = SPIRV_FORMAT_OPENCL_C, .target = &nvidia})->code;
+    expect_text(code, "((float4)(5.0f, 6.0f, 7.0f, 0.0f))");
+    expect_text(code, " % ((ushort)5u)");
+    cr_expect_null(strstr(code, " % ((ushort2)"));
+
+    const char *hint = strstr(strstr(code, "kernel void tile_sums("), "#pragma unroll 16");
+    cr_assert_not_null(hint);
+    cr_expect_null(strstr(hint + 1, "#pragma unroll"), "the loop of unknown length is left to the driver");
+    cr_expect_null(strstr(print(EMBEDDED(classic_llvm_O2)), "#pragma unroll 16"));
 }
 
 Test(output, a_copy_claims_no_more_alignment_than_its_source_has) {

@@ -1,0 +1,69 @@
+/* Works around the compiler of NVIDIA's OpenCL driver (NVVM 7.0.1, in driver 580). */
+#include "spirv/passes/passes.h"
+
+enum { LEAST_TRIPS = 128, MOST_UNROLLED_INSTRUCTIONS = 512, LARGEST_FACTOR = 16, DRIVERS_FACTOR = 4 };
+
+/* When a quotient of vectors is shuffled, the compiler may make the unused components of its divisor undefined, and
+ * then takes the whole quotient for undefined. */
+static ir_value *divide_by_component(ir_builder *builder, ir_value *division, void *context) {
+    (void)context;
+    ir_op op = division->op;
+    bool divides = op == SpvOpUDiv || op == SpvOpSDiv || op == SpvOpUMod || op == SpvOpSRem;
+    if (!divides || division->type->kind != IR_VECTOR) return NULL;
+    ir_value *parts[16];
+    uint32_t count = ir_components(division->type);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_value *dividend = ir_build_extract(builder, division->operands[0], i);
+        parts[i] = ir_build_binary(builder, op, dividend, ir_build_extract(builder, division->operands[1], i));
+    }
+    return ir_build(builder, SpvOpCompositeConstruct, division->type, count, parts);
+}
+
+/* Of a loop of one block that counts up to a constant, to within one; otherwise 0. */
+static uint64_t count_trips(const ir_block *loop) {
+    const ir_value *test = loop->last->operands[0];
+    if (test->operand_count != 2 || test->operands[1]->op != SpvOpConstant) return 0;
+    const ir_value *counter = test->operands[0]->op == SpvOpIAdd ? test->operands[0]->operands[0] : test->operands[0];
+    if (counter->op != SpvOpPhi || counter->block != loop || counter->operand_count != 2) return 0;
+    bool enters_first = counter->targets[0] != loop;
+    const ir_value *start = counter->operands[!enters_first], *next = counter->operands[enters_first];
+    if (start->op != SpvOpConstant || next->op != SpvOpIAdd || next->operands[0] != counter ||
+        next->operands[1]->op != SpvOpConstant)
+        return 0;
+    uint64_t step = next->operands[1]->literal, end = test->operands[1]->literal;
+    return step && end > start->literal ? (end - start->literal) / step + (test->operands[0] == counter) : 0;
+}
+
+/* The instructions of a block that only computes on a tile of local memory; otherwise 0. */
+static uint32_t measure_tile_loop(const ir_block *loop) {
+    uint32_t size = 0;
+    bool reads_tile = false;
+    for (const ir_value *at = loop->first; at != loop->last; at = at->next, size++) {
+        if (at->op == SpvOpLoad && ir_points_to(at->operands[0]->type, SpvStorageClassWorkgroup))
+            reads_tile = true;
+        else if (ir_op_has(at->op, IR_OP_READS | IR_OP_WRITES | IR_OP_EFFECT))
+            return 0;
+    }
+    return reads_tile ? size : 0;
+}
+
+/* A producer turns `a * b + c` into a call, which the compiler counts as larger, and so it unrolls such a loop less
+ * than it would the source. A long loop over a tile depends on unrolling to hide the latency of its loads. */
+static void hint_unrolling(ir_block *loop) {
+    const ir_value *last = loop->last;
+    if (loop->unroll || last->op != SpvOpBranchConditional || (last->targets[0] != loop && last->targets[1] != loop))
+        return;
+    uint64_t trips = count_trips(loop);
+    uint32_t size = measure_tile_loop(loop);
+    if (trips < LEAST_TRIPS || !size) return;
+    for (uint32_t factor = LARGEST_FACTOR; factor > DRIVERS_FACTOR && !loop->unroll; factor /= 2)
+        if (trips % factor == 0 && size <= MOST_UNROLLED_INSTRUCTIONS / factor) loop->unroll = factor;
+}
+
+void ir_suit_nvidia(ir_module *module) {
+    ir_rewrite(module, divide_by_component, NULL);
+    for (uint32_t f = 0; f < module->functions.count; f++) {
+        const ir_blocks *blocks = &module->functions.items[f]->blocks;
+        for (uint32_t b = 0; b < blocks->count; b++) hint_unrolling(blocks->items[b]);
+    }
+}
