@@ -13,8 +13,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { MAX_PLATFORMS = 16, LOG_EXCERPT = 2000, UNOPTIMISED_EVERY = 4 };
+
+/* What a kernel wrote: for each slot, a hash of all work-items' values. */
+typedef struct {
+    uint64_t slots[OUTPUT_SLOTS];
+} result;
 
 typedef struct {
     const batch_options *options;
@@ -25,8 +31,7 @@ typedef struct {
     unsigned count;
     uint32_t seeds[BATCH_SIZE];
     bool is_left_out[BATCH_SIZE], lacks_module[BATCH_SIZE];
-    cl_program unoptimised_source; /* built when it is first needed */
-    unsigned char expected[BATCH_SIZE][OUTPUT_BYTES];
+    result from_source[BATCH_SIZE], expected[BATCH_SIZE];
 } batch;
 
 /* Neighbouring kernels of a batch, which share a module. */
@@ -94,7 +99,8 @@ static cl_mem bind_buffer(batch *b, cl_kernel kernel, cl_uint index, void *conte
     return buffer;
 }
 
-static void run(batch *b, cl_program program, unsigned index, unsigned char output[OUTPUT_BYTES]) {
+static result run(batch *b, cl_program program, unsigned index) {
+    static unsigned char output[OUTPUT_BYTES];
     char name[16];
     snprintf(name, sizeof name, "k%" PRIu32, b->seeds[index]);
     cl_int status;
@@ -116,16 +122,34 @@ static void run(batch *b, cl_program program, unsigned index, unsigned char outp
     }
     require(status, name);
     b->report->running = NO_KERNEL;
+
+    result hashes = {0};
+    for (size_t slot = 0; slot < OUTPUT_BYTES / SLOT_BYTES; slot++) {
+        uint64_t *hash = &hashes.slots[slot % OUTPUT_SLOTS];
+        *hash = XXH64(output + slot * SLOT_BYTES, SLOT_BYTES, *hash);
+    }
+    return hashes;
+}
+
+/* OUTPUT_SLOTS if there is none. */
+static unsigned first_difference(result a, result b) {
+    unsigned slot = 0;
+    while (slot < OUTPUT_SLOTS && a.slots[slot] == b.slots[slot]) slot++;
+    return slot;
+}
+
+static bool is_same(result a, result b) {
+    return first_difference(a, b) == OUTPUT_SLOTS;
 }
 
 /* NULL after a failure, as below. */
-static cl_program build_source(batch *b, span kernels, bool optimises) {
+static cl_program build_source(batch *b, span kernels) {
     char *text = generate_program(b->seeds, b->count);
     cl_int status;
     cl_program program = clCreateProgramWithSource(b->context, 1, (const char **)&text, NULL, &status);
     require(status, "creating a program");
     free(text);
-    if (build(b, kernels, program, optimises)) return program;
+    if (build(b, kernels, program, true)) return program;
     clReleaseProgram(program);
     return NULL;
 }
@@ -142,50 +166,49 @@ static cl_program build_module(batch *b, span kernels, const void *code, size_t 
     return NULL;
 }
 
+/* Writes the record from b->expected, or reads it into there. */
+static void transfer_record(batch *b) {
+    char path[PATH_MAX];
+    find_record(b->seeds, b->count, b->options->folder, path);
+    bool writes = b->options->records;
+    FILE *file = fopen(path, writes ? "wb" : "rb");
+    size_t size = b->count * sizeof *b->expected;
+    if (!file || (writes ? fwrite(b->expected, size, 1, file) : fread(b->expected, size, 1, file)) != 1 ||
+        fclose(file) != 0)
+        err(EXIT_FAILURE, "%s", path);
+}
+
 static bool run_source(batch *b, span kernels) {
     snprintf(b->report->stage, sizeof b->report->stage, "the source");
-    cl_program program = build_source(b, kernels, true);
+    cl_program program = build_source(b, kernels);
     if (!program) return false;
     for (unsigned i = 0; i < kernels.count; i++)
-        if (!b->is_left_out[i]) run(b, program, i, b->expected[i]);
+        if (!b->is_left_out[i] && !b->report->source_faults[i]) b->expected[i] = b->from_source[i] = run(b, program, i);
     clReleaseProgram(program);
+    if (b->options->records || b->options->uses_record) transfer_record(b);
+    for (unsigned i = 0; i < kernels.count; i++)
+        b->report->miscompiled += !b->is_left_out[i] && !is_same(b->from_source[i], b->expected[i]);
+    b->report->is_past_source = true;
     return true;
 }
 
-static bool gives(batch *b, cl_program program, unsigned index, const unsigned char output[OUTPUT_BYTES]) {
-    static unsigned char own[OUTPUT_BYTES];
-    if (program) run(b, program, index, own);
-    return program && memcmp(own, output, OUTPUT_BYTES) == 0;
-}
-
-/* A defined kernel has one result, so a side that changes when the driver's optimiser is off is the wrong one. */
-static const char *find_suspect(batch *b, unsigned index, const unsigned char *actual, const void *code, size_t size) {
-    span one = {index, 1};
-    if (!b->unoptimised_source) b->unoptimised_source = build_source(b, one, false);
-    if (gives(b, b->unoptimised_source, index, actual)) return "unoptimised, the source gives the module's result";
-    cl_program program = build_module(b, one, code, size, false);
-    bool recovers = gives(b, program, index, b->expected[index]);
+/* A defined kernel has one result, so a side that changes when the driver's optimiser is off is miscompiled. */
+static const char *find_suspect(batch *b, unsigned index, result actual, const void *code, size_t size) {
+    if (is_same(actual, b->from_source[index])) return "the source gives the module's result on this device";
+    cl_program program = build_module(b, (span){index, 1}, code, size, false);
+    bool recovers = program && is_same(run(b, program, index), b->expected[index]);
     if (program) clReleaseProgram(program);
-    return recovers ? "unoptimised, the module gives the source's result"
-                    : "neither side gives the other's result unoptimised";
+    return recovers ? "the module is right with the driver's optimiser off"
+                    : "the module is wrong with the driver's optimiser off too";
 }
 
 static void compare(batch *b, cl_program program, unsigned index, const void *code, size_t size) {
-    static unsigned char actual[OUTPUT_BYTES];
-    run(b, program, index, actual);
+    result actual = run(b, program, index);
     b->report->comparisons++;
-    for (unsigned at = 0; at < OUTPUT_BYTES; at += sizeof(uint64_t)) {
-        uint64_t ours, theirs;
-        memcpy(&ours, actual + at, sizeof ours);
-        memcpy(&theirs, b->expected[index] + at, sizeof theirs);
-        if (ours == theirs) continue;
-        const unsigned item_bytes = OUTPUT_SLOTS * SLOT_BYTES;
-        fail(b, (span){index, 1},
-             "k%" PRIu32 ", work-item %u, output + %u: %016" PRIx64 ", but %016" PRIx64 " from source", b->seeds[index],
-             at / item_bytes, at % item_bytes, ours, theirs);
-        printf("     k%" PRIu32 ": %s\n", b->seeds[index], find_suspect(b, index, actual, code, size));
-        return;
-    }
+    unsigned slot = first_difference(actual, b->expected[index]);
+    if (slot < OUTPUT_SLOTS)
+        fail(b, (span){index, 1}, "k%" PRIu32 " differs at output + %u; %s", b->seeds[index], slot * SLOT_BYTES,
+             find_suspect(b, index, actual, code, size));
 }
 
 static void run_module(batch *b, span kernels, const void *code, size_t size) {
@@ -275,7 +298,7 @@ void check_batch(uint32_t first_seed, unsigned count, const batch_options *optio
 
     span all = {0, count};
     if (!options->only_produces) open_device(b);
-    if (options->only_produces || run_source(b, all)) {
+    if (options->only_produces || (run_source(b, all) && !options->records)) {
         for (producer which = 0; which < PRODUCER_COUNT; which++) {
             check_producer(b, all, which, true);
             if (first_seed / BATCH_SIZE % UNOPTIMISED_EVERY == 0) check_producer(b, all, which, false);
@@ -285,7 +308,6 @@ void check_batch(uint32_t first_seed, unsigned count, const batch_options *optio
             report->agreed += !options->only_produces && !b->lacks_module[i] && !b->report->has_failed[i];
         }
     }
-    if (b->unoptimised_source) clReleaseProgram(b->unoptimised_source);
     if (b->queue) clReleaseCommandQueue(b->queue);
     if (b->context) clReleaseContext(b->context);
     free(b);

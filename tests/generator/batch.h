@@ -11,7 +11,9 @@ enum { BATCH_SIZE = 16, NO_KERNEL = -1 };
 typedef struct {
     const char *folder;
     bool only_produces;
-    bool rewrites; /* the driver gets what Ambi's SPIR-V writer makes of each module */
+    bool records;     /* runs only the source, and stores its results */
+    bool uses_record; /* modules must match those, whatever the source gives on this device */
+    bool rewrites;    /* the driver gets what Ambi's SPIR-V writer makes of each module */
 } batch_options;
 
 typedef struct {
@@ -19,9 +21,12 @@ typedef struct {
     unsigned comparisons; /* runs from SPIR-V */
     unsigned unoptimised; /* of those, runs at -O0 because the producer gave up at -O2 */
     unsigned unproduced;  /* kernels that some producer could not compile at all */
+    unsigned miscompiled; /* kernels whose source does not give the recorded result on this device */
     unsigned failures;
-    bool has_failed[BATCH_SIZE]; /* a later attempt at the batch leaves these kernels out */
-    int running;                 /* the index of the kernel on the device, or NO_KERNEL */
+    bool has_failed[BATCH_SIZE];    /* a later attempt at the batch leaves these kernels out */
+    bool source_faults[BATCH_SIZE]; /* or only their source, given a record */
+    bool is_past_source;
+    int running; /* the index of the kernel on the device, or NO_KERNEL */
     char device[128];
     char stage[PATH_MAX]; /* what is being run, in case the process dies of it */
 } batch_report;

@@ -38,6 +38,8 @@ static const struct argp_option option_table[] = {
     {"jobs", 'j', "N", 0, "Batches at a time (default: one for each processor)", 0},
     {"folder", 'f', "PATH", 0, "Where sources and modules are kept and found again", 0},
     {"produce-only", 'o', NULL, 0, "Fill the folder and run nothing", 0},
+    {"record", 'R', NULL, 0, "Run only the source, and store its results in the folder", 0},
+    {"expect-record", 'e', NULL, 0, "Compare the modules with those results, not with the source on this device", 0},
     {"rewrite", 'r', NULL, 0, "Run what Ambi's SPIR-V writer makes of each module", 0},
     {"print", 'p', NULL, 0, "Print the kernels and run nothing", 0},
     {0},
@@ -59,6 +61,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     case 'j': options->jobs = parse_number(state, text, 1, MAX_JOBS); break;
     case 'f': options->batch.folder = text; break;
     case 'o': options->batch.only_produces = true; break;
+    case 'R': options->batch.records = true; break;
+    case 'e': options->batch.uses_record = true; break;
     case 'r': options->batch.rewrites = true; break;
     case 'p': options->prints = true; break;
     default: return ARGP_ERR_UNKNOWN;
@@ -77,7 +81,8 @@ static void print_kernels(const run_options *options) {
 }
 
 static void attempt(worker *self, const batch_options *options) {
-    self->report.comparisons = self->report.unoptimised = 0;
+    self->report.comparisons = self->report.unoptimised = self->report.miscompiled = 0;
+    self->report.is_past_source = false;
     self->report.running = NO_KERNEL;
     fflush(stdout);
     pid_t process = fork();
@@ -102,6 +107,11 @@ static worker *await_batch(worker *workers, const batch_options *options) {
         if (!status) return done;
 
         batch_report *report = &done->report;
+        if (options->uses_record && report->running != NO_KERNEL && !report->is_past_source) {
+            report->source_faults[report->running] = true;
+            attempt(done, options);
+            continue;
+        }
         const char *end = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "stopped";
         report->failures++;
         if (report->running == NO_KERNEL) {
@@ -122,6 +132,7 @@ static worker *finish_one(worker *workers, const batch_options *options, batch_r
     total->comparisons += report->comparisons;
     total->unoptimised += report->unoptimised;
     total->unproduced += report->unproduced;
+    total->miscompiled += report->miscompiled;
     total->failures += report->failures;
     if (report->device[0]) memcpy(total->device, report->device, sizeof total->device);
     return done;
@@ -163,6 +174,9 @@ int main(int argc, char **argv) {
     setenv("OPENCL_LAYERS", LAYER_PATH, 0);
 
     batch_report total = run_batches(&options);
+    if (options.batch.records) return total.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (options.batch.uses_record)
+        printf("From source, %u kernels fault or differ from the record.\n", total.miscompiled);
     if (!options.batch.only_produces)
         printf("%u of %u kernels agree on %s: %u runs from SPIR-V, %u failures.\n", total.agreed, options.kernels,
                total.device, total.comparisons, total.failures);

@@ -86,12 +86,24 @@ static void read_module(produced_module *module) {
     fclose(file);
 }
 
+static void find_stem(const uint32_t *seeds, unsigned count, const char *text, const char *folder,
+                      char stem[PATH_MAX]) {
+    format_path(stem, "%s/k%" PRIu32 "-%u-%08" PRIx32, folder, seeds[0], count, XXH32(text, strlen(text), 0));
+}
+
+void find_record(const uint32_t *seeds, unsigned count, const char *folder, char path[PATH_MAX]) {
+    char *text = generate_program(seeds, count), stem[PATH_MAX];
+    find_stem(seeds, count, text, folder, stem);
+    format_path(path, "%s.results", stem);
+    free(text);
+}
+
 produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, const char *folder) {
     const char *level = optimises ? "-O2" : "-O0";
     char *text = generate_program(seeds, count);
     char stem[PATH_MAX], source[PATH_MAX], unfinished[PATH_MAX];
     produced_module module = {0};
-    format_path(stem, "%s/k%" PRIu32 "-%u-%08" PRIx32, folder, seeds[0], count, XXH32(text, strlen(text), 0));
+    find_stem(seeds, count, text, folder, stem);
     format_path(module.path, "%s-%s%s.spv", stem, producer_name(which), level);
 
     if (access(module.path, F_OK) != 0) {

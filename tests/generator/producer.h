@@ -21,4 +21,7 @@ typedef struct {
  * producers can repeat a run, given the folder. */
 produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, const char *folder);
 
+/* Where the results of these kernels' source are recorded. */
+void find_record(const uint32_t *seeds, unsigned count, const char *folder, char path[PATH_MAX]);
+
 #endif
