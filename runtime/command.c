@@ -3,8 +3,6 @@
 #include "backends/support/os.h"
 #include "runtime/timeline.h"
 
-enum { MAX_SHORT_WRITE = 64 << 10 };
-
 host_range place_host_range(const backend_place *place, ambi_extent extent) {
     uintptr_t start = (uintptr_t)place->host + place->offset;
     return (host_range){start, start + (extent.slices - 1) * place->slice_pitch + (extent.rows - 1) * place->row_pitch +
@@ -126,9 +124,9 @@ static bool may_hold_up_others(const lane *runner) {
     return atomic_load(&runner->context->lanes)->next && !lane_is_idle(runner);
 }
 
-/* Such a write is faster queued and then waited for; a longer one is faster as the driver's blocking call. */
-static bool is_short_write(const copy_command *copy) {
-    return copy->buffers[0] && extent_bytes(copy->bytes.extent) <= MAX_SHORT_WRITE;
+/* Other copies are faster as the driver's blocking call. */
+static bool is_faster_queued(const copy_command *copy) {
+    return (copy->buffers[0] || copy->is_staged) && extent_bytes(copy->bytes.extent) <= MAX_SHORT_TRANSFER;
 }
 
 ambi_status command_run_and_wait(lane *runner, const command *self) {
@@ -143,7 +141,7 @@ ambi_status command_run_and_wait(lane *runner, const command *self) {
     note_copy(copy, use);
     /* A read is over before the lane's next command is queued, so only a write needs the guard. */
     ambi_status status = command_writes_host(self) ? AMBI_OK : guard_host_memory(copy, runner);
-    if (status == AMBI_OK && is_short_write(copy)) {
+    if (status == AMBI_OK && is_faster_queued(copy)) {
         status = BACKEND(context, copy, runner->queue, &copy->bytes, NULL);
         if (status == AMBI_OK && BACKEND(context, finish, runner->queue) != AMBI_OK) {
             TRY(lane_end(runner, AMBI_OK));

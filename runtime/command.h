@@ -6,7 +6,7 @@
 #include "runtime/buffer.h"
 #include "runtime/kernel.h"
 
-enum { MAX_PATTERN_SIZE = 128 };
+enum { MAX_PATTERN_SIZE = 128, MAX_SHORT_TRANSFER = 64 << 10 };
 
 typedef struct {
     ambi_kernel *kernel;

@@ -4,6 +4,7 @@
 #include "runtime/courier.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SLOTS = 4, MIN_CHUNK = 512 << 10, MAX_CHUNK = 16 << 20, CHUNKS_WANTED = 4 };
 
@@ -21,6 +22,7 @@ struct staging {
     os_mutex lock; /* held for a whole transfer; guards everything below */
     slot slots[SLOTS];
     unsigned turn;
+    backend_pinned landing; /* for short reads; pinned when it is first needed */
     courier *courier;
 };
 
@@ -168,6 +170,30 @@ ambi_status staging_transfer(staging *self, const transfer *job) {
     return status;
 }
 
+ambi_status staging_read_short(staging *self, ambi_buffer *buffer, size_t offset, void *host, size_t size) {
+    ambi_context *context = self->lane->context;
+    os_lock(&self->lock);
+    backend_pinned pinned;
+    if (!self->landing.host && BACKEND(context, pin, context->driver, MAX_SHORT_TRANSFER, &pinned) == AMBI_OK)
+        self->landing = pinned;
+    void *landing = self->landing.host; /* without one, the read is only slower */
+    ambi_extent extent = {size, 1, 1};
+    command order;
+    command_set_transfer(&order, buffer, buffer_place(buffer, (ambi_layout){offset, size, size}),
+                         place_packed(landing ? landing : host, extent), extent, false);
+    order.copy.is_staged = landing != NULL;
+    ambi_status status = command_run_and_wait(self->lane, &order);
+    if (status == AMBI_OK && landing) memcpy(host, landing, size);
+    os_unlock(&self->lock);
+    return status;
+}
+
+static void unpin_landing(staging *self) {
+    ambi_context *context = self->lane->context;
+    if (self->landing.host) context->backend->unpin(context->driver, self->landing);
+    self->landing.host = NULL;
+}
+
 /* ---- Lifetime ---- */
 
 ambi_status staging_create(lane *owner) {
@@ -183,6 +209,7 @@ ambi_status staging_trim(staging *self) {
     if (!self) return AMBI_OK;
     os_lock(&self->lock);
     ambi_status status = drain_and_unpin(self);
+    unpin_landing(self);
     os_unlock(&self->lock);
     return status;
 }
@@ -190,6 +217,7 @@ ambi_status staging_trim(staging *self) {
 void staging_destroy(staging *self) {
     if (!self) return;
     courier_destroy(self->courier);
+    unpin_landing(self);
     unpin_slots(self);
     os_mutex_destroy(&self->lock);
     free(self);

@@ -27,4 +27,7 @@ ambi_status staging_trim(staging *self);
 
 ambi_status staging_transfer(staging *self, const transfer *job);
 
+/* A blocking read of at most MAX_SHORT_TRANSFER bytes. It needs no slot and no mark. */
+ambi_status staging_read_short(staging *self, ambi_buffer *buffer, size_t offset, void *host, size_t size);
+
 #endif

@@ -36,6 +36,9 @@ ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t offse
                             unsigned flags) {
     if (size == 0) return AMBI_OK;
     lane *runner = queue->lane;
+    if (flags == (TRANSFER_TO_HOST | TRANSFER_BLOCKING) && size <= MAX_SHORT_TRANSFER &&
+        !runner->context->device->facts->shares_host_memory)
+        return staging_read_short(runner->staging, buffer, offset, (void *)host, size);
     ambi_extent extent = {size, 1, 1};
     ambi_layout layout = {offset, size, size};
     if (is_worth_staging(runner->context, size, flags) && !atomic_load(&queue->recording)) {
