@@ -48,7 +48,8 @@ static size_t measure(const ir_arena *arena, const uint32_t *words, size_t count
         size_t length = words[end] >> SpvWordCountShift;
         if (!length) break;
         if (length > count - end)
-            ir_fail(arena, SPIRV_INVALID, "the module is cut short: the instruction at byte %zu runs past its end",
+            ir_fail(arena, SPIRV_INVALID,
+                    "the module is cut short: the instruction at byte %zu runs past its end; copy or build it again",
                     end * 4);
         end += length;
     }
@@ -72,7 +73,8 @@ ir_binary ir_identify(ir_arena *arena, const void *bytes, size_t size) {
     bool has_loose_bytes = false;
     for (size_t i = count * 4; i < size; i++) has_loose_bytes |= ((const char *)bytes)[i] != 0;
     if (count < HEADER_WORDS || has_loose_bytes)
-        ir_fail(arena, SPIRV_INVALID, "the module is cut short: it ends after %zu bytes, inside %s", size,
+        ir_fail(arena, SPIRV_INVALID,
+                "the module is cut short: it ends after %zu bytes, inside %s; copy or build it again", size,
                 count < HEADER_WORDS ? "its header" : "a word");
 
     uint32_t *words = ir_duplicate(arena, bytes, count, sizeof *words);

@@ -90,7 +90,7 @@ static void index_binary(reader *in, contents *found) {
         words = at.end;
     }
     if (is_in_function || !found->has_memory_model)
-        ir_fail(&in->module->arena, SPIRV_INVALID, "the module is cut short: it ends %s",
+        ir_fail(&in->module->arena, SPIRV_INVALID, "the module is cut short: it ends %s; copy or build it again",
                 is_in_function ? "inside a function" : "before its memory model");
 }
 
