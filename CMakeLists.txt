@@ -16,7 +16,14 @@ option(AMBI_BUILD_TESTS "Build the test suites (needs Criterion and both SPIR-V 
 option(AMBI_REQUIRE_ALL_PATHS "Fail, instead of leaving tests out, where a test driver is missing" OFF)
 option(AMBI_WERROR "Treat warnings as errors" OFF)
 
+if(NOT AMBI_WITH_LEVEL_ZERO AND NOT AMBI_WITH_OPENCL)
+    message(FATAL_ERROR "Ambi needs a backend: turn on AMBI_WITH_LEVEL_ZERO or AMBI_WITH_OPENCL")
+elseif(AMBI_BUILD_TESTS AND NOT (AMBI_WITH_LEVEL_ZERO AND AMBI_WITH_OPENCL AND AMBI_BUILD_TOOLS))
+    message(FATAL_ERROR "AMBI_BUILD_TESTS needs both backends and AMBI_BUILD_TOOLS")
+endif()
+
 include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/AmbiKernels.cmake)
 
 add_subdirectory(spirv)
@@ -31,7 +38,9 @@ if(AMBI_BUILD_TOOLS)
 endif()
 if(AMBI_BUILD_EXAMPLES AND AMBI_PRODUCERS)
     add_subdirectory(examples)
-    add_subdirectory(bench)
+    if(AMBI_OPENCL_HEADERS AND AMBI_LEVEL_ZERO_HEADERS) # its baselines call both APIs
+        add_subdirectory(bench)
+    endif()
 elseif(AMBI_BUILD_EXAMPLES)
     message(STATUS "Ambi: no SPIR-V producer is installed, so the examples and ambi-bench are left out")
 endif()

@@ -1,7 +1,7 @@
-add_library(ambi-cl-target STATIC opencl/target.c)
+add_library(ambi-cl-target STATIC EXCLUDE_FROM_ALL opencl/target.c)
 
 add_library(ambi-backends OBJECT support/error.c support/os.c)
-target_link_libraries(ambi-backends PUBLIC ambi-cl-target ${CMAKE_DL_LIBS} Threads::Threads)
+target_link_libraries(ambi-backends PUBLIC ${CMAKE_DL_LIBS} Threads::Threads)
 
 if(AMBI_WITH_LEVEL_ZERO)
     add_subdirectory(level_zero)

@@ -16,11 +16,13 @@ OPTIONS           Follow the defaults, `-O2` and `-cl-std=CL1.2` or `CLC++`, and
                   they follow `--target-env spv1.0`.
 #]]
 include_guard(GLOBAL)
+cmake_policy(VERSION 3.20...3.25) # whatever the project that includes this file asks for
 
-function(_ambi_has_spirv_backend result program)
-    execute_process(COMMAND "${program}" -print-targets OUTPUT_VARIABLE targets ERROR_QUIET)
+function(_ambi_find_spirv_clang name)
+    find_program(AMBI_SPIRV_CLANG ${name} DOC "A clang with the SPIR-V backend")
+    execute_process(COMMAND "${AMBI_SPIRV_CLANG}" -print-targets OUTPUT_VARIABLE targets ERROR_QUIET)
     if(NOT targets MATCHES "spirv64")
-        set(${result} FALSE PARENT_SCOPE)
+        unset(AMBI_SPIRV_CLANG CACHE)
     endif()
 endfunction()
 
@@ -39,8 +41,11 @@ function(_ambi_find_producers)
         list(APPEND producers llvm-spirv)
     endif()
 
-    find_program(AMBI_SPIRV_CLANG NAMES clang-24 clang-23 clang-22 clang-21 clang-20 clang
-                 VALIDATOR _ambi_has_spirv_backend DOC "A clang with the SPIR-V backend")
+    foreach(name IN ITEMS clang-24 clang-23 clang-22 clang-21 clang-20 clang)
+        if(NOT DEFINED AMBI_SPIRV_CLANG)
+            _ambi_find_spirv_clang(${name})
+        endif()
+    endforeach()
     if(AMBI_SPIRV_CLANG)
         list(APPEND producers clang)
     endif()

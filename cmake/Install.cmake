@@ -8,10 +8,29 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Ambi")
 install(TARGETS ambi ambi-static EXPORT AmbiTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY include/ambi TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright) # where Debian looks
+install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
+
+# install_licence(<file> <name>): from the system, so that it is that of the version which was linked.
+function(install_licence file name)
+    find_file(licence "${file}" PATHS ${CMAKE_PREFIX_PATH} /usr PATH_SUFFIXES share NO_DEFAULT_PATH NO_CACHE)
+    if(licence)
+        file(REAL_PATH "${licence}" licence)
+        install(FILES "${licence}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences" RENAME "${name}")
+    else()
+        message(WARNING "Ambi's binaries contain parts of other libraries, and the licence share/${file} was not "
+                        "found. If you pass the binaries on, add it to ${CMAKE_INSTALL_DOCDIR}/licences.")
+    endif()
+endfunction()
+
+foreach(package IN LISTS embedded_packages)
+    string(REGEX REPLACE "-dev$" "" name ${package})
+    install_licence(doc/${package}/copyright ${name})
+endforeach()
+install_licence(common-licenses/Apache-2.0 Apache-2.0) # Debian's files only refer to it
 
 install(EXPORT AmbiTargets NAMESPACE Ambi:: DESTINATION "${package_folder}")
-write_basic_package_version_file(AmbiConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(AmbiConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/AmbiConfig.cmake cmake/AmbiBitcode.cmake cmake/AmbiEmbed.cmake cmake/AmbiKernels.cmake
               "${PROJECT_BINARY_DIR}/AmbiConfigVersion.cmake"
         DESTINATION "${package_folder}")
@@ -20,8 +39,14 @@ file(RELATIVE_PATH pkgconfig_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
 get_target_property(static_needs ambi-static INTERFACE_LINK_LIBRARIES)
 list(TRANSFORM static_needs PREPEND -l)
 list(JOIN static_needs " " static_needs)
-configure_file(cmake/ambi.pc.in ambi.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/ambi.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+function(install_pkgconfig name libraries private_libraries)
+    configure_file(cmake/ambi.pc.in ${name}.pc @ONLY)
+    install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endfunction()
+install_pkgconfig(ambi -lambi "${static_needs}")
+# `pkg-config --static` alone would not do: beside libambi.a, the linker still prefers libambi.so.
+install_pkgconfig(ambi-static "-l:libambi.a ${static_needs}" "")
 
 if(AMBI_BUILD_TOOLS)
     install(TARGETS ambi-command ambi-cl-layer LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
@@ -31,13 +56,25 @@ if(AMBI_BUILD_TOOLS)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-    set(CPACK_GENERATOR DEB TGZ)
+    set(CPACK_GENERATOR TGZ)
+    find_program(AMBI_DPKG_SHLIBDEPS dpkg-shlibdeps DOC "Finds what the .deb depends on; without it CPack makes none")
+    if(AMBI_DPKG_SHLIBDEPS AND NOT CMAKE_CROSSCOMPILING)
+        list(APPEND CPACK_GENERATOR DEB)
+    endif()
+    set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
     set(CPACK_PACKAGE_NAME ambi)
     set(CPACK_PACKAGE_CONTACT "The Ambi contributors")
     set(CPACK_STRIP_FILES ON)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SECTION libs)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, libze1")
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # this also has the package run ldconfig
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+    # The loaders are opened at run time, and either will do. The rest is for compiling kernels and for libambi.a.
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, libze1")
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, clang-15, llvm-spirv-15, g++, libjansson-dev, spirv-tools")
+    set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+        "The library and its headers, the ambi command, and an OpenCL layer for drivers\nthat lack SPIR-V.")
+    set(CPACK_VERBATIM_VARIABLES ON)
     include(CPack)
 endif()

@@ -1,6 +1,9 @@
 # Links libambi, shared and static, from the objects of spirv/, backends/ and runtime/.
 
 set(parts ambi-runtime ambi-backends ambi-cl-target ambi-spirv)
+if(NOT AMBI_WITH_OPENCL)
+    list(REMOVE_ITEM parts ambi-cl-target)
+endif()
 set(public_headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
 add_library(ambi SHARED)

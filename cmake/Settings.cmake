@@ -21,10 +21,14 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;-Wsh
 if(AMBI_WERROR)
     add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
 endif()
+
+# libambi.a is made by `ld -r` and objcopy, which need machine code, whatever a distribution or a parent project asks.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+if(NOT PROJECT_IS_TOP_LEVEL OR CMAKE_C_FLAGS MATCHES "-flto")
+    add_compile_options(-fno-lto)
+endif()
+
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
 # Internal headers are named from the root: "spirv/spirv.h".
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
-
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)

@@ -5,9 +5,6 @@ add_library(ambi-runtime OBJECT
 target_sources(ambi-runtime PRIVATE evaluate.c formula.c fusion.c fusion_cache.c node.c operands.c)
 target_compile_definitions(ambi-runtime PRIVATE AMBI_WITH_LEVEL_ZERO=$<BOOL:${AMBI_WITH_LEVEL_ZERO}>
                                                 AMBI_WITH_OPENCL=$<BOOL:${AMBI_WITH_OPENCL}>)
-
-# Static, so that libambi needs only the C library at run time.
-find_library(AMBI_JANSSON_LIBRARY NAMES libjansson.a jansson REQUIRED)
 target_link_libraries(ambi-runtime PUBLIC "${AMBI_JANSSON_LIBRARY}")
 
 include(../cmake/Libraries.cmake)

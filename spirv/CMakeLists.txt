@@ -1,5 +1,3 @@
-find_library(AMBI_SPIRV_TOOLS_LIBRARY NAMES libSPIRV-Tools.a SPIRV-Tools REQUIRED)
-
 add_library(ambi-spirv STATIC
     module.c names.c reflect.c
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
