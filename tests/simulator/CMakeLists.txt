@@ -1,5 +1,4 @@
 pkg_check_modules(SIM_DEPENDENCIES REQUIRED IMPORTED_TARGET OpenCL libxxhash)
-pkg_check_modules(SIM_LOADER REQUIRED IMPORTED_TARGET libze_loader)
 
 add_library(ambi-ze-sim MODULE
     driver/allocation.c driver/breach.c driver/call.c driver/command.c driver/context.c driver/control.c
@@ -20,6 +19,11 @@ function(ambi_add_simulator_test name)
     set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "ambi-ze-sim: (breach of|cannot go on)")
 endfunction()
 
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
+pkg_check_modules(SIM_LOADER REQUIRED IMPORTED_TARGET libze_loader)
 ambi_add_suite(simulator
     suite/child.c suite/rig.c suite/devices.c suite/events.c suite/failures.c suite/images.c suite/kernels.c
     suite/lists.c suite/memory.c suite/modules.c suite/ordering.c suite/threads.c suite/transfers.c
