@@ -25,7 +25,7 @@ bool spirv_argument_steers(const spirv_summary *summary, uint32_t argument);
 
 /* ---- Plans ---- */
 
-/* A buffer is `size` bytes from `start` in `memory`, A kernel is taken to stay inside it wherever its index is not
+/* A buffer is `size` bytes from `start` in `memory`. A kernel is taken to stay inside it wherever its index is not
  * known. */
 typedef struct {
     const void *value;  /* the bytes of anything but a buffer */

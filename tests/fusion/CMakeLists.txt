@@ -13,7 +13,8 @@ ambi_add_kernels(test-fusion-models chains.cl ${kernels} PRODUCER llvm-spirv)
 ambi_add_kernels(test-fusion-models contraction.spvasm ${kernels})
 target_include_directories(test-fusion-models SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 
-ambi_add_suite(fusion-proof proof.c proof_cases.c proof_random.c LIBRARIES test-fusion-models ambi-spirv)
+ambi_add_suite(fusion-proof arithmetic.c interpreter.c proof.c proof_cases.c proof_formulas.c proof_random.c
+               proof_results.c LIBRARIES test-fusion-models ambi-spirv)
 ambi_add_test(fusion-proof COMMAND test-fusion-proof)
 
 ambi_add_suite(fusion graphs.c random_graphs.c LIBRARIES test-fusion-models test-fixture)

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Every buffer is a view of one memory. */
-enum { MAX_LINKS = 5, SLOTS = 3, VIEW_SIZE = 2560, MEMORY_SIZE = (SLOTS + 1) * VIEW_SIZE };
+enum { MAX_LINKS = 5, LINK_ARGS = 4, SLOTS = 3, VIEW_SIZE = 2560, MEMORY_SIZE = (SLOTS + 1) * VIEW_SIZE };
 
 typedef struct {
     size_t kernel, build;
@@ -19,6 +19,7 @@ typedef struct {
     chain_link links[MAX_LINKS];
     size_t length;
     bool is_grid;
+    bool is_crowded; /* every link reaches the same words of one slot, each under a guard of its own */
 } chain;
 
 typedef struct {
@@ -38,7 +39,11 @@ typedef struct {
 size_t model_kernel_count(void);
 const char *model_kernel_name(size_t kernel);
 
+/* A number from the environment. */
+size_t setting(const char *name, size_t otherwise);
+
 size_t random_below(uint64_t *state, size_t limit);
+void random_memory(uint64_t *state, void *memory);
 chain random_chain(uint64_t *state, size_t longest, size_t builds);
 chain_range random_range(uint64_t *state, const chain *links);
 

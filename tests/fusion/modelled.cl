@@ -88,6 +88,87 @@ KERNEL(atomic, uint, uint) {
     atomic_add(&out[i], in[i]);
 }
 
+/* ---- These reach a work-item's word under other guards, in part, or by other means ---- */
+
+KERNEL(set_head, uint, uint) {
+    int i = get_global_id(0);
+    if (i < n) out[i] = i * 7 + 1;
+}
+
+KERNEL(mix_tail, uint, uint) {
+    int i = get_global_id(0);
+    if (i >= n) out[i] = out[i] * 3 + in[i];
+}
+
+KERNEL(window, uint, uint) {
+    int i = get_global_id(0);
+    if (i >= n - 4 * shift && i <= n) out[i] -= in[i];
+}
+
+KERNEL(beyond_guard, uint, uint) {
+    int i = get_global_id(0);
+    if (i < n) out[i] += in[i];
+    out[i] = out[i] * 5 + 3;
+}
+
+KERNEL(read_past_guard, uint, uint) {
+    int i = get_global_id(0);
+    if (i < n)
+        out[i] = in[i] + 11;
+    else
+        out[i] ^= in[i];
+}
+
+KERNEL(write_shifted, uint, uint) {
+    int i = get_global_id(0);
+    if (i < n) out[i + shift] += in[i] + 13;
+}
+
+KERNEL(one_reads, uint, uint) {
+    if ((int)get_global_id(0) == n) out[shift] += in[n];
+}
+
+KERNEL(one_writes, uint, uint) {
+    if ((int)get_global_id(0) == n) out[n] ^= in[shift];
+}
+
+KERNEL(tail_bytes, uchar, ushort) {
+    int i = get_global_id(0);
+    if (i >= n) out[4 * i + shift] += in[2 * i];
+}
+
+KERNEL(head_bytes, uchar, ushort) {
+    int i = get_global_id(0);
+    if (i < n) out[4 * i + shift] ^= in[2 * i] >> 3;
+}
+
+KERNEL(tail_floors, float, float) {
+    int i = get_global_id(0);
+    if (i >= n) fract((float)i, out + i);
+}
+
+KERNEL(tail_triples, uchar, uchar) {
+    int i = get_global_id(0);
+    if (i >= n) vstore3(vload3(0, in + 4 * i).yzx, 0, out + 4 * i);
+}
+
+KERNEL(halves, ushort2, ushort2) {
+    size_t i = get_global_id(0);
+    out[i] = in[i].yx + (ushort2)(1, 2);
+}
+
+KERNEL(with_next, uint, uint) {
+    int i = get_global_id(0);
+    if (i < n) out[i] = in[i] * 3 + in[i + 1];
+}
+
+KERNEL(partner, uint, uint) {
+    uint i = get_global_id(0);
+    out[i] = in[i ^ 1] + 17;
+}
+
+/* ---- Two dimensions ---- */
+
 KERNEL(grid_add, uint, uint) {
     int x = get_global_id(0), y = get_global_id(1);
     if (x < n && y < n) out[y * n + x] += in[y * n + x + shift] ^ y;

@@ -16,12 +16,21 @@ void library_close(library self) {
     spirv_module_free(self.module);
 }
 
-spirv_launch library_launch(library self, const char *kernel, const spirv_bound_arg *args) {
+void open_modelled(library libraries[BUILDS]) {
+    for (size_t i = 0; i < BUILDS; i++) libraries[i] = library_open(modelled_build(i).bytes, modelled_build(i).size);
+}
+
+uint32_t library_find(library self, const char *kernel) {
     const spirv_reflection *reflection = spirv_reflect(self.module);
     uint32_t index = 0;
     while (index < reflection->kernel_count && strcmp(reflection->kernels[index].name, kernel) != 0) index++;
     if (index == reflection->kernel_count) cr_assert_fail("there is no kernel %s", kernel);
-    return (spirv_launch){spirv_summary_of(self.summaries, index), (uintptr_t)self.module, args, {1, 1, 1}};
+    return index;
+}
+
+spirv_launch library_launch(library self, const char *kernel, const spirv_bound_arg *args) {
+    const spirv_summary *summary = spirv_summary_of(self.summaries, library_find(self, kernel));
+    return (spirv_launch){summary, (uintptr_t)self.module, args, {1, 1, 1}};
 }
 
 spirv_bound_arg view_at(uint64_t start, uint64_t size) {
@@ -33,6 +42,25 @@ spirv_sequence sequence_of(const spirv_launch *launches, size_t count, size_t wi
     return (spirv_sequence){launches, count, height > 1 ? 2 : 1, {width, height, 1}, {0, 0, 0}, 1024, 16, 65536};
 }
 
+spirv_sequence bind_chain(bound_chain *bound, const library libraries[BUILDS], const chain *links,
+                          const chain_range *range, const chain_binding *binding) {
+    for (size_t i = 0; i < links->length; i++) {
+        const chain_link *link = &links->links[i];
+        spirv_bound_arg *args = bound->args[i];
+        args[0] = view_at(binding->starts[link->out], VIEW_SIZE);
+        args[1] = view_at(binding->starts[link->in], VIEW_SIZE);
+        if (range->size[0] % 3 == 0) args[1].owner = bound; /* as if the memory had been wrapped twice */
+        args[2] = (spirv_bound_arg){.value = &binding->n[i]};
+        args[3] = (spirv_bound_arg){.value = &binding->shift[i]};
+        bound->launches[i] = library_launch(libraries[link->build], model_kernel_name(link->kernel), args);
+        bound->launches[i].group[0] = range->size[0] % 4 ? 1 : 4;
+    }
+    spirv_sequence sequence = sequence_of(bound->launches, links->length, range->size[0], range->size[1]);
+    sequence.offset[0] = range->offset[0];
+    sequence.offset[1] = range->offset[1];
+    return sequence;
+}
+
 spirv_plan *plan_for(const spirv_sequence *sequence) {
     spirv_plan *plan;
     spirv_error error;
@@ -42,12 +70,19 @@ spirv_plan *plan_for(const spirv_sequence *sequence) {
 
 spirv_output *fuse(const spirv_plan *plan) {
     spirv_output *output;
-    spirv_module *module;
-    spirv_error error = {""};
-    cr_assert_eq(spirv_fuse(plan, &output, &error), SPIRV_OK, "%s", error.message);
-    cr_assert_eq(spirv_read(output->code, output->size, &module, &error), SPIRV_OK, "%s", error.message);
-    cr_assert_eq(spirv_reflect(module)->kernel_count, 1);
-    cr_assert_eq(spirv_reflect(module)->kernels[0].arg_count, plan->source_count + 1);
-    spirv_module_free(module);
+    spirv_error error;
+    if (spirv_fuse(plan, &output, &error) != SPIRV_OK) cr_assert_fail("%s", error.message);
     return output;
+}
+
+spirv_module *fuse_and_read(const spirv_plan *plan) {
+    spirv_output *output = fuse(plan);
+    spirv_module *module;
+    spirv_error error;
+    if (spirv_read(output->code, output->size, &module, &error) != SPIRV_OK) cr_assert_fail("%s", error.message);
+    spirv_output_free(output);
+    const spirv_reflection *reflection = spirv_reflect(module);
+    if (reflection->kernel_count != 1 || reflection->kernels[0].arg_count != plan->source_count + 1)
+        cr_assert_fail("the fused kernel's parameters are not the plan's");
+    return module;
 }

@@ -3,6 +3,8 @@
 #define AMBI_TESTS_FUSION_PROOF_H
 
 #include "spirv/fusion/fusion.h"
+#include "tests/fusion/builds.h"
+#include "tests/fusion/model.h"
 
 typedef struct {
     spirv_module *module;
@@ -11,6 +13,8 @@ typedef struct {
 
 library library_open(const void *bytes, size_t size);
 void library_close(library self);
+void open_modelled(library libraries[BUILDS]);
+uint32_t library_find(library self, const char *kernel);
 
 /* In groups of one work-item. */
 spirv_launch library_launch(library self, const char *kernel, const spirv_bound_arg *args);
@@ -21,9 +25,20 @@ spirv_bound_arg view_at(uint64_t start, uint64_t size);
 /* With the limits of the smallest OpenCL device, and no offset. */
 spirv_sequence sequence_of(const spirv_launch *launches, size_t count, size_t width, size_t height);
 
+typedef struct {
+    spirv_bound_arg args[MAX_LINKS][LINK_ARGS];
+    spirv_launch launches[MAX_LINKS];
+} bound_chain;
+
+/* The sequence points into `bound`, and that into `binding`. */
+spirv_sequence bind_chain(bound_chain *bound, const library libraries[BUILDS], const chain *links,
+                          const chain_range *range, const chain_binding *binding);
+
 spirv_plan *plan_for(const spirv_sequence *sequence);
 
-/* Also checks that the result can be read back, and has the parameters that the plan says. */
 spirv_output *fuse(const spirv_plan *plan);
+
+/* Also checks that the kernel has the parameters that the plan says. */
+spirv_module *fuse_and_read(const spirv_plan *plan);
 
 #endif

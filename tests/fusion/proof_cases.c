@@ -166,7 +166,7 @@ static void check_pair(library shapes, const pair *test) {
     cr_expect(is_right && plan->launch_count == (test->obstacle ? 1 : 2), "pair %td (%s, %s) from %s: %s", test - pairs,
               test->steps[0].kernel, test->steps[1].kernel, spirv_reflect(shapes.module)->producer,
               plan->obstacle ? plan->obstacle : "fused");
-    if (!plan->obstacle) spirv_output_free(fuse(plan));
+    if (!plan->obstacle) spirv_module_free(fuse_and_read(plan));
     spirv_plan_free(plan);
 }
 

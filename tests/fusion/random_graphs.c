@@ -11,7 +11,7 @@
 
 TestSuite(random_graphs, .init = fixture_open, .fini = fixture_close);
 
-enum { MAX_CHAINS = 64, LONGEST_CHAIN = 4, MAX_PARTS = 3, ARGS = 4 };
+enum { MAX_CHAINS = 64, LONGEST_CHAIN = 4, MAX_PARTS = 3 };
 
 typedef struct {
     chain links;
@@ -34,11 +34,6 @@ typedef struct {
     size_t part_count;
     size_t recorded, replayed, forced_apart; /* launches, over the whole run */
 } trial;
-
-static size_t setting(const char *name, size_t otherwise) {
-    const char *text = getenv(name);
-    return text && *text ? strtoull(text, NULL, 10) : otherwise;
-}
 
 static member new_member(uint64_t *random, size_t builds) {
     static ambi_module *modules[BUILDS];
@@ -63,7 +58,7 @@ static void bind(trial *self, part *bound) {
         OK(ambi_buffer_view(self->memory, bound->binding.starts[slot], VIEW_SIZE, &bound->views[slot]));
 }
 
-static void list_args(const part *self, size_t index, ambi_arg args[ARGS]) {
+static void list_args(const part *self, size_t index, ambi_arg args[LINK_ARGS]) {
     const chain_link *link = &self->chain->links.links[index];
     args[0] = AMBI_ARG(self->views[link->out]);
     args[1] = AMBI_ARG(self->views[link->in]);
@@ -78,9 +73,9 @@ static ambi_graph *record(const trial *self, uint64_t flags) {
         range.dimensions = each->chain->links.is_grid ? 2 : 1;
         memcpy(range.offset, each->range.offset, sizeof each->range.offset);
         for (size_t i = 0; i < each->chain->links.length; i++) {
-            ambi_arg args[ARGS];
+            ambi_arg args[LINK_ARGS];
             list_args(each, i, args);
-            OK(ambi_launch(queue, each->chain->kernels[i], &range, args, ARGS));
+            OK(ambi_launch(queue, each->chain->kernels[i], &range, args, LINK_ARGS));
         }
         OK(ambi_fill(queue, self->memory, VIEW_SIZE - 4, &(uint32_t){1}, 4, 4));
     }
@@ -93,9 +88,10 @@ static void update(const trial *self, ambi_graph *graph) {
     size_t launch = 0;
     for (const part *each = self->parts; each < self->parts + self->part_count; each++) {
         for (size_t i = 0; i < each->chain->links.length; i++, launch++) {
-            ambi_arg args[ARGS];
+            ambi_arg args[LINK_ARGS];
             list_args(each, i, args);
-            for (size_t index = 0; index < ARGS; index++) OK(ambi_graph_set_arg(graph, launch, index, &args[index]));
+            for (size_t index = 0; index < LINK_ARGS; index++)
+                OK(ambi_graph_set_arg(graph, launch, index, &args[index]));
         }
     }
 }
@@ -131,11 +127,9 @@ static void replay(const trial *self, ambi_graph *graph, const void *before, voi
     OK(ambi_read(queue, self->memory, 0, after, MEMORY_SIZE));
 }
 
-/* As floats, the words lie between 1/8 and 2, where a product and a sum of them round differently if contracted. */
 static void compare(trial *self, ambi_graph *fused, ambi_graph *unfused) {
     static uint32_t before[MEMORY_SIZE / 4], got[MEMORY_SIZE / 4], wanted[MEMORY_SIZE / 4];
-    for (size_t i = 0; i < MEMORY_SIZE / 4; i++)
-        before[i] = 0x3e000000 | (uint32_t)random_below(&self->random, 1 << 25);
+    random_memory(&self->random, before);
     replay(self, unfused, before, wanted);
     replay(self, fused, before, got);
     require(self, memcmp(got, wanted, MEMORY_SIZE) == 0, "the bytes differ");
