@@ -39,9 +39,10 @@ typedef struct {
     uint32_t model_id; /* tells apart devices of one name whose binaries differ; 0 if unknown */
     uint8_t uuid[16];  /* zeros if unknown */
     bool shares_host_memory;
-    bool reads_sources_early; /* copy() may read host memory before earlier commands are done */
-    bool copies_only_rows;    /* between two windows, copy() takes one row at a time */
-    bool lacks_windows;       /* window() is not to be used, so every buffer is an allocation of its own */
+    bool reads_sources_early;   /* copy() may read host memory before earlier commands are done */
+    bool copies_only_rows;      /* between two windows, copy() takes one row at a time */
+    bool lacks_windows;         /* window() is not to be used, so every buffer is an allocation of its own */
+    bool saving_spoils_program; /* one that program_save() has seen is not to be run */
     uint32_t compute_units;
     uint64_t memory_size;
     uint64_t max_allocation; /* with every means that the backend has */
@@ -192,6 +193,7 @@ typedef struct {
     /* The address is good once a later mark() is done. */
     ambi_status (*map)(backend_queue *queue, backend_memory *memory, size_t offset, size_t size, ambi_access access,
                        void **address);
+    /* Optional. */
     ambi_status (*unmap)(backend_queue *queue, backend_memory *memory, void *address);
     /* Holds back later commands until `event`, a mark of another queue or a gate, is done. */
     ambi_status (*wait)(backend_queue *queue, backend_event *event);
@@ -199,6 +201,8 @@ typedef struct {
     /* Flushes, and makes an event that is done when all earlier commands are, and the host and other queues can see
      * what they wrote. The runtime marks a busy queue at least every few thousand commands. */
     ambi_status (*mark)(backend_queue *queue, backend_event **event);
+    /* Returns when all of the queue's commands are done. It allocates nothing, so that it works when mark() cannot. */
+    ambi_status (*drain)(backend_queue *queue);
 
     /* Optional, where they beat mark() and event_wait(). flush() and finish() may run beside the queue's other calls.
      */

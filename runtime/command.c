@@ -74,17 +74,6 @@ static json_t *describe(const command *self, const char *device_id) {
     return trace_describe("transfer", name, "{ss sI}", "device", device_id, "bytes", (json_int_t)bytes);
 }
 
-/* Waits for the lane's commands while the submit lock is held. */
-static ambi_status drain(lane *runner) {
-    ambi_context *context = runner->context;
-    if (context->backend->finish) return BACKEND(context, finish, runner->queue);
-    backend_event *mark;
-    TRY(BACKEND(context, mark, runner->queue, &mark));
-    ambi_status status = BACKEND(context, event_wait, mark) == AMBI_OK ? AMBI_OK : context_lose(context);
-    context->backend->event_destroy(context->driver, mark);
-    return status;
-}
-
 /* Some drivers copy the source of a write inside the call, even if an earlier read has yet to fill it. */
 static inline ambi_status guard_host_memory(const copy_command *copy, lane *runner) {
     if (copy->is_staged) return AMBI_OK;
@@ -92,7 +81,8 @@ static inline ambi_status guard_host_memory(const copy_command *copy, lane *runn
     if (copy->buffers[1] || !lane_has_host_writes(runner) || !runner->context->device->facts->reads_sources_early)
         return AMBI_OK;
     host_range source = place_host_range(&copy->bytes.from, copy->bytes.extent), unwritten = lane_host_writes(runner);
-    return source.start < unwritten.end && unwritten.start < source.end ? drain(runner) : AMBI_OK;
+    if (source.start >= unwritten.end || unwritten.start >= source.end) return AMBI_OK;
+    return BACKEND(runner->context, drain, runner->queue);
 }
 
 ambi_status command_issue(const command *self, lane *runner) {

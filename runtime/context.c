@@ -17,6 +17,8 @@
 
 ambi_status context_refuse(const ambi_context *context) {
     TRY(process_check());
+    /* Whoever is told of the loss may free the memory of transfers that were queued. */
+    while (atomic_load(&context->host_moves) > 0) os_yield();
     return fail(AMBI_ERROR_DEVICE_LOST,
                 "%s was lost (%s). A kernel that ran out of bounds or for too long is the usual cause. Release this "
                 "context and create a new one",
@@ -38,7 +40,7 @@ static void context_destroy(object *base) {
     ambi_context *context = (ambi_context *)base;
     process_unregister(context);
     /* Work that cannot be waited for is given up, which makes everything below count as idle. */
-    if (usage_wait(context, USAGE_EVERYTHING) != AMBI_OK) context_lose(context);
+    (void)INSIST(context, usage_wait(context, USAGE_EVERYTHING));
     for (lane *each = atomic_load(&context->lanes); each; each = each->next) staging_destroy(each->staging);
     for (lane *each = atomic_load(&context->lanes); each; each = each->next) lane_drop_events(each);
     formula_cache_destroy(context->formulas);

@@ -28,6 +28,7 @@ struct ambi_context {
     os_mutex lock; /* for adding a lane, for `loss`, and for the mappings of buffers */
     atomic_bool lost;
     char loss[256];
+    atomic_uint host_moves; /* copies to or from the user's memory that Ambi's threads are in the middle of */
     ambi_context *next_in_process;
 };
 
@@ -61,6 +62,10 @@ static inline ambi_status context_observe(ambi_context *context, ambi_status sta
 
 /* BACKEND(context, launch, queue, ...) calls the backend's launch(queue, ...). */
 #define BACKEND(context, function, ...) context_observe(context, (context)->backend->function(__VA_ARGS__))
+
+/* For a call whose failure could not be mended. A shortage may pass, so it is made twice before the context is lost. */
+#define INSIST(context, call)                                                                                          \
+    ((call) == AMBI_OK || (!atomic_load(&(context)->lost) && (call) == AMBI_OK) ? AMBI_OK : context_lose(context))
 
 static inline uint64_t context_next_serial(ambi_context *context) {
     return atomic_fetch_add(&context->serial, 1) + 1;

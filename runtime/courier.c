@@ -16,22 +16,23 @@ struct courier {
     bool stopping;
 };
 
-static void move_chunk(ambi_context *context, const chunk_move *move) {
+static ambi_status move_chunk(ambi_context *context, const chunk_move *move) {
     size_t bytes = extent_bytes(move->part.extent);
     uint64_t start = trace_now();
-    crew_run(context->crew, chunk_move_part, move, bytes);
+    atomic_fetch_add(&context->host_moves, 1);
+    if (!atomic_load(&context->lost)) crew_run(context->crew, chunk_move_part, move, bytes);
+    atomic_fetch_sub(&context->host_moves, 1);
     TRACE_HOST(start, "staging", move->to_packed ? "pack" : "unpack", "{sI}", "bytes", (json_int_t)bytes);
+    return context_check(context);
 }
 
 ambi_status errand_run(ambi_context *context, errand *task) {
     ambi_status status = context_check(context);
-    if (status == AMBI_OK && task->after) status = event_wait(task->after);
-    if (status == AMBI_OK) move_chunk(context, &task->move);
-    if (task->gate) {
-        /* Open it whatever happened, or the lane would hang; but not before the failure can be seen. */
-        if (status != AMBI_OK) status = context_lose(context);
-        if (context->backend->gate_open(task->gate->handle) != AMBI_OK) status = context_lose(context);
-    }
+    if (status == AMBI_OK && task->after) status = INSIST(context, event_wait(task->after));
+    if (status == AMBI_OK) status = move_chunk(context, &task->move);
+    /* Open it whatever happened, or the lane would hang. By now a failure can be seen. */
+    if (task->gate && INSIST(context, context->backend->gate_open(task->gate->handle)) != AMBI_OK)
+        status = AMBI_ERROR_DEVICE_LOST;
     object_release((object *)task->after);
     object_release((object *)task->gate);
     task->after = task->gate = NULL;

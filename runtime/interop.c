@@ -19,8 +19,13 @@ static ambi_status get_queue(ambi_backend wanted, ambi_queue *queue, void **nati
     TRY(queue_enter_unrecorded(queue, "native work"));
     lane *runner = queue->lane;
     atomic_store(&runner->is_exposed, true);
-    lane_begin(runner);
-    return lane_end(runner, BACKEND(runner->context, queue_expose, runner->queue, native));
+    /* A command list is for one thread at a time. With this mark, no other thread needs to add one to follow the lane.
+     */
+    if (wanted == AMBI_BACKEND_LEVEL_ZERO) TRY(lane_flush(runner));
+    os_lock(&runner->submit_lock);
+    ambi_status status = BACKEND(runner->context, queue_expose, runner->queue, native);
+    os_unlock(&runner->submit_lock);
+    return status;
 }
 
 static ambi_status adopt_context(ambi_backend choice, void *native, void *native_device, const ambi_context_desc *desc,

@@ -149,7 +149,8 @@ ambi_status gate_create(ambi_context *context, ambi_event **gate) {
     return AMBI_OK;
 }
 
-/* The earliest mark that covers the lane's commands up to `time`, with a reference for the caller. */
+/* The earliest mark that covers the lane's commands up to `time`, with a reference for the caller; NULL if they are
+ * done. A lane whose last command is a mark never gets another here, as the application may be using its queue. */
 static ambi_status find_mark(lane *self, uint64_t time, ambi_event **event) {
     uint64_t last_time = atomic_load(&self->last_time);
     if (time > last_time) time = last_time;
@@ -158,7 +159,7 @@ static ambi_status find_mark(lane *self, uint64_t time, ambi_event **event) {
     while (*event && (*event)->time < time) *event = (*event)->next;
     if (*event) object_retain(&(*event)->base);
     os_unlock(&self->event_lock);
-    return *event ? AMBI_OK : lane_mark(self, event);
+    return *event || has_reached(self, time) ? AMBI_OK : lane_mark(self, event);
 }
 
 ambi_status lane_wait_event(lane *self, ambi_event *event) {
@@ -172,8 +173,8 @@ ambi_status lane_follow(lane *self, usage earlier) {
         if (other == self || !(earlier.lanes & other->bit) || has_reached(other, earlier.time)) continue;
         ambi_event *mark;
         TRY(find_mark(other, earlier.time, &mark));
-        ambi_status status = lane_wait_event(self, mark);
-        object_release(&mark->base);
+        ambi_status status = mark ? lane_wait_event(self, mark) : AMBI_OK;
+        object_release((object *)mark);
         TRY(status);
     }
     return AMBI_OK;
@@ -231,12 +232,21 @@ static ambi_status catch_up(lane *self, uint64_t wait_before_position) {
     return AMBI_OK;
 }
 
+/* Needs no memory, but holds up every thread that has a command for the lane. */
+static ambi_status drain(lane *self) {
+    uint64_t time = lane_begin(self).time;
+    TRY(lane_end(self, BACKEND(self->context, drain, self->queue)));
+    lane_advance(self, time);
+    return AMBI_OK;
+}
+
 static ambi_status wait_until(lane *self, uint64_t time) {
     if (has_reached(self, time)) return AMBI_OK;
-    ambi_event *mark;
-    TRY(find_mark(self, time, &mark));
-    ambi_status status = event_wait(mark);
-    object_release(&mark->base);
+    ambi_event *mark = NULL;
+    ambi_status status = find_mark(self, time, &mark);
+    if (status != AMBI_OK) return status == AMBI_ERROR_DEVICE_LOST ? status : drain(self);
+    status = mark ? event_wait(mark) : AMBI_OK;
+    object_release((object *)mark);
     return status;
 }
 
@@ -265,7 +275,7 @@ ambi_status lane_flush(lane *self) {
     if (self->context->backend->flush) return BACKEND(self->context, flush, self->queue);
     ambi_event *mark;
     TRY(find_mark(self, UINT64_MAX, &mark));
-    object_release(&mark->base);
+    object_release((object *)mark);
     return AMBI_OK;
 }
 
@@ -285,10 +295,9 @@ ambi_status lane_finish(lane *self) {
 }
 
 ambi_status lane_finish_or_lose(lane *self) {
-    ambi_status status = lane_finish(self);
-    if (status != AMBI_OK && status != AMBI_ERROR_DEVICE_LOST) status = lane_finish(self); /* a shortage may pass */
+    ambi_status status = INSIST(self->context, lane_finish(self));
     object_sweep(self->context);
-    return status == AMBI_OK ? AMBI_OK : context_lose(self->context);
+    return status;
 }
 
 usage usage_pending(const ambi_context *context, usage use) {

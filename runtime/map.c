@@ -88,6 +88,7 @@ ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset
 }
 
 static ambi_status unmap_in_place(lane *runner, ambi_buffer *root, const mapping *range) {
+    if (!runner->context->backend->unmap) return AMBI_OK;
     usage_note(&root->base.usage, lane_begin(runner));
     return lane_end(runner, BACKEND(runner->context, unmap, runner->queue, root->storage.memory, range->address));
 }
@@ -105,7 +106,7 @@ void buffer_abandon_mappings(ambi_buffer *root) {
         root->mappings = range->next;
         /* The memory's next owner must not find it mapped. */
         if (is_in_place(root, range) && context_check(root->base.context) == AMBI_OK)
-            unmap_in_place(range->lane, root, range);
+            (void)INSIST(root->base.context, unmap_in_place(range->lane, root, range));
         mapping_free(range);
     }
 }
@@ -132,7 +133,7 @@ static ambi_status bridge(ambi_queue *to_queue, ambi_buffer *to, size_t to_offse
     void *address;
     TRY(ambi_map(from_queue, from, from_offset, size, AMBI_ACCESS_READ, &address));
     ambi_status status = ambi_write(to_queue, to, to_offset, address, size);
-    TRY(ambi_unmap(from_queue, from, address));
+    TRY(INSIST(from->base.context, ambi_unmap(from_queue, from, address))); /* the caller could not */
     return status;
 }
 

@@ -96,12 +96,18 @@ static bool load_cached(const ambi_module *self, cache_key key, backend_code cod
     return status == AMBI_OK;
 }
 
-static void store_cached(ambi_context *context, cache_key key, const program *built) {
+static ambi_status store_cached(const ambi_module *self, cache_key key, const backend_code *code, program *built) {
+    ambi_context *context = self->base.context;
     void *binary;
     size_t size;
-    if (BACKEND(context, program_save, context->driver, built->handle, &binary, &size) != AMBI_OK) return;
-    cache_store(context->cache_folder, key, binary, size);
-    free(binary);
+    if (BACKEND(context, program_save, context->driver, built->handle, &binary, &size) == AMBI_OK) {
+        cache_store(context->cache_folder, key, binary, size);
+        free(binary);
+    }
+    if (!context->device->facts->saving_spoils_program) return AMBI_OK;
+    context->backend->program_destroy(context->driver, built->handle);
+    built->handle = NULL;
+    return load_cached(self, key, *code, built) ? AMBI_OK : build_and_probe(self, code, built);
 }
 
 bool module_takes_large_buffers(const ambi_module *self) {
@@ -124,7 +130,7 @@ static ambi_status compile(ambi_module *self, spirv_format format, unsigned vari
     cache_key key = cache_key_for(context->device->facts, &code);
     bool cached = context->cache_folder && load_cached(self, key, code, built);
     if (!cached) TRY(build_and_probe(self, &code, built));
-    if (!cached && context->cache_folder) store_cached(context, key, built);
+    if (!cached && context->cache_folder) TRY(store_cached(self, key, &code, built));
     if (variant == 0) self->info.from_cache = cached;
     TRACE_HOST(start, "build", self->kernels[0].name, "{so sb}", "key", json_sprintf("%016" PRIx64, key.words[0]),
                "cached", cached);
@@ -152,21 +158,22 @@ static ambi_status build(ambi_module *self, spirv_format format, unsigned varian
 }
 
 /* Translation makes up for features that a driver lacks, so it may run kernels that the driver's SPIR-V cannot. */
-static bool translation_runs_more(const ambi_module *self, const spirv_output *native) {
+static ambi_status check_native_runs_as_much(const ambi_module *self, const spirv_output *native) {
+    if (count_entries(self, native) == self->info.kernel_count) return AMBI_OK;
     spirv_output *translated;
-    if (count_entries(self, native) == self->info.kernel_count ||
-        emit(self, SPIRV_FORMAT_OPENCL_C, 0, &translated) != AMBI_OK)
-        return false;
+    ambi_status status = emit(self, SPIRV_FORMAT_OPENCL_C, 0, &translated);
+    if (status != AMBI_OK) return status == AMBI_ERROR_OUT_OF_HOST_MEMORY ? status : AMBI_OK;
     bool runs_more = count_entries(self, translated) > count_entries(self, native);
     spirv_output_free(translated);
-    return runs_more;
+    return runs_more ? fail(AMBI_ERROR_UNSUPPORTED, "the driver's own SPIR-V cannot run every kernel") : AMBI_OK;
 }
 
 static ambi_status build_native_if_best(ambi_module *self) {
     TRY(emit(self, SPIRV_FORMAT_BINARY, 0, &self->programs[0].code));
-    if (!translation_runs_more(self, self->programs[0].code)) return build(self, SPIRV_FORMAT_BINARY, 0);
+    ambi_status status = check_native_runs_as_much(self, self->programs[0].code);
+    if (status == AMBI_OK) return build(self, SPIRV_FORMAT_BINARY, 0);
     program_clear(self->base.context, &self->programs[0]);
-    return fail(AMBI_ERROR_UNSUPPORTED, "the driver's own SPIR-V cannot run every kernel");
+    return status;
 }
 
 ambi_status module_build(ambi_module *self) {

@@ -86,10 +86,10 @@ static ambi_status finish_errand(staging *self, slot *through) {
     through->has_task = false;
     ambi_event *gate = through->task.gate;
     if (!gate) return errand_run(self->lane->context, &through->task);
-    ambi_status status = lane_wait_event(self->lane, gate);
-    object_release(&gate->base);
     /* Nothing else would keep the slot and the user's memory safe from the courier. */
-    return status == AMBI_OK ? AMBI_OK : context_lose(self->lane->context);
+    ambi_status status = INSIST(self->lane->context, lane_wait_event(self->lane, gate));
+    object_release(&gate->base);
+    return status;
 }
 
 /* ---- Transfers ---- */
@@ -101,10 +101,7 @@ static ambi_status copy_chunk(staging *self, const transfer *job, const slot *th
                          place_packed(through->memory.host, part->extent), part->extent, job->to_device);
     order.copy.is_staged = true;
     TRY(command_run(self->lane, &order));
-    ambi_status status = lane_mark(self->lane, copied);
-    /* Without the mark, nobody could tell when the slot is free. */
-    if (status != AMBI_OK) TRY(lane_finish_or_lose(self->lane));
-    return status;
+    return lane_mark(self->lane, copied);
 }
 
 static ambi_status write_chunk(staging *self, const transfer *job, slot *through, chunk part) {
@@ -157,6 +154,8 @@ static ambi_status run_transfer(staging *self, const transfer *job) {
         ambi_status finished = finish_errand(self, next_slot(self));
         if (status == AMBI_OK) status = finished;
     }
+    /* What was queued still uses the slots, and memory that the caller of a failed transfer is free to reuse. */
+    if (status != AMBI_OK) TRY(lane_finish_or_lose(self->lane));
     if (!job->to_device && !job->blocking)
         lane_note_host_writes(self->lane, place_host_range(&job->host.place, job->extent));
     return status;

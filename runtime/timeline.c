@@ -28,10 +28,9 @@ static ambi_status find_anchor(timeline *self, backend_queue *queue) {
     ambi_context *context = self->context;
     backend_event *mark;
     TRY(BACKEND(context, mark, queue, &mark));
-    if (BACKEND(context, event_wait, mark) != AMBI_OK) context_lose(context);
+    ambi_status status = INSIST(context, BACKEND(context, event_wait, mark));
     self->anchor_nanoseconds = os_nanoseconds();
     uint64_t unused;
-    ambi_status status = context_check(context);
     if (status == AMBI_OK) status = BACKEND(context, event_times, mark, &unused, &self->anchor_tick);
     context->backend->event_destroy(context->driver, mark);
     return status;

@@ -107,13 +107,6 @@ ambi_status level_zero_map(backend_queue *queue, backend_memory *memory, size_t 
     return AMBI_OK;
 }
 
-ambi_status level_zero_unmap(backend_queue *queue, backend_memory *memory, void *address) {
-    (void)queue;
-    (void)memory;
-    (void)address;
-    return AMBI_OK;
-}
-
 ambi_status level_zero_pin(backend_context *context, size_t size, backend_pinned *pinned) {
     *pinned = (backend_pinned){0};
     return allocate_bytes((level_zero_context *)context, AMBI_MEMORY_HOST, size, &pinned->host);

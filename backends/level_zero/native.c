@@ -20,16 +20,13 @@ void *level_zero_memory_expose(backend_memory *memory) {
 }
 
 ambi_status level_zero_queue_adopt(backend_context *context, void *native, backend_queue **adopted) {
-    level_zero_queue *queue = malloc(sizeof *queue);
-    if (!queue) return fail_host_memory();
-    *queue = (level_zero_queue){
+    level_zero_queue shape = {
         .context = (level_zero_context *)context,
         .lists[ENGINE_COMPUTE] = native,
         .is_adopted = true,
         .needs_barrier = true,
     };
-    *adopted = (backend_queue *)queue;
-    return AMBI_OK;
+    return level_zero_queue_open(shape, adopted);
 }
 
 ambi_status level_zero_memory_adopt(backend_context *opaque, void *native, backend_adopted *adopted) {

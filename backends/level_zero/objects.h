@@ -101,12 +101,13 @@ typedef struct {
     bool is_recording;
     bool timing;
     bool keeps_order;
-    bool prints;             /* one of its kernels does */
-    bool needs_barrier;      /* a command has been appended since the last barrier */
-    bool is_unmarked;        /* something has been appended since the last mark */
-    uint32_t pattern_fills;  /* on the present compute list */
-    level_zero_event *spent; /* internal events in flight, which the next mark will carry */
-    backend_memory *scratch; /* where host data and patterns wait for the mover; made when it is first needed */
+    bool prints;               /* one of its kernels does */
+    bool needs_barrier;        /* a command has been appended since the last barrier */
+    bool is_unmarked;          /* something has been appended since the last mark */
+    uint32_t pattern_fills;    /* on the present compute list */
+    level_zero_event *spent;   /* internal events in flight, which the next mark will carry */
+    level_zero_event *drained; /* kept for level_zero_drain(); a recording has none */
+    backend_memory *scratch;   /* where host data and patterns wait for the mover; made when it is first needed */
 } level_zero_queue;
 
 /* The list to append to. */
@@ -122,6 +123,9 @@ ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, 
 
 /* Appends a barrier that signals `event` once all earlier commands are done. */
 ambi_status level_zero_signal(level_zero_queue *queue, level_zero_event *event);
+
+/* Makes a queue like `shape`, with a new compute list unless it has one. */
+ambi_status level_zero_queue_open(level_zero_queue shape, backend_queue **created);
 
 /* Waits for the queue, and replaces its compute list with a new one. */
 ambi_status level_zero_renew_list(level_zero_queue *queue);
@@ -150,7 +154,6 @@ LEVEL_ZERO_ENTRY(memory_destroy);
 LEVEL_ZERO_ENTRY(address);
 LEVEL_ZERO_ENTRY(can_map);
 LEVEL_ZERO_ENTRY(map);
-LEVEL_ZERO_ENTRY(unmap);
 LEVEL_ZERO_ENTRY(pin);
 LEVEL_ZERO_ENTRY(unpin);
 
@@ -175,6 +178,7 @@ LEVEL_ZERO_ENTRY(queue_create);
 LEVEL_ZERO_ENTRY(queue_destroy);
 LEVEL_ZERO_ENTRY(wait);
 LEVEL_ZERO_ENTRY(mark);
+LEVEL_ZERO_ENTRY(drain);
 LEVEL_ZERO_ENTRY(copy);
 LEVEL_ZERO_ENTRY(fill);
 

@@ -70,33 +70,22 @@ static ambi_status switch_engine(level_zero_queue *queue, level_zero_engine engi
     return AMBI_OK;
 }
 
-static ambi_status append_mark(level_zero_queue *queue, event_use use, level_zero_event **mark) {
-    TRY(signal_new_event(queue, use, mark));
-    (*mark)->carried = queue->spent;
+ambi_status level_zero_drain(backend_queue *opaque) {
+    level_zero_queue *queue = (level_zero_queue *)opaque;
+    TRY(level_zero_event_reset(queue->drained));
+    TRY(level_zero_signal(queue, queue->drained));
+    TRY(level_zero_event_wait((backend_event *)queue->drained));
+    level_zero_event_release_all(queue->spent);
     queue->spent = NULL;
     queue->is_unmarked = false;
     return AMBI_OK;
-}
-
-/* Returns once everything in the queue is done. */
-static ambi_status drain(level_zero_queue *queue) {
-    level_zero_event *mark = NULL;
-    TRY(append_mark(queue, EVENT_ORDERING, &mark));
-    ambi_status status = level_zero_event_wait((backend_event *)mark);
-    if (status == AMBI_OK) {
-        level_zero_event_release(mark);
-    } else {
-        spend(queue, mark);
-        queue->is_unmarked = true;
-    }
-    return status;
 }
 
 /* The caller takes a failed command as never queued, and may free what it names. So any part that did get queued has
  * to finish first. */
 static ambi_status abandon_command(level_zero_queue *queue, ambi_status status) {
     if (queue->is_recording || status == AMBI_ERROR_DEVICE_LOST) return status;
-    TRY(drain(queue));
+    TRY(level_zero_drain((backend_queue *)queue));
     return status;
 }
 
@@ -147,28 +136,38 @@ ambi_status level_zero_mark(backend_queue *opaque, backend_event **event) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
     if (queue->timing) TRY(switch_engine(queue, ENGINE_COMPUTE)); /* so that any two marks are read off one clock */
     level_zero_event *mark = NULL;
-    TRY(append_mark(queue, queue->timing ? EVENT_TIMING : EVENT_ORDERING, &mark));
+    TRY(signal_new_event(queue, queue->timing ? EVENT_TIMING : EVENT_ORDERING, &mark));
+    mark->carried = queue->spent;
+    queue->spent = NULL;
+    queue->is_unmarked = false;
     *event = (backend_event *)mark;
     return AMBI_OK;
 }
 
 /* ---- Lifetime ---- */
 
-ambi_status level_zero_queue_create(backend_context *opaque, bool timing, backend_queue **created) {
-    level_zero_context *context = (level_zero_context *)opaque;
+ambi_status level_zero_queue_open(level_zero_queue shape, backend_queue **created) {
     level_zero_queue *queue = malloc(sizeof *queue);
     if (!queue) return fail_host_memory();
-    *queue = (level_zero_queue){.context = context, .timing = timing, .keeps_order = context->keeps_order};
-    ambi_status status = create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]);
+    *queue = shape;
+    ambi_status status = level_zero_event_take(queue->context, EVENT_ORDERING, &queue->drained);
+    if (status == AMBI_OK && !queue->is_adopted)
+        status = create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]);
     if (status == AMBI_OK)
         *created = (backend_queue *)queue;
     else
-        free(queue);
+        level_zero_queue_destroy((backend_queue *)queue);
     return status;
 }
 
+ambi_status level_zero_queue_create(backend_context *opaque, bool timing, backend_queue **created) {
+    level_zero_context *context = (level_zero_context *)opaque;
+    level_zero_queue shape = {.context = context, .timing = timing, .keeps_order = context->keeps_order};
+    return level_zero_queue_open(shape, created);
+}
+
 ambi_status level_zero_renew_list(level_zero_queue *queue) {
-    TRY(drain(queue));
+    TRY(level_zero_drain((backend_queue *)queue));
     ze_command_list_handle_t old = queue->lists[ENGINE_COMPUTE];
     TRY(create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]));
     level_zero_list_destroy(queue->context, old);
@@ -181,6 +180,7 @@ void level_zero_queue_clear(level_zero_queue *queue) {
         if (queue->lists[engine]) level_zero_list_destroy(queue->context, queue->lists[engine]);
     }
     level_zero_event_release_all(queue->spent);
+    level_zero_event_release(queue->drained);
     if (queue->scratch) level_zero_memory_destroy((backend_context *)queue->context, queue->scratch);
 }
 
@@ -191,7 +191,7 @@ void level_zero_queue_destroy(backend_queue *opaque) {
         return;
     }
     /* A mark that failed half-way leaves a barrier that the runtime knows nothing of. */
-    if (queue->is_unmarked && !level_zero_is_unloaded()) (void)drain(queue);
+    if (queue->is_unmarked && !level_zero_is_unloaded()) (void)level_zero_drain(opaque);
     level_zero_queue_clear(queue);
     free(queue);
 }

@@ -72,6 +72,7 @@ const backend opencl_backend = {
     .unmap = opencl_unmap,
     .wait = opencl_wait,
     .mark = opencl_mark,
+    .drain = opencl_finish,
     .flush = opencl_flush,
     .finish = opencl_finish,
     .copy_and_finish = opencl_copy_and_finish,

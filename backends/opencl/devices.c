@@ -12,19 +12,31 @@ enum { MAX_PLATFORMS = 32, MAX_DIMENSIONS = 16, TEXT_SIZE = 1024 };
 /* OpenCL has no query for this, and drivers count groups in 32 bits. */
 #define MAX_GROUP_COUNT ((size_t)INT32_MAX)
 
+/* A driver ran short of memory while it described a device. One thread at a time lists devices. */
+static bool ran_short;
+
+static cl_int note_shortage(cl_int code) {
+    ran_short |= code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
+    return code;
+}
+
+static cl_int get_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *used) {
+    return note_shortage(cl.GetDeviceInfo(device, name, size, value, used));
+}
+
 /* A query that fails leaves its field as it was. */
-#define QUERY(device, name, field) cl.GetDeviceInfo(device, name, sizeof(field), &(field), NULL)
+#define QUERY(device, name, field) get_info(device, name, sizeof(field), &(field), NULL)
 
 static void query_text(cl_device_id device, cl_device_info name, char *text, size_t size) {
     char whole[TEXT_SIZE] = "";
-    cl.GetDeviceInfo(device, name, sizeof whole - 1, whole, NULL);
+    get_info(device, name, sizeof whole - 1, whole, NULL);
     snprintf(text, size, "%s", whole);
 }
 
 static void describe_identity(cl_platform_id platform, cl_device_id handle, backend_device *device) {
     device->driver = platform;
     device->handle = handle;
-    cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform - 1, device->platform, NULL);
+    note_shortage(cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform - 1, device->platform, NULL));
     query_text(handle, CL_DEVICE_NAME, device->name, sizeof device->name);
     query_text(handle, CL_DEVICE_VENDOR, device->vendor, sizeof device->vendor);
     query_text(handle, CL_DRIVER_VERSION, device->driver_version, sizeof device->driver_version);
@@ -49,8 +61,13 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
     device->lacks_windows = device->vendor_id == NVIDIA_VENDOR_ID;
 
     /* Before version 7, PoCL crashes in clEnqueueCopyBufferRect on a sub-buffer. */
-    device->copies_only_rows =
-        strcmp(device->platform, "Portable Computing Language") == 0 && strtol(device->driver_version, NULL, 10) < 7;
+    bool is_pocl = strcmp(device->platform, "Portable Computing Language") == 0;
+    long version = strtol(device->driver_version, NULL, 10);
+    device->copies_only_rows = is_pocl && version < 7;
+
+    /* In PoCL 7.1, a program whose binary has been asked for never gives its variables their initial values. Such
+     * variables came in version 4. */
+    device->saving_spoils_program = is_pocl && version >= 4;
 }
 
 /* The image queries follow each other: width, height and then depth. */
@@ -89,7 +106,7 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
     device->max_global_offset = device->max_told_size = is_intel_gpu ? UINT32_MAX : SIZE_MAX;
     device->nanoseconds_per_tick = 1;
     device->tick_mask = UINT64_MAX;
-    device->target = opencl_describe_target(cl.GetDeviceInfo, handle);
+    device->target = opencl_describe_target(get_info, handle);
 }
 
 /* Arguments, patterns and the initial values of variables all go to a device in the host's byte order. */
@@ -103,7 +120,8 @@ static bool is_usable(cl_device_id handle) {
     return true;
 }
 
-static ambi_status add_platform(cl_platform_id platform, backend_device **devices, uint32_t *count) {
+/* A device that could not be described in full is left out, as its limits and workarounds would be wrong. */
+static ambi_status add_platform(cl_platform_id platform, backend_device **devices, uint32_t *count, bool *left_out) {
     cl_device_id handles[OPENCL_MAX_DEVICES];
     cl_uint found = 0;
     if (cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(handles), handles, &found) != CL_SUCCESS || !found)
@@ -114,11 +132,15 @@ static ambi_status add_platform(cl_platform_id platform, backend_device **device
     if (!grown) return fail_host_memory();
     *devices = grown;
     for (cl_uint i = 0; i < found; i++) {
-        if (!is_usable(handles[i])) continue;
-        backend_device *device = &grown[(*count)++];
+        backend_device *device = &grown[*count];
         *device = (backend_device){0};
-        describe_identity(platform, handles[i], device);
-        describe_limits(handles[i], device);
+        ran_short = false;
+        if (is_usable(handles[i])) {
+            describe_identity(platform, handles[i], device);
+            describe_limits(handles[i], device);
+            *count += !ran_short;
+        }
+        *left_out |= ran_short;
     }
     return AMBI_OK;
 }
@@ -134,8 +156,11 @@ ambi_status opencl_list_devices(backend_device **devices, uint32_t *count) {
     *devices = NULL;
     *count = 0;
     ambi_status status = AMBI_OK;
+    bool left_out = false;
     for (cl_uint i = 0; i < platform_count && i < COUNT_OF(platforms) && status == AMBI_OK; i++)
-        status = add_platform(platforms[i], devices, count);
+        status = add_platform(platforms[i], devices, count, &left_out);
+    if (status == AMBI_OK && *count == 0 && left_out)
+        status = fail(AMBI_ERROR_OUT_OF_HOST_MEMORY, "an OpenCL driver ran out of memory while describing its device");
     if (status == AMBI_OK && *count == 0)
         status = fail(AMBI_ERROR_NO_DEVICE,
                       "none of the %u installed drivers offers a little-endian device with a compiler", platform_count);

@@ -70,7 +70,9 @@ ambi_status opencl_pin(backend_context *context, size_t size, backend_pinned *pi
 
 void opencl_unpin(backend_context *context, backend_pinned pinned) {
     opencl_context *self = opencl_context_of(context);
-    cl.EnqueueUnmapMemObject(self->service, pinned.handle, pinned.host, 0, NULL, NULL);
+    /* A buffer that stays mapped may never be freed, and a shortage may pass. */
+    for (int tries = 0; tries < 2; tries++)
+        if (cl.EnqueueUnmapMemObject(self->service, pinned.handle, pinned.host, 0, NULL, NULL) == CL_SUCCESS) break;
     cl.Finish(self->service);
     cl.ReleaseMemObject(pinned.handle);
 }

@@ -14,14 +14,23 @@ void *opencl_memory_expose(backend_memory *memory) {
     return memory;
 }
 
+/* A handle of the wrong kind is the caller's mistake and no lost device. The unset fields then show it. */
+static ambi_status check_query(const char *call, cl_int code) {
+    bool is_foreign = code == CL_INVALID_COMMAND_QUEUE || code == CL_INVALID_MEM_OBJECT;
+    return is_foreign ? AMBI_OK : opencl_check(call, code);
+}
+
 ambi_status opencl_queue_adopt(backend_context *context, void *native, backend_queue **queue) {
     const opencl_context *self = opencl_context_of(context);
     cl_context owner = NULL;
     cl_device_id device = NULL;
     cl_command_queue_properties properties = 0;
-    cl.GetCommandQueueInfo(native, CL_QUEUE_CONTEXT, sizeof owner, &owner, NULL);
-    cl.GetCommandQueueInfo(native, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
-    cl.GetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    TRY(check_query("clGetCommandQueueInfo",
+                    cl.GetCommandQueueInfo(native, CL_QUEUE_CONTEXT, sizeof owner, &owner, NULL)));
+    TRY(check_query("clGetCommandQueueInfo",
+                    cl.GetCommandQueueInfo(native, CL_QUEUE_DEVICE, sizeof device, &device, NULL)));
+    TRY(check_query("clGetCommandQueueInfo",
+                    cl.GetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL)));
     if (owner != self->handle || device != self->device->handle)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the cl_command_queue belongs to another context or device");
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
@@ -35,8 +44,8 @@ ambi_status opencl_queue_adopt(backend_context *context, void *native, backend_q
 ambi_status opencl_memory_adopt(backend_context *context, void *native, backend_adopted *adopted) {
     cl_context owner = NULL;
     cl_mem_object_type type = 0;
-    cl.GetMemObjectInfo(native, CL_MEM_CONTEXT, sizeof owner, &owner, NULL);
-    cl.GetMemObjectInfo(native, CL_MEM_TYPE, sizeof type, &type, NULL);
+    TRY(check_query("clGetMemObjectInfo", cl.GetMemObjectInfo(native, CL_MEM_CONTEXT, sizeof owner, &owner, NULL)));
+    TRY(check_query("clGetMemObjectInfo", cl.GetMemObjectInfo(native, CL_MEM_TYPE, sizeof type, &type, NULL)));
     if (owner != opencl_context_of(context)->handle || type != CL_MEM_OBJECT_BUFFER)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the cl_mem is not a buffer of this context");
     size_t size;
