@@ -1,6 +1,6 @@
-ambi_add_suite(level-zero capture.c compiler.c faults.c habits.c scene.c selection.c simulated.c tour.c
-               LIBRARIES ambi ${CMAKE_DL_LIBS})
-ambi_add_kernels(test-level-zero awkward.spvasm images.cl kernels.cl small.cl EMBED)
+ambi_add_suite(level-zero capture.c compiler.c habits.c selection.c simulated.c
+               LIBRARIES test-tour ambi ${CMAKE_DL_LIBS})
+ambi_add_kernels(test-level-zero awkward.spvasm small.cl EMBED)
 target_compile_definitions(test-level-zero PRIVATE "AMBI_BUILD_TREE=\"${PROJECT_BINARY_DIR}\""
                            "AMBI_SIMULATOR=\"$<TARGET_FILE:ambi-ze-sim>\"")
 add_dependencies(test-level-zero ambi-ze-sim)
@@ -19,7 +19,7 @@ function(add_capture_test name family suites)
     # Without a file name, the driver writes gigabytes into the working folder.
     set(capture NEOReadDebugKeys=1 SetCommandStreamReceiver=1 UseAubStream=0 AUBDumpCaptureFileName=/dev/null
                 ProductFamilyOverride=${family} ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1
-                ZE_ENABLE_ALT_DRIVERS=libze_intel_gpu.so.1)
+                ZE_ENABLE_ALT_DRIVERS=libze_intel_gpu.so.1 AMBI_BACKEND=level_zero)
     if(family MATCHES "dg2|pvc")
         list(APPEND capture HardwareInfoOverride=2x4x16) # or they have no room for a work-group
     endif()
@@ -50,12 +50,11 @@ endforeach()
 
 function(add_simulated_test name suites)
     ambi_add_simulator_test(level-zero-${name} COMMAND test-level-zero --jobs 1 --filter "@(${suites})/*"
-                            ENVIRONMENT POCL_DEVICES=basic ${cache} ${ARGN})
+                            ENVIRONMENT AMBI_BACKEND=level_zero POCL_DEVICES=basic ${cache} ${ARGN})
 endfunction()
 
 add_simulated_test(discrete "simulated|habits|endurance" AMBI_SIM_PROFILE=discrete)
 add_simulated_test(integrated simulated AMBI_SIM_PROFILE=integrated)
-add_simulated_test(faults faults AMBI_SIM_PROFILE=discrete)
 if(new IN_LIST loaders)
     add_simulated_test(new-loader simulated AMBI_SIM_PROFILE=discrete ${new_loader})
 endif()

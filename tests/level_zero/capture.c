@@ -1,10 +1,11 @@
 /* Intel's real driver in capture mode, behind the loader's validation layer. It checks calls and compiles kernels, but
  * runs nothing, so these tests assert statuses only. CMakeLists.txt chooses the family and the loader. */
-#include "tests/level_zero/tour.h"
+#include "tests/tour/tour.h"
 
 #include "kernels.spv.h"
 
 #include <ambi/level_zero.h>
+#include <criterion/criterion.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>

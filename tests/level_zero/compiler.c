@@ -1,8 +1,9 @@
 /* Intel's compiler, in capture mode, on every module in the build tree and on damaged ones. */
-#include "tests/level_zero/scene.h"
+#include "tests/tour/scene.h"
 
 #include "small.spv.h"
 
+#include <criterion/criterion.h>
 #include <ftw.h>
 #include <stdlib.h>
 

@@ -1,8 +1,9 @@
 /* What Intel's drivers do beyond the specification, as far as the simulator copies it. */
-#include "tests/level_zero/scene.h"
 #include "tests/level_zero/simulator.h"
+#include "tests/tour/scene.h"
 
 #include <ambi/level_zero.h>
+#include <criterion/criterion.h>
 #include <string.h>
 
 #define GIB ((size_t)1 << 30)

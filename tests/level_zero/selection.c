@@ -1,6 +1,7 @@
 /* Two identical Intel cards in capture mode, each seen through both APIs, beside PoCL. */
-#include "tests/level_zero/scene.h"
+#include "tests/tour/scene.h"
 
+#include <criterion/criterion.h>
 #include <stdlib.h>
 
 enum { INTEL = 0x8086, CARDS = 2 };

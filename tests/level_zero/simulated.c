@@ -1,9 +1,10 @@
 /* What is particular to the Level Zero backend, on the simulator. The conformance suite covers the rest. */
 #include "tests/level_zero/simulator.h"
-#include "tests/level_zero/tour.h"
+#include "tests/tour/tour.h"
 
 #include "awkward.spv.h"
 
+#include <criterion/criterion.h>
 #include <malloc.h>
 #include <time.h>
 
@@ -25,6 +26,22 @@ Test(simulated, every_operation_gives_the_right_result) {
 Test(simulated, every_operation_gives_the_right_result_on_in_order_lists) {
     setenv("AMBI_SIM_DRIVER_VERSION", "1.3.32149", 1);
     run_tour();
+}
+
+Test(simulated, a_hang_is_noticed_by_a_caller_that_only_polls) {
+    scene self;
+    ambi_event *event;
+    REQUIRE_OK(scene_open(&self));
+    simulator()->fail(AMBI_SIM_FAIL_HANG, 1);
+    REQUIRE_OK(scene_event(&self, self.queue, &event));
+    ambi_status status = AMBI_OK;
+    bool done = false;
+    for (int polls = 0; status == AMBI_OK && !done && polls < 600; polls++) {
+        status = ambi_event_query(event, &done);
+        nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    }
+    cr_expect_eq(status, AMBI_ERROR_DEVICE_LOST);
+    scene_close(&self);
 }
 
 static uint64_t barriers_for_ten_fills(const char *driver_version) {

@@ -1,13 +1,19 @@
 # The runtime's policies, which are the same on every path and so are tested once.
 
-add_library(test-spy MODULE spy.c)
+add_library(test-spy MODULE layer.c spy.c)
 add_executable(test-ending ending.c)
 target_link_libraries(test-ending PRIVATE ${CMAKE_DL_LIBS})
 
-# Linked statically, so that wrappers.c stands between the library and the system.
-ambi_add_suite(runtime ../conformance/fixture.c cache.c cost.c lifetime.c pool.c process.c selection.c shortage.c support.c trace.c
-               wrappers.c LIBRARIES Ambi::ambi-static)
-target_link_options(test-runtime PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write)
+add_library(test-allocator OBJECT allocator.c)
+target_link_libraries(test-allocator PUBLIC jansson)
+foreach(function IN ITEMS malloc calloc realloc aligned_alloc strdup asprintf free)
+    target_link_options(test-allocator INTERFACE LINKER:--wrap=${function})
+endforeach()
+
+# Linked statically, so that allocator.c and disk.c stand between the library and the system.
+ambi_add_suite(runtime ../conformance/fixture.c cache.c cost.c disk.c lifetime.c pool.c process.c selection.c support.c
+               trace.c LIBRARIES test-allocator Ambi::ambi-static)
+target_link_options(test-runtime PRIVATE LINKER:--wrap=write)
 set(kernels "${CMAKE_CURRENT_BINARY_DIR}/../conformance/kernels")
 target_include_directories(test-runtime SYSTEM PRIVATE "${kernels}")
 target_compile_definitions(test-runtime PRIVATE
@@ -20,6 +26,19 @@ ambi_add_test(runtime COMMAND test-runtime)
 # PoCL dressed as a discrete GPU, so that OpenCL's staged transfers and copied mappings run too.
 ambi_add_test(conformance-opencl-staged COMMAND test-conformance --filter "@(graph|memory|transfer)/*"
               ENVIRONMENT "OPENCL_LAYERS=$<TARGET_FILE:test-spy>" AMBI_SPY=discrete)
+
+# A plain program, since Criterion does not start under ThreadSanitizer.
+add_executable(test-threads threads.c)
+target_link_libraries(test-threads PRIVATE test-tour Ambi::ambi jansson Threads::Threads)
+add_dependencies(test-threads ambi-ze-sim test-spy)
+
+function(add_threads_test name)
+    ambi_add_simulator_test(threads-${name} COMMAND test-threads "${CMAKE_CURRENT_BINARY_DIR}/threads-${name}"
+                            ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0 ${ARGN})
+endfunction()
+add_threads_test(opencl AMBI_BACKEND=opencl)
+add_threads_test(opencl-staged AMBI_BACKEND=opencl "OPENCL_LAYERS=$<TARGET_FILE:test-spy>" AMBI_SPY=discrete)
+add_threads_test(level-zero AMBI_BACKEND=level_zero POCL_DEVICES=basic)
 
 ambi_add_suite(interop interop.c LIBRARIES test-fixture clblast OpenCL ze_loader)
 add_dependencies(test-interop ambi-ze-sim)

@@ -1,11 +1,10 @@
 #include "tests/runtime/spy.h"
 
-#include <CL/cl_layer.h>
+#include "tests/runtime/layer.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 enum { NVIDIA_VENDOR_ID = 0x10de };
 
@@ -18,21 +17,15 @@ static bool pretends(const char *role) {
     return chosen && strcmp(chosen, role) == 0;
 }
 
-static cl_int answer(const void *bytes, size_t size, void *value, size_t *used) {
-    if (value) memcpy(value, bytes, size);
-    if (used) *used = size;
-    return CL_SUCCESS;
-}
-
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *used) {
     if (pretends("discrete") && name == CL_DEVICE_TYPE)
-        return answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type), value, used);
+        return layer_answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type), value, used);
     if (pretends("discrete") && name == CL_DEVICE_HOST_UNIFIED_MEMORY)
-        return answer(&(cl_bool){CL_FALSE}, sizeof(cl_bool), value, used);
+        return layer_answer(&(cl_bool){CL_FALSE}, sizeof(cl_bool), value, used);
     if (pretends("discrete") && name == CL_DEVICE_VENDOR_ID)
-        return answer(&(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint), value, used);
+        return layer_answer(&(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint), value, used);
     if (pretends("hollow") && name == CL_DEVICE_IL_VERSION)
-        return answer("SPIR-V_1.2", sizeof "SPIR-V_1.2", value, used);
+        return layer_answer("SPIR-V_1.2", sizeof "SPIR-V_1.2", value, used);
     return driver->clGetDeviceInfo(device, name, size, value, used);
 }
 
@@ -136,16 +129,7 @@ static cl_int open_gate(cl_event event, cl_int status) {
     return driver->clSetUserEventStatus(event, status);
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret) {
-    cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (param_name != CL_LAYER_API_VERSION || (param_value && param_value_size < sizeof version))
-        return CL_INVALID_VALUE;
-    return answer(&version, sizeof version, param_value, param_value_size_ret);
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
-                          const cl_icd_dispatch **layer_dispatch_ret) {
+const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
     static const cl_icd_dispatch layer = {
         .clGetDeviceInfo = get_device_info,
         .clCreateProgramWithIL = create_with_il,
@@ -161,9 +145,6 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         .clCreateCommandQueue = create_queue,
         .clSetUserEventStatus = open_gate,
     };
-    cl_uint entries = sizeof layer / sizeof(void *);
-    driver = target_dispatch;
-    *num_entries_ret = entries < num_entries ? entries : num_entries;
-    *layer_dispatch_ret = &layer;
-    return CL_SUCCESS;
+    driver = target;
+    return &layer;
 }

@@ -3,6 +3,7 @@
 #define AMBI_TESTS_RUNTIME_SUPPORT_H
 
 #include "tests/conformance/fixture.h"
+#include "tests/runtime/allocator.h"
 #include "tests/runtime/spy.h"
 
 #include <stdio.h>
@@ -18,11 +19,6 @@ const char *temporary_path(const char *name);
 
 /* The standard output and error of a shell command, which must end with that status. */
 char *output_of(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* libambi's own calls to malloc(), calloc() and realloc() are counted, and the nth from now fails; 0 means none. */
-unsigned long library_allocations(void);
-void fail_library_allocation(unsigned long nth);
-bool allocation_failure_is_pending(void);
 
 /* libambi's own writes to files fail, as on a full disk. */
 void use_full_disk(bool is_full);

@@ -1,4 +1,4 @@
-/* Kernels for the Level Zero tests. */
+/* Kernels for the tour. */
 
 kernel void add(global uint *values, uint amount) {
     values[get_global_id(0)] += amount;

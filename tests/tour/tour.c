@@ -1,4 +1,11 @@
-#include "tests/level_zero/tour.h"
+#include "tests/tour/tour.h"
+
+#include "images.spv.h"
+#include "state.spv.h"
+
+#include <ambi/level_zero.h>
+#include <ambi/opencl.h>
+#include <stdlib.h>
 
 /* Counts of 32-bit values. MANY is enough for a copy engine, and for the runtime's staging. */
 enum { FEW = 64, MANY = 1 << 19, VALUE = sizeof(uint32_t) };
@@ -7,6 +14,72 @@ static const ambi_memory_kind kinds[] = {AMBI_MEMORY_DEVICE, AMBI_MEMORY_HOST, A
 
 static size_t bytes(size_t count) {
     return count * VALUE;
+}
+
+/* A second handle that has come and gone leaves the first one good. */
+#define RETAIN_AND_RELEASE(kind, handle)                                                                               \
+    do {                                                                                                               \
+        REQUIRE_OK(ambi_##kind##_retain(handle));                                                                      \
+        REQUIRE_OK(ambi_##kind##_release(handle));                                                                     \
+    } while (0)
+
+/* ---- Devices and their native handles ---- */
+
+static ambi_status visit_devices(scene *self) {
+    const ambi_device_info *selected, *last;
+    uint32_t count;
+    TRY(ambi_device_select(NULL, &selected));
+    TRY(ambi_device_count(AMBI_BACKEND_DEFAULT, &count));
+    TRY(ambi_device_get_info(AMBI_BACKEND_DEFAULT, count - 1, &last));
+    REQUIRE_THAT(selected == self->device && last->index == count - 1);
+    REQUIRE_THAT(*ambi_version() && ambi_version_number() == AMBI_VERSION_NUMBER);
+    return AMBI_OK;
+}
+
+/* Each lends `other` the native context of `self`, one of its queues and one of its buffers. */
+static ambi_status lend_opencl(scene *self, ambi_queue *queue, ambi_buffer *buffer, scene *other) {
+    cl_context context;
+    cl_device_id device;
+    cl_mem memory;
+    size_t offset;
+    cl_command_queue native_queue;
+    TRY(ambi_opencl_get_context(self->context, &context, &device));
+    TRY(ambi_opencl_get_buffer(buffer, &memory, &offset));
+    TRY(ambi_opencl_get_queue(queue, &native_queue));
+    TRY(ambi_opencl_adopt_context(context, device, NULL, &other->context));
+    TRY(ambi_opencl_adopt_queue(other->context, native_queue, &other->queue));
+    return ambi_opencl_adopt_buffer(other->context, memory, &other->buffers[0]);
+}
+
+static ambi_status lend_level_zero(scene *self, ambi_queue *queue, ambi_buffer *buffer, scene *other) {
+    ze_context_handle_t context;
+    ze_device_handle_t device;
+    void *memory;
+    ze_command_list_handle_t list;
+    TRY(ambi_level_zero_get_context(self->context, NULL, &device, &context));
+    TRY(ambi_level_zero_get_buffer(buffer, &memory));
+    TRY(ambi_level_zero_get_queue(queue, &list));
+    TRY(ambi_level_zero_adopt_context(context, device, NULL, &other->context));
+    TRY(ambi_level_zero_adopt_queue(other->context, list, &other->queue));
+    return ambi_level_zero_adopt_buffer(other->context, memory, &other->buffers[0]);
+}
+
+/* To the first context, what the second one queues is native work. */
+static ambi_status visit_native_handles(scene *self) {
+    const uint32_t eight = 8;
+    ambi_queue *queue;
+    ambi_buffer *buffer;
+    TRY(scene_own_queue(self, &queue));
+    TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, FEW, &buffer));
+    scene other = {0};
+    ambi_status status =
+        (self->device->backend == AMBI_BACKEND_OPENCL ? lend_opencl : lend_level_zero)(self, queue, buffer, &other);
+    if (status == AMBI_OK) status = ambi_fill(other.queue, other.buffers[0], 0, &eight, VALUE, bytes(FEW));
+    scene_close(&other);
+    TRY(status);
+    TRY(ambi_queue_note_native_work(queue, &buffer, 1));
+    TRY(ambi_queue_finish(queue));
+    return scene_check_buffer(self, buffer, 0, FEW, eight, 0);
 }
 
 /* ---- Memory ---- */
@@ -28,7 +101,10 @@ static ambi_status visit_fills_and_copies(scene *self) {
     TRY(ambi_fill(self->queue, first, 2, &middle, 2, bytes(3)));
     TRY(scene_check_buffer(self, first, 0, 1, 0x03040102, 0));
     TRY(scene_check_buffer(self, first, bytes(1), 2, 0x03040304, 0));
-    return scene_check_buffer(self, first, bytes(3), 1, 0x01020304, 0);
+    TRY(scene_check_buffer(self, first, bytes(3), 1, 0x01020304, 0));
+
+    TRY(ambi_copy(self->queue, second, VALUE, second, 0, bytes(32))); /* the two overlap */
+    return scene_check_buffer(self, second, VALUE, 32, 0x100, 1);
 }
 
 static ambi_status visit_large_transfers(scene *self) {
@@ -42,7 +118,7 @@ static ambi_status visit_large_transfers(scene *self) {
     TRY(ambi_write_async(self->queue, device, 0, source, bytes(MANY)));
     TRY(ambi_read_async(self->queue, device, 0, result, bytes(MANY)));
     TRY(ambi_queue_finish(self->queue));
-    scene_check(self, result, MANY, 5, 1);
+    scene_check(result, MANY, 5, 1);
     TRY(scene_check_buffer(self, host, 0, MANY / 2, seven, 0));
     return scene_check_buffer(self, host, bytes(MANY / 2), MANY / 2, MANY / 2, 1);
 }
@@ -56,7 +132,7 @@ ambi_status visit_background_transfers(scene *self) {
     TRY(ambi_write_async(self->queue, buffer, 0, values + 1, bytes(HUGE)));
     TRY(ambi_read_async(self->queue, buffer, 0, values, bytes(HUGE)));
     TRY(ambi_queue_finish(self->queue));
-    scene_check(self, values, HUGE, 1, 1);
+    scene_check(values, HUGE, 1, 1);
     return AMBI_OK;
 }
 
@@ -77,7 +153,7 @@ static ambi_status visit_boxes(scene *self) {
     const ambi_layout apart = {.row_pitch = bytes(20)};
     TRY(ambi_write_rows(self->queue, second, apart, (const void *[]){source + 12, source}, rectangle));
     TRY(ambi_read_rows(self->queue, second, apart, (void *[]){result + 12, result}, rectangle));
-    scene_check(self, result, 24, 9, 1);
+    scene_check(result, 24, 9, 1);
     return AMBI_OK;
 }
 
@@ -87,13 +163,13 @@ static ambi_status visit_maps(scene *self) {
         void *address;
         TRY(scene_ramp_buffer(self, kinds[i], FEW, &buffer));
         TRY(ambi_map(self->queue, buffer, bytes(8), bytes(8), AMBI_ACCESS_READ_WRITE, &address));
-        scene_check(self, address, 8, 8, 1);
+        scene_check(address, 8, 8, 1);
         memset(address, 0, bytes(8));
         TRY(ambi_unmap(self->queue, buffer, address));
         TRY(ambi_map_async(self->queue, buffer, bytes(8), bytes(8), AMBI_ACCESS_READ, &address));
         TRY(ambi_queue_finish(self->queue));
-        scene_check(self, address, 8, 0, 0);
-        TRY(ambi_unmap(self->queue, buffer, address));
+        scene_check(address, 8, 0, 0);
+        if (kinds[i] != AMBI_MEMORY_SHARED) TRY(ambi_unmap(self->queue, buffer, address)); /* or its release does */
     }
     return AMBI_OK;
 }
@@ -102,7 +178,10 @@ static ambi_status visit_views_and_the_pool(scene *self) {
     ambi_buffer **wrapped = &self->buffers[self->buffer_count++], **view = &self->buffers[self->buffer_count++];
     TRY(ambi_buffer_wrap(self->context, scene_ramp(self, FEW, 3), bytes(FEW), wrapped));
     TRY(ambi_buffer_view(*wrapped, bytes(5), bytes(10), view));
-    TRY(scene_check_buffer(self, *view, 0, 10, 8, 1));
+    size_t size;
+    RETAIN_AND_RELEASE(buffer, *view);
+    TRY(ambi_buffer_get_size(*view, &size));
+    TRY(scene_check_buffer(self, *view, 0, size / VALUE, 8, 1));
 
     ambi_buffer *brief;
     TRY(ambi_buffer_create(self->context, AMBI_MEMORY_DEVICE, bytes(MANY), &brief));
@@ -120,7 +199,9 @@ static ambi_status copy_to_scene(scene *self, scene *other) {
     TRY(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, FEW, &here));
     TRY(scene_buffer(other, AMBI_MEMORY_DEVICE, FEW, &there));
     TRY(ambi_copy_between(other->queue, there, 0, self->queue, here, 0, bytes(FEW)));
-    return scene_check_buffer(other, there, 0, FEW, 0, 1);
+    TRY(scene_check_buffer(other, there, 0, FEW, 0, 1));
+    TRY(ambi_copy_between(self->timing_queue, here, 0, self->queue, here, bytes(32), bytes(32)));
+    return scene_check_buffer(self, here, 0, 32, 32, 1);
 }
 
 static ambi_status visit_another_context(scene *self) {
@@ -131,6 +212,51 @@ static ambi_status visit_another_context(scene *self) {
 }
 
 /* ---- Kernels ---- */
+
+static ambi_status inspect(const ambi_module *module, const ambi_device_info *device) {
+    const ambi_module_info *info;
+    const ambi_kernel_info *first, *found;
+    const ambi_arg_info *arg;
+    const ambi_constant_info *constant;
+    char *text;
+    TRY(ambi_module_get_info(module, &info));
+    TRY(ambi_module_get_kernel(module, 0, &first));
+    TRY(ambi_module_find_kernel(module, "specialised", &found));
+    TRY(ambi_module_get_arg(module, 0, 0, &arg));
+    TRY(ambi_module_get_constant(module, 0, &constant));
+    REQUIRE_THAT(info->kernel_count == 1 && first == found && arg->kind == AMBI_ARG_BUFFER && constant->id == 7);
+    TRY(ambi_module_translate(module, device, &text));
+    REQUIRE_THAT(strstr(text, "kernel"));
+    free(text);
+    return AMBI_OK;
+}
+
+static ambi_status visit_a_specialised_file(scene *self) {
+    const uint32_t factor = 50;
+    ambi_module_desc desc = {sizeof desc, &(ambi_constant){7, sizeof factor, &factor}, 1};
+    ambi_kernel *specialised;
+    ambi_buffer *out;
+    size_t group_size;
+    TRY(ambi_module_load_file(self->context, CONSTANTS_MODULE, &desc, &self->other_module));
+    TRY(inspect(self->other_module, self->device));
+    TRY(scene_other_kernel(self, "specialised", &specialised));
+    TRY(ambi_kernel_get_max_group_size(specialised, &group_size));
+    REQUIRE_THAT(group_size > 0);
+    TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 1, &out));
+    TRY(AMBI_LAUNCH(self->queue, specialised, ambi_range_1d(1), out));
+    return scene_check_buffer(self, out, 0, 1, 2 * factor, 0);
+}
+
+static ambi_status visit_program_variables(scene *self) {
+    ambi_kernel *accumulate;
+    ambi_buffer *out;
+    TRY(ambi_module_load(self->context, state_spv, state_spv_size, NULL, &self->other_module));
+    TRY(scene_other_kernel(self, "accumulate", &accumulate));
+    TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 1, &out));
+    for (uint32_t amount = 1; amount <= 3; amount++)
+        TRY(AMBI_LAUNCH(self->queue, accumulate, ambi_range_1d(1), out, amount));
+    return scene_check_buffer(self, out, 0, 1, 46, 0);
+}
 
 static ambi_status visit_launches(scene *self) {
     enum { PRIME = 1031 };
@@ -152,6 +278,7 @@ static ambi_status visit_launches(scene *self) {
 }
 
 static ambi_status visit_stored_addresses(scene *self) {
+    if (self->device->backend != AMBI_BACKEND_LEVEL_ZERO) return AMBI_OK;
     ambi_buffer *table, *targets[COUNT_OF(kinds)];
     uint64_t addresses[COUNT_OF(kinds)];
     ambi_kernel *add_through;
@@ -175,14 +302,17 @@ static ambi_status visit_images(scene *self) {
     uint32_t *row = scene_ramp(self, 8, 0);
     ambi_buffer *values;
     ambi_kernel *sample_row;
-    TRY(scene_image_kernel(self, "sample_row", &sample_row));
+    TRY(ambi_module_load(self->context, images_spv, images_spv_size, NULL, &self->other_module));
+    TRY(scene_other_kernel(self, "sample_row", &sample_row));
     TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 16, &values));
     TRY(ambi_image_create(self->context, &image, &self->image));
     TRY(ambi_sampler_create(self->context, &sampler, &self->sampler));
+    RETAIN_AND_RELEASE(image, self->image);
+    RETAIN_AND_RELEASE(sampler, self->sampler);
     TRY(ambi_image_write(self->queue, self->image, NULL, scene_ramp(self, FEW, 20), bytes(FEW)));
     TRY(AMBI_LAUNCH(self->queue, sample_row, ambi_range_1d(16), self->image, self->sampler, values));
     TRY(ambi_image_read(self->queue, self->image, &second_row, row, bytes(8)));
-    scene_check(self, row, 8, 28, 1);
+    scene_check(row, 8, 28, 1);
     TRY(scene_check_buffer(self, values, 0, 8, 20, 1));
     return scene_check_buffer(self, values, bytes(8), 8, 27, 0);
 }
@@ -194,7 +324,7 @@ static ambi_status visit_expressions(scene *self) {
     ambi_operand x = ambi_operand_buffer("x", AMBI_TYPE_UINT32, values);
     TRY(AMBI_EVALUATE(self->queue, "x = x * a + 1", FEW, x, AMBI_OPERAND("a", 2u)));
     TRY(AMBI_EVALUATE(self->queue, "total = sum(x)", FEW, x, AMBI_NAMED(total)));
-    scene_check(self, total, 1, FEW * FEW, 0);
+    scene_check(total, 1, FEW * FEW, 0);
     return AMBI_OK;
 }
 
@@ -207,6 +337,7 @@ static ambi_status visit_events(scene *self) {
     TRY(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, MANY, &first));
     TRY(scene_buffer(self, AMBI_MEMORY_HOST, MANY, &second));
     TRY(scene_event(self, self->queue, &written));
+    RETAIN_AND_RELEASE(event, written);
     TRY(ambi_queue_wait_event(self->timing_queue, written));
     TRY(scene_event(self, self->timing_queue, &start));
     TRY(ambi_copy(self->timing_queue, second, 0, first, 0, bytes(MANY)));
@@ -220,50 +351,71 @@ static ambi_status visit_events(scene *self) {
     uint64_t nanoseconds;
     ambi_status timed = ambi_event_elapsed(start, end, &nanoseconds);
     /* In capture mode nothing runs, so the driver has no times to give. */
-    bool has_no_times = !self->device->is_simulated && strstr(ambi_error_message(), "ZE_RESULT_NOT_READY");
+    bool has_no_times = scene_is_captured() && strstr(ambi_error_message(), "ZE_RESULT_NOT_READY");
     return timed == AMBI_ERROR_DRIVER && has_no_times ? AMBI_OK : timed;
+}
+
+/* A queue that nobody waits for is marked and swept every so many commands. These cost no driver call of their own. */
+static ambi_status visit_a_long_queue(scene *self) {
+    ambi_buffer *values;
+    TRY(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, FEW, &values));
+    for (int i = 0; i < 10000; i++) TRY(ambi_queue_note_native_work(self->queue, &values, 1));
+    return scene_check_buffer(self, values, 0, FEW, 0, 1);
 }
 
 static ambi_status visit_graphs(scene *self) {
     ambi_buffer *values, *copy;
     ambi_kernel *add;
+    ambi_queue *queue;
     const uint32_t zero = 0;
     uint32_t *result = scene_ramp(self, FEW, 0);
     TRY(scene_kernel(self, "add", &add));
     TRY(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, FEW, &values));
     TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, FEW, &copy));
-    TRY(ambi_graph_begin(self->queue));
-    TRY(ambi_fill(self->queue, copy, 0, &zero, VALUE, bytes(FEW)));
-    TRY(AMBI_LAUNCH(self->queue, add, ambi_range_1d(FEW), values, 1u));
-    TRY(AMBI_LAUNCH(self->queue, add, ambi_range_1d(FEW), values, 100u)); /* fused with the last */
-    TRY(ambi_copy(self->queue, copy, 0, values, 0, bytes(FEW)));
-    TRY(ambi_read_async(self->queue, copy, 0, result, bytes(FEW)));
-    TRY(ambi_graph_end(self->queue, NULL, &self->graph));
+    TRY(ambi_queue_finish(self->queue));
+    TRY(scene_own_queue(self, &queue));
+    TRY(ambi_graph_begin(queue));
+    TRY(ambi_fill(queue, copy, 0, &zero, VALUE, bytes(FEW)));
+    TRY(AMBI_LAUNCH(queue, add, ambi_range_1d(FEW), values, 1u));
+    TRY(AMBI_LAUNCH(queue, add, ambi_range_1d(FEW), values, 100u)); /* fused with the last */
+    TRY(ambi_copy(queue, copy, 0, values, 0, bytes(FEW)));
+    TRY(ambi_read_async(queue, copy, 0, result, bytes(FEW)));
+    TRY(ambi_graph_end(queue, NULL, &self->graph));
+
+    size_t launches;
+    RETAIN_AND_RELEASE(graph, self->graph);
+    TRY(ambi_graph_get_launch_count(self->graph, &launches));
+    REQUIRE_THAT(launches == 1 || launches == 2); /* a fusion that fails is no error */
 
     ambi_arg thousand = AMBI_ARG(1000u);
-    TRY(ambi_graph_launch(self->queue, self->graph));
-    TRY(AMBI_LAUNCH(self->queue, add, ambi_range_1d(FEW), values, 10u));
-    TRY(ambi_graph_launch(self->queue, self->graph));
+    TRY(ambi_graph_launch(queue, self->graph));
+    TRY(AMBI_LAUNCH(queue, add, ambi_range_1d(FEW), values, 10u));
+    TRY(ambi_graph_launch(queue, self->graph));
     TRY(ambi_graph_set_arg(self->graph, 0, 1, &thousand));
-    TRY(ambi_queue_finish(self->queue));
+    TRY(ambi_queue_finish(queue));
     TRY(ambi_graph_launch(self->timing_queue, self->graph));
     TRY(ambi_queue_finish(self->timing_queue));
-    scene_check(self, result, FEW, 1312, 1);
+    scene_check(result, FEW, 1312, 1);
     return AMBI_OK;
 }
 
 const tour_stop tour[] = {
+    {"devices", visit_devices},
+    {"native handles", visit_native_handles},
     {"fills and copies", visit_fills_and_copies},
     {"large transfers", visit_large_transfers},
     {"boxes", visit_boxes},
     {"maps", visit_maps},
     {"views and the pool", visit_views_and_the_pool},
     {"another context", visit_another_context},
+    {"a specialised file", visit_a_specialised_file},
+    {"program variables", visit_program_variables},
     {"launches", visit_launches},
     {"stored addresses", visit_stored_addresses},
     {"images", visit_images},
     {"expressions", visit_expressions},
     {"events", visit_events},
+    {"a long queue", visit_a_long_queue},
     {"graphs", visit_graphs},
 };
 const size_t tour_length = COUNT_OF(tour);

@@ -1,0 +1,38 @@
+#include "tests/faults/fault.h"
+
+#include "tests/faults/saboteur.h"
+#include "tests/level_zero/simulator.h"
+#include "tests/runtime/allocator.h"
+#include "tests/tour/scene.h"
+
+bool driver_is_opencl(void) {
+    return getenv("OPENCL_LAYERS");
+}
+
+static const saboteur_controls *saboteur(void) {
+    const saboteur_controls *controls = dlsym(dlopen(SABOTEUR, RTLD_NOW), "saboteur_control");
+    REQUIRE_THAT(controls);
+    return controls;
+}
+
+void fault_arm(fault kind, uint64_t nth) {
+    ambi_sim_failure simulated = kind == FAULT_LOSS ? AMBI_SIM_FAIL_LOST : AMBI_SIM_FAIL_OOM;
+    if (kind == FAULT_ALLOCATION || kind == FAULT_FAMINE)
+        fail_library_allocation(nth, kind == FAULT_FAMINE);
+    else if (driver_is_opencl())
+        saboteur()->fail(nth, kind == FAULT_LOSS);
+    else
+        simulator()->fail(nth ? simulated : AMBI_SIM_FAIL_NEVER, nth);
+}
+
+bool fault_is_armed(fault kind) {
+    if (kind == FAULT_ALLOCATION || kind == FAULT_FAMINE) return allocation_failure_is_pending();
+    return driver_is_opencl() ? saboteur()->is_armed() : simulator()->is_armed();
+}
+
+void driver_check_leaks(void) {
+    if (driver_is_opencl())
+        REQUIRE_THAT(saboteur()->live_objects() == 0);
+    else
+        simulator()->check_leaks();
+}
