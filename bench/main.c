@@ -102,11 +102,11 @@ static int list_or_run(const options *chosen, const json_t *saved, const json_t 
 int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], LOAD_CHILD_FLAG) == 0) return load_child_main(argc, argv);
     load_remember_environment();
+    atexit(flush_standard_output); /* argp exits after --help */
     json_set_alloc_funcs(allocate, free);
     options chosen = parse_options(argc, argv);
     json_t *saved = load_run(chosen.input), *old = load_run(chosen.compare);
     int status = list_or_run(&chosen, saved, old);
-    flush_standard_output();
     json_decref(saved);
     json_decref(old);
     free(chosen.filters);

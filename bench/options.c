@@ -63,10 +63,7 @@ static error_t take_option(int key, char *text, struct argp_state *state) {
     case 'b': self->backend = text; break;
     case 'd': self->device = text; break;
     case 'q': self->settings.quick = true; break;
-    case 'V':
-        printf("ambi-bench %s\n", ambi_version());
-        flush_standard_output();
-        exit(EXIT_SUCCESS);
+    case 'V': printf("ambi-bench %s\n", ambi_version()); exit(EXIT_SUCCESS);
     case KEY_SECONDS: self->settings.seconds_per_case = parse_seconds(state, text); break;
     case KEY_LIST: self->list = true; break;
     case KEY_INPUT: self->input = text; break;

@@ -86,7 +86,10 @@ int main(int argc, char **argv) {
 
     /* A thread each, because some drivers do not return from a launch until it is done. */
     for (uint32_t i = 0; i < count; i++)
-        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0) exit(1);
+        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0) {
+            fputs("cannot start a thread\n", stderr);
+            exit(1);
+        }
     for (worker *w = workers; w < workers + count; w++) {
         pthread_join(w->thread, NULL);
         printf("%-13s %5.1f%% in %7.1f ms  %s\n", w->on.device->id, 100.0 * w->count / items, 1e3 * w->time,

@@ -32,8 +32,8 @@ int main(void) {
     double total = 0;
     for (int i = 0; i < PIXELS; i++) {
         float expected = (I[i] - a[i]) / (W[i] - a[i] + EPS);
-        right +=
-            fabsf(v[i] - expected) <= 4e-7f * expected; /* a GPU's division may be 2.5 units in the last place off */
+        /* A GPU's division may be 2.5 units in the last place off. */
+        right += fabsf(v[i] - expected) <= 4e-7f * expected;
         total += expected;
     }
     bool is_right = right == PIXELS && brightest == BRIGHTEST && fabs(mean - total / PIXELS) < 1e-6;

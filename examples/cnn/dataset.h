@@ -2,7 +2,7 @@
 #ifndef AMBI_EXAMPLES_CNN_DATASET_H
 #define AMBI_EXAMPLES_CNN_DATASET_H
 
-#include "examples/common.h"
+#include "../common.h"
 
 typedef struct {
     uint32_t count;

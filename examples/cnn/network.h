@@ -39,8 +39,7 @@ void network_free(network *net);
 /* Makes the next batch start at this place in the data's order. */
 void network_seek(network *net, uint32_t first);
 
-/* These two only queue work, so a graph can record them. The second sets `gradient` to that of the batch's summed loss.
- */
+/* Both only queue work, so a graph can record them. The second sets `gradient` to that of the batch's summed loss. */
 void network_forward(network *net, const dataset *data, uint32_t images);
 void network_backward(network *net);
 

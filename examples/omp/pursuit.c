@@ -1,3 +1,4 @@
+/* A step as a graph of three kernels and an expression, and the little that is left for the host. */
 #include "pursuit.h"
 
 #include "omp.spv.h"

@@ -96,6 +96,7 @@ Test(command, a_missing_device_fails_and_keeps_the_last_report) {
 Test(command, a_full_disk_is_a_failure) {
     expect_outcome(ONE_CASE " --json /dev/full", 1, "cannot write /dev/full");
     expect_outcome(ONE_CASE " >/dev/full", 1, "cannot write to standard output: No space");
+    expect_outcome("bench --help >/dev/full", 1, "cannot write to standard output");
     expect_outcome("bench --list >/dev/full", 1, "cannot write to standard output: No space");
 }
 

@@ -117,6 +117,12 @@ Test(run, bad_arguments_are_named_and_change_nothing) {
     shell(0, "ls -A | cmp ../before");
 }
 
+Test(run, a_result_that_is_thrown_away_is_pointed_out) {
+    outcome result = shell(0, "printf old >kept; ambi run kernels.spv groups --global 1 in:kept");
+    expect_text(result.err, "only writes this buffer");
+    expect_file("kept", "old", 3);
+}
+
 Test(run, a_failed_write_changes_no_file) {
     shell(0, "printf old >first; printf old >second; ls -A >../before");
     expect_refusal(1, "ambi run kernels.spv mark --global 1 out:first:1 out:/dev/full:1 0", "No space left");

@@ -43,6 +43,9 @@ static void parse_buffer(argument *parsed, const char *word) {
     else
         fail_usage("%s is a buffer: give in:FILE, inout:FILE or out:FILE:BYTES, not '%s'", parsed->subject, word);
     if (!*parsed->path) fail_usage("%s: '%s' names no file", parsed->subject, word);
+    if (in && parsed->parameter->access == AMBI_ACCESS_WRITE)
+        complain("%s: the kernel only writes this buffer, and in: keeps nothing of that; inout: or out: would",
+                 parsed->subject);
 }
 
 static void parse_local(argument *parsed, const char *word) {

@@ -88,16 +88,9 @@ static void print_module_as_json(const module_file *file) {
 
 /* ---- Text ---- */
 
-/* Takes the line over. */
-static void print_line(char *line) {
-    print_text(stdout, line);
-    putchar('\n');
-    free(line);
-}
-
 static void print_kernel(const ambi_module *module, const ambi_kernel_info *kernel) {
     putchar('\n');
-    print_line(format_text("kernel %s", kernel->name));
+    print_line("kernel %s", kernel->name);
     const uint32_t *size = kernel->required_group_size;
     if (size[0]) printf("  needs groups of %u x %u x %u\n", size[0], size[1], size[2]);
     if (kernel->required_sub_group_size) printf("  needs sub-groups of %u\n", kernel->required_sub_group_size);
@@ -110,15 +103,16 @@ static void print_kernel(const ambi_module *module, const ambi_kernel_info *kern
         if (access_name(arg)) append_text(&line, ", %s", access_name(arg));
         if (arg->kind == AMBI_ARG_VALUE || arg->kind == AMBI_ARG_STRUCT)
             append_text(&line, ", %zu byte%s", arg->size, plural(arg->size));
-        print_line(line);
+        print_line("%s", line);
+        free(line);
         free(declaration);
     }
 }
 
 static void print_constant(const ambi_constant_info *constant) {
     char *type = scalar_type_name(constant->number, constant->size), *value = default_text(constant);
-    print_line(format_text("constant %u%s%s: %s, %s by default", constant->id, *constant->name ? " " : "",
-                           constant->name, type, value));
+    print_line("constant %u%s%s: %s, %s by default", constant->id, *constant->name ? " " : "", constant->name, type,
+               value);
     free(type);
     free(value);
 }
@@ -126,9 +120,8 @@ static void print_constant(const ambi_constant_info *constant) {
 static void print_module(const module_file *file) {
     const ambi_module_info *info = file->info;
     json_t *version = json_spirv_version(info->spirv_version);
-    print_line(format_text("%s: SPIR-V %s, %u-bit addresses, %u kernel%s, from %s", file->path,
-                           json_string_value(version), info->address_bits, info->kernel_count,
-                           plural(info->kernel_count), info->producer));
+    print_line("%s: SPIR-V %s, %u-bit addresses, %u kernel%s, from %s", file->path, json_string_value(version),
+               info->address_bits, info->kernel_count, plural(info->kernel_count), info->producer);
     json_decref(version);
 
     for (uint32_t i = 0; i < info->kernel_count; i++) {

@@ -13,7 +13,7 @@
 
 /* ---- Reading ---- */
 
-int read_descriptor(int descriptor, size_t limit, byte_string *contents) {
+static int read_descriptor(int descriptor, size_t limit, byte_string *contents) {
     struct stat status;
     if (fstat(descriptor, &status) != 0) return errno;
     if (S_ISREG(status.st_mode) && (uint64_t)status.st_size > limit) return EFBIG;
@@ -21,11 +21,12 @@ int read_descriptor(int descriptor, size_t limit, byte_string *contents) {
     size_t capacity = (size_t)status.st_size + 4096, size = 0;
     char *data = allocate(capacity + 1);
     for (ssize_t got; (got = read(descriptor, data + size, capacity - size)) != 0;) {
-        int error = got < 0 ? errno : (size += (size_t)got) > limit ? EFBIG : 0;
-        if (got < 0 || error) {
+        if (got < 0 || (size_t)got > limit - size) {
+            int error = got < 0 ? errno : EFBIG;
             free(data);
-            return error ? error : EIO;
+            return error;
         }
+        size += (size_t)got;
         if (size == capacity) data = allocated(realloc(data, (capacity *= 2) + 1));
     }
     data[size] = '\0';

@@ -12,7 +12,6 @@ typedef struct {
 
 /* Reads a file or a pipe. Returns 0 or an errno value: EFBIG if there are more than `limit` bytes. */
 int read_file(const char *path, size_t limit, byte_string *contents);
-int read_descriptor(int descriptor, size_t limit, byte_string *contents);
 
 typedef struct {
     const char *path; /* as the user gave it */

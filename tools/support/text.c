@@ -60,6 +60,16 @@ void print_text(FILE *stream, const char *text) {
     write_escaped(stream, text, text + strlen(text), false);
 }
 
+void print_line(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *line = format_text_list(format, arguments);
+    va_end(arguments);
+    print_text(stdout, line);
+    putchar('\n');
+    free(line);
+}
+
 void print_lines(FILE *stream, const char *text, int indent) {
     for (;;) {
         const char *end = strchrnul(text, '\n');

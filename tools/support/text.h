@@ -18,6 +18,9 @@ void append_text(char **text, const char *format, ...) PRINTF_LIKE(2);
 /* Prints control characters, and bytes that are not UTF-8, as \xNN. */
 void print_text(FILE *stream, const char *text);
 
+/* Likewise, as one line of standard output. */
+void print_line(const char *format, ...) PRINTF_LIKE(1);
+
 /* Likewise, but keeps line breaks, indents each line after the first, and ends the last. */
 void print_lines(FILE *stream, const char *text, int indent);
 

@@ -52,17 +52,26 @@ static void check_two_queues(test_rig *rig) {
     ambi_queue_release(queues[1]);
 }
 
-static void check_graph(test_rig *rig) {
+static void check_replays(test_rig *rig, uint64_t flags) {
     enum { REPLAYS = 3 };
     ambi_kernel *affine = rig_kernel(rig, "affine", NULL);
     ambi_buffer *buffer = rig_buffer(rig, AMBI_MEMORY_DEVICE, COUNT);
     ambi_graph *graph = NULL;
     must(ambi_graph_begin(rig->queue));
     for (size_t step = 0; step < STEPS; step++) queue_step(rig->queue, affine, buffer, buffer, step);
-    must(ambi_graph_end(rig->queue, NULL, &graph));
+    must(ambi_graph_end(rig->queue, &(ambi_graph_desc){.size = sizeof(ambi_graph_desc), .flags = flags}, &graph));
     for (size_t i = 0; i < REPLAYS; i++) must(ambi_graph_launch(rig->queue, graph));
     expect_steps(rig, buffer, REPLAYS);
     ambi_graph_release(graph);
+}
+
+/* Fused, the steps are one kernel, which would leave nothing to order. */
+static void check_graph(test_rig *rig) {
+    check_replays(rig, AMBI_GRAPH_NO_FUSION);
+}
+
+static void check_fused_graph(test_rig *rig) {
+    check_replays(rig, 0);
 }
 
 static void check_timing(test_rig *rig) {
@@ -91,6 +100,7 @@ const self_check ordering_checks[] = {
     {"dependent launches and copies, on recycled memory", check_chain, NULL},
     {"events between two queues", check_two_queues, NULL},
     {"a replayed graph", check_graph, NULL},
+    {"a fused graph", check_fused_graph, NULL},
     {"device timestamps", check_timing, NULL},
     {0},
 };

@@ -5,16 +5,6 @@
 
 enum { TEXT_WIDTH = 88, LABEL_WIDTH = 11 };
 
-static PRINTF_LIKE(1) void print_line(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *line = format_text_list(format, arguments);
-    va_end(arguments);
-    print_text(stdout, line);
-    putchar('\n');
-    free(line);
-}
-
 /* Breaks the text's lines at spaces. */
 static void print_paragraph(const char *label, const char *text) {
     char *wrapped = format_text("%s", text), *line = wrapped, *last_space = NULL;
