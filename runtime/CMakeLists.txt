@@ -1,5 +1,5 @@
 add_library(ambi-runtime OBJECT
-    abi.c arguments.c binding.c box.c buffer.c cache.c command.c context.c copy.c courier.c crew.c devices.c graph.c
+    abi.c arguments.c binding.c box.c buffer.c cache.c command.c constructors.c context.c copy.c courier.c crew.c devices.c graph.c
     grid.c heap.c image.c interop.c kernel.c lane.c launch.c log.c map.c module.c object.c pool.c process.c program.c queue.c
     reflection.c repeat.c select.c settings.c staging.c status.c timeline.c trace.c transfer.c)
 target_sources(ambi-runtime PRIVATE evaluate.c formula.c fusion.c fusion_cache.c node.c operands.c)

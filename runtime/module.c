@@ -70,8 +70,14 @@ static ambi_status module_open(ambi_module *self, const void *bytes, size_t size
     spirv_error error;
     TRY(status_from_spirv(spirv_read(bytes, size, &self->ir, &error), &error));
     self->reflection = spirv_reflect(self->ir);
-    TRY(module_describe(self));
     TRY(take_constants(self, desc));
+    if (self->value_count > 0) { /* they may set a kernel's group size, or the size of an argument */
+        spirv_module_free(self->ir);
+        TRY(status_from_spirv(spirv_read_specialized(bytes, size, self->values, self->value_count, &self->ir, &error),
+                              &error));
+        self->reflection = spirv_reflect(self->ir);
+    }
+    TRY(module_describe(self));
     return self->base.context ? module_build(self) : AMBI_OK;
 }
 
@@ -85,6 +91,11 @@ ambi_status module_load(ambi_context *context, const void *bytes, size_t size, c
     os_mutex_init(&self->lock);
     ambi_status status = module_open(self, size ? bytes : "", size, &wanted);
     *module = object_publish(&self->base, status);
+    if (status == AMBI_OK && context) status = module_run_constructors(self);
+    if (status != AMBI_OK && *module) {
+        handle_release(*module, &module_type);
+        *module = NULL;
+    }
     return status;
 }
 

@@ -47,6 +47,9 @@ ambi_status module_load(ambi_context *context, const void *bytes, size_t size, c
 ambi_status module_describe(ambi_module *self);
 void module_forget_description(ambi_module *self);
 
+/* constructors.c. The module is built, and has its handle. */
+ambi_status module_run_constructors(ambi_module *self);
+
 /* program.c */
 ambi_status module_build(ambi_module *self);
 ambi_status module_get_program(ambi_module *self, unsigned variant, const program **built);

@@ -6,7 +6,7 @@ add_library(ambi-spirv STATIC
     ir/ir.c ir/ops.c ir/types.c
     fusion/accesses.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/merge.c fusion/overlap.c fusion/plan.c
     fusion/summary.c fusion/traits.c
-    read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c read/module.c read/operands.c read/words.c
+    read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c read/module.c read/operands.c read/words.c
     passes/binary.c passes/built_ins.c passes/edge_values.c passes/choices.c passes/copies.c passes/expand.c passes/float_atomics.c passes/generic.c passes/grow.c passes/half.c passes/intel.c
     passes/kernels.c passes/lanes.c passes/launch.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/private_atomics.c passes/promote.c passes/retype.c
     passes/simplify.c passes/state.c passes/sub_groups.c passes/support.c passes/tag.c passes/widen.c

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const void *bytes;
     size_t size;
+    ir_reading reading;
     spirv_module *module;
 } read_job;
 
@@ -26,7 +27,7 @@ static void read_module(ir_module *ir, void *context) {
     read_job *job = context;
     spirv_module *module = job->module = IR_NEW(ir->results, spirv_module, 1);
     module->binary = ir_identify(ir->results, job->bytes, job->size);
-    ir_reading reading = {0};
+    ir_reading reading = job->reading;
     ir_read(ir, module->binary, &reading);
     ir_prepare(ir);
 
@@ -47,7 +48,12 @@ static void read_module(ir_module *ir, void *context) {
 }
 
 spirv_status spirv_read(const void *bytes, size_t size, spirv_module **module, spirv_error *error) {
-    read_job job = {bytes, size, NULL};
+    return spirv_read_specialized(bytes, size, NULL, 0, module, error);
+}
+
+spirv_status spirv_read_specialized(const void *bytes, size_t size, const spirv_constant_value *constants,
+                                    uint32_t constant_count, spirv_module **module, spirv_error *error) {
+    read_job job = {bytes, size, {.values = constants, .value_count = constant_count}, NULL};
     ir_arena results;
     spirv_status status = ir_run(read_module, &job, size, &results, error);
     *module = status == SPIRV_OK ? job.module : NULL;

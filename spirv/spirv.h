@@ -32,6 +32,19 @@ typedef struct spirv_module spirv_module;
 spirv_status spirv_read(const void *bytes, size_t size, spirv_module **module, spirv_error *error);
 void spirv_module_free(spirv_module *module);
 
+typedef struct {
+    uint32_t id;
+    size_t size;
+    uint64_t bits;
+} spirv_constant_value;
+
+/* The same, but reflection follows these values of specialisation constants instead of the defaults. */
+spirv_status spirv_read_specialized(const void *bytes, size_t size, const spirv_constant_value *constants,
+                                    uint32_t constant_count, spirv_module **module, spirv_error *error);
+
+/* Whether C++ compilers give this name to a function that constructs globals. */
+bool spirv_is_constructor_name(const char *name);
+
 /* ---- Reflection: all of it is owned by the module ---- */
 
 typedef enum {
@@ -77,6 +90,7 @@ typedef struct {
     bool follows_pointers;            /* it may reach buffers through addresses that are not its arguments */
     bool prints;
     bool uses_sub_groups;
+    bool is_constructor; /* whoever builds the module runs these first: in order, on one work-item, unless left out */
 } spirv_kernel;
 
 typedef struct {
@@ -104,12 +118,6 @@ const spirv_reflection *spirv_reflect(const spirv_module *module);
 /* ---- Emitting ---- */
 
 typedef enum { SPIRV_FORMAT_BINARY, SPIRV_FORMAT_OPENCL_C } spirv_format;
-
-typedef struct {
-    uint32_t id;
-    size_t size;
-    uint64_t bits;
-} spirv_constant_value;
 
 /* Hidden parameters follow a kernel's own, in the order of the options that add them. Each is a 64-bit integer. */
 typedef struct {

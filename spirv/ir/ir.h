@@ -101,7 +101,8 @@ typedef struct {
     uint32_t group_size[3];
     uint32_t sub_group_size;
     bool forbids_contraction;
-    bool is_initializer; /* of program-scope variables, to be run before any other kernel */
+    bool is_constructor; /* of program-scope variables, to be run before any other kernel */
+    bool uses_state;     /* kept from before the variables are moved */
     const char *refusal;
 } ir_kernel;
 

@@ -43,6 +43,7 @@ void ir_settle(ir_module *module);
 /* ---- For what a target lacks ---- */
 
 void ir_refuse_unsupported(ir_module *module, const spirv_options *options);
+void ir_refuse_unconstructed(ir_module *module); /* after every other refusal */
 void ir_resolve_generic_pointers(ir_module *module);
 void ir_tag_generic_pointers(ir_module *module, const spirv_target *target);
 void ir_lower_private_atomics(ir_module *module);

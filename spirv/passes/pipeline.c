@@ -89,6 +89,8 @@ static uint32_t lower(ir_module *module, const spirv_options *options, spirv_out
     ir_settle(module);
     if (is_binary) ir_lower_for_binary(module);
     if (is_binary) ir_avoid_intel_faults(module);
+    if (!is_binary) c_refuse_inexpressible(module);
+    ir_refuse_unconstructed(module);
     return sub_group_size;
 }
 

@@ -45,20 +45,29 @@ static void refuse_instruction(ir_function *function, const ir_value *instructio
 }
 
 void ir_refuse_unsupported(ir_module *module, const spirv_options *options) {
-    bool has_initializer = false;
-    for (uint32_t i = 0; i < module->kernels.count; i++) has_initializer |= module->kernels.items[i]->is_initializer;
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
-        if (!kernel->refusal && has_initializer && (kernel->function->uses & IR_USES_STATE))
-            kernel->refusal =
-                "uses program-scope variables in a module with constructors (execution mode Initializer), "
-                "which Ambi does not run; give them constant initialisers";
+        kernel->uses_state = kernel->function->uses & IR_USES_STATE;
         if (!kernel->refusal) kernel->refusal = refuse_kernel(kernel, options);
     }
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *function = module->functions.items[i];
         if (!(function->uses & IR_USES_ATOMICS)) continue;
         IR_FOR_INSTRUCTIONS (instruction, function) refuse_instruction(function, instruction);
+    }
+    ir_drop_refused(module);
+}
+
+void ir_refuse_unconstructed(ir_module *module) {
+    const char *reason = NULL;
+    for (uint32_t i = 0; i < module->kernels.count && !reason; i++) {
+        const ir_kernel *kernel = module->kernels.items[i];
+        if (kernel->is_constructor && kernel->refusal)
+            reason = ir_format(&module->arena, "uses program-scope variables, whose constructor %s", kernel->refusal);
+    }
+    for (uint32_t i = 0; i < module->kernels.count; i++) {
+        ir_kernel *kernel = module->kernels.items[i];
+        if (!kernel->refusal && kernel->uses_state) kernel->refusal = reason;
     }
     ir_drop_refused(module);
 }

@@ -1,6 +1,6 @@
 /* Refuses the few things that SPIR-V can say and OpenCL C cannot. */
 #include "spirv/ir/analysis.h"
-#include "spirv/print/printer.h"
+#include "spirv/print/print.h"
 
 /* Images and samplers can only be named and passed on; events can also be kept, but not in a struct. */
 static bool is_expressible(const ir_type *type) {

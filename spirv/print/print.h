@@ -4,7 +4,9 @@
 
 #include "spirv/ir/ir.h"
 
-/* Also refuses the kernels that OpenCL C cannot express. */
+/* Refuses the kernels that OpenCL C cannot express. It has to come before ir_print(). */
+void c_refuse_inexpressible(ir_module *module);
+
 ir_buffer ir_print(ir_module *module, const spirv_target *target);
 const char *ir_print_build_options(const spirv_target *target);
 

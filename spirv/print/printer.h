@@ -68,7 +68,4 @@ void c_function(printer *out, const ir_function *function, const ir_kernel *kern
 const char *c_function_name(printer *out, const ir_function *function);
 const char *c_variable_type(printer *out, const ir_value *variable);
 
-/* limits.c */
-void c_refuse_inexpressible(ir_module *module);
-
 #endif

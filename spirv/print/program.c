@@ -42,7 +42,6 @@ static void print_globals(printer *out) {
 }
 
 ir_buffer ir_print(ir_module *module, const spirv_target *target) {
-    c_refuse_inexpressible(module);
     printer out = {.module = module, .arena = &module->arena, .target = target};
     ir_append_format(out.arena, &out.declarations,
                      "/* Translated from SPIR-V by Ambi. */\n"

@@ -137,6 +137,14 @@ static const definition *abandoned_id(body *state, uint32_t id) {
     return NULL;
 }
 
+/* LLVM's own backend copies lists such as llvm.global_ctors into functions, as variables that nothing uses. */
+static bool is_list_of_llvm(reader *in, cursor at) {
+    if (at.op != SpvOpVariable) return false;
+    read_word(in, &at);
+    const char *name = read_id(in, &at)->about->link_name;
+    return name && strncmp(name, "llvm.", strlen("llvm.")) == 0;
+}
+
 static void make_instruction(body *state, cursor at) {
     reader *in = state->in;
     bool has_type, has_result = read_has_result(at.op, &has_type);
@@ -189,7 +197,7 @@ void read_function_body(reader *in, definition *declared) {
     in->refusal = declared->about->refusal;
     cursor at = read_instruction(read_instruction(declared->definition).end);
     for (; at.op != SpvOpFunctionEnd && !in->refusal; at = read_instruction(at.end)) {
-        if (!means_nothing(at.op)) make_instruction(&state, at);
+        if (!means_nothing(at.op) && !is_list_of_llvm(in, at)) make_instruction(&state, at);
     }
     if (!in->refusal && (state.block || !in->function->blocks.count)) read_fail(in, &at, "comes too early");
     for (ir_value *instruction = ir_first_instruction(in->function), *next; instruction && !in->refusal;

@@ -121,7 +121,7 @@ static void read_execution_mode(reader *in, cursor at) {
         break;
     case SpvExecutionModeSubgroupSize: modes->sub_group_size = read_word(in, &at); break;
     case SpvExecutionModeContractionOff: modes->forbids_contraction = true; break;
-    case SpvExecutionModeInitializer: modes->is_initializer = true; break;
+    case SpvExecutionModeInitializer: modes->is_constructor = true; break;
     case SpvExecutionModeFinalizer:
     case SpvExecutionModeSubgroupsPerWorkgroup:
     case SpvExecutionModeSubgroupsPerWorkgroupId:
@@ -156,6 +156,7 @@ static void read_kernels(reader *in, const contents *found) {
 void ir_read(ir_module *module, ir_binary binary, ir_reading *reading) {
     reader in = {.module = module, .reading = reading, .binary = binary};
     in.definitions = IR_NEW(&module->arena, definition *, binary.words[3]);
+    uint32_t first_function = module->functions.count, first_kernel = module->kernels.count;
     contents found = {0};
     index_binary(&in, &found);
 
@@ -168,4 +169,5 @@ void ir_read(ir_module *module, ir_binary binary, ir_reading *reading) {
     for (uint32_t i = 0; i < found.declarations.count; i++) {
         if (declarations[i]->about->function) read_function_body(&in, declarations[i]);
     }
+    read_constructors(&in, first_function, first_kernel);
 }

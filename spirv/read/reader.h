@@ -82,6 +82,9 @@ void read_operands(reader *in, cursor *at, ir_value *instruction);
 /* library.c: replaces a call to a function of OpenCL C by its instruction. False if the name is none of those. */
 bool read_library_call(ir_value *call, const char *symbol);
 
+/* constructors.c: after the bodies. The binary's functions and kernels start at these places in the module's lists. */
+void read_constructors(const reader *in, uint32_t first_function, uint32_t first_kernel);
+
 /* functions.c: each starts at an OpFunction. */
 void read_function_header(reader *in, definition *declared);
 void read_function_body(reader *in, definition *declared);

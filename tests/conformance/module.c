@@ -2,7 +2,10 @@
 #include "tests/conformance/fixture.h"
 
 #include "constants.spv.h"
+#include "constructed.spv.h"
+#include "constructed_clang.spv.h"
 #include "features.spv.h"
+#include "group_size.spv.h"
 #include "kernels.spv.h"
 #include "state.spv.h"
 
@@ -127,4 +130,30 @@ Test(module, program_variables_last_between_launches) {
     OK(AMBI_LAUNCH(queue, accumulate, ambi_range_1d(1), out, 2));
     OK(AMBI_LAUNCH(queue, accumulate, ambi_range_1d(10007), out, 100));
     expect_all(out, 142);
+}
+
+static void check_constructed(const void *bytes, size_t size) {
+    ambi_kernel *take = new_kernel(new_module(bytes, size, NULL), "take");
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t[3]));
+    for (int32_t taken = 0; taken < 2; taken++) {
+        OK(AMBI_LAUNCH(queue, take, ambi_range_1d(1), out));
+        expect_bytes(download(out), (int32_t[]){6 + taken, 120 + taken, 4}, sizeof(int32_t[3]));
+    }
+}
+
+Test(module, constructors_of_globals_run_once_at_load) {
+    check_constructed(constructed_spv, constructed_spv_size);
+    check_constructed(constructed_clang_spv, constructed_clang_spv_size);
+}
+
+Test(module, a_required_group_size_follows_its_constant) {
+    ambi_constant width = {3, 4, &(uint32_t){6}};
+    ambi_module_desc desc = {sizeof desc, &width, 1};
+    ambi_kernel *kernel = new_kernel(new_module(group_size_spv, group_size_spv_size, &desc), "sized");
+    const ambi_kernel_info *info;
+    OK(ambi_kernel_get_info(kernel, &info));
+    cr_assert_eq(info->required_group_size[0], 6);
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, 4);
+    OK(AMBI_LAUNCH(queue, kernel, ambi_range_1d(12), out));
+    expect_all(out, 6);
 }

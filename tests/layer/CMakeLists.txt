@@ -8,6 +8,7 @@ ambi_add_kernels(test-layer basic.cl library.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-layer caller.cl EMBED PRODUCER clang)
 ambi_add_kernels(test-layer state.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-layer leftovers.cl EMBED PRODUCER clang OPTIONS -cl-std=CL2.0)
+ambi_add_kernels(test-layer ../conformance/constructed.clcpp EMBED PRODUCER clang)
 target_compile_definitions(test-layer PRIVATE
     LAYER_PATH="$<TARGET_FILE:ambi-cl-layer>" VENDORS="${AMBI_TEST_VENDORS}")
 add_dependencies(test-layer ambi-cl-layer)

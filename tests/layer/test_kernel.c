@@ -2,6 +2,7 @@
 #include "tests/layer/fixture.h"
 
 #include "basic.spv.h"
+#include "constructed.spv.h"
 #include "leftovers.spv.h"
 #include "state.spv.h"
 
@@ -99,6 +100,37 @@ Test(kernel, program_variables_last_as_long_as_the_build) {
     cr_assert_eq(accumulate(program, 2), 43);
     cr_assert_eq(accumulate(built(reloaded_from_binary(program)), 5), 45);
     cr_assert_eq(accumulate(built(program), 1), 41);
+}
+
+static void expect_constructed(cl_program program) {
+    cl_kernel kernel = kernel_of(program, "take");
+    cr_expect_arr_eq(run(kernel, 1).at, ((results){{6, 120, 4}}).at, sizeof(results));
+    cr_expect_arr_eq(run(kernel, 1).at, ((results){{7, 121, 4}}).at, sizeof(results));
+    assert_cl(clReleaseKernel(kernel));
+
+    cl_bool has_constructors;
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, sizeof has_constructors,
+                               &has_constructors, NULL));
+    cr_expect(has_constructors);
+    size_t size;
+    assert_cl(
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof size, &size, NULL));
+    cr_expect_geq(size, sizeof(cl_int[4]));
+}
+
+Test(kernel, globals_are_constructed_by_each_build_and_link) {
+    cl_program program = built(load(constructed_spv, constructed_spv_size));
+    expect_constructed(program);
+    expect_constructed(built(reloaded_from_binary(program)));
+    expect_constructed(built(program));
+
+    cl_program objects[] = {compiled(program), compiled(load_source("kernel void other(void) {}"))};
+    cl_int status;
+    cl_program linked = clLinkProgram(context, 0, NULL, NULL, 1, objects, NULL, NULL, &status);
+    assert_cl(status);
+    expect_constructed(linked);
+    clLinkProgram(context, 0, NULL, NULL, 2, objects, NULL, NULL, &status);
+    cr_expect_eq(status, CL_LINK_PROGRAM_FAILURE);
 }
 
 Test(kernel, the_argument_for_program_variables_is_hidden) {

@@ -1,9 +1,10 @@
 /* Program binaries, which applications store and load again.
  *
  * An executable's binary is normally the driver's own. That will not do for compiled objects and libraries, which the
- * driver has not seen, nor where a kernel has another name or a hidden argument. Those travel as an envelope: a header,
- * the specialisation constants, and the module.
+ * driver has not seen, nor where a kernel has another name, a hidden argument or provided sub-groups, nor where globals
+ * have constructors. Those travel as an envelope: a header, the specialisation constants, and the module.
  */
+#include "tools/layer/constructors.h"
 #include "tools/layer/device.h"
 #include "tools/layer/program.h"
 
@@ -27,11 +28,12 @@ typedef struct {
 } envelope_constant;
 
 static bool kernels_need_the_layer(const layer_program *program) {
-    if (program->build.state) return true;
+    if (program->build.state || has_constructors(program)) return true;
     const spirv_reflection *reflection = spirv_reflect(program->module);
     for (uint32_t i = 0; i < reflection->kernel_count; i++) {
-        const char *entry = program->build.output->kernels[i].entry;
-        if (entry && strcmp(entry, reflection->kernels[i].name) != 0) return true;
+        const spirv_emitted_kernel *emitted = &program->build.output->kernels[i];
+        if (emitted->entry && strcmp(emitted->entry, reflection->kernels[i].name) != 0) return true;
+        if (emitted->sub_group_size && reflection->kernels[i].uses_sub_groups) return true;
     }
     return false;
 }

@@ -3,6 +3,7 @@
  * Compiling only fixes the specialisation constants. Modules are linked as SPIR-V and translated as a whole, so that
  * the translator sees every caller of a function. Each call ends before it returns, and then runs its callback.
  */
+#include "tools/layer/constructors.h"
 #include "tools/layer/device.h"
 #include "tools/layer/link.h"
 #include "tools/layer/options.h"
@@ -131,6 +132,14 @@ static cl_int translate(layer_program *program, const build_request *request) {
     return status;
 }
 
+static cl_int construct_globals(layer_program *program, const build_request *request) {
+    cl_int status = run_constructors(program, request->device_count, request->devices);
+    if (status == CL_SUCCESS) return status;
+    add_to_log(&program->build, "running the constructors of globals failed with OpenCL error %d", status);
+    drop_translation(&program->build);
+    return CL_BUILD_PROGRAM_FAILURE;
+}
+
 /* Has the driver make an executable or a compiled object of the module. */
 static cl_int translate_to(cl_program_binary_type type, layer_program *program, const build_request *request) {
     cl_int status = translate(program, request);
@@ -145,7 +154,8 @@ static cl_int translate_to(cl_program_binary_type type, layer_program *program, 
     else
         status = driver.clCompileProgram(translated, count, request->devices, options, 0, NULL, NULL, NULL, NULL);
     free(options);
-    return status;
+    bool is_ready = status == CL_SUCCESS && type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    return is_ready ? construct_globals(program, request) : status;
 }
 
 /* ---- Building and compiling ---- */
@@ -268,6 +278,11 @@ static cl_int link_with_driver(layer_program *program, link_plan *plan, const bu
         compilation.options = plan->wants_exact_division ? EXACT_DIVISION : "";
         status = translate_to(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, program, &compilation);
         if (status != CL_SUCCESS) return status;
+        if (has_constructors(program)) { /* the driver's libraries and binaries would lose them */
+            add_to_log(build, "cannot link: a module whose globals have constructors cannot be joined to OpenCL C");
+            drop_translation(build);
+            return CL_LINK_PROGRAM_FAILURE;
+        }
         plan->objects[plan->object_count++] = build->translated;
     }
     cl_program linked = driver.clLinkProgram(program->context, request->device_count, request->devices,

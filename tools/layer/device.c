@@ -57,7 +57,7 @@ static void *fetch(question asked, size_t *size, cl_int *status) {
     return NULL;
 }
 
-static cl_device_id *context_devices(cl_context context, cl_uint *count, cl_int *status) {
+cl_device_id *context_devices(cl_context context, cl_uint *count, cl_int *status) {
     size_t size = 0;
     cl_device_id *devices = context ? fetch((question){.context = context, .name = CL_CONTEXT_DEVICES}, &size, status)
                                     : with_status(NULL, CL_INVALID_CONTEXT, status);

@@ -10,6 +10,9 @@
 bool context_is_translated(cl_context context);
 bool platform_is_translated(cl_platform_id platform);
 
+/* The caller frees the list. NULL, with a count of 0, after a failure. */
+cl_device_id *context_devices(cl_context context, cl_uint *count, cl_int *status);
+
 /* Checks a call's device list against the context; an empty list means all of its devices. */
 cl_int check_devices(cl_context context, cl_uint count, const cl_device_id *devices);
 

@@ -10,6 +10,8 @@ static cl_int CL_API_CALL get_kernel_info(cl_kernel handle, cl_kernel_info name,
     if (kernel && name == CL_KERNEL_PROGRAM) return reply_bytes(reply, &kernel->program->handle, sizeof(cl_program));
     if (kernel && kernel->source && name == CL_KERNEL_FUNCTION_NAME) return reply_text(reply, kernel->source->name);
     if (kernel && kernel->source && name == CL_KERNEL_NUM_ARGS) return reply_uint(reply, kernel->source->arg_count);
+    if (kernel && kernel->source && name == CL_KERNEL_ATTRIBUTES)
+        return reply_text(reply, ""); /* only source has any */
     return driver.clGetKernelInfo(handle, name, capacity, value, size);
 }
 

@@ -313,10 +313,18 @@ static void bind_symbol(linker *l, instruction *symbol, const instruction *defin
     }
 }
 
+/* Constructors are named after source files, whose names need not differ. LLVM's own backend exports its list of them,
+ * and more than once. */
+static bool may_repeat(const char *name) {
+    return spirv_is_constructor_name(name) || strncmp(name, "llvm.", 5) == 0;
+}
+
 static void resolve_symbols(linker *l) {
     instruction *symbols = NULL, *kernels = NULL, *found;
     instruction *end = l->instructions + l->instruction_count;
     for (instruction *in = l->instructions; in < end; in++) {
+        bool is_symbol = in->opcode == SpvOpEntryPoint || has_linkage(in, SpvLinkageTypeExport);
+        if (is_symbol && may_repeat(symbol_name(in))) continue;
         if (in->opcode == SpvOpEntryPoint && define_symbol(l, &kernels, in))
             fail(l, SPIRV_INVALID, "cannot link: the kernel '%s' is defined twice", symbol_name(in));
         if (has_linkage(in, SpvLinkageTypeExport) && (found = define_symbol(l, &symbols, in)) &&

@@ -1,4 +1,5 @@
 /* Queries about programs and their builds, answered as a driver with SPIR-V would. */
+#include "tools/layer/constructors.h"
 #include "tools/layer/device.h"
 #include "tools/layer/half_source.h"
 #include "tools/layer/program.h"
@@ -39,6 +40,8 @@ static cl_int reply_program_info(layer_program *program, cl_program_info name, q
     case CL_PROGRAM_BINARIES: return program_reply_binaries(program, name, reply);
     case CL_PROGRAM_KERNEL_NAMES:
         return is_executable ? reply_kernel_names(program, reply) : CL_INVALID_PROGRAM_EXECUTABLE;
+    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
+        return is_executable ? reply_uint(reply, has_constructors(program)) : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_NUM_KERNELS:
         if (!is_executable) return CL_INVALID_PROGRAM_EXECUTABLE;
         break;
@@ -86,6 +89,8 @@ static cl_int reply_build_info(const layer_program *program, cl_device_id device
     const program_build *build = &program->build;
     if (name == CL_PROGRAM_BUILD_OPTIONS) return reply_text(reply, build->options ? build->options : "");
     if (name == CL_PROGRAM_BUILD_LOG) return reply_build_log(build, device, reply);
+    if (name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE && build->state)
+        return reply_bytes(reply, &build->output->state_size, sizeof(size_t));
 
     /* The driver knows which devices a translated program was built for. */
     if (build->translated)

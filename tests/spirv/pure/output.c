@@ -90,3 +90,19 @@ Test(output, a_phi_of_images_with_a_select_of_samplers_needs_no_variable) {
     cr_expect_null(strstr(code, "    image2d_t "), "%s", code);
     cr_expect_null(strstr(code, "    sampler_t "), "%s", code);
 }
+
+Test(output, a_refused_constructor_takes_the_users_of_globals_with_it) {
+    test_source around = {"OpEntryPoint Kernel %start \"start\"  OpEntryPoint Kernel %fine \"fine\"\n"
+                          "OpExecutionMode %start Initializer",
+                          "%g = OpVariable %global_i64 CrossWorkgroup  %plain = OpTypeFunction %void",
+                          "%start = OpFunction %void None %plain  %l = OpLabel  %d = OpConvertFToU %i64 %f64_1\n"
+                          "OpStore %g %d  OpReturn  OpFunctionEnd\n"
+                          "%fine = OpFunction %void None %plain  %m = OpLabel  OpReturn  OpFunctionEnd"};
+    test_binary binary = assemble_kernel(around, "%x = OpLoad %i64 %g  OpStore %out %x");
+    spirv_target without_doubles = {.address_bits = 64};
+    const spirv_output *output =
+        emit(binary, (spirv_options){SPIRV_FORMAT_OPENCL_C, &without_doubles, .state_buffer = true});
+    expect_text(output->kernels[0].refusal, "whose constructor needs 64-bit floating point");
+    cr_expect_null(output->kernels[1].entry);
+    cr_expect_not_null(output->kernels[2].entry);
+}

@@ -1,0 +1,70 @@
+/* Finds the constructors of C++ globals. Producers lose LLVM's list of them, and give the execution mode Initializer to
+ * some or to none, so clang's names are all there is to go by. */
+#include "spirv/read/reader.h"
+
+#include <string.h>
+
+/* In the order that they run: of globals with a priority, of templates' and inline ones, and of a file's others. */
+static const char *const prefixes[] = {"_GLOBAL__I_", "__cxx_global_var_init", "_GLOBAL__sub_I_"};
+
+static bool starts_with(const char *name, const char *prefix) {
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+bool spirv_is_constructor_name(const char *name) {
+    for (size_t i = 0; i < IR_LENGTH(prefixes); i++) {
+        if (starts_with(name, prefixes[i])) return true;
+    }
+    return false;
+}
+
+static bool may_construct(const ir_function *function) {
+    return function->name && !function->parameters.count && function->result->kind == IR_VOID &&
+           spirv_is_constructor_name(function->name);
+}
+
+static uint32_t mark_used_functions(ir_module *module) {
+    uint32_t used = ir_new_mark(module);
+    for (uint32_t i = 0; i < module->kernels.count; i++) module->kernels.items[i]->function->mark = used;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        IR_FOR_INSTRUCTIONS (instruction, module->functions.items[i]) {
+            if (instruction->op == SpvOpFunctionCall) instruction->callee->mark = used;
+        }
+    }
+    return used;
+}
+
+/* Those that are no entry point, and that nothing calls, become kernels ahead of the binary's own. */
+static void add_kernels(const reader *in, ir_functions candidates, uint32_t first_kernel) {
+    ir_module *module = in->module;
+    uint32_t used = mark_used_functions(module), own_count = module->kernels.count - first_kernel;
+    ir_kernel **own = IR_NEW(&module->arena, ir_kernel *, own_count);
+    for (uint32_t i = 0; i < own_count; i++) own[i] = module->kernels.items[first_kernel + i];
+    module->kernels.count = first_kernel;
+    for (size_t rank = 0; rank < IR_LENGTH(prefixes); rank++) {
+        for (uint32_t i = 0; i < candidates.count; i++) {
+            ir_function *function = candidates.items[i];
+            if (function->mark == used || !starts_with(function->name, prefixes[rank])) continue;
+            ir_kernel *kernel = ir_add_kernel(function, function->name);
+            kernel->is_constructor = true;
+            kernel->refusal = in->refusal_of_all;
+        }
+    }
+    for (uint32_t i = 0; i < own_count; i++) IR_PUSH(&module->arena, module->kernels, own[i]);
+}
+
+void read_constructors(const reader *in, uint32_t first_function, uint32_t first_kernel) {
+    ir_module *module = in->module;
+    for (uint32_t i = first_kernel; i < module->kernels.count; i++) {
+        ir_kernel *kernel = module->kernels.items[i];
+        if (!kernel->function->parameters.count)
+            kernel->is_constructor |= spirv_is_constructor_name(kernel->name);
+        else if (kernel->is_constructor)
+            kernel->refusal = "is an initializer, yet has parameters";
+    }
+    ir_functions candidates = {0};
+    for (uint32_t i = first_function; i < module->functions.count; i++) {
+        if (may_construct(module->functions.items[i])) IR_PUSH(&module->arena, candidates, module->functions.items[i]);
+    }
+    if (candidates.count) add_kernels(in, candidates, first_kernel);
+}

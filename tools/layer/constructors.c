@@ -1,0 +1,54 @@
+/* A driver with SPIR-V constructs globals before any kernel runs. The layer sees no launches, so it does that as the
+ * last step of a build. */
+#include "tools/layer/constructors.h"
+
+#include "tools/layer/device.h"
+
+#include <stdlib.h>
+
+static const char *constructor_entry(const layer_program *program, uint32_t index) {
+    bool is_constructor = spirv_reflect(program->module)->kernels[index].is_constructor;
+    return is_constructor ? program->build.output->kernels[index].entry : NULL;
+}
+
+bool has_constructors(const layer_program *program) {
+    for (uint32_t i = 0; program->build.output && i < spirv_reflect(program->module)->kernel_count; i++)
+        if (constructor_entry(program, i)) return true;
+    return false;
+}
+
+static cl_int enqueue(const program_build *build, cl_command_queue queue, const char *entry) {
+    cl_int status;
+    cl_kernel kernel = driver.clCreateKernel(build->translated, entry, &status);
+    if (!kernel) return status;
+    const size_t one = 1;
+    if (build->state) status = driver.clSetKernelArg(kernel, 0, sizeof(cl_mem), &build->state);
+    if (status == CL_SUCCESS) status = driver.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    if (status == CL_SUCCESS) status = driver.clFinish(queue);
+    driver.clReleaseKernel(kernel);
+    return status;
+}
+
+static cl_int run_on(const layer_program *program, cl_device_id device) {
+    cl_int status;
+    cl_command_queue queue = driver.clCreateCommandQueue(program->context, device, 0, &status);
+    if (!queue) return status;
+    for (uint32_t i = 0; status == CL_SUCCESS && i < spirv_reflect(program->module)->kernel_count; i++) {
+        const char *entry = constructor_entry(program, i);
+        if (entry) status = enqueue(&program->build, queue, entry);
+    }
+    driver.clReleaseCommandQueue(queue);
+    return status;
+}
+
+cl_int run_constructors(const layer_program *program, cl_uint device_count, const cl_device_id *devices) {
+    if (!has_constructors(program)) return CL_SUCCESS;
+    cl_int status = CL_SUCCESS;
+    cl_device_id *all = NULL;
+    if (!device_count) devices = all = context_devices(program->context, &device_count, &status);
+    /* A driver's variables are each device's own, but there is only one hidden buffer. */
+    if (program->build.state && device_count) device_count = 1;
+    for (cl_uint i = 0; i < device_count && status == CL_SUCCESS; i++) status = run_on(program, devices[i]);
+    free(all);
+    return status;
+}
