@@ -127,6 +127,7 @@ typedef struct {
     bool takes_opencl_c;
     bool takes_pitched_host_memory; /* otherwise only pinned host memory has gaps between rows */
     bool builds_for_large_buffers;  /* backend_code.large_buffers makes a difference */
+    bool keeps_contexts_apart;      /* a mapping of one context is not host memory to another's copy() */
 
     /* Loads the loader and lists every device, once in a process; the list is never freed. A missing loader or an
      * empty list is AMBI_ERROR_NO_DEVICE, with the reason and the remedy. */

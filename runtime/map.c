@@ -128,11 +128,20 @@ ambi_status ambi_unmap(ambi_queue *queue, ambi_buffer *buffer, void *address) {
     return status;
 }
 
+/* Rows go by way of the context's own memory, so that no command names the mapping. */
+static ambi_status write_mapped(ambi_queue *queue, ambi_buffer *to, size_t offset, const ambi_buffer *from,
+                                const void *address, size_t size) {
+    const backend *api = to->base.context->backend;
+    if (api->keeps_contexts_apart && api == from->base.context->backend && from->root->can_map)
+        return ambi_write_rows(queue, to, (ambi_layout){.offset = offset}, &address, (ambi_extent){size, 1, 1});
+    return ambi_write(queue, to, offset, address, size);
+}
+
 static ambi_status bridge(ambi_queue *to_queue, ambi_buffer *to, size_t to_offset, ambi_queue *from_queue,
                           ambi_buffer *from, size_t from_offset, size_t size) {
     void *address;
     TRY(ambi_map(from_queue, from, from_offset, size, AMBI_ACCESS_READ, &address));
-    ambi_status status = ambi_write(to_queue, to, to_offset, address, size);
+    ambi_status status = write_mapped(to_queue, to, to_offset, from, address, size);
     TRY(INSIST(from->base.context, ambi_unmap(from_queue, from, address))); /* the caller could not */
     return status;
 }

@@ -7,6 +7,7 @@ const backend level_zero_backend = {
     .takes_opencl_c = false,
     .takes_pitched_host_memory = false, /* Intel's 22.43 maps a region of it as if the rows had no gaps */
     .builds_for_large_buffers = true,
+    .keeps_contexts_apart = true,
 
     .list_devices = level_zero_list_devices,
     .context_create = level_zero_context_create,

@@ -1,4 +1,4 @@
-/* What Intel's drivers do beyond the specification, as far as the simulator copies it. */
+/* The habits of Intel's drivers and the finer rules of the specification, as far as the simulator has them. */
 #include "tests/level_zero/simulator.h"
 #include "tests/tour/scene.h"
 
@@ -100,4 +100,15 @@ Test(habits, an_adopted_pointer_needs_no_alignment) {
     fill_and_copy_adopted(SIZE, 1);
     fill_and_copy_adopted(SIZE, 4);
     fill_and_copy_adopted(5 * GIB, 4);
+}
+
+Test(habits, a_copy_between_contexts_names_no_memory_of_the_other) {
+    scene other;
+    ambi_buffer *from, *to;
+    REQUIRE_OK(scene_open(&other));
+    REQUIRE_OK(scene_ramp_buffer(&other, AMBI_MEMORY_HOST, COUNT, &from));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, COUNT, &to));
+    REQUIRE_OK(ambi_copy_between(self.queue, to, 4, other.queue, from, 8, SIZE - 8));
+    REQUIRE_OK(scene_check_buffer(&self, to, 4, COUNT - 2, 2, 1));
+    scene_close(&other);
 }

@@ -3,14 +3,10 @@
 
 #include "device.h"
 
-static void retain_for(sim_command *command, sim_object *object) {
-    command->uses = grow(command->uses, command->use_count, sizeof *command->uses);
-    command->uses[command->use_count++] = object_retain(object);
-}
-
 void command_use(sim_command *command, sim_object *object) {
     object_require_usable(object, command->context, command->device);
-    retain_for(command, object);
+    command->uses = grow(command->uses, command->use_count, sizeof *command->uses);
+    command->uses[command->use_count++] = object_retain(object);
 }
 
 sim_event *command_use_event(sim_command *command, ze_event_handle_t handle) {
@@ -25,12 +21,8 @@ bool command_use_memory(sim_command *command, const void *address, size_t size, 
     REQUIRE(address, RULE_ARGUMENT, "a null address");
     sim_allocation *allocation = memory_find(address, size);
     bool host_can_read = !allocation || allocation->type != ZE_MEMORY_TYPE_DEVICE;
-    /* What another context allocated for the host is ordinary memory to this one. */
-    bool is_pageable = !allocation || (host_can_read && allocation->object.context != command->context);
-    if (!is_pageable)
-        command_use(command, &allocation->object);
-    else if (allocation)
-        retain_for(command, &allocation->object);
+    bool is_pageable = !allocation;
+    if (allocation) command_use(command, &allocation->object);
 
     command->writes_for_host |= writes && host_can_read;
     *(writes ? &command->writes_pageable : &command->reads_pageable) |= is_pageable;

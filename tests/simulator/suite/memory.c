@@ -87,11 +87,19 @@ TWINS(memory, used_on_another_device, DEFAULTS, "ownership: *another device") {
     finish(rig.list);
 }
 
-TWINS(memory, used_in_another_context, DEFAULTS, "ownership: *another context") {
-    int *memory = wrong ? device_memory(4) : host_memory(4);
+TWINS(memory, host_memory_copied_in_another_context, DEFAULTS, "ownership: *another context") {
+    int *foreign = host_memory(4);
     rig.context = make_context();
     rig.list = make_immediate_list(0);
-    CHECK(read_int(memory) == POISON);
+    copy(rig.list, device_memory(4), wrong ? foreign : host_memory(4), 4);
+    finish(rig.list);
+}
+
+TWINS(memory, used_in_another_context, DEFAULTS, "ownership: *another context") {
+    int *foreign = device_memory(4);
+    rig.context = make_context();
+    rig.list = make_immediate_list(0);
+    CHECK(read_int(wrong ? foreign : device_memory(4)) == POISON);
 }
 
 SCENARIO(memory, a_system_call_fails_on_migrated_shared_memory, DEFAULTS) {
