@@ -23,7 +23,7 @@ static ambi_status find_engines(level_zero_context *context) {
     for (uint32_t i = 0; i < count; i++) {
         bool computes = groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
         bool copies = groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
-        if (computes && !has_compute_engine) {
+        if (computes && copies && !has_compute_engine) {
             has_compute_engine = true;
             context->compute_ordinal = i;
             context->max_fill_pattern = groups[i].maxMemoryFillPatternSize;
@@ -33,7 +33,8 @@ static ambi_status find_engines(level_zero_context *context) {
         }
     }
     if (!has_compute_engine)
-        return fail(AMBI_ERROR_UNSUPPORTED, "%s has no engine that runs kernels", context->description->name);
+        return fail(AMBI_ERROR_UNSUPPORTED, "%s has no engine that both runs kernels and copies",
+                    context->description->name);
     return AMBI_OK;
 }
 

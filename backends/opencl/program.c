@@ -4,12 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Before OpenCL 2.1 the function is an extension, and the loader's own would call through an empty slot. */
-static __typeof__(&clCreateProgramWithIL) find_il_function(const backend_device *device) {
-    void *extension = cl.GetExtensionFunctionAddressForPlatform(device->driver, "clCreateProgramWithILKHR");
-    __typeof__(&clCreateProgramWithIL) function = cl.CreateProgramWithIL;
-    if (extension) memcpy(&function, &extension, sizeof function);
-    return function;
+typedef __typeof__(&clCreateProgramWithIL) il_function;
+
+/* Before OpenCL 2.1 the function is an extension, and the loader's own would call through an empty slot. A platform may
+ * give out the extension's address even if this device lacks it. */
+static ambi_status find_il_function(const backend_device *device, il_function *function) {
+    size_t size = 0;
+    TRY(CL_CALL(GetDeviceInfo, device->handle, CL_DEVICE_EXTENSIONS, 0, NULL, &size));
+    char *extensions = calloc(size + 1, 1);
+    if (!extensions) return fail_host_memory();
+    ambi_status status = CL_CALL(GetDeviceInfo, device->handle, CL_DEVICE_EXTENSIONS, size, extensions, NULL);
+    void *address = strstr(extensions, "cl_khr_il_program")
+                        ? cl.GetExtensionFunctionAddressForPlatform(device->driver, "clCreateProgramWithILKHR")
+                        : NULL;
+    free(extensions);
+    TRY(status);
+    *function = cl.CreateProgramWithIL;
+    if (address) memcpy(function, &address, sizeof *function);
+    return *function ? AMBI_OK : fail(AMBI_ERROR_BUILD_FAILED, "the OpenCL loader has no clCreateProgramWithIL");
 }
 
 static ambi_status create_program(opencl_context *context, const backend_code *code, cl_program *program) {
@@ -25,8 +37,8 @@ static ambi_status create_program(opencl_context *context, const backend_code *c
         *program = cl.CreateProgramWithBinary(context->handle, 1, &device, &code->size, &binary, NULL, &result);
         return opencl_check("clCreateProgramWithBinary", result);
     }
-    __typeof__(&clCreateProgramWithIL) create = find_il_function(context->device);
-    if (!create) return fail(AMBI_ERROR_BUILD_FAILED, "the OpenCL loader has no clCreateProgramWithIL");
+    il_function create;
+    TRY(find_il_function(context->device, &create));
     *program = create(context->handle, code->bytes, code->size, &result);
     bool refused = result == CL_INVALID_VALUE || result == CL_INVALID_OPERATION;
     return opencl_check("clCreateProgramWithIL", refused ? CL_INVALID_BINARY : result);

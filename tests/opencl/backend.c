@@ -30,6 +30,23 @@ Test(devices, the_shortest_side_limits_an_image, .fini = fixture_close) {
     REFUSED(ambi_image_create(context, &desc, &image), AMBI_ERROR_UNSUPPORTED, "may exceed 16 pixels");
 }
 
+static void offer_spirv(const char *way) {
+    setenv("AMBI_STRICT_SPIRV", way, 1);
+    setenv("AMBI_SPIRV", "native", 1);
+    fixture_open();
+    ambi_module *module;
+    REFUSED(ambi_module_load(context, kernels_spv, kernels_spv_size, NULL, &module), AMBI_ERROR_BUILD_FAILED,
+            "clCreateProgramWithIL failed");
+}
+
+Test(devices, one_that_lists_the_extension_gets_spirv_through_it, .fini = fixture_close) {
+    offer_spirv("extension");
+}
+
+Test(devices, one_that_does_not_gets_it_through_the_core_function, .fini = fixture_close) {
+    offer_spirv("core");
+}
+
 DEVICE_SUITE(backend);
 
 static cl_device_id devices[2];

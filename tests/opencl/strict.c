@@ -1,5 +1,7 @@
 /* An OpenCL loader layer for tests: a driver of version 1.2 that aborts where the specification promises nothing and
- * PoCL would be lenient. AMBI_STRICT_QUERY="NAME VALUE", both numbers, replaces the answer to one device query. */
+ * PoCL would be lenient. AMBI_STRICT_QUERY="NAME VALUE", both numbers, replaces the answer to one device query.
+ * AMBI_STRICT_SPIRV=core or =extension makes it claim to take SPIR-V by that way alone, and then refuse every module.
+ */
 #include <CL/cl_layer.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -26,10 +28,19 @@ static cl_int answer(const void *bytes, size_t size, size_t room, void *value, s
     return CL_SUCCESS;
 }
 
+static bool claims_spirv(const char *way) {
+    const char *claimed = getenv("AMBI_STRICT_SPIRV");
+    return claimed && strcmp(claimed, way) == 0;
+}
+
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *used) {
     char *query = getenv("AMBI_STRICT_QUERY");
     if (query && strtoul(query, &query, 0) == name)
         return answer(&(cl_ulong){strtoull(query, NULL, 0)}, room < 8 ? 4 : 8, room, value, used);
+    if (name == CL_DEVICE_IL_VERSION && getenv("AMBI_STRICT_SPIRV"))
+        return answer("SPIR-V_1.2", sizeof "SPIR-V_1.2", room, value, used);
+    if (name == CL_DEVICE_EXTENSIONS && claims_spirv("extension"))
+        return answer("cl_khr_il_program", sizeof "cl_khr_il_program", room, value, used);
     if (name == CL_DEVICE_VERSION) return answer("OpenCL 1.2 strict", sizeof "OpenCL 1.2 strict", room, value, used);
     if (name > CL_DEVICE_PRINTF_BUFFER_SIZE) return CL_INVALID_VALUE;
     return driver->clGetDeviceInfo(device, name, room, value, used);
@@ -54,6 +65,30 @@ static cl_int get_program_info(cl_program program, cl_program_info name, size_t 
     if (name == CL_PROGRAM_BINARY_SIZES) memset(value, 0, count * sizeof(size_t));
     if (used) *used = count * sizeof(size_t);
     return driver->clGetProgramInfo(program, name, sizeof(size_t), (size_t *)value + count - 1, NULL);
+}
+
+/* ---- An extension's address proves nothing ---- */
+
+static cl_program refuse_module(const char *way, cl_int *code) {
+    require(claims_spirv(way), "SPIR-V was given to a function that the device lacks");
+    *code = CL_INVALID_VALUE;
+    return NULL;
+}
+
+static cl_program create_by_core(cl_context context, const void *bytes, size_t size, cl_int *code) {
+    (void)context, (void)bytes, (void)size;
+    return refuse_module("core", code);
+}
+
+static cl_program create_by_extension(cl_context context, const void *bytes, size_t size, cl_int *code) {
+    (void)context, (void)bytes, (void)size;
+    return refuse_module("extension", code);
+}
+
+static void *find_extension(cl_platform_id platform, const char *name) {
+    return strcmp(name, "clCreateProgramWithILKHR") == 0
+               ? (void *)create_by_extension
+               : driver->clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
 /* ---- Nothing need start before a flush ---- */
@@ -154,6 +189,8 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         .clGetDeviceInfo = get_device_info,
         .clBuildProgram = build,
         .clGetProgramInfo = get_program_info,
+        .clCreateProgramWithIL = create_by_core,
+        .clGetExtensionFunctionAddressForPlatform = find_extension,
         .clEnqueueMarkerWithWaitList = mark,
         .clFlush = flush,
         .clFinish = finish,
