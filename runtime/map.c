@@ -23,6 +23,17 @@ static mapping *forget(ambi_buffer *root, const void *address) {
     return range;
 }
 
+/* OpenCL refuses such a mapping, and of two copies the one unmapped last would win. */
+static bool clashes_with_another(ambi_buffer *root, size_t offset, size_t size, ambi_access access) {
+    bool clashes = false;
+    os_lock(&root->base.context->lock);
+    for (const mapping *other = root->mappings; other && size > 0; other = other->next)
+        clashes |= ((access | other->access) & AMBI_ACCESS_WRITE) && other->size > 0 &&
+                   offset < other->offset + other->size && other->offset < offset + size;
+    os_unlock(&root->base.context->lock);
+    return clashes;
+}
+
 static void mapping_free(mapping *range) {
     if (range->owns_address) free(range->address);
     free(range);
@@ -55,6 +66,10 @@ static ambi_status map(const char *call, ambi_queue *queue, ambi_buffer *buffer,
     TRY(buffer_check_range(queue->base.context, buffer, offset, size));
     if (access < AMBI_ACCESS_READ || access > AMBI_ACCESS_READ_WRITE)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%d is not an ambi_access", (int)access);
+    if (clashes_with_another(buffer->root, buffer->offset + offset, size, access))
+        return fail(AMBI_ERROR_INVALID_ARGUMENT,
+                    "some of the %zu bytes at offset %zu are mapped already, and only mappings for reading may overlap",
+                    size, offset);
 
     mapping *range = malloc(sizeof *range);
     if (!range) return fail_host_memory();

@@ -103,7 +103,8 @@ typedef enum ambi_access {
 } ambi_access;
 
 /* Gives the host a range of the buffer, with no copy where memory is shared. Queue nothing else on the buffer until it
- * is unmapped. The asynchronous form returns the address at once; use it when the queue has got that far. */
+ * is unmapped, except other mappings, which may overlap if none writes. The asynchronous form returns the address at
+ * once; use it when the queue has got that far. */
 AMBI_API ambi_status ambi_map(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size, ambi_access access,
                               void **address);
 AMBI_API ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,

@@ -32,6 +32,23 @@ Test(memory, every_kind_maps_for_reading_and_writing) {
     }
 }
 
+Test(memory, mappings_overlap_only_for_reading) {
+    for (ambi_memory_kind kind = AMBI_MEMORY_DEVICE; kind <= AMBI_MEMORY_SHARED; kind++) {
+        ambi_buffer *buffer = filled(new_buffer(kind, 64), 7), *view = new_view(buffer, 16, 48);
+        uint32_t *first, *second, *written, *refused;
+        OK(ambi_map(queue, buffer, 0, 24, AMBI_ACCESS_READ, (void **)&first));
+        OK(ambi_map(queue, view, 0, 16, AMBI_ACCESS_READ, (void **)&second));
+        INVALID(ambi_map(queue, view, 15, 2, AMBI_ACCESS_WRITE, (void **)&refused), "mapped already");
+        OK(ambi_map(queue, view, 16, 4, AMBI_ACCESS_WRITE, (void **)&written));
+        INVALID(ambi_map(queue, buffer, 35, 1, AMBI_ACCESS_READ, (void **)&refused), "mapped already");
+        *written = first[5] + second[1];
+        OK(ambi_unmap(queue, buffer, first));
+        OK(ambi_unmap(queue, view, second));
+        OK(ambi_unmap(queue, view, written));
+        expect_bytes(download(view), (uint32_t[]){7, 7, 7, 7, 14, 7}, 24);
+    }
+}
+
 Test(memory, wrapped_memory_is_up_to_date_when_mapped) {
     uint32_t *own = (uint32_t *)scratch(sizeof(uint32_t[N + 1])) + 1, *mapped;
     for (uint32_t i = 0; i < N; i++) own[i] = i;
