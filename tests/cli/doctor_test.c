@@ -218,6 +218,7 @@ Test(doctor, the_self_test_passes_on_level_zero_and_skips_what_the_device_lacks)
 Test(doctor, the_self_test_catches_a_driver_that_ignores_barriers) {
     outcome result = shell(1, "ZE_ENABLE_ALT_DRIVERS=\"$SIMULATOR\" AMBI_SIM_DROP_BARRIERS=1 %s --self-test", doctor);
     expect_text(result.out, "FAILED   dependent launches");
+    expect_text(result.out, "FAILED   a replayed graph");
     expect_text(result.out, "Do not trust results");
 }
 
