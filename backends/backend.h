@@ -13,6 +13,7 @@
 #define AMBI_BACKENDS_BACKEND_H
 
 #include "backends/support/error.h"
+#include "backends/support/numbers.h"
 #include "spirv/spirv.h"
 
 #include <ambi/ambi.h>

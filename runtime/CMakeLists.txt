@@ -1,8 +1,16 @@
+# By subject, as in docs/architecture.md.
 add_library(ambi-runtime OBJECT
-    abi.c arguments.c binding.c box.c buffer.c cache.c command.c constructors.c context.c copy.c courier.c crew.c devices.c graph.c
-    grid.c heap.c image.c interop.c kernel.c lane.c launch.c log.c map.c module.c object.c pool.c process.c program.c queue.c
-    reflection.c repeat.c select.c settings.c staging.c status.c timeline.c trace.c transfer.c)
-target_sources(ambi-runtime PRIVATE evaluate.c formula.c fusion.c fusion_cache.c node.c operands.c)
+    context.c select.c devices.c descriptor.c settings.c process.c
+    object.c
+    queue.c command.c lane.c
+    buffer.c image.c pool.c heap.c
+    transfer.c copy.c bridge.c map.c staging.c courier.c crew.c pack.c box.c
+    module.c constructors.c reflection.c program.c cache.c
+    launch.c repeat.c arguments.c grid.c kernel.c binding.c
+    graph.c node.c fusion.c fusion_cache.c
+    evaluate.c operands.c formula.c caret.c
+    trace.c timeline.c log.c status.c
+    interop.c abi.c)
 target_compile_definitions(ambi-runtime PRIVATE AMBI_WITH_LEVEL_ZERO=$<BOOL:${AMBI_WITH_LEVEL_ZERO}>
                                                 AMBI_WITH_OPENCL=$<BOOL:${AMBI_WITH_OPENCL}>)
 target_link_libraries(ambi-runtime PUBLIC "${AMBI_JANSSON_LIBRARY}")

@@ -4,13 +4,6 @@
 
 #include "backends/backend.h"
 
-/* A box in the user's memory. */
-typedef struct {
-    backend_place place;
-    void *const *rows; /* if not NULL, the address of each row, in place of `place` */
-    size_t rows_per_slice;
-} host_box;
-
 typedef struct {
     size_t origin[3]; /* bytes, rows, slices */
     ambi_extent extent;
@@ -47,15 +40,5 @@ backend_copy copy_simplify(backend_copy copy);
 /* The first chunk of at most `limit` bytes; and the one after `part`, or false at the end. */
 chunk chunk_first(ambi_extent whole, size_t limit);
 bool chunk_next(chunk *part, ambi_extent whole, size_t limit);
-
-/* Moves a chunk between the user's box and packed memory. It is a crew_work. */
-typedef struct {
-    host_box box;
-    chunk part;
-    char *packed;
-    bool to_packed;
-} chunk_move;
-
-void chunk_move_part(const void *move, size_t start, size_t end);
 
 #endif

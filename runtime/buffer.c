@@ -1,6 +1,6 @@
 #include "runtime/buffer.h"
 
-#include "runtime/settings.h"
+#include "runtime/descriptor.h"
 #include "runtime/staging.h"
 #include "runtime/trace.h"
 #include "runtime/transfer.h"

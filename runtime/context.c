@@ -2,6 +2,7 @@
 
 #include "runtime/cache.h"
 #include "runtime/crew.h"
+#include "runtime/descriptor.h"
 #include "runtime/formula.h"
 #include "runtime/fusion_cache.h"
 #include "runtime/lane.h"

@@ -5,8 +5,8 @@
 #ifndef AMBI_RUNTIME_COURIER_H
 #define AMBI_RUNTIME_COURIER_H
 
-#include "runtime/box.h"
 #include "runtime/lane.h"
+#include "runtime/pack.h"
 
 /* Wait for `after`, move a chunk, open `gate`. It holds a reference to each event; either may be NULL. */
 typedef struct errand {

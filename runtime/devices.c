@@ -93,7 +93,7 @@ static void describe(device *all, uint32_t index, const source *from, uint32_t i
 
 static ambi_status build_list(ambi_backend choice) {
     size_t first = choice == AMBI_BACKEND_AUTO ? AMBI_BACKEND_LEVEL_ZERO : choice;
-    size_t last = choice == AMBI_BACKEND_AUTO ? AMBI_BACKEND_OPENCL : choice;
+    size_t last = choice == AMBI_BACKEND_AUTO ? COUNT_OF(sources) - 1 : choice;
     uint32_t count = 0;
     for (size_t i = first; i <= last; i++) {
         TRY(ask(&sources[i]));
@@ -117,7 +117,7 @@ static ambi_status resolve_choice(ambi_backend *choice) {
     };
     int value = (int)*choice;
     if (value == AMBI_BACKEND_DEFAULT) TRY(setting_read("AMBI_BACKEND", words, &value));
-    if (value < AMBI_BACKEND_AUTO || value > AMBI_BACKEND_OPENCL)
+    if (value < AMBI_BACKEND_AUTO || value >= (int)COUNT_OF(sources))
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%d is not an ambi_backend", value);
     *choice = (ambi_backend)value;
     return AMBI_OK;

@@ -1,5 +1,7 @@
 #include "runtime/formula.h"
 
+#include "runtime/caret.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,45 +9,6 @@ _Static_assert((int)AMBI_TYPE_BOOL == TYPE_BOOL && (int)AMBI_TYPE_DOUBLE == TYPE
 
 /* The same on every device that allows it, so that they all add up a sum in one order. */
 enum { GROUP_SIZE = 256 };
-
-/* ---- Pointing at a mistake ---- */
-
-static bool continues_character(char byte) {
-    return ((unsigned char)byte & 0xc0) == 0x80; /* in UTF-8 */
-}
-
-static size_t count_characters(const char *start, const char *end) {
-    size_t count = 0;
-    for (const char *at = start; at < end; at++) count += !continues_character(*at);
-    return count;
-}
-
-/* Appends as much of the line as a terminal shows without wrapping. */
-static void quote_line(const char *line, const char *mistake) {
-    enum { REACH = 48 };
-    size_t before = (size_t)(mistake - line), after = strcspn(mistake, "\r\n");
-    const char *start = before > REACH ? mistake - REACH : line, *end = mistake + (after > REACH ? REACH : after);
-    while (start < mistake && continues_character(*start)) start++;
-    while (end > mistake && continues_character(*end)) end--;
-    const char *opening = start > line ? "..." : "";
-    error_append("\n    %s", opening);
-    for (const char *at = start; at < end; at++) error_append("%c", (unsigned char)*at < ' ' ? ' ' : *at);
-    error_append("%s\n    %*s^", end < mistake + after ? "..." : "",
-                 (int)(strlen(opening) + count_characters(start, mistake)), "");
-}
-
-void error_point_at(const char *text, size_t position) {
-    if (position == EXPRESSION_NOWHERE) return;
-    const char *mistake = text + position, *line = text;
-    size_t line_number = 1;
-    for (const char *end; (end = strchr(line, '\n')) && end < mistake; line = end + 1) line_number++;
-    size_t column = count_characters(line, mistake) + 1;
-    if (strchr(text, '\n'))
-        error_set("expression, line %zu, column %zu: %s", line_number, column, ambi_error_message());
-    else
-        error_set("expression, column %zu: %s", column, ambi_error_message());
-    quote_line(line, mistake);
-}
 
 /* ---- Parsing ---- */
 
@@ -108,13 +71,6 @@ static expression_layout layout_for(const ambi_context *context, formula_form fo
     return layout;
 }
 
-/* Returns a reference in place of the handle. */
-static ambi_status take_kernel(ambi_module *module, const char *name, ambi_kernel **kernel) {
-    TRY(ambi_kernel_create(module, name, kernel));
-    object_retain(&(*kernel)->base);
-    return ambi_kernel_release(*kernel);
-}
-
 static ambi_status build(formula *self, formula_form form) {
     formula_kernels built = {.layout = layout_for(self->base.context, form)};
     spirv_output *code;
@@ -124,9 +80,9 @@ static ambi_status build(formula *self, formula_form form) {
     ambi_status status = module_load(self->base.context, code->code, code->size, NULL, &module);
     spirv_output_free(code);
 
-    if (status == AMBI_OK) status = take_kernel(module, EXPRESSION_KERNEL, &built.first);
+    if (status == AMBI_OK) status = kernel_create(module, EXPRESSION_KERNEL, &built.first);
     if (status == AMBI_OK && self->summary->has_results)
-        status = take_kernel(module, EXPRESSION_FINISH_KERNEL, &built.finish);
+        status = kernel_create(module, EXPRESSION_FINISH_KERNEL, &built.finish);
     if (status == AMBI_OK)
         self->forms[form] = built;
     else

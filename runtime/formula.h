@@ -47,7 +47,4 @@ ambi_status formula_find(ambi_context *context, const char *text, const ambi_ope
 /* Builds them if this is their first use. They last as long as the formula. */
 ambi_status formula_get_kernels(formula *self, formula_form form, const formula_kernels **kernels);
 
-/* Puts the column before the present error message, and after it the line of `text` with a caret under `position`. */
-void error_point_at(const char *text, size_t position);
-
 #endif

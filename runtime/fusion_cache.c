@@ -80,7 +80,6 @@ static void remember(fusion_cache *self, const spirv_plan *plan, ambi_kernel *ke
     drop_entries(excess);
 }
 
-/* Gives a reference and keeps no handle, as a handle would keep the context alive. */
 static ambi_status build(ambi_context *context, const spirv_plan *plan, ambi_kernel **kernel) {
     spirv_output *code;
     spirv_error error;
@@ -88,9 +87,7 @@ static ambi_status build(ambi_context *context, const spirv_plan *plan, ambi_ker
     ambi_module *module = NULL;
     ambi_status status = module_load(context, code->code, code->size, NULL, &module);
     spirv_output_free(code);
-    if (status == AMBI_OK) status = ambi_kernel_create(module, module->kernels[0].name, kernel);
-    if (status == AMBI_OK) object_retain(&(*kernel)->base);
-    ambi_kernel_release(*kernel);
+    if (status == AMBI_OK) status = kernel_create(module, module->kernels[0].name, kernel);
     ambi_module_release(module);
     return status;
 }

@@ -1,8 +1,8 @@
 /* A graph is a list of nodes, some of them fused. A backend with recordings replays one of those. */
 #include "runtime/graph.h"
 
+#include "runtime/descriptor.h"
 #include "runtime/fusion.h"
-#include "runtime/settings.h"
 
 #include <stdlib.h>
 

@@ -3,10 +3,6 @@
 /* A GPU wants several warps to a group. A CPU runs a group as one vectorised loop, and wants it long. */
 enum { GPU_GROUP = 256, CPU_GROUP = 4096, SMALLEST_GROUP = 64, GROUPS_PER_CPU_CORE = 4 };
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static size_t groups_to_cover(size_t size, size_t group) {
     return (size - 1) / group + 1;
 }
@@ -97,15 +93,15 @@ static ambi_status check_group(const grid_rules *rules, const backend_grid *grid
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (group[axis] == 0)
             return fail(AMBI_ERROR_INVALID_ARGUMENT,
-                        "the group size along %c is 0; give it for every dimension or for none", "xyz"[axis]);
+                        "the group size along %c is 0; give it for every dimension or for none", axis_name(axis));
         if (group[axis] > rules->facts->max_group_extent[axis])
             return fail(AMBI_ERROR_INVALID_ARGUMENT, "the group size along %c is %zu, and the device allows %zu",
-                        "xyz"[axis], group[axis], rules -> facts -> max_group_extent[axis]);
+                        axis_name(axis), group[axis], rules->facts->max_group_extent[axis]);
         if (grid->global[axis] % group[axis] != 0 && !(may_pad && axis < grid->dimensions))
             return fail(AMBI_ERROR_INVALID_ARGUMENT,
                         "the global size along %c, %zu, is not a multiple of the group size, %zu; round it up and test "
                         "the id in the kernel",
-                        "xyz"[axis], grid -> global[axis], group[axis]);
+                        axis_name(axis), grid->global[axis], group[axis]);
     }
     /* Not the kernel's own limit: NVIDIA reports 256 for kernels that run in groups of 1024. */
     if (volume(group) > rules->facts->target.max_group_size)
@@ -129,11 +125,11 @@ static ambi_status read_range(const grid_rules *rules, const ambi_range *range, 
     for (uint32_t axis = 0; axis < range->dimensions; axis++) {
         size_t size = range->global[axis], offset = range->offset[axis];
         if (__builtin_mul_overflow(items, size, &items) || size > PTRDIFF_MAX || offset > PTRDIFF_MAX - size)
-            return fail(AMBI_ERROR_INVALID_ARGUMENT, "the range along %c, %zu from %zu, is too large", "xyz"[axis],
+            return fail(AMBI_ERROR_INVALID_ARGUMENT, "the range along %c, %zu from %zu, is too large", axis_name(axis),
                         size, offset);
         if (offset > rules->facts->max_global_offset)
-            return fail(AMBI_ERROR_UNSUPPORTED, "the offset along %c is %zu, and the device allows %zu", "xyz"[axis],
-                        offset, rules -> facts -> max_global_offset);
+            return fail(AMBI_ERROR_UNSUPPORTED, "the offset along %c is %zu, and the device allows %zu",
+                        axis_name(axis), offset, rules->facts->max_global_offset);
         grid->true_size[axis] = grid->padded.global[axis] = size;
         grid->padded.group[axis] = range->group[axis];
         grid->padded.offset[axis] = offset;
@@ -149,7 +145,7 @@ static ambi_status pad(const grid_rules *rules, launch_grid *grid) {
             return fail(
                 AMBI_ERROR_UNSUPPORTED,
                 "the range has %zu groups along %c, and the device allows %zu; use larger groups or several launches",
-                groups, "xyz"[axis], rules -> facts -> max_group_count[axis]);
+                groups, axis_name(axis), rules->facts->max_group_count[axis]);
         grid->padded.global[axis] = groups * grid->padded.group[axis];
         /* The build for padded ranges takes the size as an argument. */
         bool is_untold = grid->padded.global[axis] > rules->facts->max_told_size;
@@ -157,7 +153,7 @@ static ambi_status pad(const grid_rules *rules, launch_grid *grid) {
             return fail(AMBI_ERROR_UNSUPPORTED,
                         "the range has %zu work-items along %c, and the device allows this kernel %zu; use a second "
                         "dimension or several launches",
-                        grid->true_size[axis], "xyz"[axis], rules -> facts -> max_told_size);
+                        grid->true_size[axis], axis_name(axis), rules->facts->max_told_size);
         grid->is_padded |= is_untold || grid->padded.global[axis] != grid->true_size[axis];
     }
     return AMBI_OK;

@@ -20,6 +20,10 @@ typedef struct {
 
 ambi_status grid_plan(const grid_rules *rules, const ambi_range *range, launch_grid *grid);
 
+static inline char axis_name(uint32_t axis) {
+    return "xyz"[axis];
+}
+
 static inline size_t volume(const size_t sides[3]) {
     return sides[0] * sides[1] * sides[2];
 }

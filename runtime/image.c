@@ -1,8 +1,9 @@
 #include "runtime/image.h"
 
+#include "runtime/descriptor.h"
+#include "runtime/grid.h"
 #include "runtime/pool.h"
 #include "runtime/queue.h"
-#include "runtime/settings.h"
 
 static const size_t channel_sizes[] = {
     [AMBI_CHANNEL_FLOAT32] = 4, [AMBI_CHANNEL_FLOAT16] = 2, [AMBI_CHANNEL_UNORM8] = 1, [AMBI_CHANNEL_UNORM16] = 2,
@@ -78,10 +79,10 @@ ambi_status ambi_image_create(ambi_context *context, const ambi_image_desc *desc
 static ambi_status check_region(const ambi_image_desc *desc, const ambi_image_region *region, const size_t sides[3],
                                 size_t size) {
     size_t bytes = channel_sizes[desc->type] * desc->channels;
-    for (int axis = 0; axis < 3; axis++) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
         if (region->origin[axis] > sides[axis] || region->extent[axis] > sides[axis] - region->origin[axis])
             return fail(AMBI_ERROR_INVALID_ARGUMENT, "%zu pixels from %c = %zu go past the image's edge at %zu",
-                        region->extent[axis], "xyz"[axis], region -> origin[axis], sides[axis]);
+                        region->extent[axis], axis_name(axis), region->origin[axis], sides[axis]);
         bytes *= region->extent[axis];
     }
     if (bytes == size) return AMBI_OK;

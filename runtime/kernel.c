@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define FOUR_GIB (UINT64_C(1) << 32)
-
 static void kernel_destroy(object *base) {
     ambi_kernel *self = (ambi_kernel *)base;
     for (unsigned variant = 0; variant < VARIANTS; variant++) binding_destroy(atomic_load(&self->bindings[variant]));
@@ -82,6 +80,12 @@ ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kerne
     ambi_status status = kernel_open(self);
     *kernel = object_publish(&self->base, status);
     return status;
+}
+
+ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel) {
+    TRY(ambi_kernel_create(module, name, kernel));
+    object_retain(&(*kernel)->base);
+    return ambi_kernel_release(*kernel);
 }
 
 ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_kernel_info **info) {

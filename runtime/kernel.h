@@ -18,6 +18,9 @@ struct ambi_kernel {
 
 extern const object_type kernel_type;
 
+/* With a reference and no handle, which would keep the context alive. */
+ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel);
+
 /* The kernel's own binding for these checked arguments and this grid. */
 ambi_status kernel_find_binding(ambi_kernel *self, const ambi_arg *args, const launch_grid *grid, binding **found);
 

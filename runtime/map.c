@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { COPY_ALIGNMENT = 128, BRIDGE_CHUNK = 256 << 20 };
+enum { COPY_ALIGNMENT = 128 };
 
 static void remember(ambi_buffer *root, mapping *range) {
     os_lock(&root->base.context->lock);
@@ -141,45 +141,4 @@ ambi_status ambi_unmap(ambi_queue *queue, ambi_buffer *buffer, void *address) {
     else
         remember(root, range);
     return status;
-}
-
-/* Rows go by way of the context's own memory, so that no command names the mapping. */
-static ambi_status write_mapped(ambi_queue *queue, ambi_buffer *to, size_t offset, const ambi_buffer *from,
-                                const void *address, size_t size) {
-    const backend *api = to->base.context->backend;
-    if (api->keeps_contexts_apart && api == from->base.context->backend && from->root->can_map)
-        return ambi_write_rows(queue, to, (ambi_layout){.offset = offset}, &address, (ambi_extent){size, 1, 1});
-    return ambi_write(queue, to, offset, address, size);
-}
-
-static ambi_status bridge(ambi_queue *to_queue, ambi_buffer *to, size_t to_offset, ambi_queue *from_queue,
-                          ambi_buffer *from, size_t from_offset, size_t size) {
-    void *address;
-    TRY(ambi_map(from_queue, from, from_offset, size, AMBI_ACCESS_READ, &address));
-    ambi_status status = write_mapped(to_queue, to, to_offset, from, address, size);
-    TRY(INSIST(from->base.context, ambi_unmap(from_queue, from, address))); /* the caller could not */
-    return status;
-}
-
-/* In one context the bytes need not leave the device. */
-static ambi_status copy_within(ambi_queue *to_queue, ambi_buffer *to, size_t to_offset, ambi_queue *from_queue,
-                               ambi_buffer *from, size_t from_offset, size_t size) {
-    TRY(lane_finish(from_queue->lane));
-    TRY(ambi_copy(to_queue, to, to_offset, from, from_offset, size));
-    return lane_follow(from_queue->lane, (usage){to_queue->lane->bit, UINT64_MAX});
-}
-
-ambi_status ambi_copy_between(ambi_queue *destination_queue, ambi_buffer *destination, size_t destination_offset,
-                              ambi_queue *source_queue, ambi_buffer *source, size_t source_offset, size_t size) {
-    TRY(queue_enter_unrecorded(destination_queue, __func__));
-    TRY(queue_enter_unrecorded(source_queue, __func__));
-    TRY(buffer_check_range(destination_queue->base.context, destination, destination_offset, size));
-    TRY(buffer_check_range(source_queue->base.context, source, source_offset, size));
-    if (destination->base.context == source->base.context)
-        return copy_within(destination_queue, destination, destination_offset, source_queue, source, source_offset,
-                           size);
-    for (size_t done = 0; done < size; done += BRIDGE_CHUNK)
-        TRY(bridge(destination_queue, destination, destination_offset + done, source_queue, source,
-                   source_offset + done, size - done < BRIDGE_CHUNK ? size - done : BRIDGE_CHUNK));
-    return AMBI_OK;
 }

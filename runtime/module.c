@@ -2,7 +2,7 @@
 #include "runtime/module.h"
 
 #include "backends/support/os.h"
-#include "runtime/settings.h"
+#include "runtime/descriptor.h"
 #include "spirv/fusion/fusion.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 #include "runtime/operands.h"
 
 #include "runtime/buffer.h"
+#include "runtime/caret.h"
 
 #define WRONG(...) fail(AMBI_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 

@@ -1,7 +1,7 @@
 /* The public calls on queues and events. */
 #include "runtime/queue.h"
 
-#include "runtime/settings.h"
+#include "runtime/descriptor.h"
 #include "runtime/staging.h"
 
 static void queue_destroy(object *base) {

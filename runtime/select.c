@@ -1,5 +1,6 @@
 /* Chooses a device from a descriptor or AMBI_DEVICE. */
 #include "backends/support/os.h"
+#include "runtime/descriptor.h"
 #include "runtime/devices.h"
 #include "runtime/object.h"
 #include "runtime/settings.h"

@@ -3,8 +3,8 @@
 #ifndef AMBI_RUNTIME_STAGING_H
 #define AMBI_RUNTIME_STAGING_H
 
-#include "runtime/box.h"
 #include "runtime/buffer.h"
+#include "runtime/pack.h"
 
 typedef struct staging staging;
 

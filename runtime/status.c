@@ -1,5 +1,6 @@
 /* Names for the version and the statuses. */
 #include "backends/support/error.h"
+#include "backends/support/numbers.h"
 
 #define TEXT(number) #number
 #define VERSION_TEXT(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)

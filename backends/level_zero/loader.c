@@ -1,6 +1,7 @@
 /* Finds the loader's entry points, and says what its results mean. */
 #include "backends/level_zero/loader.h"
 
+#include "backends/support/numbers.h"
 #include "backends/support/os.h"
 
 level_zero_loader ze;

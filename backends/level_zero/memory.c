@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#define FOUR_GIB (UINT64_C(1) << 32)
-
 /* On a discrete card a shared allocation moves as a whole when the host touches any of it, even while kernels use
  * other windows of it. It also takes over SIGSEGV, and makes system calls fail. So there it is device memory, which
  * the runtime copies when it is mapped. */

@@ -149,7 +149,7 @@ static size_t shortest_period(const char *pattern, size_t size) {
 static ambi_status append_fill(ze_command_list_handle_t list, char *pointer, size_t size, const char *pattern,
                                size_t pattern_size) {
     for (size_t done = 0; done < size; done += MAX_FILL) {
-        size_t part = size - done < MAX_FILL ? size - done : MAX_FILL;
+        size_t part = smaller(size - done, MAX_FILL);
         TRY(ZE_CALL(zeCommandListAppendMemoryFill, list, pointer + done, pattern, pattern_size, part, NULL, 0, NULL));
     }
     return AMBI_OK;

@@ -1,5 +1,6 @@
 #include "backends/opencl/api.h"
 
+#include "backends/support/numbers.h"
 #include "backends/support/os.h"
 
 opencl_api cl;

@@ -23,6 +23,4 @@ void error_append(const char *format, ...) PRINTF_LIKE(1);
         if (try_status != AMBI_OK) return try_status;                                                                  \
     } while (0)
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
-
 #endif

@@ -4,6 +4,7 @@
 #define AMBI_TESTS_TOUR_SCENE_H
 
 #include "backends/support/error.h"
+#include "backends/support/numbers.h"
 
 #include <ambi/ambi.h>
 #include <string.h>
