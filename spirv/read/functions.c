@@ -47,7 +47,10 @@ void read_function_header(reader *in, definition *declared) {
     if (declared->about->is_import && !declared->about->link_name)
         declared->about->link_name = function->name ? function->name : "";
     if (declared->about->is_import)
-        read_refuse(in, "calls the function '%.200s', an import that no module exports", declared->about->link_name);
+        read_refuse(in,
+                    "calls the function '%.200s', an import that no module exports; if the source has it as `inline`, "
+                    "write `static inline`",
+                    declared->about->link_name);
 }
 
 /* OpNop for debug information. */

@@ -82,6 +82,18 @@ Test(device, half_works_in_source_too, .init = open_pocl) {
     cr_expect_str_eq(kept, source);
 }
 
+Test(device, a_source_and_its_header_may_both_mention_half, .init = open_pocl) {
+    cl_program header = load_source("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                                    "half root(half x) { return sqrt(x); }\n");
+    cl_program source = load_source("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#include \"root.h\"\n"
+                                    "kernel void k(global int *out) { out[0] = root(out[0] + 49); }\n");
+    assert_cl(clCompileProgram(source, 0, NULL, NULL, 1, &header, (const char *[]){"root.h"}, NULL, NULL));
+    cl_int status;
+    cl_program program = clLinkProgram(context, 0, NULL, NULL, 1, &source, NULL, NULL, &status);
+    assert_cl(status);
+    cr_assert_eq(run(kernel_of(program, "k"), 1).at[0], 7);
+}
+
 Test(device, half_can_be_withheld) {
     setenv("AMBI_LAYER_FP16", "off", 1);
     open_pocl();

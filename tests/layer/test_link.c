@@ -4,6 +4,7 @@
 #include "caller.spv.h"
 #include "library.spv.h"
 
+#include <CL/cl_icd.h>
 #include <byteswap.h>
 #include <stdio.h>
 #include <string.h>
@@ -78,6 +79,24 @@ Test(link, libraries_and_stored_objects_link_again) {
     assert_cl(clReleaseProgram(archive));
     cr_assert_eq(binary_type(program), CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
     cr_assert_eq(result_of(program, "caller"), CALLER_RESULT);
+}
+
+/* Asks the driver directly, past the layer, how it built the printed code. */
+static bool driver_was_given(cl_program program, const char *option) {
+    cl_kernel kernel = kernel_of(program, "caller");
+    const cl_icd_dispatch *driver = *(const cl_icd_dispatch *const *)kernel;
+    cl_program printed;
+    assert_cl(driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof printed, &printed, NULL));
+    return strstr(build_text(printed, CL_PROGRAM_BUILD_OPTIONS), option) != NULL;
+}
+
+Test(link, exact_division_lasts_through_libraries_and_binaries) {
+    static const char exact[] = "-cl-fp32-correctly-rounded-divide-sqrt";
+    cl_program object = load(library_spv, library_spv_size);
+    assert_cl(clCompileProgram(object, 0, NULL, exact, 0, NULL, NULL, NULL, NULL));
+    cl_program archive = link_expecting(CL_SUCCESS, "-create-library", reloaded_from_binary(object), NULL);
+    cr_expect(driver_was_given(linked(caller(), reloaded_from_binary(archive)), exact));
+    cr_expect_not(driver_was_given(linked(caller(), library()), exact));
 }
 
 Test(link, an_input_may_be_byte_swapped_and_padded) {

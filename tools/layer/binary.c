@@ -16,7 +16,8 @@
 typedef struct {
     char magic[sizeof ENVELOPE_MAGIC];
     uint32_t version;
-    uint32_t binary_type;
+    uint16_t binary_type;
+    uint16_t divides_exactly;
     uint64_t constant_count;
     uint64_t code_size;
 } envelope_header;
@@ -45,8 +46,9 @@ static size_t envelope_size(const layer_program *program) {
 
 static void write_envelope(const layer_program *program, unsigned char *to) {
     const constant_list *constants = &program->build.constants;
-    envelope_header header = {ENVELOPE_MAGIC, ENVELOPE_VERSION, program->build.binary_type, constants->count,
-                              program->code_size};
+    envelope_header header = {
+        ENVELOPE_MAGIC,   ENVELOPE_VERSION,  (uint16_t)program->build.binary_type, program->build.divides_exactly,
+        constants->count, program->code_size};
     to = mempcpy(to, &header, sizeof header);
     for (uint32_t i = 0; i < constants->count; i++) {
         const spirv_constant_value *value = &constants->values[i];
@@ -61,8 +63,8 @@ cl_int program_reply_binaries(const layer_program *program, cl_program_info name
         return driver.clGetProgramInfo(program->build.translated, name, reply.capacity, reply.value, reply.size);
 
     cl_uint device_count = 0;
-    cl_int status =
-        driver.clGetProgramInfo(program->handle, CL_PROGRAM_NUM_DEVICES, sizeof device_count, &device_count, NULL);
+    cl_int status = driver.clGetProgramInfo(program_in_driver(program), CL_PROGRAM_NUM_DEVICES, sizeof device_count,
+                                            &device_count, NULL);
     if (status != CL_SUCCESS) return status;
     size_t reply_size = device_count * (name == CL_PROGRAM_BINARIES ? sizeof(unsigned char *) : sizeof(size_t));
     if (reply.value && reply.capacity < reply_size) return CL_INVALID_VALUE;
@@ -86,7 +88,7 @@ static bool header_fits(const envelope_header *header, size_t payload_size) {
     bool known_type = header->binary_type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
                       header->binary_type == CL_PROGRAM_BINARY_TYPE_LIBRARY ||
                       header->binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    return header->version == ENVELOPE_VERSION && known_type &&
+    return header->version == ENVELOPE_VERSION && known_type && header->divides_exactly <= 1 &&
            header->constant_count <= payload_size / sizeof(envelope_constant) &&
            header->code_size == payload_size - header->constant_count * sizeof(envelope_constant);
 }
@@ -110,6 +112,7 @@ static cl_int read_envelope(layer_program *program, const unsigned char *binary,
     }
     copy_constants(&program->build.constants, &program->constants);
     program->build.binary_type = header.binary_type;
+    program->divides_exactly = program->build.divides_exactly = header.divides_exactly;
     return CL_SUCCESS;
 }
 

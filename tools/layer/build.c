@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The one compile option that makes results stricter, and so has to last until the link. */
+/* The one compile option that makes results stricter, and so has to last through links and binaries. */
 #define EXACT_DIVISION "-cl-fp32-correctly-rounded-divide-sqrt"
 
 typedef void(CL_CALLBACK *build_callback)(cl_program, void *);
@@ -58,6 +58,7 @@ static cl_int begin_build(layer_program *program, const char *options) {
     free(build->log);
     build->options = copy;
     build->log = NULL;
+    build->divides_exactly = program->divides_exactly || has_option(options, EXACT_DIVISION);
     copy_constants(&build->constants, &program->constants);
     return CL_SUCCESS;
 }
@@ -144,7 +145,10 @@ static cl_int construct_globals(layer_program *program, const build_request *req
 static cl_int translate_to(cl_program_binary_type type, layer_program *program, const build_request *request) {
     cl_int status = translate(program, request);
     if (status != CL_SUCCESS) return status;
-    char *options = driver_options(program->build.output->build_options, request->options);
+    char *required =
+        driver_options(program->build.output->build_options, program->divides_exactly ? EXACT_DIVISION : "");
+    char *options = required ? driver_options(required, request->options) : NULL;
+    free(required);
     if (!options) return CL_OUT_OF_HOST_MEMORY;
 
     cl_program translated = program->build.translated;
@@ -209,7 +213,7 @@ typedef struct {
     size_t module_count;
     cl_program *objects; /* the driver's, with room for one more */
     cl_uint object_count;
-    bool wants_exact_division;
+    bool divides_exactly;
 } link_plan;
 
 static void free_plan(link_plan *plan) {
@@ -233,7 +237,7 @@ static cl_int add_to_plan(link_plan *plan, const layer_program *input) {
     copy_constants(&constants, &build->constants);
     plan->modules[plan->module_count++] =
         (link_input){input->code, input->code_size, constants.values, constants.count};
-    plan->wants_exact_division |= has_option(build->options, EXACT_DIVISION);
+    plan->divides_exactly |= build->divides_exactly;
     return CL_SUCCESS;
 }
 
@@ -275,7 +279,7 @@ static cl_int link_with_driver(layer_program *program, link_plan *plan, const bu
     cl_int status = CL_SUCCESS;
     if (plan->module_count) {
         build_request compilation = *request;
-        compilation.options = plan->wants_exact_division ? EXACT_DIVISION : "";
+        compilation.options = "";
         status = translate_to(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, program, &compilation);
         if (status != CL_SUCCESS) return status;
         if (has_constructors(program)) { /* the driver's libraries and binaries would lose them */
@@ -292,31 +296,26 @@ static cl_int link_with_driver(layer_program *program, link_plan *plan, const bu
     return status;
 }
 
-static cl_int link_executable(layer_program *program, const link_plan *plan, const build_request *request) {
+static cl_int link_executable(layer_program *program, const build_request *request) {
     const char *unresolved = spirv_reflect(program->module)->unresolved;
     if (unresolved) {
         add_to_log(&program->build, "cannot link: '%s' is used, but no module defines it", unresolved);
         return CL_LINK_PROGRAM_FAILURE;
     }
-    char *options = driver_options(plan->wants_exact_division ? EXACT_DIVISION : "", request->options);
-    if (!options) return CL_OUT_OF_HOST_MEMORY;
-    build_request whole = *request;
-    whole.options = options;
-    cl_int status = translate_to(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program, &whole);
-    free(options);
-    return status;
+    return translate_to(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program, request);
 }
 
 static cl_int run_link(layer_program *program, link_plan *plan, const build_request *request) {
     bool is_library = has_option(request->options, "-create-library");
     program->has_source = plan->object_count > 0;
+    program->divides_exactly = plan->divides_exactly;
 
     cl_int status = begin_build(program, request->options);
     if (status == CL_SUCCESS && plan->module_count) status = load_linked_modules(program, plan);
     if (status == CL_SUCCESS && program->has_source)
         status = link_with_driver(program, plan, request);
     else if (status == CL_SUCCESS && !is_library)
-        status = link_executable(program, plan, request);
+        status = link_executable(program, request);
 
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE) status = CL_LINK_PROGRAM_FAILURE;
     if (status == CL_INVALID_BUILD_OPTIONS) status = CL_INVALID_LINKER_OPTIONS;

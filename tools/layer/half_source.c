@@ -14,9 +14,9 @@
 
 #define EXTENSION "cl_khr_fp16"
 
-/* `begin` makes clang accept an extension that it was not told about. */
+/* `begin` makes clang accept an extension that it was not told about. A header may bring a second prelude. */
 static const char prelude[] =
-    "#if defined __clang__ && !defined cl_khr_fp16 /* added by Ambi's layer */\n"
+    "#if defined __clang__ && !defined cl_khr_fp16 && !defined AMBI_VECTORS /* added by Ambi's layer */\n"
     "#pragma OPENCL EXTENSION cl_khr_fp16 : begin\n"
     "#pragma OPENCL EXTENSION cl_khr_fp16 : end\n"
     "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"

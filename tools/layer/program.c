@@ -106,6 +106,10 @@ cl_uint program_references(layer_program *program) {
     return references;
 }
 
+cl_program program_in_driver(const layer_program *program) {
+    return program->build.translated ? program->build.translated : program->handle;
+}
+
 const spirv_kernel *program_kernel_of_entry(const layer_program *program, const char *entry) {
     if (!program->build.output) return NULL;
     const spirv_reflection *reflection = spirv_reflect(program->module);

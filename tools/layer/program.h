@@ -27,6 +27,7 @@ typedef struct {
     char *options; /* as the application gave them, or NULL */
     char *log;     /* the layer's part, or NULL */
     constant_list constants;
+    bool divides_exactly;
     spirv_output *output;  /* NULL until the module is translated */
     cl_program translated; /* likewise */
     cl_mem state; /* the program-scope variables, if the driver has none: a hidden last argument of every kernel */
@@ -35,8 +36,9 @@ typedef struct {
 typedef struct {
     cl_program handle;
     cl_context context;
-    bool from_il;    /* not made by a link or from a binary */
-    bool has_source; /* linked with programs of the driver, so `code` is only a part of it */
+    bool from_il;         /* not made by a link or from a binary */
+    bool has_source;      /* linked with programs of the driver, so `code` is only a part of it */
+    bool divides_exactly; /* whatever a build's options are, as its binary or an input of its link did */
 
     /* Fixed once the application has the handle. Both are NULL after a failed link. */
     void *code;
@@ -71,6 +73,9 @@ cl_int program_set_constant(layer_program *program, cl_uint id, size_t size, con
 void drop_translation(program_build *build);
 
 void copy_constants(constant_list *to, const constant_list *from);
+
+/* The driver's program that answers for this one. Its lock is held. */
+cl_program program_in_driver(const layer_program *program);
 
 /* The kernel of the module that the driver knows as `entry`, or NULL. The program is built and its lock held. */
 const spirv_kernel *program_kernel_of_entry(const layer_program *program, const char *entry);

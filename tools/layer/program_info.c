@@ -7,15 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static size_t length_of_names(const layer_program *program) {
+    const spirv_reflection *reflection = program->module ? spirv_reflect(program->module) : NULL;
+    size_t length = 0;
+    for (uint32_t i = 0; reflection && i < reflection->kernel_count; i++) length += strlen(reflection->kernels[i].name);
+    return length;
+}
+
 /* The driver's list, with each name as the module spells it. */
 static cl_int reply_kernel_names(const layer_program *program, query_reply reply) {
     size_t size = 0;
     cl_int status = driver.clGetProgramInfo(program->build.translated, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
     if (status != CL_SUCCESS) return status;
 
-    /* Each of the module's names occurs in its code, so that bounds their total length. */
     char *entries = calloc(size + 1, 1);
-    char *names = entries ? calloc(size + program->code_size + 1, 1) : NULL;
+    char *names = entries ? calloc(size + length_of_names(program) + 1, 1) : NULL;
     if (names && size) {
         driver.clGetProgramInfo(program->build.translated, CL_PROGRAM_KERNEL_NAMES, size, entries, NULL);
         char *end = names, *rest = NULL;
@@ -47,8 +53,7 @@ static cl_int reply_program_info(layer_program *program, cl_program_info name, q
         break;
     default: break;
     }
-    cl_program asked = build->translated ? build->translated : program->handle;
-    return driver.clGetProgramInfo(asked, name, reply.capacity, reply.value, reply.size);
+    return driver.clGetProgramInfo(program_in_driver(program), name, reply.capacity, reply.value, reply.size);
 }
 
 static cl_int CL_API_CALL get_program_info(cl_program handle, cl_program_info name, size_t capacity, void *value,
