@@ -2,8 +2,10 @@
 #include "bench/report/pages.h"
 
 #include "bench/report/cells.h"
+#include "tools/support/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { WIDTH = 900, MARGIN = 14, NAME_END = 230, PLOT_LEFT = 400, PLOT_RIGHT = 700, LINE = 22, BAR = 14 };
@@ -16,11 +18,13 @@ typedef struct {
 } axis;
 
 void write_escaped(FILE *out, const char *text) {
-    for (; *text; text++) {
-        if (*text == '<' || *text == '>' || *text == '&')
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc((unsigned char)*text < ' ' && *text != '\n' ? ' ' : *text, out);
+    while (*text) {
+        size_t length = strcspn(text, "<>&\n");
+        char *plain = format_text("%.*s", (int)length, text);
+        print_text(out, plain);
+        free(plain);
+        text += length;
+        if (*text) fprintf(out, "&#%d;", *text++);
     }
 }
 
@@ -44,7 +48,7 @@ static void write_axis(FILE *out, axis scale, int line) {
     for (int at = scale.least; at <= scale.most; at++) {
         if (at % step != 0) continue;
         char label[32];
-        snprintf(label, sizeof label, at < 0 ? "1/%d" : "%d\u00d7", 1 << (at < 0 ? -at : at));
+        snprintf(label, sizeof label, at < 0 ? "1/%.0f" : "%.0f\u00d7", exp2(abs(at)));
         fprintf(out, "<path d=\"M%.1f %dV%d\" stroke=\"%s\"/>\n", position(scale, at), MARGIN + LINE - 4,
                 MARGIN + line * LINE - 2, at == 0 ? "#59636e" : "#e2e6ea");
         write_text(out, position(scale, at), line, "text-anchor=\"middle\" fill=\"#59636e\"", label);

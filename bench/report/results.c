@@ -4,6 +4,7 @@
 #include "tools/support/files.h"
 #include "tools/support/text.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -67,13 +68,19 @@ static json_t *field_to_json(field_type type, const void *member) {
     }
 }
 
+/* Some programs write every number with a point. -1 if it is no count. */
+static int count_from_json(const json_t *value) {
+    double number = json_number_value(value);
+    return json_is_number(value) && number >= 0 && number <= INT_MAX && number == floor(number) ? (int)number : -1;
+}
+
 /* Returns whether the value is of the field's type. */
 static bool field_from_json(field_type type, const json_t *value, void *member) {
     switch (type) {
     case FIGURE:
         *(double *)member = json_is_number(value) ? json_number_value(value) : NAN;
         return json_is_number(value) || json_is_null(value);
-    case COUNT: *(int *)member = (int)json_integer_value(value); return json_is_integer(value);
+    case COUNT: return (*(int *)member = count_from_json(value)) >= 0;
     case FLAG: *(bool *)member = json_is_true(value); return json_is_boolean(value);
     default:
         *(const char **)member = json_string_value(value);
@@ -104,11 +111,11 @@ result_row results_get(const json_t *list, size_t index) {
 }
 
 static void check_row(const char *path, const json_t *list, size_t index) {
-    const json_t *object = json_array_get(list, index), *format = json_object_get(object, "format");
-    if (json_is_integer(format) && json_integer_value(format) != RESULTS_FORMAT)
-        fail("cannot read %s: it is in format %lld, and this ambi-bench reads format %d", path,
-             (long long)json_integer_value(format), RESULTS_FORMAT);
-    const char *wrong = json_is_integer(format) ? row_from_json(object, &(result_row){0}) : "format";
+    const json_t *object = json_array_get(list, index);
+    int format = count_from_json(json_object_get(object, "format"));
+    if (format >= 0 && format != RESULTS_FORMAT)
+        fail("cannot read %s: it is in format %d, and this ambi-bench reads format %d", path, format, RESULTS_FORMAT);
+    const char *wrong = format >= 0 ? row_from_json(object, &(result_row){0}) : "format";
     if (wrong) fail("cannot read %s: \"%s\" is missing or wrong in row %zu", path, wrong, index + 1);
 }
 
@@ -117,7 +124,8 @@ json_t *results_load(const char *path) {
     int error = read_file(path, FILE_LIMIT, &text);
     if (error) fail("cannot read %s: %s", path, strerror(error));
     json_error_t problem;
-    json_t *list = json_loadb(text.data, text.size, 0, &problem);
+    size_t mark = strncmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* an editor's byte-order mark */
+    json_t *list = json_loadb(text.data + mark, text.size - mark, 0, &problem);
     free(text.data);
     if (!list) fail("cannot read %s: line %d is not JSON: %s", path, problem.line, problem.text);
     if (!json_is_array(list)) fail("cannot read %s: it is not the list that --json writes", path);

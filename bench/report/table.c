@@ -26,7 +26,11 @@ void table_note(const table *self, const char *format, ...) {
 }
 
 static void print_cell(const table *self, size_t index, const char *text) {
-    fprintf(self->stream, "%*s%c", columns[index].width, text, index + 1 == cell_count(self->old) ? '\n' : ' ');
+    int width = columns[index].width, room = abs(width) - (int)strlen(text);
+    if (room < 0) room = 0;
+    fprintf(self->stream, "%*s", width > 0 ? room : 0, "");
+    print_text(self->stream, text);
+    fprintf(self->stream, "%*s%c", width > 0 ? 0 : room, "", index + 1 == cell_count(self->old) ? '\n' : ' ');
 }
 
 static void print_heading_for_new_device(const table *self, const result_row *row) {

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char folder[] = "/tmp/ambi-bench-test-XXXXXX";
+static char folder[] = "/tmp/ambi-bench tést XXXXXX";
 static char output[65536];
 
 /* Runs a shell command in which `bench` is the program. Returns its exit status. */
@@ -29,7 +29,7 @@ static void enter_folder(void) {
 }
 
 static void remove_folder(void) {
-    shell("rm -f ./*.json ./*.html");
+    shell("rm -f ./*.json ./*.html ./*.svg");
     rmdir(folder);
 }
 
@@ -60,6 +60,26 @@ Test(command, a_saved_run_can_be_compared_reported_again_and_replaced) {
     expect_outcome("bench --input run.json --compare run.json --html=run.html", 0, "ok   1.00x\n");
     expect_outcome("cat run.html", 0, "<td>transfer-write-4B</td>");
     expect_outcome(ONE_CASE " --compare run.json --json run.json", 0, "vs old");
+}
+
+Test(command, paths_may_have_spaces_and_accents) {
+    cr_assert_eq(shell(ONE_CASE " --json 'läuf 1.json'"), 0, "%s", output);
+    expect_outcome("bench --input 'läuf 1.json' --compare \"$PWD/läuf 1.json\" --html '报告 1.html' --svg 'bïld 1.svg'",
+                   0, "1.00x\n");
+    expect_outcome("cat '报告 1.html'", 0, "<td>transfer-write-4B</td>");
+    expect_outcome("cat 'bïld 1.svg'", 0, ">transfer-write-4B</text>");
+}
+
+Test(command, a_run_that_an_editor_saved_again_reads_the_same) {
+    cr_assert_eq(shell(ONE_CASE " --json run.json"), 0, "%s", output);
+    cr_assert_eq(
+        shell("{ printf '\\357\\273\\277'; sed -E 's/(format|rounds)\": [0-9]+/&.0/; s/$/\\r/' run.json; } >a.json"),
+        0);
+    expect_outcome("cat a.json", 0, "\"format\": 1.0,\r");
+    expect_outcome("bench --input a.json --json b.json && cmp run.json b.json && echo same", 0, "same");
+    expect_outcome("sed -E 's/(rounds\": )[0-9]+/\\14294967297/' run.json >a.json; bench --input a.json", 1,
+                   "\"rounds\" is missing or wrong in row 1");
+    expect_outcome("sed 's/write-4B/\\\\u001b[2J/' run.json >a.json; bench --input a.json", 0, "transfer-\\x1b[2J");
 }
 
 Test(command, filters_match_starts_with_wildcards_and_commas) {

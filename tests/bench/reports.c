@@ -69,6 +69,8 @@ Test(pages, a_drivers_text_stays_text) {
     cr_expect(page_has(write_html, row, "A&#38;B &#60;b&#62;"));
     cr_expect_not(page_has(write_html, row, "<b>"));
     cr_expect_not(page_has(write_svg, row, "<b>"));
+    row.device = "\x1b \xc2\x9b \xef\xbf\xbf \xc3\xa9"; /* XML has no way to write the first or the third */
+    cr_expect(page_has(write_svg, row, "\\x1b \\xc2\\x9b \\xef\\xbf\\xbf \xc3\xa9"));
     row.device = "Caf\xe9";
     cr_expect(page_has(write_json, row, "\"device\": \"Caf\\\\xe9\""));
 }

@@ -37,8 +37,10 @@ static size_t character_size(const char *text) {
     return character ? size : 0;
 }
 
+/* With U+FFFE and U+FFFF, which XML forbids. */
 static bool is_control(const char *text, size_t size) {
     unsigned char first = (unsigned char)text[0];
+    if (size == 3) return memcmp(text, "\xef\xbf", 2) == 0 && (unsigned char)text[2] >= 0xbe;
     if (size == 2) return first == 0xc2 && (unsigned char)text[1] < 0xa0;
     return (first < ' ' && first != '\t') || first == 0x7f;
 }
