@@ -148,3 +148,25 @@ Test(trace, a_cut_file_is_read_and_a_wrong_one_is_named) {
                      "use a newer one"));
     cr_assert(strstr(output_of(1, "'" COMMAND "' report '" KERNELS "'"), "is not an Ambi trace"));
 }
+
+Test(trace, a_figure_that_would_be_misread_is_refused) {
+    static const char *const cases[][2] = {
+        {"\"name\":\"k\",\"ts\":\"1\",\"dur\":1", "\"ts\" is missing or wrong in event 2"},
+        {"\"name\":\"k\",\"ts\":1,\"dur\":-1", "\"dur\" is missing or wrong in event 2"},
+        {"\"name\":\"k\",\"ts\":1,\"dur\":1e308", "\"dur\" is missing or wrong in event 2"},
+        {"\"name\":\"k\",\"ts\":1,\"dur\":1,\"args\":{\"items\":null}", "\"items\" is missing or wrong in event 2"},
+        {"\"ts\":1,\"dur\":1", "\"name\" is missing or wrong in event 2"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        FILE *file = begin_stored();
+        fprintf(file, ",{\"cat\":\"kernel\",%s}", cases[i][0]);
+        const char *refusal = report_on(file, "]", 1);
+        cr_expect(strstr(refusal, cases[i][1]), "%s", refusal);
+    }
+}
+
+Test(trace, only_a_byte_order_mark_may_stand_outside_the_array) {
+    cr_expect(strstr(report_on(fopen(path, "w"), "\xef\xbb\xbf" HEAD "]\r\n", 0), "No command ran"));
+    cr_expect(strstr(report_on(begin_stored(), "]\n" HEAD "]", 1), "more follows its end"));
+    cr_expect(strstr(report_on(fopen(path, "w"), "", 1), "is empty"));
+}

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { NEWEST_FORMAT = 1 };
+#define LARGEST_NUMBER 0x1p64 /* so that no sum overflows */
 
 typedef struct {
     const json_t *device; /* its entry in the summary */
@@ -15,7 +16,9 @@ typedef struct {
 
 typedef struct {
     json_t *summary;
-    bool is_ours;
+    size_t index; /* of the present event, from 1 */
+    bool is_empty, is_ours;
+    char problem[256];
     interval *intervals;
     size_t count, capacity;
 } reader;
@@ -61,49 +64,100 @@ static bool is(const char *text, const char *wanted) {
     return text && strcmp(text, wanted) == 0;
 }
 
-static void take_event(reader *self, const char *path, const json_t *event) {
+/* Notes what is wrong with the file, and gives false. */
+PRINTF_LIKE(2) static bool refuse(reader *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(self->problem, sizeof self->problem, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool is_between(const json_t *value, double least, double most) {
+    return json_is_number(value) && json_number_value(value) >= least && json_number_value(value) <= most;
+}
+
+/* The first member that a report would misread, or NULL. */
+static const char *find_wrong_member(const json_t *event, const json_t *args) {
+    static const char *const counts[] = {"items", "bytes"};
+    if (!json_get_text(event, "name")) return "name";
+    if (!is_between(json_object_get(event, "ts"), -LARGEST_NUMBER, LARGEST_NUMBER)) return "ts";
+    if (!is_between(json_object_get(event, "dur"), 0, LARGEST_NUMBER)) return "dur";
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        const json_t *count = json_object_get(args, counts[i]);
+        if (count && !is_between(count, 0, LARGEST_NUMBER)) return counts[i];
+    }
+    return NULL;
+}
+
+static bool take_header(reader *self, const json_t *version) {
+    self->is_ours = true;
+    if (!json_is_number(version)) return refuse(self, "event %zu lacks the format's version number", self->index);
+    return json_number_value(version) <= NEWEST_FORMAT ||
+           refuse(self, "it is in version %g of the trace format, and this Ambi reads up to %d; use a newer one",
+                  json_number_value(version), NEWEST_FORMAT);
+}
+
+static bool take_event(reader *self, const json_t *event) {
     const char *name = json_get_text(event, "name"), *category = json_get_text(event, "cat");
     const json_t *args = json_object_get(event, "args");
-    if (!category && is(name, "ambi_trace")) {
-        if (amount(args, "version") > NEWEST_FORMAT)
-            fail("%s is in version %g of the trace format, and this Ambi reads up to %d; use a newer one", path,
-                 amount(args, "version"), NEWEST_FORMAT);
-        self->is_ours = true;
-    } else if (is(category, "kernel")) {
+    if (!category && is(name, "ambi_trace")) return take_header(self, json_object_get(args, "version"));
+
+    /* Rows' titles, and events that another program has added. */
+    const char *device = json_get_text(args, "device");
+    bool moves_bytes = is(category, "transfer") || is(category, "allocation");
+    if (!device && !moves_bytes && !is(category, "kernel") && !is(category, "build")) return true;
+
+    const char *wrong = find_wrong_member(event, args);
+    if (wrong) return refuse(self, "\"%s\" is missing or wrong in event %zu", wrong, self->index);
+    if (is(category, "kernel")) {
         json_t *entry = count_event(self, "kernels", name, event);
         add(entry, "short", amount(event, "dur") < SHORT_LAUNCH);
         add(entry, "single", amount(args, "items") == 1);
-    } else if (is(category, "transfer")) {
-        add(count_event(self, "transfers", name, event), "bytes", amount(args, "bytes"));
-    } else if (is(category, "allocation")) {
-        add(count_event(self, "allocations", name, event), "bytes", amount(args, "bytes"));
+    } else if (moves_bytes) {
+        json_t *entry = count_event(self, is(category, "transfer") ? "transfers" : "allocations", name, event);
+        add(entry, "bytes", amount(args, "bytes"));
     } else if (is(category, "build")) {
         json_t *entry = count_event(self, "builds", json_get_text(args, "key"), event);
         add(entry, "cached", json_is_true(json_object_get(args, "cached")));
-        json_object_set_new(entry, "name", json_string(name ? name : ""));
+        json_object_set_new(entry, "name", json_string(name));
     }
-    if (json_get_text(args, "device")) note_busy(self, json_get_text(args, "device"), event);
+    if (device) note_busy(self, device, event);
+    return true;
 }
 
+/* The next byte that is not JSON's white space. */
 static int next_mark(FILE *file) {
-    char mark;
-    return fscanf(file, " %c", &mark) == 1 ? mark : EOF;
+    int mark;
+    do mark = getc(file);
+    while (mark == ' ' || mark == '\t' || mark == '\n' || mark == '\r');
+    return mark;
+}
+
+static bool read_event(reader *self, FILE *file) {
+    json_error_t error;
+    json_t *event = json_loadf(file, JSON_DISABLE_EOF_CHECK, &error);
+    self->index++;
+    if (!event) return !feof(file) && refuse(self, "event %zu is damaged: %s", self->index, error.text);
+    bool is_taken = take_event(self, event);
+    json_decref(event);
+    return is_taken;
 }
 
 /* Returns whether the array's end was there. A program that crashed leaves none. */
-static bool read_events(reader *self, const char *path, FILE *file) {
-    if (next_mark(file) != '[') return false;
-    for (size_t index = 1;; index++) {
-        json_error_t error;
-        json_t *event = json_loadf(file, JSON_DISABLE_EOF_CHECK, &error);
-        if (!event && self->is_ours && !feof(file)) fail("%s: event %zu is damaged: %s", path, index, error.text);
-        if (!event) return false;
-        take_event(self, path, event);
-        json_decref(event);
-        int mark = next_mark(file);
-        if (mark == ']' || mark == EOF) return mark == ']';
-        if (mark != ',') fail("%s: event %zu is not followed by a comma", path, index);
+static bool read_events(reader *self, FILE *file) {
+    int mark = next_mark(file);
+    self->is_empty = mark == EOF;
+    if (mark == 0xef && getc(file) == 0xbb && getc(file) == 0xbf)
+        mark = next_mark(file); /* an editor's byte-order mark */
+    if (mark != '[') return false;
+    for (mark = ','; mark == ','; mark = next_mark(file)) {
+        if (!read_event(self, file)) return false;
     }
+    if (mark == EOF) return false;
+    if (mark != ']') return refuse(self, "event %zu is not followed by a comma", self->index);
+    return next_mark(file) == EOF ||
+           refuse(self, "more follows its end. Give each process a file of its own: AMBI_TRACE=trace-%%p.json");
 }
 
 static int by_device_then_start(const void *first, const void *second) {
@@ -134,12 +188,14 @@ json_t *summarise_trace(const char *path) {
     if (!file) fail("cannot read %s: %s", path, strerror(errno));
     reader self = {.summary =
                        json_pack("{s{} s{} s{} s{} s{}}", "devices", "kernels", "transfers", "builds", "allocations")};
-    bool complete = read_events(&self, path, file);
-    if (ferror(file)) fail("cannot read %s: %s", path, strerror(errno));
+    json_object_set_new(self.summary, "complete", json_boolean(read_events(&self, file)));
+    int error = ferror(file) ? errno : 0;
     fclose(file);
-    if (!self.is_ours) fail("%s is not an Ambi trace; make one with AMBI_TRACE=FILE", path);
-    json_object_set_new(self.summary, "complete", json_boolean(complete));
     measure_devices(&self);
     free(self.intervals);
+    if (error) fail("cannot read %s: %s", path, strerror(error));
+    if (self.is_empty) fail("%s is empty. A program that is killed may not have written any of its trace yet.", path);
+    if (!self.is_ours) fail("%s is not an Ambi trace; make one with AMBI_TRACE=FILE", path);
+    if (*self.problem) fail("%s: %s", path, self.problem);
     return self.summary;
 }
