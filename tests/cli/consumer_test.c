@@ -1,4 +1,4 @@
-/* ambi_add_kernels() in someone else's project, in paths with spaces. */
+/* ambi_add_kernels() in someone else's project, in paths with spaces and accents. */
 #include "tests/cli/shell.h"
 
 #include <stdint.h>
@@ -9,8 +9,8 @@ static const char build[] = "'" CMAKE "' --build 'the build'";
 
 static void write_project(void) {
     enter_folder();
-    shell(0, "cp -r \"$SOURCE/tests/cli/consumer\" 'the app'; cd 'the app'; mv kernels 'my kernels'; cd 'my kernels';"
-             "mv answer.cl 'the answer.cl'; echo '#define BASE 40' >'a header.h'");
+    shell(0, "cp -r \"$SOURCE/tests/cli/consumer\" 'the app'; cd 'the app'; mv kernels 'my kérnels'; cd 'my kérnels';"
+             "mv answer.cl 'the answer.cl'; mv template.clcpp größe.clcpp; echo '#define BASE 40' >'a header.h'");
 }
 
 TestSuite(consumer, .init = write_project, .fini = leave_folder);
@@ -28,11 +28,11 @@ Test(consumer, kernels_are_built_with_each_producer_and_follow_their_headers) {
     for (size_t i = 0; i < 2; i++) {
         expect_answer(embedded, producers[i], 42);
         expect_answer("cat \"the build/loose modules/the answer-$producer.spv\"", producers[i], 43);
-        expect_answer("cat \"the build/loose modules/template-$producer.spv\"", producers[i], 6);
+        expect_answer("cat \"the build/loose modules/größe-$producer.spv\"", producers[i], 6);
     }
     cr_expect_null(strstr(shell(0, "%s", build).out, "Compiling"), "nothing changed, yet kernels were compiled");
 
-    shell(0, "echo '#define BASE 41' >'the app/my kernels/a header.h'; %s", build);
+    shell(0, "echo '#define BASE 41' >'the app/my kérnels/a header.h'; %s", build);
     for (size_t i = 0; i < 2; i++) expect_answer(embedded, producers[i], 43);
 
     expect_text(shell(1, "%s -DEXTRA_PRODUCER=gcc", configure).err, "producer 'gcc' is not installed");

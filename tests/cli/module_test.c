@@ -52,6 +52,27 @@ Test(module, names_of_any_bytes_stay_text) {
     cr_expect_null(strchr(shell(1, "ambi run odd* absent --global 1").err, '\x1b'));
 }
 
+/* The kernel is named k"<\, a line break, and the end of a comment. */
+Test(module, an_odd_name_and_odd_paths_go_through_the_driver_the_cache_and_a_trace) {
+    shell(0, "sed 's|XXXXXXX|\"<\\\\\\n*/;|g' constants.spv >'größe 1.spv'");
+    for (int is_cached = 0; is_cached <= 1; is_cached++) {
+        shell(0, "AMBI_CACHE=on AMBI_CACHE_DIR='mön cache/缓存' AMBI_TRACE='spür 1.json' "
+                 "ambi run 'größe 1.spv' 'k\"<\\\n*/;' --global 1 --spec 2=0.5 'out:résult 1:4'");
+        expect_file("résult 1", &(float){0.5f}, sizeof(float));
+        shell(0, "rm 'résult 1' && test -f 'mön cache/缓存'/*.bin");
+        expect_text(shell(0, "ambi report 'spür 1.json'").out, is_cached ? "(1 from the disk" : "(0 from the disk");
+    }
+    expect_text(shell(0, "ambi report 'spür 1.json'").out, "  k\"<\\\\x0a*/;\n");
+    shell(0, "ambi report --json 'spür 1.json'");
+    cr_expect_not_null(json_object_get(json_object_get(printed_json(), "kernels"), "k\"<\\\n*/;"));
+}
+
+Test(module, a_name_that_is_not_utf_8_leaves_a_trace_readable) {
+    shell(0, "LC_ALL=C sed 's/XXXXXXX/aaa\\xffbbb/g' constants.spv >odd.spv");
+    shell(0, "AMBI_TRACE=trace.json ambi run odd.spv \"$(printf 'kaaa\\377bbb')\" --global 1 out:result:4");
+    expect_text(shell(0, "ambi report trace.json").out, "  kaaa?bbb\n");
+}
+
 Test(module, translate_prints_opencl_c_that_compiles) {
     expect_text(shell(0, "ambi translate kernels.spv | tee printed.cl").out, "saxpy");
     shell(0, "'%s' --target=spir64 -cl-std=CL1.2 -fsyntax-only printed.cl", CLANG);
