@@ -302,6 +302,11 @@ static void parse_text(parser *self) {
 
 /* ---- The whole ---- */
 
+static void note_double(expression_summary *summary, size_t position) {
+    if (!summary->needs_doubles || position < summary->double_position) summary->double_position = position;
+    summary->needs_doubles = true;
+}
+
 /* Leaves the position of the first double that reaches the device. */
 static void find_doubles(const parser *self) {
     expression *parsed = self->parsed;
@@ -314,9 +319,12 @@ static void find_doubles(const parser *self) {
         const node *each = parsed->nodes.items[i];
         if (!is_live[i] && each->kind != NODE_REDUCTION) continue;
         for (uint32_t input = 0; input < each->input_count; input++) is_live[each->inputs[input]->id] = true;
-        if (each->type != TYPE_DOUBLE) continue;
-        parsed->summary.needs_doubles = true;
-        parsed->summary.double_position = each->position;
+        if (each->type == TYPE_DOUBLE) note_double(&parsed->summary, each->position);
+    }
+    /* An operand is a parameter of the kernel even if nothing depends on it. */
+    for (uint32_t i = 0; i < parsed->operand_count; i++) {
+        const expression_use *use = &parsed->summary.uses[i];
+        if (use->is_used && parsed->operands[i].type == TYPE_DOUBLE) note_double(&parsed->summary, use->position);
     }
 }
 

@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 /* AddressSanitizer sees only the edges of chunks, unless it is told of a gap after each allocation. */
-#if defined(__SANITIZE_ADDRESS__) || defined(AMBI_FUZZING)
+#if defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
 enum { GAP = 32 };
 #else

@@ -5,12 +5,14 @@
 enum {
     IR_MAX_MODULE_MIB = 256,
     IR_MAX_ID_BOUND = 1 << 24,
-    IR_MAX_NESTING = 255, /* of types, and of constants */
+    IR_MAX_NESTING = 255,                          /* of types, and of constants */
+    IR_MAX_INITIALIZER_DEPTH = 4 * IR_MAX_NESTING, /* of constants and the globals that they point to */
     IR_MAX_CALL_DEPTH = 255,
     IR_MAX_TYPE_SIZE_LOG2 = 40,
     IR_MAX_STATE_MIB = 128,
 
-    /* Copies of functions for the address spaces of their arguments may hold this many instructions... */
+    /* Copies of functions for the address spaces of their arguments may hold this many instructions and parameters...
+     */
     IR_SPECIALIZATION_ALLOWANCE = 1 << 16,
     IR_SPECIALIZATION_FACTOR = 8, /* ...plus this many times the module's own */
 

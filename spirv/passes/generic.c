@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     ir_module *module;
     ir_table instances;
-    uint64_t budget; /* instructions that may still be copied */
+    uint64_t budget; /* instructions and parameters that may still be copied */
 } resolver;
 
 typedef struct {
@@ -215,6 +215,10 @@ static void **find_instance(resolver *shared, const ir_function *function, const
     return ir_table_slot(&shared->module->arena, &shared->instances, key.data, key.size);
 }
 
+static uint32_t cost_of_copy(ir_function *function) {
+    return ir_count_instructions(function) + function->parameters.count;
+}
+
 /* Once the budget is spent, all further calls of a function share one copy that assumes nothing. */
 static const instance *instantiate(resolver *shared, ir_function *function, const uint8_t *spaces) {
     void **slot = find_instance(shared, function, spaces);
@@ -227,7 +231,7 @@ static const instance *instantiate(resolver *shared, ir_function *function, cons
         takes_generic |= general[i] == ANYWHERE;
     }
     if (takes_generic && memcmp(spaces, general, function->parameters.count) != 0) {
-        uint32_t cost = shared->budget ? ir_count_instructions(function) : 1;
+        uint32_t cost = shared->budget ? cost_of_copy(function) : 1;
         shared->budget = cost < shared->budget ? shared->budget - cost : 0;
         if (!shared->budget) return *slot = (void *)instantiate(shared, function, general);
     }
@@ -241,7 +245,7 @@ static const instance *instantiate(resolver *shared, ir_function *function, cons
 void ir_resolve_generic_pointers(ir_module *module) {
     resolver shared = {.module = module, .budget = IR_SPECIALIZATION_ALLOWANCE};
     for (uint32_t i = 0; i < module->functions.count; i++)
-        shared.budget += (uint64_t)IR_SPECIALIZATION_FACTOR * ir_count_instructions(module->functions.items[i]);
+        shared.budget += (uint64_t)IR_SPECIALIZATION_FACTOR * cost_of_copy(module->functions.items[i]);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         if (!kernel->refusal)

@@ -148,10 +148,11 @@ uint32_t write_value(writer *out, const ir_value *value) {
     if (has_place && out->ids[value->id]) return out->ids[value->id];
     if (!is_constant && !(value->flags & IR_GLOBAL)) return write_id_for(out, value->id);
 
-    if (++out->nesting > 4 * IR_MAX_NESTING)
+    if (++out->nesting > IR_MAX_INITIALIZER_DEPTH)
         ir_fail(&out->module->arena, SPIRV_UNSUPPORTED,
-                "the initialisers of globals point to each other in a cycle or a long chain, which a driver's SPIR-V "
-                "cannot hold");
+                "the initialisers of globals point to each other in a cycle, which a driver's SPIR-V cannot hold, or "
+                "in a chain deeper than the limit of %d",
+                IR_MAX_INITIALIZER_DEPTH);
     uint32_t id = is_constant ? declare_constant(out, value) : declare_global(out, value);
     out->nesting--;
     if (has_place) out->ids[value->id] = id;

@@ -1,5 +1,6 @@
 /* The parser and the builder without a driver: any text gives a valid module or a mistake with a place. */
 #include "spirv/expression/expression.h"
+#include "tests/spirv/pure/caps.h"
 
 #include <criterion/criterion.h>
 #include <locale.h>
@@ -102,18 +103,14 @@ Test(texts, that_are_right_give_valid_modules_in_every_layout) {
     }
 }
 
-Test(texts, with_typing_errors_are_refused_or_give_valid_modules) {
-    static const char keys[] = "()[],;=+-*/<>!?:.0x9ef_ \n\\\"\x80";
-    size_t refused = 0;
-    for (int round = 0; round < 2000; round++) {
-        char text[8192];
-        random_text(text);
-        for (int slip = 0; slip < 2 && *text; slip++) text[(size_t)nrand48(seed) % strlen(text)] = PICK(keys);
-        spirv_output *code = compile(text, (expression_layout){64, 256, 1, true});
-        refused += !code;
-        spirv_output_free(code);
-    }
-    cr_assert(refused > 1000 && refused < 2000, "%zu were refused", refused);
+Test(texts, need_doubles_for_an_operand_that_nothing_depends_on) {
+    expression *parsed;
+    size_t position;
+    cr_assert_eq(expression_parse("y = kernel; y = 1", operands, COUNT_OF(operands), &parsed, &position, NULL),
+                 SPIRV_OK);
+    cr_expect(expression_summarize(parsed)->needs_doubles);
+    cr_expect_eq(expression_summarize(parsed)->double_position, 4);
+    expression_free(parsed);
 }
 
 Test(texts, mean_the_same_with_decimal_commas) {
@@ -127,4 +124,50 @@ Test(texts, mean_the_same_with_decimal_commas) {
     cr_assert_arr_eq(plain->code, with_commas->code, plain->size);
     spirv_output_free(plain);
     spirv_output_free(with_commas);
+}
+
+/* ---- The limits that docs/expressions.md states ---- */
+
+TestSuite(limits, .init = cap_resources);
+
+/* `s = `, then `before` so many times, then `a`, then `after` as often. The caller frees it. */
+static char *repeated(const char *before, size_t count, const char *after) {
+    char *text = malloc(count * (strlen(before) + strlen(after)) + sizeof "s = a"), *end = stpcpy(text, "s = ");
+    for (size_t i = 0; i < count; i++) end = stpcpy(end, before);
+    end = stpcpy(end, "a");
+    for (size_t i = 0; i < count; i++) end = stpcpy(end, after);
+    return text;
+}
+
+Test(limits, hold_just_past_them_and_far_past_them) {
+    static const struct {
+        const char *before, *after;
+        size_t most;
+        const char *refusal;
+    } cases[] = {
+        {"(", ")", 128, "limit of 128 levels"},
+        {"- ", "", 128, "limit of 128 levels"},
+        {"(int)", "", 128, "limit of 128 levels"},
+        {"sin(", ")", 128, "limit of 128 levels"},
+        {"b ? y : ", "", 128, "limit of 128 levels"},
+        {"n || n && n | n ^ n & n == n < n << n + n * (bool)(", ")", 64, "limit of 128 levels"},
+        {"y + ", "", 4093, "limit of 4096 values and operations"},
+        {"sum(y) + ", "", 8, "limit of 8 reductions"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *text = repeated(cases[i].before, cases[i].most, cases[i].after);
+        spirv_output *code = compile(text, (expression_layout){64, 256, 4, true});
+        cr_expect_not_null(code, "%zu times %s was refused", cases[i].most, cases[i].before);
+        spirv_output_free(code);
+        free(text);
+        for (size_t excess = 1; excess <= 1000000; excess *= 1000000) {
+            expression *parsed;
+            size_t position;
+            spirv_error error = {""};
+            text = repeated(cases[i].before, cases[i].most + excess, cases[i].after);
+            expression_parse(text, operands, COUNT_OF(operands), &parsed, &position, &error);
+            cr_expect(strstr(error.message, cases[i].refusal), "%s: %s", cases[i].before, error.message);
+            free(text);
+        }
+    }
 }

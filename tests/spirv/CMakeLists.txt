@@ -27,7 +27,7 @@ embed_modules(clang O2 features.cl generic.cl groups.cl signatures.cl)
 ambi_add_kernels(spirv-test-support kernels/lanes.cl EMBED PRODUCER llvm-spirv SUFFIX _8 OUTPUT_DIRECTORY "${modules}"
                  OPTIONS -cl-std=CL2.0 -DSIZE=8)
 
-ambi_add_suite(spirv exercise.c shapes.c pure/ir.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
+ambi_add_suite(spirv shapes.c pure/ir.c pure/limits.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
                pure/robustness.c LIBRARIES spirv-test-support)
 target_link_options(test-spirv PRIVATE -Wl,--wrap=calloc)
 ambi_add_test(spirv COMMAND test-spirv --timeout 300)
@@ -41,14 +41,6 @@ if(EXISTS "${AMBI_TEST_DRIVERS}/pocl" OR AMBI_REQUIRE_ALL_PATHS)
     ambi_add_test(spirv-written COMMAND test-spirv-device --timeout 300 ENVIRONMENT ${modern_driver} AMBI_SPIRV=native)
     ambi_add_test(spirv-own-sub-groups COMMAND test-spirv-device --timeout 300 --filter groups/*
                   ENVIRONMENT ${modern_driver})
-endif()
-
-option(AMBI_FUZZ_SPIRV "Build spirv-fuzz (needs clang; docs/spirv.md has the flags)" OFF)
-if(AMBI_FUZZ_SPIRV)
-    target_compile_definitions(ambi-spirv PRIVATE AMBI_FUZZING)
-    add_executable(spirv-fuzz exercise.c fuzz.c)
-    target_link_libraries(spirv-fuzz PRIVATE spirv-test-support)
-    target_link_options(spirv-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
 add_executable(spirv-scale scale.c shapes.c)

@@ -40,6 +40,17 @@ const char *print(test_binary binary) {
     return output->code;
 }
 
+spirv_status translate(test_binary binary, spirv_format format, spirv_error *error) {
+    spirv_module *module;
+    spirv_output *output = NULL;
+    spirv_status status = spirv_read(binary.bytes, binary.size, &module, error);
+    if (status == SPIRV_OK)
+        status = spirv_emit(module, &(spirv_options){format, &plain_target, .state_buffer = true}, &output, error);
+    spirv_output_free(output);
+    spirv_module_free(module);
+    return status;
+}
+
 void expect_text(const char *text, const char *words) {
     cr_expect(text && strstr(text, words), "'%s' is not in: %.3000s", words, text ? text : "(nothing)");
 }

@@ -14,6 +14,9 @@ const spirv_module *read_module(test_binary binary);
 const spirv_output *emit(test_binary binary, spirv_options options); /* a NULL target is the plain one */
 const char *print(test_binary binary);
 
+/* Reads a module and emits it for the plain target. */
+spirv_status translate(test_binary binary, spirv_format format, spirv_error *error);
+
 void expect_error(test_binary binary, spirv_status status, const char *words);
 void expect_refusal(const spirv_output *output, uint32_t kernel, const char *words);
 void expect_text(const char *text, const char *words);
