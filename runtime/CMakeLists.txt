@@ -13,6 +13,7 @@ add_library(ambi-runtime OBJECT
     interop.c abi.c)
 target_compile_definitions(ambi-runtime PRIVATE AMBI_WITH_LEVEL_ZERO=$<BOOL:${AMBI_WITH_LEVEL_ZERO}>
                                                 AMBI_WITH_OPENCL=$<BOOL:${AMBI_WITH_OPENCL}>)
+target_compile_options(ambi-runtime PRIVATE -fno-plt) # saves a launch a jump for each lock
 target_link_libraries(ambi-runtime PUBLIC "${AMBI_JANSSON_LIBRARY}")
 
 include(../cmake/Libraries.cmake)

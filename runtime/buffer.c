@@ -26,9 +26,11 @@ static bool hands_on_usage(const object *base) {
 
 const object_type buffer_type = {"buffer", sizeof(ambi_buffer), buffer_destroy, hands_on_usage};
 
-static ambi_buffer *new_root(ambi_context *context, size_t size) {
+/* A root, until it is given another. */
+static ambi_buffer *new_buffer(ambi_context *context, size_t size) {
     ambi_buffer *self = object_create(&buffer_type, context);
     if (!self) return NULL;
+    self->birth = context_next_serial(context);
     self->root = self;
     self->size = size;
     return self;
@@ -43,7 +45,7 @@ static ambi_status check_size(const ambi_context *context, size_t size) {
 
 ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t size, ambi_buffer **buffer) {
     TRY(check_size(context, size));
-    ambi_buffer *self = new_root(context, size);
+    ambi_buffer *self = new_buffer(context, size);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     self->can_map = context->backend->can_map(context->driver, kind);
     uint64_t start = trace_now();
@@ -55,13 +57,6 @@ ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t s
     else
         object_release(&self->base);
     return status;
-}
-
-ambi_status buffer_check_range(const ambi_context *context, const ambi_buffer *buffer, size_t offset, size_t size) {
-    TRY(handle_check_in(context, buffer, &buffer_type));
-    if (offset <= buffer->size && size <= buffer->size - offset) return AMBI_OK;
-    return fail(AMBI_ERROR_INVALID_ARGUMENT, "%zu bytes at offset %zu go past the end of a buffer of %zu bytes", size,
-                offset, buffer->size);
 }
 
 ambi_status buffer_check_box(const ambi_context *context, const ambi_buffer *buffer, ambi_layout *layout,
@@ -97,18 +92,17 @@ ambi_status ambi_buffer_view(ambi_buffer *buffer, size_t offset, size_t size, am
     REQUIRE_RESULT(view);
     TRY(handle_enter(buffer, &buffer_type));
     TRY(buffer_check_range(buffer->base.context, buffer, offset, size));
-    ambi_buffer *self = object_create(&buffer_type, buffer->base.context);
+    ambi_buffer *self = new_buffer(buffer->base.context, size);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     self->root = buffer->root;
     object_retain(&self->root->base);
     self->offset = buffer->offset + offset;
-    self->size = size;
     *view = object_publish(&self->base, AMBI_OK);
     return AMBI_OK;
 }
 
 static ambi_status wrap_in_place(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer) {
-    *buffer = new_root(context, size);
+    *buffer = new_buffer(context, size);
     if (!*buffer) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     backend_memory *wrapper;
     TRY(BACKEND(context, wrap, context->driver, memory, size, &wrapper));
@@ -137,7 +131,7 @@ ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_t size, a
 }
 
 ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buffer) {
-    ambi_buffer *self = new_root(context, 0);
+    ambi_buffer *self = new_buffer(context, 0);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     backend_adopted adopted;
     ambi_status status = BACKEND(context, memory_adopt, context->driver, native, &adopted);

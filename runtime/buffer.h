@@ -19,6 +19,7 @@ typedef struct mapping {
 
 struct ambi_buffer {
     object base;
+    uint64_t birth;    /* a serial of its context */
     ambi_buffer *root; /* a view holds a reference to it, and usage is noted there */
     size_t offset;
     size_t size;
@@ -43,7 +44,13 @@ ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t s
 ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buffer);
 
 /* Fails unless the buffer is a handle of `context` that holds the range. */
-ambi_status buffer_check_range(const ambi_context *context, const ambi_buffer *buffer, size_t offset, size_t size);
+static inline ambi_status buffer_check_range(const ambi_context *context, const ambi_buffer *buffer, size_t offset,
+                                             size_t size) {
+    TRY(handle_check_in(context, buffer, &buffer_type));
+    if (offset <= buffer->size && size <= buffer->size - offset) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT, "%zu bytes at offset %zu go past the end of a buffer of %zu bytes", size,
+                offset, buffer->size);
+}
 
 /* The same for a box, whose pitches it fills in. */
 ambi_status buffer_check_box(const ambi_context *context, const ambi_buffer *buffer, ambi_layout *layout,
@@ -69,7 +76,7 @@ static inline backend_place buffer_place(const ambi_buffer *buffer, ambi_layout 
 
 static inline bool buffer_is_ordered(const ambi_buffer *buffer, const lane *user) {
     uint64_t own = lane_own_bit(user);
-    return !(buffer->root->storage.inherited.lanes & ~own) || (atomic_load(&buffer->root->ordered_lanes) & own);
+    return LIKELY(!(buffer->root->storage.inherited.lanes & ~own)) || (atomic_load(&buffer->root->ordered_lanes) & own);
 }
 
 /* Before a command on the buffer: puts the lane after the work of its memory's earlier owners. */

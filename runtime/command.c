@@ -119,7 +119,7 @@ static bool is_faster_queued(const copy_command *copy) {
     return (copy->buffers[0] || copy->is_staged) && extent_bytes(copy->bytes.extent) <= MAX_SHORT_TRANSFER;
 }
 
-ambi_status command_run_and_wait(lane *runner, const command *self) {
+HOT ambi_status command_run_and_wait(lane *runner, const command *self) {
     ambi_context *context = runner->context;
     if (!context->backend->copy_and_finish || may_hold_up_others(runner) || runner->timeline) {
         TRY(command_run(runner, self));
@@ -130,7 +130,8 @@ ambi_status command_run_and_wait(lane *runner, const command *self) {
     usage use = lane_begin(runner);
     note_copy(copy, use);
     /* A read is over before the lane's next command is queued, so only a write needs the guard. */
-    ambi_status status = command_writes_host(self) ? AMBI_OK : guard_host_memory(copy, runner);
+    ambi_status status =
+        command_writes_host(self) || LIKELY(!lane_has_host_writes(runner)) ? AMBI_OK : guard_host_memory(copy, runner);
     if (status == AMBI_OK && is_faster_queued(copy)) {
         status = BACKEND(context, copy, runner->queue, &copy->bytes, NULL);
         if (status == AMBI_OK && BACKEND(context, finish, runner->queue) != AMBI_OK) {

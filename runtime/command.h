@@ -85,7 +85,7 @@ static inline ambi_status launch_issue(const launch_command *launch, ambi_contex
     binding *bound = launch->binding;
     ambi_status status = AMBI_OK;
     os_lock(&bound->lock);
-    if (bound->changes != *held_at) {
+    if (UNLIKELY(bound->changes != *held_at)) {
         status = binding_set(bound, launch->args, launch->grid.true_size);
         *held_at = status == AMBI_OK ? bound->changes : BINDING_UNKNOWN;
     }

@@ -42,7 +42,7 @@ ambi_status context_refuse(const ambi_context *context) __attribute__((cold));
 
 /* Fails if the device is lost, or this is a forked child. */
 static inline ambi_status context_check(const ambi_context *context) {
-    return process_is_forked() || atomic_load(&context->lost) ? context_refuse(context) : AMBI_OK;
+    return UNLIKELY(process_is_forked() || atomic_load(&context->lost)) ? context_refuse(context) : AMBI_OK;
 }
 
 /* handle_check(), and that the handle's context can still be used. */

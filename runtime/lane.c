@@ -197,7 +197,7 @@ static ambi_event *pop_done_mark(lane *self) {
     return mark;
 }
 
-void lane_advance(lane *self, uint64_t done_time) {
+HOT void lane_advance(lane *self, uint64_t done_time) {
     if (self->timeline) timeline_advance(self->timeline, done_time);
     atomic_raise(&self->done_time, done_time);
     for (ambi_event *mark; (mark = pop_done_mark(self));) object_release(&mark->base);
@@ -279,7 +279,7 @@ ambi_status lane_flush(lane *self) {
     return AMBI_OK;
 }
 
-ambi_status lane_finish(lane *self) {
+HOT ambi_status lane_finish(lane *self) {
     if (!self->context->backend->finish) return wait_until(self, UINT64_MAX);
     bool is_ours_alone = !self->is_adopted && !atomic_load(&self->is_exposed);
     if (is_ours_alone && atomic_load(&self->finish_time) == atomic_load(&self->last_time)) return AMBI_OK;

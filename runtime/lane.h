@@ -84,7 +84,7 @@ static inline usage lane_begin(lane *self) {
  * Noting that time again writes nothing. */
 static inline usage lane_begin_launch(lane *self) {
     os_lock(&self->submit_lock);
-    if (self->time_is_open) return (usage){self->bit, atomic_load(&self->last_time)};
+    if (LIKELY(self->time_is_open)) return (usage){self->bit, atomic_load(&self->last_time)};
     self->time_is_open = true;
     return lane_take_new_time(self);
 }

@@ -14,7 +14,7 @@ static ambi_status plan(ambi_kernel *kernel, const ambi_range *range, const ambi
 static inline bool repeats(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
                            size_t arg_count, ambi_status *status) {
     bool may_repeat = !atomic_load(&queue->recording) && !queue->lane->timeline;
-    return may_repeat && repeat_launch(queue->lane, kernel, range, args, arg_count, status);
+    return LIKELY(may_repeat) && repeat_launch(queue->lane, kernel, range, args, arg_count, status);
 }
 
 static ambi_status launch_anew(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args) {
@@ -30,13 +30,13 @@ ambi_status kernel_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_ran
     return launch_anew(queue, kernel, range, args);
 }
 
-ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
-                        size_t arg_count) {
+HOT ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
+                            size_t arg_count) {
     TRY(handle_enter(queue, &queue_type));
     TRY(handle_check_in(queue->base.context, kernel, &kernel_type));
     REQUIRE(range);
     ambi_status status;
-    if (repeats(queue, kernel, range, args, arg_count, &status)) return status;
+    if (LIKELY(repeats(queue, kernel, range, args, arg_count, &status))) return status;
     TRY(arguments_check(kernel, args, arg_count));
     return launch_anew(queue, kernel, range, args);
 }

@@ -38,7 +38,7 @@ void object_release(object *self) {
     if (self && atomic_fetch_sub(&self->references, 1) == 1) destroy_or_retire(self);
 }
 
-void object_sweep(ambi_context *context) {
+HOT void object_sweep(ambi_context *context) {
     if (!atomic_load(&context->retired)) return;
     for (object *next = atomic_exchange(&context->retired, NULL); next;) {
         object *self = next;

@@ -43,7 +43,12 @@ void object_sweep(ambi_context *context);
 
 static inline bool handle_is_live(const void *handle, const object_type *type) {
     const object *self = handle;
-    return self && (uintptr_t)handle % _Alignof(object) == 0 && self->type == type && atomic_load(&self->handles) > 0;
+    return LIKELY(self) && LIKELY((uintptr_t)handle % _Alignof(object) == 0) && LIKELY(self->type == type) &&
+           LIKELY(atomic_load(&self->handles) > 0);
+}
+
+static inline bool handle_is_in(const ambi_context *context, const void *handle, const object_type *type) {
+    return handle_is_live(handle, type) && LIKELY(((const object *)handle)->context == context);
 }
 
 /* Sets the message for a handle that failed a check. The checks are inline because every call begins with them. */
@@ -58,7 +63,7 @@ static inline ambi_status handle_check(const void *handle, const object_type *ty
 
 /* Also that it belongs to `context`. */
 static inline ambi_status handle_check_in(const ambi_context *context, const void *handle, const object_type *type) {
-    if (handle_is_live(handle, type) && ((const object *)handle)->context == context) return AMBI_OK;
+    if (handle_is_in(context, handle, type)) return AMBI_OK;
     handle_explain(handle, type);
     return AMBI_ERROR_INVALID_ARGUMENT;
 }

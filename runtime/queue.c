@@ -19,13 +19,6 @@ static void queue_destroy(object *base) {
 
 const object_type queue_type = {"queue", sizeof(ambi_queue), queue_destroy, NULL};
 
-ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *call) {
-    TRY(handle_enter(queue, &queue_type));
-    if (!atomic_load(&queue->recording)) return AMBI_OK;
-    return fail(AMBI_ERROR_INVALID_ARGUMENT,
-                "%s cannot be recorded in a graph; call it after ambi_graph_end(), or on another queue", call);
-}
-
 ambi_status queue_create(ambi_context *context, bool timing, void *native, ambi_queue **queue) {
     ambi_queue *self = object_create(&queue_type, context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
@@ -64,7 +57,7 @@ ambi_status ambi_queue_flush(ambi_queue *queue) {
     return lane_flush(queue->lane);
 }
 
-ambi_status ambi_queue_finish(ambi_queue *queue) {
+HOT ambi_status ambi_queue_finish(ambi_queue *queue) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(lane_finish(queue->lane));
     object_sweep(queue->base.context);

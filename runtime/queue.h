@@ -17,6 +17,11 @@ extern const object_type queue_type;
 ambi_status queue_create(ambi_context *context, bool timing, void *native, ambi_queue **queue);
 
 /* handle_enter() for a call that a graph cannot hold. */
-ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *call);
+static inline ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *call) {
+    TRY(handle_enter(queue, &queue_type));
+    if (!atomic_load(&queue->recording)) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT,
+                "%s cannot be recorded in a graph; call it after ambi_graph_end(), or on another queue", call);
+}
 
 #endif

@@ -1,10 +1,12 @@
 #include "runtime/repeat.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     ambi_arg arg;
-    /* All of a buffer that checks and bindings depend on. A new buffer may have an old one's address. */
+    uint64_t birth; /* of a buffer, since a new one may have an old one's address; otherwise 0 */
+    /* All of a buffer that checks and bindings depend on. */
     uint64_t serial;
     size_t offset;
     size_t size;
@@ -12,7 +14,10 @@ typedef struct {
 
 struct repeat {
     atomic_flag taken; /* guards the rest; nobody waits for it */
-    uint64_t held_at;  /* for launch_issue() */
+    uint32_t arg_count;
+    const lane *identical_on; /* that `args` are ordered on; NULL if one points to a value, which may have changed */
+    uint64_t noted_at;        /* the time that the usage of the kernel and of `args` has */
+    uint64_t held_at;         /* for launch_issue() */
     ambi_range range;
     launch_command launch; /* with no binding, there is nothing to repeat */
     past_arg args[];
@@ -20,7 +25,9 @@ struct repeat {
 
 repeat *repeat_create(uint32_t arg_count) {
     repeat *self = calloc(1, sizeof *self + arg_count * sizeof *self->args);
-    if (self) atomic_flag_clear(&self->taken);
+    if (!self) return NULL;
+    atomic_flag_clear(&self->taken);
+    self->arg_count = arg_count;
     return self;
 }
 
@@ -37,65 +44,94 @@ void repeat_remember(const launch_command *launch, const ambi_range *range) {
     if (!take(self)) return;
     self->launch = *launch;
     if (launch->grid.is_empty) self->launch.binding = NULL;
+    self->identical_on = NULL;
     self->held_at = BINDING_UNKNOWN;
     self->range = *range;
-    for (uint32_t i = 0; i < launch->kernel->signature->arg_count; i++) {
+    for (uint32_t i = 0; i < self->arg_count; i++) {
         const ambi_arg *arg = &launch->args[i];
         const ambi_buffer *buffer = arg->kind == AMBI_ARG_BUFFER ? arg->as.pointer : NULL;
-        self->args[i] = buffer ? (past_arg){*arg, buffer->root->storage.serial, buffer->offset, buffer->size}
-                               : (past_arg){.arg = *arg};
+        self->args[i] =
+            buffer ? (past_arg){*arg, buffer->birth, buffer->root->storage.serial, buffer->offset, buffer->size}
+                   : (past_arg){.arg = *arg};
         if (arg->kind == AMBI_ARG_IMAGE || arg->kind == AMBI_ARG_SAMPLER) self->launch.binding = NULL;
     }
     give_back(self);
 }
 
 static bool is_same_range(const ambi_range *a, const ambi_range *b) {
-    if (a->dimensions != b->dimensions) return false;
-    for (uint32_t axis = 0; axis < a->dimensions; axis++)
-        if (a->global[axis] != b->global[axis] || a->group[axis] != b->group[axis] ||
-            a->offset[axis] != b->offset[axis])
+    size_t differences = a->dimensions ^ b->dimensions;
+    uint32_t axis = 0;
+    do {
+        differences |= (a->global[axis] ^ b->global[axis]) | (a->group[axis] ^ b->group[axis]) |
+                       (a->offset[axis] ^ b->offset[axis]);
+    } while (++axis < a->dimensions);
+    return !differences;
+}
+
+/* The very same values and objects, on the same lane: nothing is left to check, to order or to set. */
+static bool is_identical(const repeat *self, const ambi_arg *args, const lane *runner) {
+    if (UNLIKELY(self->identical_on != runner)) return false;
+    for (const past_arg *past = self->args, *end = past + self->arg_count; past < end; past++, args++) {
+        if (UNLIKELY(memcmp(args, &past->arg, sizeof *args) != 0)) return false;
+        if (!past->birth) continue;
+        const ambi_buffer *buffer = args->as.pointer;
+        if (!handle_is_in(runner->context, buffer, &buffer_type) || UNLIKELY(buffer->birth != past->birth))
             return false;
+    }
     return true;
 }
 
 /* Also that the lane has nothing to wait for before it uses the buffer. */
-static bool is_same_buffer(const past_arg *past, const ambi_buffer *buffer, const lane *runner) {
+static bool is_same_memory(const past_arg *past, const ambi_buffer *buffer, const lane *runner) {
     if (!buffer) return !past->arg.as.pointer;
-    return past->arg.as.pointer && handle_is_live(buffer, &buffer_type) && buffer->base.context == runner->context &&
+    return past->arg.as.pointer && handle_is_in(runner->context, buffer, &buffer_type) &&
            buffer->root->storage.serial == past->serial && buffer->offset == past->offset &&
            buffer->size == past->size && buffer_is_ordered(buffer, runner);
 }
 
-/* Takes over new values, and then forgets what the binding holds. */
-static bool takes_args(repeat *self, const ambi_arg *args, size_t count, const lane *runner) {
-    for (size_t i = 0; i < count; i++) {
+/* Takes over new values, and new buffers over the same memory. */
+static bool takes_args(repeat *self, const ambi_arg *args, const lane *runner) {
+    bool may_be_identical = true;
+    self->identical_on = NULL;
+    self->noted_at = 0;
+    for (uint32_t i = 0; i < self->arg_count; i++) {
         const ambi_arg *arg = &args[i];
         past_arg *past = &self->args[i];
         if (arg->kind != past->arg.kind || arg->number != past->arg.number || arg->size != past->arg.size) return false;
         if (arg->kind == AMBI_ARG_BUFFER) {
-            if (!is_same_buffer(past, arg->as.pointer, runner)) return false;
-        } else if (arg_points_to_value(arg) || arg->as.bits != past->arg.as.bits) {
-            if (arg_points_to_value(arg) && !arg->as.pointer) return false;
-            past->arg.as = arg->as;
+            const ambi_buffer *buffer = arg->as.pointer;
+            if (!is_same_memory(past, buffer, runner)) return false;
+            past->birth = buffer ? buffer->birth : 0;
+        } else if (arg_points_to_value(arg)) {
+            if (!arg->as.pointer) return false;
+            may_be_identical = false;
+            self->held_at = BINDING_UNKNOWN;
+        } else if (arg->as.bits != past->arg.as.bits) {
             self->held_at = BINDING_UNKNOWN;
         }
+        past->arg.as = arg->as;
     }
+    if (may_be_identical) self->identical_on = runner;
     return true;
 }
 
 static ambi_status run(repeat *self, lane *runner, const ambi_arg *args) {
     self->launch.args = args;
-    launch_note_usage(&self->launch, lane_begin_launch(runner));
+    usage use = lane_begin_launch(runner);
+    if (UNLIKELY(use.time != self->noted_at)) {
+        launch_note_usage(&self->launch, use);
+        self->noted_at = use.time;
+    }
     return lane_end(runner, launch_issue(&self->launch, runner->context, runner->queue, NULL, &self->held_at));
 }
 
-bool repeat_launch(lane *runner, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args, size_t arg_count,
-                   ambi_status *status) {
+HOT bool repeat_launch(lane *runner, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
+                       size_t arg_count, ambi_status *status) {
     repeat *self = kernel->last_launch;
-    if (arg_count != kernel->signature->arg_count || (arg_count > 0 && !args) || !take(self)) return false;
-    bool repeats =
-        self->launch.binding && is_same_range(&self->range, range) && takes_args(self, args, arg_count, runner);
-    if (repeats) *status = run(self, runner, args);
+    if (UNLIKELY(arg_count != self->arg_count || (!args && arg_count > 0) || !take(self))) return false;
+    bool repeats = LIKELY(self->launch.binding) && LIKELY(is_same_range(&self->range, range)) &&
+                   (LIKELY(is_identical(self, args, runner)) || takes_args(self, args, runner));
+    if (LIKELY(repeats)) *status = run(self, runner, args);
     give_back(self);
     return repeats;
 }

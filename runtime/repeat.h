@@ -1,5 +1,5 @@
 /* A kernel remembers its last launch. Most launches repeat it, with at most new values, and what was checked and
- * planned for it then holds for them too. That saves two thirds of the work between the caller and the driver. */
+ * planned for it then holds for them too. That saves most of the work between the caller and the driver. */
 #ifndef AMBI_RUNTIME_REPEAT_H
 #define AMBI_RUNTIME_REPEAT_H
 

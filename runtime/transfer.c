@@ -32,8 +32,8 @@ static transfer describe(ambi_buffer *buffer, ambi_layout layout, host_box host,
     };
 }
 
-ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t offset, const void *host, size_t size,
-                            unsigned flags) {
+HOT ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t offset, const void *host, size_t size,
+                                unsigned flags) {
     if (size == 0) return AMBI_OK;
     lane *runner = queue->lane;
     if (flags == (TRANSFER_TO_HOST | TRANSFER_BLOCKING) && size <= MAX_SHORT_TRANSFER &&
@@ -63,19 +63,19 @@ ambi_status transfer_initialise(ambi_buffer *buffer, const void *contents) {
 
 /* ---- Linear ---- */
 
-static ambi_status linear_call(const char *call, ambi_queue *queue, ambi_buffer *buffer, size_t offset,
-                               const void *host, size_t size, unsigned flags) {
+HOT static ambi_status linear_call(const char *call, ambi_queue *queue, ambi_buffer *buffer, size_t offset,
+                                   const void *host, size_t size, unsigned flags) {
     TRY(flags & TRANSFER_BLOCKING ? queue_enter_unrecorded(queue, call) : handle_enter(queue, &queue_type));
     TRY(buffer_check_range(queue->base.context, buffer, offset, size));
     if (!host && size > 0) return fail(AMBI_ERROR_INVALID_ARGUMENT, "%s: the host pointer is NULL", call);
     return transfer_linear(queue, buffer, offset, host, size, flags);
 }
 
-ambi_status ambi_write(ambi_queue *queue, ambi_buffer *buffer, size_t offset, const void *source, size_t size) {
+HOT ambi_status ambi_write(ambi_queue *queue, ambi_buffer *buffer, size_t offset, const void *source, size_t size) {
     return linear_call(__func__, queue, buffer, offset, source, size, TRANSFER_TO_DEVICE | TRANSFER_BLOCKING);
 }
 
-ambi_status ambi_read(ambi_queue *queue, ambi_buffer *buffer, size_t offset, void *destination, size_t size) {
+HOT ambi_status ambi_read(ambi_queue *queue, ambi_buffer *buffer, size_t offset, void *destination, size_t size) {
     return linear_call(__func__, queue, buffer, offset, destination, size, TRANSFER_TO_HOST | TRANSFER_BLOCKING);
 }
 

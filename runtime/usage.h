@@ -7,6 +7,8 @@
 #ifndef AMBI_RUNTIME_USAGE_H
 #define AMBI_RUNTIME_USAGE_H
 
+#include "backends/support/error.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -31,7 +33,7 @@ static inline void atomic_raise(_Atomic uint64_t *value, uint64_t floor) {
 }
 
 static inline void usage_note(usage_log *log, usage use) {
-    if (use.lanes & ~atomic_load(&log->lanes)) atomic_fetch_or(&log->lanes, use.lanes);
+    if (UNLIKELY(use.lanes & ~atomic_load(&log->lanes))) atomic_fetch_or(&log->lanes, use.lanes);
     atomic_raise(&log->time, use.time);
 }
 

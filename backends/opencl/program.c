@@ -129,9 +129,9 @@ ambi_status opencl_set_argument(backend_kernel *kernel, uint32_t index, const ba
     return CL_CALL(SetKernelArg, (cl_kernel)kernel, index, sizeof argument->object, &argument->object);
 }
 
-ambi_status opencl_launch(backend_queue *queue, backend_kernel *kernel, const backend_grid *grid,
-                          backend_event **timed) {
-    bool has_offset = grid->offset[0] || grid->offset[1] || grid->offset[2];
+HOT ambi_status opencl_launch(backend_queue *queue, backend_kernel *kernel, const backend_grid *grid,
+                              backend_event **timed) {
+    bool has_offset = grid->offset[0] | grid->offset[1] | grid->offset[2];
     return CL_CALL(EnqueueNDRangeKernel, (cl_command_queue)queue, (cl_kernel)kernel, grid->dimensions,
                    has_offset ? grid->offset : NULL, grid->global, grid->group, 0, NULL, (cl_event *)timed);
 }

@@ -38,7 +38,7 @@ ambi_status opencl_flush(backend_queue *queue) {
     return CL_CALL(Flush, (cl_command_queue)queue);
 }
 
-ambi_status opencl_finish(backend_queue *queue) {
+HOT ambi_status opencl_finish(backend_queue *queue) {
     return opencl_check_wait("clFinish", cl.Finish((cl_command_queue)queue));
 }
 

@@ -1,7 +1,7 @@
 /* Copies, fills and mappings. */
 #include "backends/opencl/opencl.h"
 
-static cl_int enqueue_linear(cl_command_queue queue, const backend_copy *copy, cl_bool blocking, cl_event *event) {
+HOT static cl_int enqueue_linear(cl_command_queue queue, const backend_copy *copy, cl_bool blocking, cl_event *event) {
     const backend_place *to = &copy->to, *from = &copy->from;
     size_t size = copy->extent.row_size;
     if (!from->memory)
@@ -48,8 +48,9 @@ static const char *call_name(const backend_copy *copy) {
     return copy->to.memory ? "clEnqueueCopyBuffer" : "clEnqueueReadBuffer";
 }
 
-ambi_status opencl_copy(backend_queue *queue, const backend_copy *copy, backend_event **timed) {
-    return opencl_check(call_name(copy), enqueue_copy(queue, copy, CL_FALSE, timed));
+HOT ambi_status opencl_copy(backend_queue *queue, const backend_copy *copy, backend_event **timed) {
+    cl_int code = enqueue_copy(queue, copy, CL_FALSE, timed);
+    return LIKELY(code == CL_SUCCESS) ? AMBI_OK : opencl_failure(call_name(copy), code);
 }
 
 ambi_status opencl_copy_and_finish(backend_queue *queue, const backend_copy *copy) {

@@ -173,7 +173,7 @@ Test(launch, wrong_ranges_are_named) {
     OK(ambi_queue_finish(queue));
 }
 
-/* A launch that repeats the last takes a shorter way, so each of these follows two that are alike. */
+/* A launch that repeats the last takes a shorter way, so each of these follows some that are alike. */
 Test(launch, a_repeated_launch_notices_whatever_has_changed) {
     ambi_kernel *mix_in = test_kernel("mix_in");
     ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, 16), 0);
@@ -187,7 +187,7 @@ Test(launch, a_repeated_launch_notices_whatever_has_changed) {
 
     uint32_t wanted[4] = {0};
     for (size_t i = 0; i < sizeof launches / sizeof *launches; i++) {
-        for (int again = 0; again < 2; again++) {
+        for (int again = 0; again < 3; again++) {
             OK(AMBI_LAUNCH(queue, mix_in, one, data, 1u));
             wanted[0] = wanted[0] * 31 + 1;
         }
@@ -201,4 +201,42 @@ Test(launch, a_repeated_launch_notices_whatever_has_changed) {
     INVALID(AMBI_LAUNCH(queue, mix_in, one, data, 1.0f), "float");
     INVALID(AMBI_LAUNCH(queue, mix_in, one, data), "takes 2");
     INVALID(AMBI_LAUNCH(queue, mix_in, one, new_view(data, 2, 8), 1u), "aligned");
+}
+
+Test(launch, a_repeated_launch_notices_what_is_new_behind_an_old_address) {
+    enum { WORDS = 64 }; /* enough views for malloc() to repeat itself */
+    ambi_kernel *mix_in = test_kernel("mix_in");
+    ambi_range one = ambi_range_1d(1);
+    ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, WORDS * sizeof(uint32_t)), 0);
+    for (size_t word = 0; word < WORDS; word++) {
+        ambi_buffer *view;
+        OK(ambi_buffer_view(data, word * sizeof(uint32_t), sizeof(uint32_t), &view));
+        for (int again = 0; again < 3; again++) OK(AMBI_LAUNCH(queue, mix_in, one, view, 1u));
+        OK(ambi_buffer_release(view));
+    }
+    expect_all(data, (1 * 31 + 1) * 31 + 1);
+
+    data = filled(new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t)), 0);
+    for (uint32_t step = 1; step <= 3; step++)
+        OK(AMBI_LAUNCH(queue, mix_in, one, data, ambi_arg_bytes(&step, sizeof step)));
+    expect_all(data, (1 * 31 + 2) * 31 + 3);
+}
+
+Test(launch, a_repeated_launch_keeps_its_buffer_from_the_next_owner) {
+    ambi_kernel *mix_in = test_kernel("mix_in");
+    ambi_range one = ambi_range_1d(1);
+    ambi_queue *other = new_queue(0);
+    ambi_buffer *data;
+    OK(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, sizeof(uint32_t), &data));
+    for (int again = 0; again < 3; again++) OK(AMBI_LAUNCH(queue, mix_in, one, data, 1u));
+    OK(ambi_queue_finish(queue));
+    keep_busy(queue);
+    OK(AMBI_LAUNCH(queue, mix_in, one, data, 1u));
+    OK(ambi_buffer_release(data));
+
+    ambi_buffer *next = new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t));
+    OK(ambi_write(other, next, 0, &(uint32_t){7}, sizeof(uint32_t)));
+    OK(ambi_queue_finish(other));
+    OK(ambi_queue_finish(queue));
+    expect_all(next, 7);
 }

@@ -172,6 +172,7 @@ int main(int argc, char **argv) {
     }
     if (mkdir(options.batch.folder, 0777) != 0 && errno != EEXIST) err(EXIT_FAILURE, "%s", options.batch.folder);
     setenv("OPENCL_LAYERS", LAYER_PATH, 0);
+    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0); /* a producer that crashes would take seconds to say where */
 
     batch_report total = run_batches(&options);
     if (options.batch.records) return total.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
