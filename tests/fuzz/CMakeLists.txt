@@ -38,6 +38,9 @@ add_fuzz_target(module LIBRARIES fuzz-damage ambi-spirv)
 add_dependencies(fuzz-module spirv-test-support)
 target_compile_definitions(fuzz-module PRIVATE "OWN_SEEDS=\"${seeds}\""
                                                "COMPILED_SEEDS=\"${PROJECT_BINARY_DIR}/tests/spirv/modules\"")
+add_fuzz_target(fusion LIBRARIES fuzz-damage ambi-spirv)
+add_dependencies(fuzz-fusion test-fusion-models)
+target_compile_definitions(fuzz-fusion PRIVATE "COMPILED_SEEDS=\"${PROJECT_BINARY_DIR}/tests/fusion/kernels\"")
 add_fuzz_target(expression LIBRARIES ambi-spirv)
 
 # From an archive, a target takes only the files that it calls.
