@@ -146,7 +146,7 @@ static void describe_images(backend_device *device) {
     if (ze.zeDeviceGetImageProperties(device->handle, &images) != ZE_RESULT_SUCCESS) return;
     device->max_image_2d = images.maxImageDims2D;
     device->max_image_3d = images.maxImageDims3D;
-    if (images.maxImageDims2D > 0) device->target.features |= SPIRV_FEATURE_IMAGES;
+    if (images.maxImageDims2D > 0) device->target.features |= SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_READ_WRITE_IMAGES;
 }
 
 static bool does_atomic_arithmetic(ze_device_fp_atomic_ext_flags_t flags) {

@@ -115,8 +115,10 @@ static void describe_language(device_queries queries, spirv_target *target) {
         if (query_uint(queries, CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT))
             features |= SPIRV_FEATURE_GROUP_COLLECTIVES;
         if (features) target->opencl_c_version = 300;
+        if (query_uint(queries, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)) features |= SPIRV_FEATURE_READ_WRITE_IMAGES;
     } else if (strncmp(query_text(queries, CL_DEVICE_OPENCL_C_VERSION, text), "OpenCL C 2.", 11) == 0) {
-        features = SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_PROGRAM_VARIABLES | SPIRV_FEATURE_GROUP_COLLECTIVES;
+        features = SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_PROGRAM_VARIABLES | SPIRV_FEATURE_GROUP_COLLECTIVES |
+                   SPIRV_FEATURE_READ_WRITE_IMAGES;
         target->opencl_c_version = 200;
     }
     target->features |= features;

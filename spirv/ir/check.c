@@ -155,6 +155,18 @@ static void check_availability(ir_value *instruction, uint32_t seen) {
     }
 }
 
+/* LLVM's own backend tests whether floats were exchanged with OpIEqual. It is their bits that count. */
+static void mend_exchange_test(ir_value *test) {
+    if (test->op != SpvOpIEqual) return;
+    ir_op source = test->operands[0]->op;
+    const ir_type *type = test->operands[0]->type;
+    if (source != SpvOpAtomicCompareExchange && source != SpvOpAtomicCompareExchangeWeak) return;
+    if (type->kind != IR_FLOAT || test->operands[1]->type != type) return;
+    ir_builder builder = ir_before(test);
+    const ir_type *bits = ir_int_type(builder.module, type->bits);
+    for (uint32_t i = 0; i < 2; i++) test->operands[i] = ir_build_bitcast(&builder, bits, test->operands[i]);
+}
+
 void ir_check_function(ir_function *function) {
     uint32_t seen = ir_new_mark(function->module);
     IR_FOR_INSTRUCTIONS (instruction, function) {
@@ -165,6 +177,7 @@ void ir_check_function(ir_function *function) {
             ir_builder builder = before_use(instruction, i);
             instruction->operands[i] = materialize(&builder, instruction->operands[i]);
         }
+        mend_exchange_test(instruction);
         check_signature(function->module, instruction);
         ir_check_operands(instruction);
     }

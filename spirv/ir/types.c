@@ -38,6 +38,7 @@ static void summarize(ir_type *type) {
     if (type->kind == IR_VECTOR && type->length > 4 && type->length != padded_length(type->length))
         type->uses = IR_USES_ODD_LENGTHS;
     if (type->kind == IR_IMAGE || type->kind == IR_SAMPLER) type->uses = IR_USES_IMAGES;
+    if (type->kind == IR_IMAGE && type->access == SpvAccessQualifierReadWrite) type->uses |= IR_USES_READ_WRITE_IMAGES;
     if (ir_points_to(type, SpvStorageClassGeneric)) type->uses = IR_USES_GENERIC;
 
     if (type->element) inherit(type, type->element);

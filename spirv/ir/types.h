@@ -47,6 +47,7 @@ typedef enum {
     IR_USES_WORK_GROUP_FUNCTIONS = 1 << 16,
     IR_USES_ODD_LENGTHS = 1 << 17, /* of vectors */
     IR_USES_ATOMICS = 1 << 18,
+    IR_USES_READ_WRITE_IMAGES = 1 << 19,
 } ir_uses;
 
 struct ir_type {

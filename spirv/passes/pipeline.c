@@ -113,7 +113,7 @@ spirv_output ir_emit(ir_module *module, const spirv_options *options) {
     output.size = code.size;
     /* Without it, Intel's CPU driver looks for OpenCL 1.2's functions even for SPIR-V with generic pointers. */
     bool needs_language = options->format == SPIRV_FORMAT_OPENCL_C || uses(module, IR_USES_GENERIC);
-    output.build_options = needs_language ? ir_print_build_options(target) : "";
+    output.build_options = needs_language ? ir_print_build_options(module, target) : "";
 
     spirv_emitted_kernel *kernels = IR_NEW(module->results, spirv_emitted_kernel, module->kernels.count);
     for (uint32_t i = 0; i < module->kernels.count; i++) {

@@ -8,6 +8,6 @@
 void c_refuse_inexpressible(ir_module *module);
 
 ir_buffer ir_print(ir_module *module, const spirv_target *target);
-const char *ir_print_build_options(const spirv_target *target);
+const char *ir_print_build_options(const ir_module *module, const spirv_target *target);
 
 #endif

@@ -16,8 +16,10 @@ static const struct {
     {IR_USES_SUB_GROUPS, SPIRV_FEATURE_SUB_GROUPS, "cl_khr_subgroups"},
 };
 
-const char *ir_print_build_options(const spirv_target *target) {
-    return target->opencl_c_version >= 300 ? "-cl-std=CL3.0" : target->opencl_c_version ? "-cl-std=CL2.0" : "";
+/* A device of OpenCL 3.0 may have read_write images and nothing else that OpenCL C 1.2 lacks. */
+const char *ir_print_build_options(const ir_module *module, const spirv_target *target) {
+    if (target->opencl_c_version) return target->opencl_c_version >= 300 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
+    return ir_module_uses(module) & IR_USES_READ_WRITE_IMAGES ? "-cl-std=CL3.0" : "";
 }
 
 static void print_globals(printer *out) {

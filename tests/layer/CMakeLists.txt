@@ -6,7 +6,7 @@ ambi_add_suite(layer fixture.c test_device.c test_kernel.c test_link.c test_opti
                "${PROJECT_SOURCE_DIR}/tools/layer/options.c" LIBRARIES ambi-spirv OpenCL ${CMAKE_DL_LIBS})
 ambi_add_kernels(test-layer basic.cl library.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-layer caller.cl EMBED PRODUCER clang)
-ambi_add_kernels(test-layer state.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
+ambi_add_kernels(test-layer in_place.cl state.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-layer leftovers.cl EMBED PRODUCER clang OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-layer ../conformance/constructed.clcpp EMBED PRODUCER clang)
 target_compile_definitions(test-layer PRIVATE

@@ -16,3 +16,11 @@ kernel void conversions(global int *out) {
     int *anywhere = out;
     out[3] = (to_global(anywhere) == out) + (to_local(anywhere) == 0) + (get_fence(anywhere) == CLK_GLOBAL_MEM_FENCE);
 }
+
+/* Not an import, but the backend compares these floats as integers. */
+kernel void exchanges(global int *out) {
+    global atomic_float *cell = (global atomic_float *)out;
+    float expected = -0.0F;
+    out[1] = atomic_compare_exchange_strong(cell, &expected, 2.0F);
+    out[2] = atomic_compare_exchange_strong(cell, &expected, 1.0F);
+}

@@ -3,6 +3,7 @@
 
 #include "basic.spv.h"
 #include "constructed.spv.h"
+#include "in_place.spv.h"
 #include "leftovers.spv.h"
 #include "state.spv.h"
 
@@ -161,6 +162,25 @@ Test(kernel, functions_that_clang_leaves_as_imports_run) {
     const results atomics = {{-1, 0, 0x3f800000, CL_INT_MIN + 1}}, conversions = {{1, -3, 253, 3}};
     cr_expect_arr_eq(run(kernel_of(program, "atomics"), 1).at, atomics.at, sizeof atomics);
     cr_expect_arr_eq(run(kernel_of(program, "conversions"), 1).at, conversions.at, sizeof conversions);
+}
+
+Test(kernel, floats_are_compared_and_exchanged_by_their_bits) {
+    const results expected = {{0x3f800000, false, true, 0}};
+    cl_kernel kernel = kernel_of(built(load(leftovers_spv, leftovers_spv_size)), "exchanges");
+    cr_expect_arr_eq(run(kernel, 1).at, expected.at, sizeof expected);
+}
+
+Test(kernel, an_image_is_read_and_written_in_place) {
+    results texel = {{1, -2, 3, 4}};
+    const results expected = {{2, -4, 6, 8}};
+    const cl_image_format format = {CL_RGBA, CL_SIGNED_INT32};
+    const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
+    cl_int status;
+    cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &shape, &texel, &status);
+    assert_cl(status);
+    cl_kernel kernel = kernel_of(built(load(in_place_spv, in_place_spv_size)), "doubled");
+    assert_cl(clSetKernelArg(kernel, 1, sizeof image, &image));
+    cr_expect_arr_eq(run(kernel, 1).at, expected.at, sizeof expected);
 }
 
 Test(kernel, conversions_in_a_loop_keep_their_saturation_and_rounding) {

@@ -91,6 +91,18 @@ Test(output, a_phi_of_images_with_a_select_of_samplers_needs_no_variable) {
     cr_expect_null(strstr(code, "    sampler_t "), "%s", code);
 }
 
+Test(output, a_read_write_image_is_refused_where_the_device_has_none) {
+    test_binary binary = assemble(
+        (test_source){"OpEntryPoint Kernel %k \"k\"",
+                      "%image = OpTypeImage %void 2D 0 0 0 0 Unknown ReadWrite  %type = OpTypeFunction %void %image",
+                      "%k = OpFunction %void None %type  %a = OpFunctionParameter %image  %entry = OpLabel  OpReturn  "
+                      "OpFunctionEnd"});
+    spirv_target target = {.features = SPIRV_FEATURE_IMAGES, .address_bits = 64};
+    const spirv_output *output = emit(binary, (spirv_options){SPIRV_FORMAT_OPENCL_C, &target});
+    expect_text(output->kernels[0].refusal, "needs read_write images");
+    cr_expect_str_empty(output->build_options);
+}
+
 Test(output, a_refused_constructor_takes_the_users_of_globals_with_it) {
     test_source around = {"OpEntryPoint Kernel %start \"start\"  OpEntryPoint Kernel %fine \"fine\"\n"
                           "OpExecutionMode %start Initializer",
