@@ -3,6 +3,7 @@
 #include "tests/faults/saboteur.h"
 
 #include "backends/opencl/api.h"
+#include "backends/support/numbers.h"
 #include "tests/runtime/layer.h"
 
 #include <pthread.h>
