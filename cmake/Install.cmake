@@ -68,8 +68,9 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SECTION libs)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # this also has the package run ldconfig
-    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+    # CPack could write this, but it would warn that the layer, which nothing links to, has no soname.
+    set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_BINARY_DIR}/shlibs")
+    file(WRITE "${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA}" "libambi ${PROJECT_VERSION_MAJOR} ambi (>= ${PROJECT_VERSION})\n")
     # The loaders are opened at run time, and either will do. The rest is for compiling kernels and for libambi.a.
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, libze1")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, clang-15, llvm-spirv-15, g++, libjansson-dev, spirv-tools")
