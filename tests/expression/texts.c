@@ -1,4 +1,5 @@
 /* The parser and the builder without a driver: any text gives a valid module or a mistake with a place. */
+#include "backends/support/numbers.h"
 #include "spirv/expression/expression.h"
 #include "tests/spirv/pure/caps.h"
 
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define PICK(array) (array)[(size_t)nrand48(seed) % COUNT_OF(array)]
 
 /* Their names are no part of the code, whatever they mean in OpenCL C. */

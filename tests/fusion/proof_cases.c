@@ -1,4 +1,5 @@
 /* The edges of the proof: ids that wrap, guards, strides, limits, and each reason to refuse. */
+#include "backends/support/numbers.h"
 #include "tests/fusion/proof.h"
 
 #include "contraction.spv.h"
@@ -9,7 +10,6 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define POWER(exponent) ((size_t)1 << (exponent))
 
 /* What an obstacle must mention. */

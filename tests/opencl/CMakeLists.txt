@@ -1,6 +1,6 @@
 # What is particular to the OpenCL backend. The conformance suite covers the rest.
 
-add_library(test-strict MODULE strict.c)
+add_library(test-strict MODULE strict.c ../runtime/layer.c)
 set(strict "OPENCL_LAYERS=$<TARGET_FILE:test-strict>")
 
 ambi_add_suite(opencl backend.c target.c LIBRARIES test-fixture ambi-cl-target OpenCL)

@@ -2,14 +2,13 @@
  * PoCL would be lenient. AMBI_STRICT_QUERY="NAME VALUE", both numbers, replaces the answer to one device query.
  * AMBI_STRICT_SPIRV=core or =extension makes it claim to take SPIR-V by that way alone, and then refuse every module.
  */
-#include <CL/cl_layer.h>
+#include "tests/runtime/layer.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 static const cl_icd_dispatch *driver;
 
@@ -22,10 +21,7 @@ static void require(bool holds, const char *breach) {
 /* ---- Version 1.2 ---- */
 
 static cl_int answer(const void *bytes, size_t size, size_t room, void *value, size_t *used) {
-    if (value && room < size) return CL_INVALID_VALUE;
-    if (value) memcpy(value, bytes, size);
-    if (used) *used = size;
-    return CL_SUCCESS;
+    return value && room < size ? CL_INVALID_VALUE : layer_answer(bytes, size, value, used);
 }
 
 static bool claims_spirv(const char *way) {
@@ -176,15 +172,7 @@ static cl_int release_event(cl_event event) {
 
 /* ---- The layer ---- */
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret) {
-    if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-    return answer(&(cl_layer_api_version){CL_LAYER_API_VERSION_100}, sizeof(cl_layer_api_version), param_value_size,
-                  param_value, param_value_size_ret);
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
-                          const cl_icd_dispatch **layer_dispatch_ret) {
+const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
     static const cl_icd_dispatch strict = {
         .clGetDeviceInfo = get_device_info,
         .clBuildProgram = build,
@@ -199,8 +187,6 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         .clWaitForEvents = wait_for_events,
         .clReleaseEvent = release_event,
     };
-    driver = target_dispatch;
-    *layer_dispatch_ret = &strict;
-    *num_entries_ret = sizeof strict / sizeof(void *) < num_entries ? sizeof strict / sizeof(void *) : num_entries;
-    return CL_SUCCESS;
+    driver = target;
+    return &strict;
 }
