@@ -31,8 +31,8 @@ static inline bool holds(const binding *self, uint32_t index, const void *key, s
     return memcmp(slot->held, key, size) == 0;
 }
 
-__attribute__((noinline)) static ambi_status set(binding *self, uint32_t index, const void *key, size_t size,
-                                                 const backend_argument *argument) {
+HOT __attribute__((noinline)) static ambi_status set(binding *self, uint32_t index, const void *key, size_t size,
+                                                     const backend_argument *argument) {
     parameter *slot = &self->parameters[index];
     slot->is_set = false;
     self->changes++;
@@ -81,7 +81,7 @@ static ambi_status set_arg(binding *self, uint32_t index, const ambi_arg *arg, u
     }
 }
 
-ambi_status binding_set(binding *self, const ambi_arg *args, const size_t true_size[3]) {
+HOT ambi_status binding_set(binding *self, const ambi_arg *args, const size_t true_size[3]) {
     uint32_t next_hidden = self->signature->arg_count;
     for (uint32_t i = 0; i < self->signature->arg_count; i++) TRY(set_arg(self, i, &args[i], &next_hidden));
     for (int axis = 0; (self->variant & VARIANT_GUARDED) && axis < 3; axis++)

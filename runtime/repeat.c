@@ -1,11 +1,10 @@
 #include "runtime/repeat.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     ambi_arg arg;
-    uint64_t birth; /* of a buffer, since a new one may have an old one's address; otherwise 0 */
+    uint64_t birth; /* of a buffer, since a new one may have an old one's address */
     /* All of a buffer that checks and bindings depend on. */
     uint64_t serial;
     size_t offset;
@@ -15,9 +14,9 @@ typedef struct {
 struct repeat {
     atomic_flag taken; /* guards the rest; nobody waits for it */
     uint32_t arg_count;
-    const lane *identical_on; /* that `args` are ordered on; NULL if one points to a value, which may have changed */
-    uint64_t noted_at;        /* the time that the usage of the kernel and of `args` has */
-    uint64_t held_at;         /* for launch_issue() */
+    const lane *ordered_on; /* has nothing to wait for before it uses the buffers in `args`; may be NULL */
+    uint64_t noted_at;      /* the time that the usage of the kernel and of `args` has */
+    uint64_t held_at;       /* for launch_issue() */
     ambi_range range;
     launch_command launch; /* with no binding, there is nothing to repeat */
     past_arg args[];
@@ -44,7 +43,8 @@ void repeat_remember(const launch_command *launch, const ambi_range *range) {
     if (!take(self)) return;
     self->launch = *launch;
     if (launch->grid.is_empty) self->launch.binding = NULL;
-    self->identical_on = NULL;
+    self->ordered_on = NULL;
+    self->noted_at = 0;
     self->held_at = BINDING_UNKNOWN;
     self->range = *range;
     for (uint32_t i = 0; i < self->arg_count; i++) {
@@ -68,51 +68,41 @@ static bool is_same_range(const ambi_range *a, const ambi_range *b) {
     return !differences;
 }
 
-/* The very same values and objects, on the same lane: nothing is left to check, to order or to set. */
-static bool is_identical(const repeat *self, const ambi_arg *args, const lane *runner) {
-    if (UNLIKELY(self->identical_on != runner)) return false;
-    for (const past_arg *past = self->args, *end = past + self->arg_count; past < end; past++, args++) {
-        if (UNLIKELY(memcmp(args, &past->arg, sizeof *args) != 0)) return false;
-        if (!past->birth) continue;
-        const ambi_buffer *buffer = args->as.pointer;
-        if (!handle_is_in(runner->context, buffer, &buffer_type) || UNLIKELY(buffer->birth != past->birth))
-            return false;
-    }
-    return true;
+/* The same object as last time, which has been checked and ordered for this lane. */
+static bool is_same_buffer(const repeat *self, const past_arg *past, const ambi_buffer *buffer, const lane *runner) {
+    return LIKELY(self->ordered_on == runner) && handle_is_in(runner->context, buffer, &buffer_type) &&
+           LIKELY(buffer->birth == past->birth);
 }
 
-/* Also that the lane has nothing to wait for before it uses the buffer. */
-static bool is_same_memory(const past_arg *past, const ambi_buffer *buffer, const lane *runner) {
+/* Another buffer will do if it has the same memory, and the lane has nothing to wait for before it uses it. */
+static bool takes_buffer(repeat *self, past_arg *past, const ambi_buffer *buffer, const lane *runner) {
     if (!buffer) return !past->arg.as.pointer;
-    return past->arg.as.pointer && handle_is_in(runner->context, buffer, &buffer_type) &&
-           buffer->root->storage.serial == past->serial && buffer->offset == past->offset &&
-           buffer->size == past->size && buffer_is_ordered(buffer, runner);
+    if (!past->arg.as.pointer || !handle_is_in(runner->context, buffer, &buffer_type) ||
+        buffer->root->storage.serial != past->serial || buffer->offset != past->offset || buffer->size != past->size ||
+        !buffer_is_ordered(buffer, runner))
+        return false;
+    past->birth = buffer->birth;
+    self->noted_at = 0;
+    return true;
 }
 
-/* Takes over new values, and new buffers over the same memory. */
-static bool takes_args(repeat *self, const ambi_arg *args, const lane *runner) {
-    bool may_be_identical = true;
-    self->identical_on = NULL;
-    self->noted_at = 0;
-    for (uint32_t i = 0; i < self->arg_count; i++) {
-        const ambi_arg *arg = &args[i];
-        past_arg *past = &self->args[i];
-        if (arg->kind != past->arg.kind || arg->number != past->arg.number || arg->size != past->arg.size) return false;
-        if (arg->kind == AMBI_ARG_BUFFER) {
-            const ambi_buffer *buffer = arg->as.pointer;
-            if (!is_same_memory(past, buffer, runner)) return false;
-            past->birth = buffer ? buffer->birth : 0;
-        } else if (arg_points_to_value(arg)) {
-            if (!arg->as.pointer) return false;
-            may_be_identical = false;
-            self->held_at = BINDING_UNKNOWN;
-        } else if (arg->as.bits != past->arg.as.bits) {
-            self->held_at = BINDING_UNKNOWN;
-        }
-        past->arg.as = arg->as;
-    }
-    if (may_be_identical) self->identical_on = runner;
+static bool takes_arg(repeat *self, past_arg *past, const ambi_arg *arg, const lane *runner) {
+    if (UNLIKELY(arg->kind != past->arg.kind || arg->number != past->arg.number || arg->size != past->arg.size))
+        return false;
+    if (arg->kind == AMBI_ARG_BUFFER)
+        return is_same_buffer(self, past, arg->as.pointer, runner) || takes_buffer(self, past, arg->as.pointer, runner);
+    if (UNLIKELY(arg_points_to_value(arg)) && !arg->as.pointer) return false;
+    if (arg_points_to_value(arg) || arg->as.bits != past->arg.as.bits) self->held_at = BINDING_UNKNOWN;
+    past->arg.as = arg->as;
     return true;
+}
+
+static bool takes_args(repeat *self, const ambi_arg *args, const lane *runner) {
+    bool takes = true;
+    for (uint32_t i = 0; i < self->arg_count && LIKELY(takes); i++)
+        takes = takes_arg(self, &self->args[i], &args[i], runner);
+    self->ordered_on = takes ? runner : NULL;
+    return takes;
 }
 
 static ambi_status run(repeat *self, lane *runner, const ambi_arg *args) {
@@ -129,8 +119,8 @@ HOT bool repeat_launch(lane *runner, ambi_kernel *kernel, const ambi_range *rang
                        size_t arg_count, ambi_status *status) {
     repeat *self = kernel->last_launch;
     if (UNLIKELY(arg_count != self->arg_count || (!args && arg_count > 0) || !take(self))) return false;
-    bool repeats = LIKELY(self->launch.binding) && LIKELY(is_same_range(&self->range, range)) &&
-                   (LIKELY(is_identical(self, args, runner)) || takes_args(self, args, runner));
+    bool repeats =
+        LIKELY(self->launch.binding) && LIKELY(is_same_range(&self->range, range)) && takes_args(self, args, runner);
     if (LIKELY(repeats)) *status = run(self, runner, args);
     give_back(self);
     return repeats;

@@ -123,7 +123,7 @@ void opencl_kernel_destroy(backend_context *context, backend_kernel *kernel) {
     cl.ReleaseKernel((cl_kernel)kernel);
 }
 
-ambi_status opencl_set_argument(backend_kernel *kernel, uint32_t index, const backend_argument *argument) {
+HOT ambi_status opencl_set_argument(backend_kernel *kernel, uint32_t index, const backend_argument *argument) {
     if (argument->kind == AMBI_ARG_VALUE || argument->kind == AMBI_ARG_LOCAL)
         return CL_CALL(SetKernelArg, (cl_kernel)kernel, index, argument->size, argument->object);
     return CL_CALL(SetKernelArg, (cl_kernel)kernel, index, sizeof argument->object, &argument->object);
