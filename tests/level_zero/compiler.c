@@ -33,8 +33,14 @@ static int build_file(const char *path, const struct stat *facts, int type, stru
     (void)facts;
     const char *extension = strrchr(path + place->base, '.');
     if (type != FTW_F || !extension || strcmp(extension, ".spv") != 0) return 0;
-    /* Not built, but left by whichever random runs came before; an empty one records that a producer gave up. */
-    if (strstr(path, "/tests/generator/programs/")) return 0;
+    static const char *const left_out[] = {
+        "/tests/generator/programs/", /* not built, but left by random runs; an empty one says that a producer gave up
+                                       */
+        "/tests/fuzz/seeds/",         /* parts of programs, for linking */
+        "/narrow.spv",                /* written to be refused */
+    };
+    for (size_t i = 0; i < COUNT_OF(left_out); i++)
+        if (strstr(path, left_out[i])) return 0;
     ambi_module *module;
     if (ambi_module_load_file(the_scene.context, path, NULL, &module) == AMBI_OK)
         create_kernels(module, path);
