@@ -7,7 +7,7 @@ set_target_properties(test-expression PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS 
 target_link_options(test-expression PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
 set_source_files_properties(sugar.cpp calls.c PROPERTIES COMPILE_OPTIONS -pedantic-errors)
 # The host computes what it expects from the same text, whose point is C's implicit conversions.
-set_source_files_properties(arithmetic.c PROPERTIES COMPILE_OPTIONS "-w;-fwrapv;-ffp-contract=off")
+set_source_files_properties(arithmetic.c PROPERTIES COMPILE_OPTIONS "-w;-fwrapv;-fsigned-char;-ffp-contract=off")
 add_dependencies(test-expression ambi-ze-sim)
 
 ambi_add_test(expression-opencl-translated COMMAND test-expression ENVIRONMENT AMBI_BACKEND=opencl AMBI_SPIRV=translate)
