@@ -49,7 +49,8 @@ static cl_int CL_API_CALL release(cl_program program) {
 /* Version 1, as it is stored. The constants and then the module follow. */
 typedef struct {
     char magic[8];
-    uint32_t version, binary_type;
+    uint32_t version;
+    uint16_t binary_type, divides_exactly;
     uint64_t constant_count, code_size;
 } header;
 
@@ -69,8 +70,8 @@ static void add_seeds(void) {
 
     static const constant constants[] = {{1, 4, 7}, {2, 1, 1}, {3, 8, UINT64_MAX}};
     for (size_t used = 0; used <= LENGTH(constants); used += LENGTH(constants)) {
-        header start = {"AmbiSPV", 1, used ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE : CL_PROGRAM_BINARY_TYPE_LIBRARY, used,
-                        constants_spv_size};
+        header start = {"AmbiSPV", 1,    used ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE : CL_PROGRAM_BINARY_TYPE_LIBRARY,
+                        used > 0,  used, constants_spv_size};
         char seed[4096], *end = mempcpy(seed, &start, sizeof start);
         end = mempcpy(mempcpy(end, constants, used * sizeof *constants), constants_spv, constants_spv_size);
         fuzz_seed(seed, (size_t)(end - seed));
