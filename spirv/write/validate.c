@@ -36,7 +36,34 @@ static bool is_quick_to_validate(const ir_module *module) {
     return module->functions.count <= MOST_NODES;
 }
 
-/* Leaves one block with every instruction but those of control flow, each on undefined operands of the right types.
+static bool is_at_module_scope(const ir_value *value) {
+    return ir_is_constant(value) || (value->flags & IR_GLOBAL);
+}
+
+typedef struct {
+    ir_table seen;
+    ir_buffer key;
+} forms;
+
+/* A form is all that flatten() keeps of an instruction. */
+static bool has_new_form(ir_arena *arena, forms *known, const ir_value *instruction) {
+    uint64_t fields[] = {instruction->op,        instruction->type->id, instruction->flags,
+                         instruction->alignment, instruction->literal,  instruction->index_count};
+    known->key.size = 0;
+    ir_append(arena, &known->key, fields, sizeof fields);
+    ir_append(arena, &known->key, instruction->indices, instruction->index_count * sizeof *instruction->indices);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const ir_value *operand = instruction->operands[i];
+        uint32_t identity[] = {operand->type->id, is_at_module_scope(operand) ? operand->id : 0};
+        ir_append(arena, &known->key, identity, sizeof identity);
+    }
+    void **slot = ir_table_slot(arena, &known->seen, known->key.data, known->key.size);
+    if (*slot) return false;
+    *slot = known;
+    return true;
+}
+
+/* Leaves one block with every form of instruction but those of control flow, on undefined operands of the right types.
  * The validator still judges all that a producer chose; the graphs that it no longer sees, ir_check() has checked. */
 static void flatten(ir_module *module) {
     ir_functions all = module->functions;
@@ -45,13 +72,15 @@ static void flatten(ir_module *module) {
     ir_function *flat = ir_new_function(module, ir_plain_type(module, IR_VOID));
     flat->uses = uses;
     ir_builder builder = ir_at_end(ir_add_block(flat));
+    forms known = {0};
     for (uint32_t f = 0; f < all.count; f++) {
         IR_FOR_INSTRUCTIONS (original, all.items[f]) {
             if (original == original->block->last || original->op == SpvOpPhi || original->op == SpvOpFunctionCall)
                 continue;
+            if (!has_new_form(&module->arena, &known, original)) continue;
             ir_value *copy = ir_build_copy(&builder, original);
             for (uint32_t i = 0; i < copy->operand_count; i++) {
-                if (!ir_is_constant(copy->operands[i]) && !(copy->operands[i]->flags & IR_GLOBAL))
+                if (!is_at_module_scope(copy->operands[i]))
                     copy->operands[i] = ir_new_value(module, SpvOpUndef, copy->operands[i]->type, 0, NULL);
             }
         }
