@@ -37,6 +37,8 @@ install(FILES cmake/AmbiConfig.cmake cmake/AmbiBitcode.cmake cmake/AmbiEmbed.cma
 
 file(RELATIVE_PATH pkgconfig_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 get_target_property(static_needs ambi-static INTERFACE_LINK_LIBRARIES)
+list(FILTER static_needs EXCLUDE REGEX BUILD_INTERFACE)
+list(TRANSFORM static_needs REPLACE "^.<INSTALL_INTERFACE:(.*)>$" "\\1")
 list(TRANSFORM static_needs PREPEND -l)
 list(JOIN static_needs " " static_needs)
 

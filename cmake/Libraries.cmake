@@ -26,6 +26,9 @@ add_custom_command(OUTPUT "${whole}"
                    DEPENDS ${objects} ${parts} COMMENT "Joining the objects of libambi.a" COMMAND_EXPAND_LISTS VERBATIM)
 add_library(ambi-static STATIC "${whole}")
 add_library(Ambi::ambi-static ALIAS ambi-static)
-target_link_libraries(ambi-static INTERFACE jansson SPIRV-Tools stdc++ m ${CMAKE_DL_LIBS} pthread)
+# A parent project gets the libraries that were found, wherever they are. An installed tree can only name them.
+target_link_libraries(ambi-static INTERFACE
+    "$<BUILD_INTERFACE:${AMBI_JANSSON_LIBRARY}>" $<INSTALL_INTERFACE:jansson>
+    "$<BUILD_INTERFACE:${AMBI_SPIRV_TOOLS_LIBRARY}>" $<INSTALL_INTERFACE:SPIRV-Tools> stdc++ m ${CMAKE_DL_LIBS} pthread)
 target_include_directories(ambi-static INTERFACE ${public_headers})
 set_target_properties(ambi-static PROPERTIES OUTPUT_NAME ambi LINKER_LANGUAGE C)
