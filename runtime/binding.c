@@ -60,7 +60,7 @@ static inline ambi_status set_memory(binding *self, uint32_t index, const ambi_b
 
 static ambi_status set_buffer(binding *self, uint32_t index, const ambi_buffer *buffer, uint32_t *next_hidden) {
     uint64_t offset = buffer ? buffer->offset : 0;
-    if (self->context->backend->address) return set_memory(self, index, buffer, offset);
+    if (!self->has_offsets) return set_memory(self, index, buffer, offset);
     TRY(set_memory(self, index, buffer, 0));
     return set_value(self, (*next_hidden)++, &offset, sizeof offset);
 }
@@ -127,6 +127,7 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
     self->context = module->base.context;
     self->signature = &module->reflection->kernels[kernel_index];
     self->variant = variant;
+    self->has_offsets = module_has_offsets(module, variant);
     os_mutex_init(&self->lock);
     ambi_status status = binding_open(self, module, kernel_index);
     if (status == AMBI_OK)

@@ -9,6 +9,7 @@ typedef struct {
     const spirv_kernel *signature;
     const program *program;
     unsigned variant;
+    bool has_offsets;
     backend_kernel *handle;
     backend_kernel_limits limits;
 

@@ -26,18 +26,18 @@ static ambi_status get_binding(ambi_kernel *self, unsigned variant, binding **fo
     return AMBI_OK;
 }
 
-static bool has_large_buffer(const ambi_kernel *self, const ambi_arg *args) {
+static unsigned variant_for_buffers(const ambi_kernel *self, const ambi_arg *args) {
+    unsigned variant = 0;
     for (uint32_t i = 0; i < self->signature->arg_count; i++) {
         const ambi_buffer *buffer = args[i].kind == AMBI_ARG_BUFFER ? args[i].as.pointer : NULL;
-        if (buffer && buffer->root->storage.slab_size >= FOUR_GIB) return true;
+        if (buffer && buffer->root->storage.slab_size >= FOUR_GIB) variant |= VARIANT_LARGE;
+        if (buffer && buffer->offset) variant |= VARIANT_VIEWS;
     }
-    return false;
+    return variant & self->needed_variants;
 }
 
 ambi_status kernel_find_binding(ambi_kernel *self, const ambi_arg *args, const launch_grid *grid, binding **found) {
-    unsigned variant = grid->is_padded ? VARIANT_GUARDED : 0;
-    if (!self->takes_large_buffers && has_large_buffer(self, args)) variant |= VARIANT_LARGE;
-    return get_binding(self, variant, found);
+    return get_binding(self, (grid->is_padded ? VARIANT_GUARDED : 0) | variant_for_buffers(self, args), found);
 }
 
 void kernel_explain_failure(const ambi_kernel *self, const launch_grid *grid) {
@@ -52,7 +52,8 @@ static ambi_status kernel_open(ambi_kernel *self) {
     if (!self->last_launch) return fail_host_memory();
     binding *first;
     TRY(get_binding(self, 0, &first));
-    self->takes_large_buffers = module_takes_large_buffers(self->module);
+    if (!module_takes_large_buffers(self->module)) self->needed_variants |= VARIANT_LARGE;
+    if (module_has_offsets(self->module, VARIANT_VIEWS) && !first->has_offsets) self->needed_variants |= VARIANT_VIEWS;
     self->rules = (grid_rules){
         .facts = self->base.context->device->facts,
         .limits = first->limits,

@@ -11,7 +11,7 @@ struct ambi_kernel {
     const spirv_kernel *signature;
     const ambi_kernel_info *info;
     grid_rules rules;
-    bool takes_large_buffers;
+    unsigned needed_variants; /* for the buffers that the first program does not take */
     _Atomic(binding *) bindings[VARIANTS];
     struct repeat *last_launch;
 };

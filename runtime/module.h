@@ -8,7 +8,8 @@
 enum {
     VARIANT_GUARDED = 1 << 0, /* takes a range that is padded to whole groups */
     VARIANT_LARGE = 1 << 1,   /* takes buffers over 4 GiB */
-    VARIANTS = 4,
+    VARIANT_VIEWS = 1 << 2,   /* has a hidden offset for each buffer, where the backend has no addresses to add it to */
+    VARIANTS = 8,
 };
 
 typedef struct {
@@ -57,5 +58,11 @@ void module_destroy_programs(ambi_module *self);
 
 /* Whether the first program takes buffers over 4 GiB already, or no program needs building for them. */
 bool module_takes_large_buffers(const ambi_module *self);
+
+/* Whether that variant has the hidden offsets. */
+static inline bool module_has_offsets(const ambi_module *self, unsigned variant) {
+    /* A second build would have variables of its own. */
+    return !self->base.context->backend->address && ((variant & VARIANT_VIEWS) || self->reflection->has_state);
+}
 
 #endif

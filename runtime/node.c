@@ -37,7 +37,13 @@ void node_clear(node *self) {
 ambi_status launch_take_own_binding(launch_command *launch, binding **own) {
     const ambi_kernel *kernel = launch->kernel;
     if (kernel->base.context->backend->replay) return AMBI_OK;
-    if (!*own) TRY(binding_create(kernel->module, kernel->info->index, launch->binding->variant, own));
+    unsigned variant = launch->binding->variant;
+    if (!*own || (variant & ~(*own)->variant)) {
+        binding *created;
+        TRY(binding_create(kernel->module, kernel->info->index, variant, &created));
+        binding_destroy(*own);
+        *own = created;
+    }
     launch->binding = *own;
     return AMBI_OK;
 }
@@ -63,11 +69,11 @@ ambi_status node_init(node *self, const command *order) {
 
 /* For arguments that have just changed. */
 static ambi_status rebind(node *self) {
-    launch_command *launch = &self->order.launch;
-    TRY(arguments_check_local_memory(launch->kernel, self->args));
-    binding *found = self->own_binding;
-    if (!found) TRY(kernel_find_binding(launch->kernel, self->args, &launch->grid, &found));
-    launch->binding = found;
+    launch_command launch = self->order.launch;
+    TRY(arguments_check_local_memory(launch.kernel, self->args));
+    TRY(kernel_find_binding(launch.kernel, self->args, &launch.grid, &launch.binding));
+    TRY(launch_take_own_binding(&launch, &self->own_binding));
+    self->order.launch = launch;
     return AMBI_OK;
 }
 

@@ -21,7 +21,7 @@ static spirv_options options_for(const ambi_module *self, const backend_device *
 static ambi_status emit(const ambi_module *self, spirv_format format, unsigned variant, spirv_output **code) {
     const ambi_context *context = self->base.context;
     spirv_options options = options_for(self, context->device->facts, format);
-    options.buffer_offsets = !context->backend->address;
+    options.buffer_offsets = module_has_offsets(self, variant);
     options.range_guard = variant & VARIANT_GUARDED;
     options.state_buffer = true;
     spirv_error error;
@@ -134,9 +134,9 @@ static ambi_status compile(ambi_module *self, spirv_format format, unsigned vari
     if (variant == 0) self->info.from_cache = cached;
     TRACE_HOST(start, "build", self->kernels[0].name, "{so sb}", "key", json_sprintf("%016" PRIx64, key.words[0]),
                "cached", cached);
-    log_line(LOG_INFO, "%s \"%s\"%s%s as %s in %llu ms", cached ? "loaded the cached build of" : "built",
+    log_line(LOG_INFO, "%s \"%s\"%s%s%s as %s in %llu ms", cached ? "loaded the cached build of" : "built",
              self->kernels[0].name, self->info.kernel_count > 1 ? " and its module" : "",
-             variant & VARIANT_GUARDED ? " for padded ranges" : "",
+             variant & VARIANT_GUARDED ? " for padded ranges" : "", variant & VARIANT_VIEWS ? " for views" : "",
              format == SPIRV_FORMAT_BINARY ? "SPIR-V" : "OpenCL C",
              (unsigned long long)(os_nanoseconds() - start) / 1000000);
     return context_check(context);

@@ -97,10 +97,9 @@ static bool takes_arg(repeat *self, past_arg *past, const ambi_arg *arg, const l
     return true;
 }
 
-static bool takes_args(repeat *self, const ambi_arg *args, const lane *runner) {
+static bool takes_args(repeat *self, const ambi_arg *args, size_t count, const lane *runner) {
     bool takes = true;
-    for (uint32_t i = 0; i < self->arg_count && LIKELY(takes); i++)
-        takes = takes_arg(self, &self->args[i], &args[i], runner);
+    for (size_t i = 0; i < count && LIKELY(takes); i++) takes = takes_arg(self, &self->args[i], &args[i], runner);
     self->ordered_on = takes ? runner : NULL;
     return takes;
 }
@@ -119,8 +118,8 @@ HOT bool repeat_launch(lane *runner, ambi_kernel *kernel, const ambi_range *rang
                        size_t arg_count, ambi_status *status) {
     repeat *self = kernel->last_launch;
     if (UNLIKELY(arg_count != self->arg_count || (!args && arg_count > 0) || !take(self))) return false;
-    bool repeats =
-        LIKELY(self->launch.binding) && LIKELY(is_same_range(&self->range, range)) && takes_args(self, args, runner);
+    bool repeats = LIKELY(self->launch.binding) && LIKELY(is_same_range(&self->range, range)) &&
+                   takes_args(self, args, arg_count, runner);
     if (LIKELY(repeats)) *status = run(self, runner, args);
     give_back(self);
     return repeats;

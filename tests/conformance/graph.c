@@ -57,6 +57,22 @@ Test(graph, an_update_leaves_queued_replays_alone) {
     expect_all(second, 2);
 }
 
+Test(graph, a_buffer_may_give_way_to_a_view_and_come_back) {
+    ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t[3])), 0);
+    ambi_graph *graph;
+    OK(ambi_graph_begin(queue));
+    OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_1d(1), data, 1));
+    OK(ambi_graph_end(queue, NULL, &graph));
+    ambi_buffer *targets[] = {data, new_view(data, 8, 4), data};
+    for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
+        ambi_arg target = AMBI_ARG(targets[i]);
+        OK(ambi_graph_set_arg(graph, 0, 0, &target));
+        OK(ambi_graph_launch(queue, graph));
+    }
+    OK(ambi_graph_release(graph));
+    expect_bytes(download(data), (uint32_t[]){32, 0, 1}, sizeof(uint32_t[3]));
+}
+
 Test(graph, host_memory_is_read_and_written_at_each_replay_on_any_queue) {
     uint32_t *in = scratch(SIZE), *out = scratch(SIZE);
     ambi_buffer *data = new_buffer(AMBI_MEMORY_DEVICE, SIZE);
