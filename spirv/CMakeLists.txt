@@ -3,7 +3,7 @@ add_library(ambi-spirv STATIC
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
     expression/reductions.c expression/tokens.c expression/values.c
     ir/addresses.c ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c
-    ir/ir.c ir/ops.c ir/types.c
+    ir/gates.c ir/ir.c ir/ops.c ir/types.c
     fusion/accesses.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/merge.c fusion/overlap.c fusion/plan.c
     fusion/summary.c fusion/traits.c
     read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c read/module.c read/operands.c read/words.c

@@ -9,6 +9,11 @@
 void ir_order_blocks(ir_function *function);
 bool ir_dominates(const ir_block *above, const ir_block *below);
 
+/* A gate lists the blocks at which one loop is entered, if there are several. Were all branches to them, but for those
+ * that they dominate, to pass through one new block, the loop would have one entry. Returns each block's gate or NULL,
+ * by its index; or NULL if the function has no gate. */
+ir_blocks **ir_find_gates(const ir_function *function);
+
 /* Refuses the kernels that reach a refused function, recursion or an import; keeps only the functions and globals that
  * the others need, callees first; and sums up what each function uses. Call it after changing any call or refusal. */
 void ir_order_functions(ir_module *module);

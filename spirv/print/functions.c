@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     IR_LIST(phi_input) inputs; /* that it hands to its successors */
     uint32_t unroll;
+    const ir_blocks *gate; /* that leads to it, or NULL */
 } block_plan;
 
 const char *c_function_name(printer *out, const ir_function *function) {
@@ -117,9 +118,32 @@ static void plan_blocks(printer *out, const ir_function *function) {
     }
 }
 
+/* NVIDIA's assembler drops instructions from some loops that have several entries. The variable is volatile so that no
+ * optimiser jumps past the gates again. */
+static void plan_gates(printer *out, const ir_function *function) {
+    ir_blocks **gates = out->target->features & SPIRV_FEATURE_INLINE_PTX ? ir_find_gates(function) : NULL;
+    if (!gates) return;
+    c_line(out, "volatile uint way;");
+    for (uint32_t b = 0; b < function->blocks.count; b++)
+        ((block_plan *)function->blocks.items[b]->scratch)->gate = gates[b];
+}
+
+static void print_gate(printer *out, const ir_blocks *gate) {
+    uint32_t first = gate->items[0]->index;
+    ir_append_format(out->arena, &out->body, "gate%u:\n", first);
+    c_line(out, "switch (way) {");
+    for (uint32_t i = 1; i < gate->count; i++)
+        c_line(out, "case %u: goto block%u;", gate->items[i]->index, gate->items[i]->index);
+    c_line(out, "default: goto block%u;", first);
+    c_line(out, "}");
+}
+
 static const char *jump(printer *out, const ir_block *from, const ir_block *to) {
-    bool repeats = ((const block_plan *)to->scratch)->unroll && ir_dominates(to, from);
-    return c_format(out, "goto block%u%s;", to->index, repeats ? "_again" : "");
+    const block_plan *plan = to->scratch;
+    bool repeats = ir_dominates(to, from);
+    if (plan->gate && !repeats)
+        return c_format(out, "{ way = %u; goto gate%u; }", to->index, plan->gate->items[0]->index);
+    return c_format(out, "goto block%u%s;", to->index, repeats && plan->unroll ? "_again" : "");
 }
 
 /* A hint needs a loop statement, but only the way back to the header has to be inside it. */
@@ -158,6 +182,8 @@ static void print_terminator(printer *out, const ir_value *last) {
 }
 
 static void print_block(printer *out, const ir_block *block) {
+    const block_plan *plan = block->scratch;
+    if (plan->gate && plan->gate->items[0] == block) print_gate(out, plan->gate);
     print_label(out, block);
     for (const ir_value *instruction = block->first; instruction != block->last; instruction = instruction->next) {
         const char *name = c_name(out, instruction);
@@ -168,7 +194,6 @@ static void print_block(printer *out, const ir_block *block) {
         else if (text)
             c_line(out, "%s = %s;", name, text);
     }
-    const block_plan *plan = block->scratch;
     for (uint32_t i = 0; i < plan->inputs.count; i++)
         c_line(out, "%s_next = %s;", c_name(out, plan->inputs.items[i].phi), c_value(out, plan->inputs.items[i].value));
     print_terminator(out, block->last);
@@ -178,6 +203,7 @@ void c_function(printer *out, const ir_function *function, const ir_kernel *kern
     print_signature(out, function, kernel);
     declare_values(out, function);
     plan_blocks(out, function);
+    plan_gates(out, function);
     for (uint32_t i = 0; i < function->blocks.count; i++) print_block(out, function->blocks.items[i]);
     ir_append(out->arena, &out->body, "}\n", 2);
 }

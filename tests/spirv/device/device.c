@@ -65,12 +65,9 @@ static void keep_copy(const spirv_output *output) {
     fclose(file);
 }
 
-test_program build_with(test_binary binary, spirv_options options) {
+test_program build_exactly(test_binary binary, spirv_options options) {
     test_program built = {0};
     spirv_error error;
-    options.target = device_target();
-    options.format = device_is_native() ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C;
-    options.state_buffer = true;
     cr_assert_eq(spirv_read(binary.bytes, binary.size, &built.module, &error), SPIRV_OK, "%s", error.message);
     cr_assert_eq(spirv_emit(built.module, &options, &built.output, &error), SPIRV_OK, "%s", error.message);
 
@@ -89,6 +86,13 @@ test_program build_with(test_binary binary, spirv_options options) {
         built.state =
             clCreateBuffer(device.context, CL_MEM_COPY_HOST_PTR, output->state_size, (void *)output->state, NULL);
     return built;
+}
+
+test_program build_with(test_binary binary, spirv_options options) {
+    options.target = device_target();
+    options.format = device_is_native() ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C;
+    options.state_buffer = true;
+    return build_exactly(binary, options);
 }
 
 test_program build(test_binary binary) {

@@ -38,8 +38,8 @@ bool device_is_native(void);
 cl_context device_context(void);
 cl_command_queue device_queue(void);
 
-/* `options` needs no format or target. */
-test_program build_with(test_binary binary, spirv_options options);
+test_program build_exactly(test_binary binary, spirv_options options);
+test_program build_with(test_binary binary, spirv_options options); /* which needs no format or target */
 test_program build(test_binary binary);
 void release(test_program *program);
 
