@@ -4,7 +4,7 @@ file(STRINGS include/ambi/base.h version REGEX "^#define AMBI_VERSION_(MAJOR|MIN
 list(TRANSFORM version REPLACE ".* " "")
 list(JOIN version . version)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/ambi/base.h)
-project(Ambi VERSION ${version} LANGUAGES C
+project(Ambi VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Runs precompiled SPIR-V kernels through Level Zero and OpenCL")
 
 option(AMBI_WITH_LEVEL_ZERO "Build the Level Zero backend" ON)

@@ -14,14 +14,15 @@ set_target_properties(ambi PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PRO
 # It is never unloaded: its threads, its exit handler and the drivers would outlive its code.
 target_link_options(ambi PRIVATE LINKER:-z,nodelete,--exclude-libs,ALL)
 
-# One object whose internal names are local, so that none can clash with a program's own.
+# One object whose internal names are local, so that none can clash with a program's own. Section groups are dissolved,
+# or a program's copy of one would displace ours from under its local name.
 set(whole "${CMAKE_CURRENT_BINARY_DIR}/ambi.o")
 set(objects "")
 foreach(part IN LISTS parts)
     list(APPEND objects "$<TARGET_OBJECTS:${part}>")
 endforeach()
 add_custom_command(OUTPUT "${whole}"
-                   COMMAND "${CMAKE_LINKER}" -r -o "${whole}" ${objects}
+                   COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${whole}" ${objects}
                    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${whole}"
                    DEPENDS ${objects} ${parts} COMMENT "Joining the objects of libambi.a" COMMAND_EXPAND_LISTS VERBATIM)
 add_library(ambi-static STATIC "${whole}")

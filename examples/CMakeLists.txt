@@ -1,4 +1,3 @@
-enable_language(CXX)
 set(kernels "${PROJECT_BINARY_DIR}/kernels")
 
 # ambi_add_example(<name> <source>... [KERNELS <file> [EMBED]]): build/bin/example-<name>, its module in build/kernels.

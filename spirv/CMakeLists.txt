@@ -1,5 +1,5 @@
 add_library(ambi-spirv STATIC
-    module.c names.c reflect.c
+    module.c names.c reflect.c spirv_tools.cpp
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
     expression/reductions.c expression/tokens.c expression/values.c
     ir/addresses.c ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c

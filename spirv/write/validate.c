@@ -5,26 +5,13 @@
 #include "spirv/write/write.h"
 #include "spirv/write/writer.h"
 
-#include <stdio.h>
-#include <string.h>
-
 enum { MOST_NODES = 400 };
 
 static void validate(ir_module *module, ir_buffer binary) {
-    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    spv_validator_options options = spvValidatorOptionsCreate();
-    spvValidatorOptionsSetFriendlyNames(options, false);
-    for (int limit = spv_validator_limit_max_struct_members; limit <= spv_validator_limit_max_id_bound; limit++)
-        spvValidatorOptionsSetUniversalLimit(options, (spv_validator_limit)limit, INT32_MAX);
-
-    spv_const_binary_t words_to_check = {(const uint32_t *)(const void *)binary.data, binary.size / sizeof(uint32_t)};
-    spv_diagnostic diagnostic = NULL;
-    spv_result_t result = spvValidateWithOptions(context, options, &words_to_check, &diagnostic);
-    char problem[400] = "";
-    if (diagnostic) snprintf(problem, sizeof problem, "%.*s", (int)strcspn(diagnostic->error, "\n"), diagnostic->error);
-    spvDiagnosticDestroy(diagnostic);
-    spvValidatorOptionsDestroy(options);
-    spvContextDestroy(context);
+    char problem[400];
+    spv_result_t result = spirv_tools_validate((const uint32_t *)(const void *)binary.data,
+                                               binary.size / sizeof(uint32_t), problem, sizeof problem);
+    if (result == SPV_ERROR_OUT_OF_MEMORY) ir_fail(&module->arena, SPIRV_NO_MEMORY, "out of host memory");
     if (result != SPV_SUCCESS) ir_fail(&module->arena, SPIRV_INVALID, "the module is not valid SPIR-V: %s", problem);
 }
 

@@ -1,7 +1,6 @@
 if(NOT TARGET ambi-command OR NOT TARGET example-saxpy)
     return()
 endif()
-enable_language(CXX)
 
 add_library(fake-faulty SHARED fakes/driver.c)
 target_compile_definitions(fake-faulty PRIVATE CAN_FAIL=1)

@@ -1,5 +1,4 @@
 # Expressions, on every path. A text holds many cases, since each new kernel costs a run of PoCL's compiler.
-enable_language(CXX)
 
 ambi_add_suite(expression arithmetic.c calls.c mistakes.c reductions.c sugar.cpp LIBRARIES test-fixture)
 set_target_properties(test-expression PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)

@@ -193,7 +193,7 @@ static uint32_t input_word(const link_input *input, size_t index) {
     return magic == SpvMagicNumber ? word : bswap_32(word);
 }
 
-static void read_input(linker *l, spv_context parser, const link_input *input) {
+static void read_input(linker *l, const link_input *input) {
     /* The output is still unused, and large enough to hold the input in this machine's byte order. */
     uint32_t *words = l->output;
     size_t available = input->size / sizeof(uint32_t), count = HEADER_WORDS;
@@ -206,7 +206,11 @@ static void read_input(linker *l, spv_context parser, const link_input *input) {
     l->bound += words[HEADER_BOUND];
     if (words[HEADER_VERSION] > l->version) l->version = words[HEADER_VERSION];
     if (l->generator >> 16 != LLVM_BACKEND) l->generator = words[HEADER_GENERATOR];
-    if (count > available || spvBinaryParse(parser, l, words, count, NULL, read_instruction, NULL) != SPV_SUCCESS)
+    spv_result_t result =
+        count > available ? SPV_ERROR_INVALID_BINARY : spirv_tools_parse(words, count, read_instruction, l);
+    if (result == SPV_ERROR_OUT_OF_MEMORY)
+        fail(l, SPIRV_NO_MEMORY, "out of memory");
+    else if (result != SPV_SUCCESS)
         fail(l, SPIRV_INVALID, "cannot link: an input is not well-formed SPIR-V");
 }
 
@@ -480,11 +484,8 @@ static bool allocate(linker *l, const link_input *inputs, size_t count) {
 
 spirv_status link_modules(const link_input *inputs, size_t count, void **code, size_t *size, spirv_error *error) {
     linker l = {.error = error};
-    if (allocate(&l, inputs, count)) {
-        spv_context parser = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-        for (size_t i = 0; i < count && l.status == SPIRV_OK; i++) read_input(&l, parser, &inputs[i]);
-        spvContextDestroy(parser);
-    }
+    if (allocate(&l, inputs, count))
+        for (size_t i = 0; i < count && l.status == SPIRV_OK; i++) read_input(&l, &inputs[i]);
     if (l.status == SPIRV_OK) merge_duplicates(&l);
     if (l.status == SPIRV_OK) resolve_symbols(&l);
     if (l.status == SPIRV_OK) {
