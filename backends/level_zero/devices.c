@@ -45,7 +45,8 @@ static ambi_status start_drivers(ze_driver_handle_t drivers[MAX_DRIVERS], uint32
 
     ze_result_t result = ze.zeInit(ZE_INIT_FLAG_GPU_ONLY);
     if (result == ZE_RESULT_ERROR_UNINITIALIZED) return AMBI_OK; /* no driver found a GPU */
-    TRY(level_zero_status("zeInit", result));
+    /* The loader remembers a failure here, so even a shortage will not pass. */
+    if (level_zero_status("zeInit", result) != AMBI_OK) return AMBI_ERROR_DRIVER;
     TRY(ZE_CALL(zeDriverGet, count, NULL));
     *count = at_most(*count, MAX_DRIVERS);
     return *count > 0 ? ZE_CALL(zeDriverGet, count, drivers) : AMBI_OK;
@@ -141,12 +142,14 @@ static ambi_status describe_groups(const driver_facts *driver, backend_device *d
     return AMBI_OK;
 }
 
-static void describe_images(backend_device *device) {
+static ambi_status describe_images(backend_device *device) {
     ze_device_image_properties_t images = {.stype = ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES};
-    if (ze.zeDeviceGetImageProperties(device->handle, &images) != ZE_RESULT_SUCCESS) return;
+    ambi_status status = ZE_CALL(zeDeviceGetImageProperties, device->handle, &images);
+    if (status != AMBI_OK) return status == AMBI_ERROR_OUT_OF_HOST_MEMORY ? status : AMBI_OK; /* it has none */
     device->max_image_2d = images.maxImageDims2D;
     device->max_image_3d = images.maxImageDims3D;
     if (images.maxImageDims2D > 0) device->target.features |= SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_READ_WRITE_IMAGES;
+    return AMBI_OK;
 }
 
 static bool does_atomic_arithmetic(ze_device_fp_atomic_ext_flags_t flags) {
@@ -196,7 +199,7 @@ static ambi_status add_device(const driver_facts *driver, ze_device_handle_t han
     backend_device device = {.driver = driver->handle, .handle = handle};
     describe_identity(driver, &properties, &device);
     describe_clock(&properties, has_exact_clock, &device);
-    describe_images(&device);
+    TRY(describe_images(&device));
     TRY(describe_memory(driver, &properties, &device));
     TRY(describe_groups(driver, &device));
     TRY(describe_compiler(driver, &device));

@@ -16,13 +16,14 @@ static const saboteur_controls *saboteur(void) {
 }
 
 void fault_arm(fault kind, uint64_t nth) {
-    ambi_sim_failure simulated = kind == FAULT_LOSS ? AMBI_SIM_FAIL_LOST : AMBI_SIM_FAIL_OOM;
+    static const ambi_sim_failure simulated[] = {
+        [FAULT_CALL] = AMBI_SIM_FAIL_ANY, [FAULT_FULL] = AMBI_SIM_FAIL_OOM, [FAULT_LOSS] = AMBI_SIM_FAIL_LOST};
     if (kind == FAULT_ALLOCATION || kind == FAULT_FAMINE)
         fail_library_allocation(nth, kind == FAULT_FAMINE);
     else if (driver_is_opencl())
         saboteur()->fail(nth, kind == FAULT_LOSS);
     else
-        simulator()->fail(nth ? simulated : AMBI_SIM_FAIL_NEVER, nth);
+        simulator()->fail(simulated[kind], nth);
 }
 
 bool fault_is_armed(fault kind) {

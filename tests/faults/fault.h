@@ -9,7 +9,8 @@
 typedef enum {
     FAULT_ALLOCATION, /* one of Ambi's allocations fails */
     FAULT_FAMINE,     /* that one and every later one */
-    FAULT_CALL,       /* a driver call runs out of memory */
+    FAULT_CALL,       /* a driver call, of any kind but a release, runs out of host memory */
+    FAULT_FULL,       /* one that needs the device's memory finds none; on the simulator only */
     FAULT_LOSS,       /* a driver call finds the device lost */
 } fault;
 

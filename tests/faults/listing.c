@@ -38,8 +38,6 @@ Test(listing, an_allocation_may_fail) {
     fail_listing(FAULT_ALLOCATION);
 }
 
-/* The simulator fails no query. */
-Test(listing, an_opencl_query_may_fail) {
-    if (!driver_is_opencl()) cr_skip_test();
+Test(listing, a_query_may_fail) {
     fail_listing(FAULT_CALL);
 }

@@ -104,9 +104,6 @@ static atomic_bool will_lose, is_lost;
 static pthread_rwlock_t in_driver = PTHREAD_RWLOCK_INITIALIZER; /* each call reads it */
 
 static void arm(uint64_t nth, bool loses) {
-    /* A lost device cannot unmap. */
-    for (size_t i = object_count; is_lost && i-- > 0;)
-        if (objects[i].mapped) objects[i] = objects[--object_count];
     is_lost = false;
     will_lose = loses;
     calls_left = (int64_t)nth;
@@ -132,6 +129,28 @@ static void settle(void) {
     for (size_t i = 0; i < object_count; i++)
         if (strcmp(objects[i].maker, "CreateCommandQueue") == 0) driver->clFinish(objects[i].handle);
     pthread_rwlock_unlock(&in_driver);
+}
+
+static void unmap(cl_mem buffer, void *address) {
+    cl_context context;
+    cl_device_id device;
+    driver->clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+    driver->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof device, &device, NULL);
+    cl_command_queue queue = driver->clCreateCommandQueue(context, device, 0, NULL);
+    driver->clEnqueueUnmapMemObject(queue, buffer, address, 0, NULL, NULL);
+    driver->clFinish(queue);
+    driver->clReleaseCommandQueue(queue);
+}
+
+/* A lost device cannot unmap, so its mappings go with their buffer. The real one would keep both. */
+static void end_mappings(cl_mem buffer) {
+    pthread_mutex_lock(&objects_lock);
+    for (size_t i = object_count; i-- > 0;) {
+        if (objects[i].mapped != buffer) continue;
+        unmap(buffer, objects[i].handle);
+        objects[i] = objects[--object_count];
+    }
+    pthread_mutex_unlock(&objects_lock);
 }
 
 static cl_int choose_failure(void) {
@@ -160,6 +179,7 @@ static word intercept(const char *name, any_function *real, PARAMETERS) {
     pthread_rwlock_rdlock(&in_driver);
     cl_int failure = releases ? CL_SUCCESS : choose_failure();
     if (releases) remove_object(name, a, NULL);
+    if (is_lost && strcmp(name, "ReleaseMemObject") == 0) end_mappings(a);
     if (!failure) result = real(ARGUMENTS);
     if (!failure && (places.code ? result != NULL : (cl_int)(intptr_t)result == CL_SUCCESS))
         note_success(name, places, arguments, result);

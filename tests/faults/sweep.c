@@ -156,6 +156,11 @@ Test(faults, after_a_driver_runs_out_of_memory_the_context_still_works) {
     fail_everywhere(FAULT_CALL);
 }
 
+Test(faults, after_a_device_runs_out_of_memory_the_context_still_works) {
+    if (driver_is_opencl()) cr_skip_test();
+    fail_everywhere(FAULT_FULL);
+}
+
 Test(faults, a_loss_is_reported_from_then_on_and_release_is_safe) {
     fail_everywhere(FAULT_LOSS);
 }

@@ -6,7 +6,7 @@ target_link_libraries(test-ending PRIVATE ${CMAKE_DL_LIBS})
 
 add_library(test-allocator OBJECT allocator.c)
 target_link_libraries(test-allocator PUBLIC jansson)
-foreach(function IN ITEMS malloc calloc realloc aligned_alloc strdup asprintf free)
+foreach(function IN ITEMS malloc calloc realloc aligned_alloc strdup asprintf free fopen opendir pthread_create)
     target_link_options(test-allocator INTERFACE LINKER:--wrap=${function})
 endforeach()
 

@@ -1,7 +1,10 @@
 /* The linker's --wrap sends calls here. */
 #include "tests/runtime/allocator.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <jansson.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -31,7 +34,9 @@ bool allocation_failure_is_pending(void) {
 
 static bool allow(void) {
     uint64_t number = ++made;
-    return number < first_doomed || number > last_doomed;
+    if (number < first_doomed || number > last_doomed) return true;
+    errno = ENOMEM;
+    return false;
 }
 
 static void *count(void *memory) {
@@ -80,6 +85,24 @@ int __wrap_asprintf(char **text, const char *format, ...) {
 void __wrap_free(void *memory) {
     live -= memory != NULL;
     __real_free(memory);
+}
+
+/* ---- Calls that allocate inside the C library ---- */
+
+FILE *__real_fopen(const char *path, const char *mode);
+DIR *__real_opendir(const char *path);
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
+
+FILE *__wrap_fopen(const char *path, const char *mode) {
+    return allow() ? __real_fopen(path, mode) : NULL;
+}
+
+DIR *__wrap_opendir(const char *path) {
+    return allow() ? __real_opendir(path) : NULL;
+}
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
+    return allow() ? __real_pthread_create(thread, attributes, run, argument) : EAGAIN;
 }
 
 /* Jansson is a shared library here, which --wrap does not reach. */

@@ -16,6 +16,7 @@ typedef enum {
     AMBI_SIM_FAIL_OOM,  /* one call that creates, allocates, appends or submits runs out of memory */
     AMBI_SIM_FAIL_LOST, /* one of those calls, or a blocking wait, finds every context lost */
     AMBI_SIM_FAIL_HANG, /* from one of those calls on, work is accepted but never runs; a blocking wait finds it lost */
+    AMBI_SIM_FAIL_ANY,  /* one call of any kind but those that destroy or free runs out of host memory */
 } ambi_sim_failure;
 
 typedef enum {

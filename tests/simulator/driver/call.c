@@ -1,6 +1,7 @@
 /* The lock, and the watch for two threads on one handle. */
 #include "call.h"
 
+#include "context.h"
 #include "object.h"
 
 #include <errno.h>
@@ -44,14 +45,14 @@ void unlock_simulator(void) {
     pthread_mutex_unlock(&lock);
 }
 
-int call_enter(const char *name) {
+bool call_enter(const char *name) {
     current.name = name;
     REQUIRE(!forked, RULE_FORK, "a forked child used the driver that its parent initialised");
     lock_simulator();
-    return 0;
+    return !failure_refuses(name);
 }
 
-void call_leave(int *unused) {
+void call_leave(bool *unused) {
     (void)unused;
     while (current.claim_count > 0) {
         sim_object *object = current.claims[--current.claim_count];

@@ -10,11 +10,14 @@
 
 typedef struct sim_object sim_object;
 
-/* Opens the implementation of zeName, which is called simName, and holds the lock until that returns. */
-#define SIM_CALL() __attribute__((cleanup(call_leave), unused)) int sim_call = call_enter(&__func__[sizeof "sim" - 1])
+/* Opens the implementation of zeName, which is called simName, and holds the lock until that returns. It
+ * returns at once if the call is to fail. */
+#define SIM_CALL()                                                                                                     \
+    __attribute__((cleanup(call_leave))) bool may_go_on = call_enter(&__func__[sizeof "sim" - 1]);                     \
+    if (!may_go_on) return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
 
-int call_enter(const char *name);
-void call_leave(int *unused);
+bool call_enter(const char *name);
+void call_leave(bool *unused);
 
 /* The calling thread's call without its "ze", or NULL. Needs no lock. */
 const char *call_name(void);

@@ -5,6 +5,7 @@
 #include "device.h"
 #include "schedule.h"
 
+#include <string.h>
 #include <utlist.h>
 
 static sim_context *contexts;
@@ -20,12 +21,21 @@ bool failure_is_armed(void) {
     return armed_failure != AMBI_SIM_FAIL_NEVER;
 }
 
+static bool count_down(void) {
+    if (--calls_until_failure > 0) return false;
+    armed_failure = AMBI_SIM_FAIL_NEVER;
+    return true;
+}
+
+bool failure_refuses(const char *name) {
+    return armed_failure == AMBI_SIM_FAIL_ANY && !strstr(name, "Destroy") && !strstr(name, "Free") && count_down();
+}
+
 static ambi_sim_failure failure_of_this_call(bool needs_memory) {
     ambi_sim_failure failure = armed_failure;
-    bool can_happen = failure != AMBI_SIM_FAIL_NEVER && (needs_memory || failure != AMBI_SIM_FAIL_OOM);
-    if (!can_happen || --calls_until_failure > 0) return AMBI_SIM_FAIL_NEVER;
-    armed_failure = AMBI_SIM_FAIL_NEVER;
-    return failure;
+    bool can_happen = failure == AMBI_SIM_FAIL_LOST || failure == AMBI_SIM_FAIL_HANG ||
+                      (failure == AMBI_SIM_FAIL_OOM && needs_memory);
+    return can_happen && count_down() ? failure : AMBI_SIM_FAIL_NEVER;
 }
 
 static void hang_every_context(void) {
@@ -53,7 +63,8 @@ bool context_any_lost(void) {
 ze_result_t context_admit(sim_context *context, ze_result_t out_of_memory) {
     if (context && context->health == CONTEXT_LOST) return ZE_RESULT_ERROR_DEVICE_LOST;
     switch (failure_of_this_call(out_of_memory != ZE_RESULT_SUCCESS)) {
-    case AMBI_SIM_FAIL_NEVER: break;
+    case AMBI_SIM_FAIL_NEVER:
+    case AMBI_SIM_FAIL_ANY: break;
     case AMBI_SIM_FAIL_OOM: return out_of_memory;
     case AMBI_SIM_FAIL_HANG: hang_every_context(); break;
     case AMBI_SIM_FAIL_LOST:

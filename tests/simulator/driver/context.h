@@ -31,4 +31,7 @@ bool context_any_lost(void);
 void failure_arm(ambi_sim_failure failure, uint64_t nth);
 bool failure_is_armed(void);
 
+/* Whether AMBI_SIM_FAIL_ANY strikes the call that is starting. */
+bool failure_refuses(const char *name);
+
 #endif
