@@ -23,6 +23,7 @@ elseif(AMBI_BUILD_TESTS AND NOT (AMBI_WITH_LEVEL_ZERO AND AMBI_WITH_OPENCL AND A
 endif()
 
 include(cmake/Settings.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/AmbiKernels.cmake)
 

@@ -42,7 +42,7 @@ find_library(AMBI_OPENCL_LIBRARY OpenCL)
 if(AMBI_VIENNACL_INCLUDE AND AMBI_OPENCL_LIBRARY)
     add_library(ambi-bench-viennacl MODULE runners/viennacl.cpp)
     set_target_properties(ambi-bench-viennacl PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
-    target_compile_options(ambi-bench-viennacl PRIVATE -g0)
+    target_compile_options(ambi-bench-viennacl PRIVATE -g0 "$<$<BOOL:${AMBI_SANITIZER}>:-O0;-fno-sanitize=all>")
     target_include_directories(ambi-bench-viennacl SYSTEM PRIVATE "${AMBI_VIENNACL_INCLUDE}")
     target_link_libraries(ambi-bench-viennacl PRIVATE "${AMBI_OPENCL_LIBRARY}")
     add_dependencies(ambi-bench ambi-bench-viennacl) # they share the layout of a runner

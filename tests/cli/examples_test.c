@@ -65,12 +65,12 @@ Test(examples, cnn_learns_and_two_ranks_match_one) {
     expect_refusal(1, "example-cnn --data nowhere >/dev/null", "dataset-fashion-mnist");
     if (!*MPI_RUN) cr_skip_test("example-cnn was built without MPI");
 
-    /* The ranks talk through shared memory, and to mpirun through the loopback interface alone. */
-    outcome two =
-        shell(0,
-              "%s AMBI_DEVICE=local-rank '%s' %s --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader "
-              "--mca oob_tcp_if_include lo -n 2 example-cnn %s",
-              backends[1][0], MPI_RUN, geteuid() == 0 ? "--allow-run-as-root" : "", short_training);
+    /* The ranks talk through shared memory, and to mpirun through the loopback interface alone. Open MPI
+     * leaks from plug-ins that it has unloaded, which no suppression can name; the run above is checked. */
+    outcome two = shell(0,
+                        "%s LSAN_OPTIONS=detect_leaks=0 AMBI_DEVICE=local-rank '%s' %s --oversubscribe --bind-to none "
+                        "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo -n 2 example-cnn %s",
+                        backends[1][0], MPI_RUN, geteuid() == 0 ? "--allow-run-as-root" : "", short_training);
     expect_text(two.out, "Rank 1 of 2");
     expect_text(two.out, "level_zero:1");
     cr_expect_lt(fabs(last_loss(two.out) - alone), 1e-3, "one rank's loss is %g; two ranks gave:\n%s", alone, two.out);

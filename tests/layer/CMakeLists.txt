@@ -15,5 +15,5 @@ add_dependencies(test-layer ambi-cl-layer)
 
 ambi_add_test(layer COMMAND test-layer --jobs 1)
 
-add_test(NAME layer-exports COMMAND "${CMAKE_NM}" --dynamic --defined-only --just-symbols $<TARGET_FILE:ambi-cl-layer>)
+ambi_add_test(layer-exports COMMAND "${CMAKE_NM}" --dynamic --defined-only --just-symbols $<TARGET_FILE:ambi-cl-layer>)
 set_property(TEST layer-exports PROPERTY PASS_REGULAR_EXPRESSION "^clGetLayerInfo\nclInitLayer\n$")

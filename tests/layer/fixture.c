@@ -41,11 +41,18 @@ cl_program load(const void *code, size_t size) {
     return program;
 }
 
+cl_program kept(cl_program program) {
+    static volatile cl_program programs[16];
+    static size_t count;
+    cr_assert_lt(count, sizeof programs / sizeof *programs);
+    return programs[count++] = program;
+}
+
 cl_program load_source(const char *source) {
     cl_int status;
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
     assert_cl(status);
-    return program;
+    return kept(program);
 }
 
 cl_program load_assembly(const char *preamble, const char *declarations, const char *functions) {
@@ -108,7 +115,7 @@ cl_program reloaded_from_binary(cl_program program) {
     assert_cl(status);
     assert_cl(binary_status);
     free(binary);
-    return reloaded;
+    return kept(reloaded);
 }
 
 cl_kernel kernel_of(cl_program program, const char *name) {

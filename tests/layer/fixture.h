@@ -16,6 +16,9 @@ extern cl_command_queue queue;
 void open_driver(const char *vendors);
 void open_pocl(void);
 
+/* For a program that the case never releases, so that it does not count as a leak. */
+cl_program kept(cl_program program);
+
 cl_program load(const void *code, size_t size);
 cl_program load_source(const char *source);
 

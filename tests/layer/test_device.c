@@ -77,9 +77,9 @@ Test(device, half_works_in_source_too, .init = open_pocl) {
     cl_program program = built(load_source(source));
     cr_expect_arr_eq(run(kernel_of(program, "k"), 1).at, expected.at, sizeof expected);
 
-    char kept[sizeof source];
-    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof kept, kept, NULL));
-    cr_expect_str_eq(kept, source);
+    char stored[sizeof source];
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof stored, stored, NULL));
+    cr_expect_str_eq(stored, source);
 }
 
 Test(device, a_source_and_its_header_may_both_mention_half, .init = open_pocl) {
@@ -89,7 +89,7 @@ Test(device, a_source_and_its_header_may_both_mention_half, .init = open_pocl) {
                                     "kernel void k(global int *out) { out[0] = root(out[0] + 49); }\n");
     assert_cl(clCompileProgram(source, 0, NULL, NULL, 1, &header, (const char *[]){"root.h"}, NULL, NULL));
     cl_int status;
-    cl_program program = clLinkProgram(context, 0, NULL, NULL, 1, &source, NULL, NULL, &status);
+    cl_program program = kept(clLinkProgram(context, 0, NULL, NULL, 1, &source, NULL, NULL, &status));
     assert_cl(status);
     cr_assert_eq(run(kernel_of(program, "k"), 1).at[0], 7);
 }

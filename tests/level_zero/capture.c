@@ -1,12 +1,12 @@
 /* Intel's real driver in capture mode, behind the loader's validation layer. It checks calls and compiles kernels, but
  * runs nothing, so these tests assert statuses only. CMakeLists.txt chooses the family and the loader. */
+#include "tests/sanitizers/heap.h"
 #include "tests/tour/tour.h"
 
 #include "kernels.spv.h"
 
 #include <ambi/level_zero.h>
 #include <criterion/criterion.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -145,11 +145,6 @@ Test(capture_exit, releasing_from_atexit_with_work_pending_is_safe, .exit_code =
     REQUIRE_OK(scene_buffer(&the_scene, AMBI_MEMORY_DEVICE, 64, &buffer));
     REQUIRE_OK(ambi_fill(the_scene.queue, buffer, 0, "ambi", 4, 256));
     exit(EXIT_FAILURE);
-}
-
-static size_t heap_in_use(void) {
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
 }
 
 static void fill_often(ambi_buffer *buffer, uint32_t count) {

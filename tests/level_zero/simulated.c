@@ -1,11 +1,11 @@
 /* What is particular to the Level Zero backend, on the simulator. The conformance suite covers the rest. */
 #include "tests/level_zero/simulator.h"
+#include "tests/sanitizers/heap.h"
 #include "tests/tour/tour.h"
 
 #include "awkward.spv.h"
 
 #include <criterion/criterion.h>
-#include <malloc.h>
 #include <time.h>
 
 enum { SMALL = 64, LARGE = 1 << 17 }; /* values: below and above what a copy engine takes */
@@ -229,15 +229,15 @@ Test(endurance, launches_replays_and_events_use_flat_memory) {
 
     run_rounds(&mill, WARM_UP);
     ambi_sim_counts before = simulator()->counts();
-    size_t heap_before = mallinfo2().uordblks;
+    size_t heap_before = heap_in_use();
     run_rounds(&mill, rounds);
     ambi_sim_counts after = simulator()->counts();
     for (int kind = 0; kind < AMBI_SIM_KIND_COUNT; kind++)
         cr_expect_leq(after.created[kind], before.created[kind] + (kind == AMBI_SIM_EVENT ? SLACK : 2), "kind %d",
                       kind);
-    cr_expect_leq(mallinfo2().uordblks, heap_before + (128 << 10));
+    cr_expect_leq(heap_in_use(), heap_before + (128 << 10));
     cr_log_info("%zu rounds: %ju events before and %ju after; heap %zu and %zu bytes", rounds,
-                before.created[AMBI_SIM_EVENT], after.created[AMBI_SIM_EVENT], heap_before, mallinfo2().uordblks);
+                before.created[AMBI_SIM_EVENT], after.created[AMBI_SIM_EVENT], heap_before, heap_in_use());
     REQUIRE_OK(scene_check_buffer(self, mill.counter, 0, 1, (uint32_t)(3 * (WARM_UP + rounds)), 0));
     scene_close(self);
 }

@@ -47,6 +47,7 @@ static outcome load_and_run(uint32_t factor) {
 
 static const char *only_entry(void) {
     static glob_t found;
+    globfree(&found);
     cr_assert_eq(glob(temporary_path("made/on demand/*"), 0, NULL, &found), 0);
     cr_assert_eq(found.gl_pathc, 1);
     return found.gl_pathv[0];

@@ -1,7 +1,6 @@
 /* What the hot paths must not do. Their speed is ambi-bench's business. */
 #include "tests/runtime/support.h"
-
-#include <malloc.h>
+#include "tests/sanitizers/heap.h"
 
 static void open_spied(void) {
     use_spy("");
@@ -55,9 +54,9 @@ Test(cost, memory_is_flat_over_a_million_allocations_and_launches_that_nobody_wa
     ambi_queue *other = new_queue(0);
     uint64_t random = 1;
     churn(mix_in, other, 100000, &random);
-    size_t before = mallinfo2().uordblks;
+    size_t before = heap_in_use();
     churn(mix_in, other, 900000, &random);
-    cr_assert_lt(mallinfo2().uordblks, before + 2 * MIB, "the heap grew from %zu to %zu", before, mallinfo2().uordblks);
+    cr_assert_lt(heap_in_use(), before + 2 * MIB, "the heap grew from %zu to %zu", before, heap_in_use());
 }
 
 Test(staging, a_large_asynchronous_transfer_goes_through_gates) {

@@ -30,7 +30,8 @@ ambi_add_kernels(spirv-test-support kernels/lanes.cl EMBED PRODUCER llvm-spirv S
 ambi_add_suite(spirv shapes.c pure/ir.c pure/limits.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
                pure/robustness.c LIBRARIES spirv-test-support)
 target_link_options(test-spirv PRIVATE -Wl,--wrap=calloc)
-ambi_add_test(spirv COMMAND test-spirv --timeout 300)
+# With no driver, no leak is excused: this is where one in the use of SPIRV-Tools shows.
+ambi_add_test(spirv COMMAND test-spirv --timeout 300 ENVIRONMENT LSAN_OPTIONS=suppressions=/dev/null)
 
 ambi_add_suite(spirv-device
     device/compiled.c device/device.c device/groups.c device/halves.c device/operations.c device/programs.c device/tangles.c

@@ -7,5 +7,5 @@ ambi_add_kernels(test-tour ../conformance/constants.spvasm OUTPUT_DIRECTORY "${k
 target_include_directories(test-tour SYSTEM INTERFACE "${kernels}")
 target_compile_definitions(test-tour PRIVATE "CONSTANTS_MODULE=\"${kernels}/constants.spv\"")
 
-add_test(NAME tour-makes-every-call
-         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" "${CMAKE_NM}" $<TARGET_FILE:ambi> $<TARGET_FILE:test-tour>)
+ambi_add_test(tour-makes-every-call
+              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" "${CMAKE_NM}" $<TARGET_FILE:ambi> $<TARGET_FILE:test-tour>)

@@ -1,7 +1,7 @@
 /* Arguments, launches and residency. */
 #include "rig.h"
 
-#include <malloc.h>
+#include "tests/sanitizers/heap.h"
 
 static ze_kernel_handle_t make_store(void *out, int value) {
     ze_kernel_handle_t kernel = make_kernel("store");
@@ -62,9 +62,9 @@ SCENARIO(kernels, a_million_launches_in_flat_memory, "POCL_DEVICES=basic") {
     for (int i = 0; i < 1000000; i++) {
         barrier(rig.list);
         launch(rig.list, kernel, 1);
-        if (i == 10000) early_use = mallinfo2().uordblks;
+        if (i == 10000) early_use = heap_in_use();
     }
-    CHECK(mallinfo2().uordblks <= early_use + (4 << 20));
+    CHECK(heap_in_use() <= early_use + (4 << 20));
     CHECK(read_int(counter) == 1000000);
 }
 

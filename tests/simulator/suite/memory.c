@@ -48,6 +48,7 @@ static void touch_unrelated_page(bool wrong) {
 }
 
 Test(memory, other_faults_stay_faults) {
+    signal(SIGSEGV, SIG_DFL); /* and not a sanitizer's handler */
     outcome result = run_child(touch_unrelated_page, true, DEFAULTS);
     cr_expect(result.exit_status != 0 && !strstr(result.output, "breach"), "%s", result.output);
 }
