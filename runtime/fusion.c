@@ -46,7 +46,7 @@ static void report_obstacle(const node *later, size_t number, const char *obstac
 
 static void fused_launch_destroy(object *base) {
     fused_launch *self = (fused_launch *)base;
-    binding_destroy(self->own_binding);
+    own_bindings_destroy(&self->own);
     object_release((object *)self->order.launch.kernel);
     free(self->args);
     free(self->sources);
@@ -100,7 +100,7 @@ static ambi_status fused_launch_open(fused_launch *self, const spirv_plan *plan,
     gather_args(self, members);
     TRY(plan_grid(plan, members, launch));
     TRY(kernel_find_binding(launch->kernel, self->args, &launch->grid, &launch->binding));
-    return launch_take_own_binding(launch, &self->own_binding);
+    return launch_take_own_binding(launch, &self->own);
 }
 
 static void fuse(const spirv_plan *plan, node *members, size_t number) {

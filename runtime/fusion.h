@@ -12,7 +12,7 @@ typedef struct fused_launch {
     size_t span;           /* the nodes that it stands for */
     ambi_arg *args;        /* borrowed from those nodes */
     spirv_source *sources; /* of all but the last */
-    binding *own_binding;  /* or NULL */
+    own_bindings own;
 } fused_launch;
 
 static inline const command *node_command(const node *self) {

@@ -30,22 +30,22 @@ void node_clear(node *self) {
     ambi_kernel *kernel = self->order.launch.kernel;
     for (uint32_t i = 0; self->args && i < kernel->info->arg_count; i++) arg_drop(&self->args[i]);
     free(self->args);
-    binding_destroy(self->own_binding);
+    own_bindings_destroy(&self->own);
     object_release(&kernel->base);
 }
 
-ambi_status launch_take_own_binding(launch_command *launch, binding **own) {
+ambi_status launch_take_own_binding(launch_command *launch, own_bindings *own) {
     const ambi_kernel *kernel = launch->kernel;
     if (kernel->base.context->backend->replay) return AMBI_OK;
     unsigned variant = launch->binding->variant;
-    if (!*own || (variant & ~(*own)->variant)) {
-        binding *created;
-        TRY(binding_create(kernel->module, kernel->info->index, variant, &created));
-        binding_destroy(*own);
-        *own = created;
-    }
-    launch->binding = *own;
+    if (!own->variants[variant])
+        TRY(binding_create(kernel->module, kernel->info->index, variant, &own->variants[variant]));
+    launch->binding = own->variants[variant];
     return AMBI_OK;
+}
+
+void own_bindings_destroy(own_bindings *own) {
+    for (unsigned variant = 0; variant < VARIANTS; variant++) binding_destroy(own->variants[variant]);
 }
 
 static ambi_status keep_launch(node *self) {
@@ -56,7 +56,7 @@ static ambi_status keep_launch(node *self) {
     if (!self->args) return fail_host_memory();
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) TRY(arg_keep(&self->args[i], &launch->args[i]));
     launch->args = self->args;
-    return launch_take_own_binding(launch, &self->own_binding);
+    return launch_take_own_binding(launch, &self->own);
 }
 
 ambi_status node_init(node *self, const command *order) {
@@ -72,7 +72,7 @@ static ambi_status rebind(node *self) {
     launch_command launch = self->order.launch;
     TRY(arguments_check_local_memory(launch.kernel, self->args));
     TRY(kernel_find_binding(launch.kernel, self->args, &launch.grid, &launch.binding));
-    TRY(launch_take_own_binding(&launch, &self->own_binding));
+    TRY(launch_take_own_binding(&launch, &self->own));
     self->order.launch = launch;
     return AMBI_OK;
 }

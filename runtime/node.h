@@ -7,10 +7,15 @@
 /* What has happened to a node since fusion last saw it. */
 typedef enum { CHANGE_NONE, CHANGE_OF_VALUE, CHANGE_OF_PROOF } node_change;
 
+/* A launch's own, for each variant that it has needed. All are kept, since queued replays may use any. */
+typedef struct {
+    binding *variants[VARIANTS];
+} own_bindings;
+
 typedef struct {
     command order;
-    ambi_arg *args;       /* a launch's; the bytes of each value that is passed by pointer are the node's too */
-    binding *own_binding; /* or NULL */
+    ambi_arg *args; /* a launch's; the bytes of each value that is passed by pointer are the node's too */
+    own_bindings own;
     node_change change;
     struct fused_launch *fused; /* runs instead of this node and the next few; or NULL */
 } node;
@@ -27,6 +32,7 @@ void node_clear(node *self);
 ambi_status node_set_arg(node *self, size_t index, const ambi_arg *arg);
 
 /* Without recordings in the backend, a launch gets a binding to itself, so that a replay sets no argument. */
-ambi_status launch_take_own_binding(launch_command *launch, binding **own);
+ambi_status launch_take_own_binding(launch_command *launch, own_bindings *own);
+void own_bindings_destroy(own_bindings *own);
 
 #endif
