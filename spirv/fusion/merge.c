@@ -10,6 +10,8 @@
 #include "spirv/module.h"
 #include "spirv/passes/passes.h"
 
+#include <stdio.h>
+
 typedef struct {
     const recipe *recipe;
     ir_module *module;
@@ -194,5 +196,11 @@ spirv_status spirv_fuse(const spirv_plan *plan, spirv_output **output, spirv_err
     for (uint32_t i = 0; i < plan->launch_count; i++)
         input_size += ir_module_size(state.recipe->members[i].summary->module);
     spirv_options options = {.format = SPIRV_FORMAT_BINARY, .target = &everything};
-    return ir_build_and_emit(merge, &state, input_size, &options, output, error);
+    spirv_status status = ir_build_and_emit(merge, &state, input_size, &options, output, error);
+    if (status != SPIRV_OK || (*output)->kernels[0].entry) return status;
+
+    if (error) snprintf(error->message, sizeof error->message, "the fused kernel %s", (*output)->kernels[0].refusal);
+    spirv_output_free(*output);
+    *output = NULL;
+    return SPIRV_UNSUPPORTED;
 }

@@ -10,7 +10,7 @@ foreach(producer llvm-spirv clang)
     ambi_add_kernels(test-fusion-models shapes.cl ${kernels} PRODUCER ${producer} SUFFIX -${producer})
 endforeach()
 ambi_add_kernels(test-fusion-models chains.cl ${kernels} PRODUCER llvm-spirv)
-ambi_add_kernels(test-fusion-models contraction.spvasm ${kernels})
+ambi_add_kernels(test-fusion-models contraction.spvasm unwritable.spvasm ${kernels})
 target_include_directories(test-fusion-models SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 
 ambi_add_suite(fusion-proof arithmetic.c interpreter.c proof.c proof_cases.c proof_formulas.c proof_random.c

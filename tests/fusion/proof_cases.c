@@ -5,6 +5,7 @@
 #include "contraction.spv.h"
 #include "shapes-clang.spv.h"
 #include "shapes-llvm-spirv.spv.h"
+#include "unwritable.spv.h"
 
 #include <criterion/criterion.h>
 #include <spirv/unified1/spirv.h>
@@ -212,6 +213,21 @@ Test(proof, kernels_must_agree_on_contraction) {
     spirv_launch loose = library_launch(code, "loose", args), strict = library_launch(code, "strict", args);
     cr_expect_eq(count_fused(sequence_of((spirv_launch[]){loose, loose, strict}, 3, 64, 1)), 2);
     cr_expect_eq(count_fused(sequence_of((spirv_launch[]){strict, strict, loose}, 3, 64, 1)), 2);
+    library_close(code);
+}
+
+Test(proof, a_fused_kernel_that_cannot_be_written_is_an_error) {
+    library code = library_open(unwritable_spv, unwritable_spv_size);
+    spirv_bound_arg first = view_at(0, 4), second = view_at(4, 4);
+    spirv_launch launches[] = {library_launch(code, "odd", &first), library_launch(code, "odd", &second)};
+    spirv_sequence sequence = sequence_of(launches, 2, 1, 1);
+    spirv_plan *plan = plan_for(&sequence);
+    cr_assert_eq(plan->launch_count, 2);
+    spirv_output *output;
+    spirv_error error = {""};
+    cr_expect_eq(spirv_fuse(plan, &output, &error), SPIRV_UNSUPPORTED);
+    cr_expect(!output && strstr(error.message, "odd-sized integer"), "%s", error.message);
+    spirv_plan_free(plan);
     library_close(code);
 }
 
