@@ -22,8 +22,8 @@ foreach(part IN LISTS parts)
     list(APPEND objects "$<TARGET_OBJECTS:${part}>")
 endforeach()
 add_custom_command(OUTPUT "${whole}"
-                   COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${whole}" ${objects}
-                   COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${whole}"
+                   COMMAND "${CMAKE_LINKER}" -r -o "${whole}" ${objects}
+                   COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --localize-hidden "${whole}"
                    DEPENDS ${objects} ${parts} COMMENT "Joining the objects of libambi.a" COMMAND_EXPAND_LISTS VERBATIM)
 add_library(ambi-static STATIC "${whole}")
 add_library(Ambi::ambi-static ALIAS ambi-static)
