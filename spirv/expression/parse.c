@@ -303,11 +303,11 @@ static void parse_text(parser *self) {
 /* ---- The whole ---- */
 
 static void note_double(expression_summary *summary, size_t position) {
-    if (!summary->needs_doubles || position < summary->double_position) summary->double_position = position;
+    summary->double_position = position;
     summary->needs_doubles = true;
 }
 
-/* Leaves the position of the first double that reaches the device. */
+/* Leaves the position of the first double made that reaches the device: in `y * 0.5` the literal, not the product. */
 static void find_doubles(const parser *self) {
     expression *parsed = self->parsed;
     bool *is_live = IR_NEW(self->scratch, bool, parsed->nodes.count);
@@ -322,7 +322,7 @@ static void find_doubles(const parser *self) {
         if (each->type == TYPE_DOUBLE) note_double(&parsed->summary, each->position);
     }
     /* An operand is a parameter of the kernel even if nothing depends on it. */
-    for (uint32_t i = 0; i < parsed->operand_count; i++) {
+    for (uint32_t i = 0; i < parsed->operand_count && !parsed->summary.needs_doubles; i++) {
         const expression_use *use = &parsed->summary.uses[i];
         if (use->is_used && parsed->operands[i].type == TYPE_DOUBLE) note_double(&parsed->summary, use->position);
     }
