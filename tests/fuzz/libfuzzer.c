@@ -4,18 +4,25 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
-/* libFuzzer's own limit is on the wall clock. This lets `ulimit -S -t` end a run after so much processor time. */
-static void end_run(int number) {
-    (void)number;
-    raise(SIGUSR1);
+/* libFuzzer's own limit is on the wall clock, and `ulimit -t` comes early on a busy machine. */
+static void limit_processor_time(const char *seconds) {
+    timer_t timer;
+    struct sigevent graceful_exit = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
+    struct itimerspec limit = {.it_value.tv_sec = strtol(seconds, NULL, 10)};
+    REQUIRE_THAT(timer_create(CLOCK_PROCESS_CPUTIME_ID, &graceful_exit, &timer) == 0 &&
+                     timer_settime(timer, 0, &limit, NULL) == 0,
+                 "cannot end the run after %s seconds", seconds);
 }
 
 int LLVMFuzzerInitialize(int *count, char ***words) {
-    signal(SIGXCPU, end_run);
+    const char *seconds = getenv("FUZZ_SECONDS");
+    if (seconds) limit_processor_time(seconds);
     struct stat first;
     bool has_corpus = *count > 1 && stat((*words)[1], &first) == 0 && S_ISDIR(first.st_mode);
     size_t seed_count;
