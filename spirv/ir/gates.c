@@ -1,5 +1,5 @@
-/* Finds the loops that can be entered at several blocks. A region's cycles are found by walking backwards from each
- * block in turn; a cycle without its entries is the next region. */
+/* Finds the loops that can be entered at several blocks. A region's cycles are its strongly connected
+ * components, by Kosaraju's method; a cycle without its entries is the next region. */
 #include "spirv/ir/analysis.h"
 
 #include <stdlib.h>
@@ -27,6 +27,32 @@ static bool is_reducible(const ir_function *function) {
         }
     }
     return true;
+}
+
+typedef struct {
+    ir_block *block;
+    uint32_t targets_tried;
+} visit;
+
+/* A region's own postorder: the function's follows branches that leave the region. Its blocks get the mark `seen`. */
+static ir_blocks postorder(ir_module *module, ir_blocks blocks, uint32_t seen) {
+    uint32_t unseen = ir_new_mark(module);
+    for (uint32_t b = 0; b < blocks.count; b++) blocks.items[b]->mark = unseen;
+    ir_blocks order = {0};
+    IR_LIST(visit) path = {0};
+    for (uint32_t started = 0; started < blocks.count || path.count > 0;) {
+        visit *at = path.count > 0 ? &path.items[path.count - 1] : NULL;
+        if (at && at->targets_tried == at->block->last->target_count) {
+            IR_PUSH(&module->arena, order, at->block);
+            path.count--;
+            continue;
+        }
+        ir_block *next = at ? at->block->last->targets[at->targets_tried++] : blocks.items[started++];
+        if (next->mark != unseen) continue;
+        next->mark = seen;
+        IR_PUSH(&module->arena, path, ((visit){next, 0}));
+    }
+    return order;
 }
 
 /* The blocks that still have the mark `unclaimed` and lead to `first`. They all get one new mark. */
@@ -77,10 +103,10 @@ ir_blocks **ir_find_gates(const ir_function *function) {
     while (self.regions.count > 0) {
         region next = self.regions.items[--self.regions.count];
         uint32_t unclaimed = ir_new_mark(module);
-        for (uint32_t b = 0; b < next.blocks.count; b++) next.blocks.items[b]->mark = unclaimed;
-        for (uint32_t b = 0; b < next.blocks.count; b++) {
-            if (next.blocks.items[b]->mark != unclaimed) continue;
-            ir_blocks cycle = claim_cycle(module, next.blocks.items[b], unclaimed);
+        ir_blocks order = postorder(module, next.blocks, unclaimed);
+        for (uint32_t b = order.count; b-- > 0;) {
+            if (order.items[b]->mark != unclaimed) continue;
+            ir_blocks cycle = claim_cycle(module, order.items[b], unclaimed);
             if (cycle.count > 1) open_cycle(&self, cycle, next.depth + 1);
         }
     }

@@ -8,6 +8,10 @@ enum { TANGLES = 12, BLOCKS = 10, WAYS = 2, FUEL = 40, ITEMS = 64, MAX_LABELS = 
 
 /* Where a way leads from a block. BLOCKS is the next tangle. */
 static unsigned way_from(unsigned tangle, unsigned block, unsigned way) {
+    /* Blocks 1 and 3 are the entries. Without them 2 and 4 form no cycle, though the later leads to the earlier. */
+    static const unsigned first[][WAYS] = {{1, 3}, {2, 2}, {1, 3}, {4, BLOCKS}, {2, 3}},
+                          mirrored[][WAYS] = {{3, 1}, {2, 2}, {3, 1}, {4, BLOCKS}, {2, 3}};
+    if (tangle < 2 && block < LENGTH(first)) return (tangle ? mirrored : first)[block][way];
     uint64_t mixed = ((tangle * BLOCKS + block) * WAYS + way + 1) * UINT64_C(0x9e3779b97f4a7c15);
     return (unsigned)((mixed ^ mixed >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 40) % (way ? BLOCKS : BLOCKS + 1);
 }
