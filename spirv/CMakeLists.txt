@@ -15,5 +15,10 @@ add_library(ambi-spirv STATIC
     print/printf.c print/program.c print/text.c print/types.c print/values.c
     write/declarations.c write/functions.c write/module.c write/validate.c write/words.c)
 
+# A parent project's options reach this file too, and may be meant for C, or for C++ without exceptions.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    set_source_files_properties(spirv_tools.cpp PROPERTIES COMPILE_OPTIONS "-std=c++11;-fexceptions;-w;-Wno-error")
+endif()
+
 # A static libstdc++ cannot clash with the one that a driver brings.
 target_link_libraries(ambi-spirv PUBLIC "${AMBI_SPIRV_TOOLS_LIBRARY}" -l:libstdc++.a m)
