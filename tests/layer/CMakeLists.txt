@@ -9,8 +9,12 @@ ambi_add_kernels(test-layer caller.cl EMBED PRODUCER clang)
 ambi_add_kernels(test-layer in_place.cl state.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-layer leftovers.cl EMBED PRODUCER clang OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-layer ../conformance/constructed.clcpp EMBED PRODUCER clang)
+set(has_native_driver 0)
+if(EXISTS "${AMBI_TEST_DRIVERS}/pocl" OR AMBI_REQUIRE_ALL_PATHS)
+    set(has_native_driver 1)
+endif()
 target_compile_definitions(test-layer PRIVATE
-    LAYER_PATH="$<TARGET_FILE:ambi-cl-layer>" VENDORS="${AMBI_TEST_VENDORS}")
+    LAYER_PATH="$<TARGET_FILE:ambi-cl-layer>" VENDORS="${AMBI_TEST_VENDORS}" HAS_NATIVE_DRIVER=${has_native_driver})
 add_dependencies(test-layer ambi-cl-layer)
 
 ambi_add_test(layer COMMAND test-layer --jobs 1)

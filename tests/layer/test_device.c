@@ -111,7 +111,7 @@ Test(device, an_opencl_1_2_driver_gets_the_extension_function) {
     check_count_from(program);
 }
 
-Test(device, a_driver_with_spirv_is_left_alone) {
+Test(device, a_driver_with_spirv_is_left_alone, .disabled = !HAS_NATIVE_DRIVER) {
     open_driver("pocl-native");
     static const cl_device_info names[] = {CL_DEVICE_IL_VERSION, CL_DEVICE_EXTENSIONS};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
@@ -124,7 +124,7 @@ Test(device, a_driver_with_spirv_is_left_alone) {
     check_count_from(program);
 }
 
-Test(device, translation_can_be_forced) {
+Test(device, translation_can_be_forced, .disabled = !HAS_NATIVE_DRIVER) {
     setenv("AMBI_SPIRV", "translate", 1);
     open_driver("pocl-native");
     cr_assert_eq(occurrences(device_text(CL_DEVICE_EXTENSIONS), "cl_khr_il_program"), 1);
