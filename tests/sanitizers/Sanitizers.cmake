@@ -8,8 +8,9 @@ set(plain_only
     faults-spirv-tools
     # These repeat a sanitised test for another driver, loader or seed. Their time is the driver's, and would double.
     generator simulator-new-loader spirv-own-sub-groups "(expression|faults|fusion)-opencl-native"
-    expression-intel-compiler "level-zero-(capture|compiler)-(skl|dg2|pvc)" "level-zero-(.*-)?new-loader"
-    "level-zero-conformance-(integrated-4|needs-barriers)")
+    "(expression|fusion)-level-zero-simulated" expression-intel-compiler bench-opencl
+    "level-zero-capture-(skl|dg2|pvc)" "level-zero-compiler-.*" "level-zero-(.*-)?new-loader"
+    "level-zero-conformance-(discrete-3|integrated-4|needs-barriers)")
 set(plain_as_well
     # The library as it is delivered must pass this too.
     "conformance-(opencl-translated|opencl-native|level-zero-simulated)"
