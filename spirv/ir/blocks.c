@@ -35,6 +35,8 @@ typedef struct {
 } graph;
 
 static void copy_edges(graph *g) {
+    g->edges.capacity = 2 * g->function->blocks.count; /* enough unless there is a switch */
+    g->edges.items = IR_NEW(&g->function->module->arena, uint32_t, g->edges.capacity);
     for (uint32_t i = 0; i < g->function->blocks.count; i++) {
         ir_block *block = g->function->blocks.items[i];
         const ir_value *last = block->last;

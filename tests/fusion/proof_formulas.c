@@ -116,8 +116,8 @@ static uint64_t value_for(work_item *item, const formula *self) {
     if (self->op == IR_OP_BUILT_IN) return read_built_in(item, self->literal, self->index);
     if (self->op == SpvOpFunctionParameter)
         return *(const uint64_t *)item->sequence->launches->args[self->index].value & ir_mask(self->bits);
-    uint64_t operands[3] = {0}, result = 0;
-    for (int i = 0; i < 3 && self->operands[i]; i++) operands[i] = value_for(item, self->operands[i]);
+    uint64_t operands[3] = {value_for(item, self->operands[0])}, result = 0;
+    for (int i = 1; i < 3 && self->operands[i]; i++) operands[i] = value_for(item, self->operands[i]);
     item->is_defined &= calculate(self->op, self->operands[0]->bits, operands, &result);
     return result & ir_mask(self->bits);
 }
