@@ -189,7 +189,7 @@ typedef struct {
      * memory. The pattern is not kept. */
     ambi_status (*fill)(backend_queue *queue, backend_memory *memory, size_t offset, size_t size, const void *pattern,
                         size_t pattern_size, backend_event **timed);
-    /* `pixels` is ordinary host memory with no gaps. */
+    /* `pixels` is ordinary host memory with no gaps, aligned to the size of a pixel. */
     ambi_status (*image_copy)(backend_queue *queue, backend_image *image, const ambi_image_region *region, void *pixels,
                               bool to_image);
     /* The address is good once a later mark() is done. */

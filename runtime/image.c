@@ -5,6 +5,9 @@
 #include "runtime/pool.h"
 #include "runtime/queue.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static const size_t channel_sizes[] = {
     [AMBI_CHANNEL_FLOAT32] = 4, [AMBI_CHANNEL_FLOAT16] = 2, [AMBI_CHANNEL_UNORM8] = 1, [AMBI_CHANNEL_UNORM16] = 2,
     [AMBI_CHANNEL_SNORM8] = 1,  [AMBI_CHANNEL_SNORM16] = 2, [AMBI_CHANNEL_UINT8] = 1,  [AMBI_CHANNEL_UINT16] = 2,
@@ -76,9 +79,13 @@ ambi_status ambi_image_create(ambi_context *context, const ambi_image_desc *desc
     return status;
 }
 
+static size_t pixel_size(const ambi_image_desc *desc) {
+    return channel_sizes[desc->type] * desc->channels;
+}
+
 static ambi_status check_region(const ambi_image_desc *desc, const ambi_image_region *region, const size_t sides[3],
                                 size_t size) {
-    size_t bytes = channel_sizes[desc->type] * desc->channels;
+    size_t bytes = pixel_size(desc);
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (region->origin[axis] > sides[axis] || region->extent[axis] > sides[axis] - region->origin[axis])
             return fail(AMBI_ERROR_INVALID_ARGUMENT, "%zu pixels from %c = %zu go past the image's edge at %zu",
@@ -87,6 +94,26 @@ static ambi_status check_region(const ambi_image_desc *desc, const ambi_image_re
     }
     if (bytes == size) return AMBI_OK;
     return fail(AMBI_ERROR_INVALID_ARGUMENT, "the region holds %zu bytes, but `size` is %zu", bytes, size);
+}
+
+static ambi_status move_pixels(lane *runner, ambi_image *image, const ambi_image_region *region, void *pixels,
+                               bool to_image) {
+    usage_note(&image->base.usage, lane_begin(runner));
+    TRY(lane_end(runner, BACKEND(runner->context, image_copy, runner->queue, image->handle, region, pixels, to_image)));
+    return lane_finish_or_lose(runner);
+}
+
+/* OpenCL wants host memory aligned to a whole pixel, which an array of its channels need not be. */
+static ambi_status move_unaligned_pixels(lane *runner, ambi_image *image, const ambi_image_region *region, void *pixels,
+                                         size_t size, bool to_image) {
+    _Static_assert(_Alignof(max_align_t) >= sizeof(float[4]), "malloc() aligns for the widest pixel");
+    void *aligned = malloc(size);
+    if (!aligned) return fail_host_memory();
+    if (to_image) memcpy(aligned, pixels, size);
+    ambi_status status = move_pixels(runner, image, region, aligned, to_image);
+    if (status == AMBI_OK && !to_image) memcpy(pixels, aligned, size);
+    free(aligned);
+    return status;
 }
 
 static ambi_status image_copy(const char *call, ambi_queue *queue, ambi_image *image, const ambi_image_region *region,
@@ -102,9 +129,8 @@ static ambi_status image_copy(const char *call, ambi_queue *queue, ambi_image *i
 
     lane *runner = queue->lane;
     TRY(lane_await_host_writes(runner)); /* a driver may take the pixels early */
-    usage_note(&image->base.usage, lane_begin(runner));
-    TRY(lane_end(runner, BACKEND(runner->context, image_copy, runner->queue, image->handle, region, pixels, to_image)));
-    return lane_finish_or_lose(runner);
+    if ((uintptr_t)pixels % pixel_size(desc) == 0) return move_pixels(runner, image, region, pixels, to_image);
+    return move_unaligned_pixels(runner, image, region, pixels, size, to_image);
 }
 
 ambi_status ambi_image_write(ambi_queue *queue, ambi_image *image, const ambi_image_region *region, const void *pixels,

@@ -15,8 +15,12 @@ enum { MAX_PLATFORMS = 32, MAX_DIMENSIONS = 16, TEXT_SIZE = 1024 };
 /* A driver ran short of memory while it described a device. One thread at a time lists devices. */
 static bool ran_short;
 
+static bool is_shortage(cl_int code) {
+    return code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
+}
+
 static cl_int note_shortage(cl_int code) {
-    ran_short |= code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
+    ran_short |= is_shortage(code);
     return code;
 }
 
@@ -117,15 +121,16 @@ static bool is_usable(cl_device_id handle) {
         QUERY(handle, needed[i], has_it);
         if (!has_it) return false;
     }
-    return true;
+    return opencl_meets_minimum(get_info, handle);
 }
 
 /* A device that could not be described in full is left out, as its limits and workarounds would be wrong. */
 static ambi_status add_platform(cl_platform_id platform, backend_device **devices, uint32_t *count, bool *left_out) {
     cl_device_id handles[OPENCL_MAX_DEVICES];
     cl_uint found = 0;
-    if (cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(handles), handles, &found) != CL_SUCCESS || !found)
-        return AMBI_OK;
+    cl_int code = cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(handles), handles, &found);
+    *left_out |= is_shortage(code);
+    if (code != CL_SUCCESS || !found) return AMBI_OK;
     if (found > COUNT_OF(handles)) found = COUNT_OF(handles);
 
     backend_device *grown = realloc(*devices, (*count + found) * sizeof *grown);
@@ -149,7 +154,9 @@ ambi_status opencl_list_devices(backend_device **devices, uint32_t *count) {
     TRY(opencl_load());
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
-    if (cl.GetPlatformIDs(COUNT_OF(platforms), platforms, &platform_count) != CL_SUCCESS || !platform_count)
+    cl_int code = cl.GetPlatformIDs(COUNT_OF(platforms), platforms, &platform_count);
+    if (code == CL_OUT_OF_HOST_MEMORY) return opencl_failure("clGetPlatformIDs", code);
+    if (code != CL_SUCCESS || !platform_count)
         return fail(AMBI_ERROR_NO_DEVICE, "the loader found no driver; install your GPU's OpenCL driver, or "
                                           "pocl-opencl-icd to run on the CPU");
 
@@ -163,7 +170,9 @@ ambi_status opencl_list_devices(backend_device **devices, uint32_t *count) {
         status = fail(AMBI_ERROR_OUT_OF_HOST_MEMORY, "an OpenCL driver ran out of memory while describing its device");
     if (status == AMBI_OK && *count == 0)
         status = fail(AMBI_ERROR_NO_DEVICE,
-                      "none of the %u installed drivers offers a little-endian device with a compiler", platform_count);
+                      "none of the %u installed drivers offers a little-endian device with OpenCL 1.2, 64-bit integers "
+                      "and a compiler",
+                      platform_count);
     if (status != AMBI_OK) free(*devices);
     return status;
 }

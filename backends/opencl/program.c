@@ -1,5 +1,6 @@
 /* Programs and kernels. */
 #include "backends/opencl/opencl.h"
+#include "backends/opencl/target.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@ static ambi_status find_il_function(const backend_device *device, il_function *f
     char *extensions = calloc(size + 1, 1);
     if (!extensions) return fail_host_memory();
     ambi_status status = CL_CALL(GetDeviceInfo, device->handle, CL_DEVICE_EXTENSIONS, size, extensions, NULL);
-    void *address = strstr(extensions, "cl_khr_il_program")
+    void *address = opencl_lists_extension(extensions, "cl_khr_il_program")
                         ? cl.GetExtensionFunctionAddressForPlatform(device->driver, "clCreateProgramWithILKHR")
                         : NULL;
     free(extensions);
@@ -40,8 +41,8 @@ static ambi_status create_program(opencl_context *context, const backend_code *c
     il_function create;
     TRY(find_il_function(context->device, &create));
     *program = create(context->handle, code->bytes, code->size, &result);
-    bool refused = result == CL_INVALID_VALUE || result == CL_INVALID_OPERATION;
-    return opencl_check("clCreateProgramWithIL", refused ? CL_INVALID_BINARY : result);
+    ambi_status status = opencl_check("clCreateProgramWithIL", result);
+    return result == CL_INVALID_VALUE || result == CL_INVALID_OPERATION ? AMBI_ERROR_BUILD_FAILED : status;
 }
 
 static void append_build_log(cl_program program, cl_device_id device) {

@@ -2,7 +2,6 @@
 #include "backends/opencl/target.h"
 
 #include <CL/cl_ext.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,19 +48,29 @@ static const char *query_text(device_queries queries, cl_device_info name, char 
     return queries.get_info(queries.device, name, TEXT_SIZE - 1, text, NULL) == CL_SUCCESS ? text : "";
 }
 
-static bool has_word(const char *list, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = strstr(list, word); at; at = strstr(at + length, word)) {
+bool opencl_lists_extension(const char *list, const char *extension) {
+    size_t length = strlen(extension);
+    for (const char *at = strstr(list, extension); at; at = strstr(at + length, extension)) {
         if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
     }
     return false;
+}
+
+bool opencl_meets_minimum(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device) {
+    device_queries queries = {get_info, device};
+    char text[TEXT_SIZE];
+    const char *version = query_text(queries, CL_DEVICE_VERSION, text);
+    if (strncmp(version, "OpenCL 1.0", 10) == 0 || strncmp(version, "OpenCL 1.1", 10) == 0) return false;
+    return strcmp(query_text(queries, CL_DEVICE_PROFILE, text), "EMBEDDED_PROFILE") != 0 ||
+           opencl_lists_extension(query_text(queries, CL_DEVICE_EXTENSIONS, text), "cles_khr_int64");
 }
 
 static uint32_t features_of_extensions(const char *extensions) {
     uint32_t features = 0;
     for (size_t i = 0; i < sizeof extension_features / sizeof *extension_features; i++) {
         const char *const *needed = extension_features[i].extensions;
-        if (has_word(extensions, needed[0]) && (!needed[1] || has_word(extensions, needed[1])))
+        if (opencl_lists_extension(extensions, needed[0]) &&
+            (!needed[1] || opencl_lists_extension(extensions, needed[1])))
             features |= extension_features[i].feature;
     }
     return features;
@@ -140,7 +149,7 @@ spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_de
 
     /* Other drivers run on NVIDIA's cards too; only NVIDIA's own has its compiler options. */
     if (query_uint(queries, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID &&
-        has_word(extensions, "cl_nv_compiler_options")) {
+        opencl_lists_extension(extensions, "cl_nv_compiler_options")) {
         target.features |= SPIRV_FEATURE_INLINE_PTX;
         target.sub_group_sizes = WARP_SIZE;
     } else {

@@ -5,8 +5,15 @@
 #include "spirv/target.h"
 
 #include <CL/cl.h>
+#include <stdbool.h>
 
 /* `get_info` is the caller's way to clGetDeviceInfo. A query that fails counts as a missing feature. */
 spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device);
+
+/* `list` is the answer to a query for extensions. */
+bool opencl_lists_extension(const char *list, const char *extension);
+
+/* Whether the device has the calls of OpenCL 1.2, and the 64-bit integers that the embedded profile may leave out. */
+bool opencl_meets_minimum(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device);
 
 #endif

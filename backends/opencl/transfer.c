@@ -14,28 +14,32 @@ HOT static cl_int enqueue_linear(cl_command_queue queue, const backend_copy *cop
                                 NULL, event);
 }
 
-static void find_origin(const backend_place *place, size_t origin[3]) {
-    origin[0] = place->offset % place->row_pitch;
-    origin[1] = place->offset % place->slice_pitch / place->row_pitch;
-    origin[2] = place->offset / place->slice_pitch;
+typedef struct {
+    size_t origin[3];
+    size_t row_pitch;
+    size_t slice_pitch;
+} box_side;
+
+/* A single slice is to have no z origin, so there the rows count from the start of the memory. */
+static box_side side_of(const backend_place *place, ambi_extent extent) {
+    size_t slice_pitch = extent.slices > 1 ? place->slice_pitch : 0;
+    size_t z = slice_pitch ? place->offset / slice_pitch : 0, rest = place->offset - z * slice_pitch;
+    return (box_side){{rest % place->row_pitch, rest / place->row_pitch, z}, place->row_pitch, slice_pitch};
 }
 
 static cl_int enqueue_box(cl_command_queue queue, const backend_copy *copy, cl_bool blocking, cl_event *event) {
-    const backend_place *to = &copy->to, *from = &copy->from;
+    cl_mem to_buffer = (cl_mem)copy->to.memory, from_buffer = (cl_mem)copy->from.memory;
+    box_side to = side_of(&copy->to, copy->extent), from = side_of(&copy->from, copy->extent);
     size_t region[3] = {copy->extent.row_size, copy->extent.rows, copy->extent.slices};
-    size_t to_origin[3], from_origin[3];
-    find_origin(to, to_origin);
-    find_origin(from, from_origin);
-    if (!from->memory)
-        return cl.EnqueueWriteBufferRect(queue, (cl_mem)to->memory, blocking, to_origin, from_origin, region,
-                                         to->row_pitch, to->slice_pitch, from->row_pitch, from->slice_pitch, from->host,
-                                         0, NULL, event);
-    if (!to->memory)
-        return cl.EnqueueReadBufferRect(queue, (cl_mem)from->memory, blocking, from_origin, to_origin, region,
-                                        from->row_pitch, from->slice_pitch, to->row_pitch, to->slice_pitch, to->host, 0,
-                                        NULL, event);
-    return cl.EnqueueCopyBufferRect(queue, (cl_mem)from->memory, (cl_mem)to->memory, from_origin, to_origin, region,
-                                    from->row_pitch, from->slice_pitch, to->row_pitch, to->slice_pitch, 0, NULL, event);
+    if (!from_buffer)
+        return cl.EnqueueWriteBufferRect(queue, to_buffer, blocking, to.origin, from.origin, region, to.row_pitch,
+                                         to.slice_pitch, from.row_pitch, from.slice_pitch, copy->from.host, 0, NULL,
+                                         event);
+    if (!to_buffer)
+        return cl.EnqueueReadBufferRect(queue, from_buffer, blocking, from.origin, to.origin, region, from.row_pitch,
+                                        from.slice_pitch, to.row_pitch, to.slice_pitch, copy->to.host, 0, NULL, event);
+    return cl.EnqueueCopyBufferRect(queue, from_buffer, to_buffer, from.origin, to.origin, region, from.row_pitch,
+                                    from.slice_pitch, to.row_pitch, to.slice_pitch, 0, NULL, event);
 }
 
 static cl_int enqueue_copy(backend_queue *queue, const backend_copy *copy, cl_bool blocking, backend_event **timed) {
@@ -48,14 +52,22 @@ static const char *call_name(const backend_copy *copy) {
     return copy->to.memory ? "clEnqueueCopyBuffer" : "clEnqueueReadBuffer";
 }
 
+/* Ambi's own buffers are open to the host, but an application's need not be. */
+static ambi_status explain_access(cl_int code, ambi_status status) {
+    if (code != CL_INVALID_OPERATION) return status;
+    error_append("; the CL_MEM_HOST_ flags of an adopted buffer may forbid this access");
+    return AMBI_ERROR_INVALID_ARGUMENT;
+}
+
 HOT ambi_status opencl_copy(backend_queue *queue, const backend_copy *copy, backend_event **timed) {
     cl_int code = enqueue_copy(queue, copy, CL_FALSE, timed);
-    return LIKELY(code == CL_SUCCESS) ? AMBI_OK : opencl_failure(call_name(copy), code);
+    return LIKELY(code == CL_SUCCESS) ? AMBI_OK : explain_access(code, opencl_failure(call_name(copy), code));
 }
 
 ambi_status opencl_copy_and_finish(backend_queue *queue, const backend_copy *copy) {
-    TRY(opencl_check_wait(call_name(copy), enqueue_copy(queue, copy, CL_TRUE, NULL)));
-    /* A blocking write promises only to have taken its source. */
+    cl_int code = enqueue_copy(queue, copy, CL_TRUE, NULL);
+    if (UNLIKELY(code != CL_SUCCESS)) return explain_access(code, opencl_check_wait(call_name(copy), code));
+    /* Drivers may return from a blocking write as soon as they have taken its source. */
     return copy->to.memory ? opencl_finish(queue) : AMBI_OK;
 }
 
@@ -75,7 +87,7 @@ ambi_status opencl_map(backend_queue *queue, backend_memory *memory, size_t offs
     cl_int code;
     *address = cl.EnqueueMapBuffer((cl_command_queue)queue, (cl_mem)memory, CL_FALSE, flags[access], offset, size, 0,
                                    NULL, NULL, &code);
-    return opencl_check("clEnqueueMapBuffer", code);
+    return explain_access(code, opencl_check("clEnqueueMapBuffer", code));
 }
 
 ambi_status opencl_unmap(backend_queue *queue, backend_memory *memory, void *address) {

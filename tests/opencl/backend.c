@@ -6,24 +6,39 @@
 #include <ambi/opencl.h>
 #include <stdio.h>
 
-static void pretend(cl_device_info name, unsigned long value) {
+static void pretend(cl_device_info name, const char *value) {
     char text[64];
-    snprintf(text, sizeof text, "%u %lu", name, value);
+    snprintf(text, sizeof text, "%u %s", name, value);
     setenv("AMBI_STRICT_QUERY", text, 1);
 }
 
 Test(devices, a_big_endian_one_is_not_offered) {
-    pretend(CL_DEVICE_ENDIAN_LITTLE, CL_FALSE);
+    pretend(CL_DEVICE_ENDIAN_LITTLE, "0");
     REFUSED(ambi_context_create(NULL, &context), AMBI_ERROR_NO_DEVICE, "little-endian");
 }
 
 Test(devices, one_without_a_compiler_is_not_offered) {
-    pretend(CL_DEVICE_COMPILER_AVAILABLE, CL_FALSE);
+    pretend(CL_DEVICE_COMPILER_AVAILABLE, "0");
     REFUSED(ambi_context_create(NULL, &context), AMBI_ERROR_NO_DEVICE, "compiler");
 }
 
+Test(devices, one_before_version_1_2_is_not_offered) {
+    pretend(CL_DEVICE_VERSION, "OpenCL 1.1 Mesa 22.3.6");
+    REFUSED(ambi_context_create(NULL, &context), AMBI_ERROR_NO_DEVICE, "OpenCL 1.2");
+}
+
+Test(devices, a_shortage_while_listing_passes, .fini = fixture_close) {
+    static const char *const calls[] = {"clGetPlatformIDs", "clGetDeviceIDs"};
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        setenv("AMBI_STRICT_SHORTAGE", calls[i], 1);
+        REFUSED(ambi_context_create(NULL, &context), AMBI_ERROR_OUT_OF_HOST_MEMORY, "");
+    }
+    unsetenv("AMBI_STRICT_SHORTAGE");
+    fixture_open();
+}
+
 Test(devices, the_shortest_side_limits_an_image, .fini = fixture_close) {
-    pretend(CL_DEVICE_IMAGE3D_MAX_DEPTH, 16);
+    pretend(CL_DEVICE_IMAGE3D_MAX_DEPTH, "16");
     fixture_open();
     ambi_image *image;
     ambi_image_desc desc = {.size = sizeof desc, .width = 2, .height = 2, .depth = 17};
@@ -36,7 +51,7 @@ static void offer_spirv(const char *way) {
     fixture_open();
     ambi_module *module;
     REFUSED(ambi_module_load(context, kernels_spv, kernels_spv_size, NULL, &module), AMBI_ERROR_BUILD_FAILED,
-            "clCreateProgramWithIL failed");
+            "clCreateProgramWithIL failed: CL_INVALID_VALUE");
 }
 
 Test(devices, one_that_lists_the_extension_gets_spirv_through_it, .fini = fixture_close) {
@@ -92,6 +107,45 @@ Test(backend, a_device_outside_the_adopted_context_is_named) {
     ambi_context *adopted;
     INVALID(ambi_opencl_adopt_context(native, devices[1], NULL, &adopted), "CL_INVALID_DEVICE");
     clReleaseContext(native);
+}
+
+Test(backend, an_adopted_buffer_that_the_host_may_not_touch_says_so) {
+    cl_context native;
+    OK(ambi_opencl_get_context(context, &native, NULL));
+    cl_mem memory = clCreateBuffer(native, CL_MEM_HOST_NO_ACCESS, 64, NULL, NULL);
+    ambi_buffer *closed, *open = new_buffer(AMBI_MEMORY_DEVICE, 64);
+    OK(ambi_opencl_adopt_buffer(context, memory, &closed));
+    void *host = scratch(64);
+    INVALID(ambi_read(queue, closed, 0, host, 64), "CL_MEM_HOST_");
+    INVALID(ambi_write(queue, closed, 0, host, 64), "CL_MEM_HOST_");
+    INVALID(ambi_map(queue, closed, 0, 64, AMBI_ACCESS_READ, &host), "CL_MEM_HOST_");
+    OK(ambi_copy(queue, open, 0, filled(closed, 7), 0, 64));
+    expect_all(open, 7);
+    OK(ambi_buffer_release(closed));
+    clReleaseMemObject(memory);
+}
+
+Test(backend, a_flat_box_may_start_past_its_own_size) {
+    const ambi_layout in_buffer = {.offset = 13, .row_pitch = 4}, on_host = {.offset = 7, .row_pitch = 3};
+    const ambi_extent square = {2, 2, 1};
+    ambi_buffer *buffer = upload("....................", 20);
+    char got[] = "------------";
+    OK(ambi_write_box(queue, buffer, in_buffer, "0123456ab9cd", on_host, square));
+    expect_bytes(download(buffer), ".............ab..cd.", 20);
+    OK(ambi_read_box(queue, buffer, in_buffer, got, on_host, square));
+    cr_expect_str_eq(got, "-------ab-cd");
+}
+
+Test(backend, pixels_need_no_alignment) {
+    enum { SIZE = sizeof(float[2][3][4]) };
+    ambi_image *image;
+    OK(ambi_image_create(context, &(ambi_image_desc){.size = sizeof(ambi_image_desc), .width = 3, .height = 2},
+                         &image));
+    float *given = (float *)noise(SIZE + sizeof(float), 1) + 1, *got = (float *)scratch(SIZE + sizeof(float)) + 1;
+    OK(ambi_image_write(queue, image, NULL, given, SIZE));
+    OK(ambi_image_read(queue, image, NULL, got, SIZE));
+    expect_bytes(got, given, SIZE);
+    OK(ambi_image_release(image));
 }
 
 Test(backend, wrapped_memory_at_an_odd_address_takes_every_pattern) {

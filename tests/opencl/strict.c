@@ -1,9 +1,11 @@
 /* An OpenCL loader layer for tests: a driver of version 1.2 that aborts where the specification promises nothing and
- * PoCL would be lenient. AMBI_STRICT_QUERY="NAME VALUE", both numbers, replaces the answer to one device query.
+ * PoCL would be lenient. AMBI_STRICT_QUERY="NAME VALUE" replaces the answer to one device query, with a number or
+ * with text. AMBI_STRICT_SHORTAGE names a call that lists platforms or devices, which then runs out of memory.
  * AMBI_STRICT_SPIRV=core or =extension makes it claim to take SPIR-V by that way alone, and then refuse every module.
  */
 #include "tests/runtime/layer.h"
 
+#include <ctype.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -24,15 +26,32 @@ static cl_int answer(const void *bytes, size_t size, size_t room, void *value, s
     return value && room < size ? CL_INVALID_VALUE : layer_answer(bytes, size, value, used);
 }
 
+static bool variable_is(const char *name, const char *wanted) {
+    const char *value = getenv(name);
+    return value && strcmp(value, wanted) == 0;
+}
+
 static bool claims_spirv(const char *way) {
-    const char *claimed = getenv("AMBI_STRICT_SPIRV");
-    return claimed && strcmp(claimed, way) == 0;
+    return variable_is("AMBI_STRICT_SPIRV", way);
+}
+
+static cl_int list_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
+    if (variable_is("AMBI_STRICT_SHORTAGE", "clGetPlatformIDs")) return CL_OUT_OF_HOST_MEMORY;
+    return driver->clGetPlatformIDs(room, platforms, count);
+}
+
+static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices,
+                           cl_uint *count) {
+    if (variable_is("AMBI_STRICT_SHORTAGE", "clGetDeviceIDs")) return CL_OUT_OF_HOST_MEMORY;
+    return driver->clGetDeviceIDs(platform, type, room, devices, count);
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *used) {
     char *query = getenv("AMBI_STRICT_QUERY");
     if (query && strtoul(query, &query, 0) == name)
-        return answer(&(cl_ulong){strtoull(query, NULL, 0)}, room < 8 ? 4 : 8, room, value, used);
+        return isdigit((unsigned char)*++query)
+                   ? answer(&(cl_ulong){strtoull(query, NULL, 0)}, room < 8 ? 4 : 8, room, value, used)
+                   : answer(query, strlen(query) + 1, room, value, used);
     if (name == CL_DEVICE_IL_VERSION && getenv("AMBI_STRICT_SPIRV"))
         return answer("SPIR-V_1.2", sizeof "SPIR-V_1.2", room, value, used);
     if (name == CL_DEVICE_EXTENSIONS && claims_spirv("extension"))
@@ -85,6 +104,48 @@ static void *find_extension(cl_platform_id platform, const char *name) {
     return strcmp(name, "clCreateProgramWithILKHR") == 0
                ? (void *)create_by_extension
                : driver->clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
+/* ---- Transfers ---- */
+
+static void require_flat(const size_t *first_origin, const size_t *second_origin, const size_t *region) {
+    require(region[2] > 1 || (first_origin[2] == 0 && second_origin[2] == 0), "a single slice has a z origin");
+}
+
+static cl_int read_box(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t *origin,
+                       const size_t *host_origin, const size_t *region, size_t row, size_t slice, size_t host_row,
+                       size_t host_slice, void *host, cl_uint count, const cl_event *waits, cl_event *event) {
+    require_flat(origin, host_origin, region);
+    return driver->clEnqueueReadBufferRect(queue, buffer, blocks, origin, host_origin, region, row, slice, host_row,
+                                           host_slice, host, count, waits, event);
+}
+
+static cl_int write_box(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t *origin,
+                        const size_t *host_origin, const size_t *region, size_t row, size_t slice, size_t host_row,
+                        size_t host_slice, const void *host, cl_uint count, const cl_event *waits, cl_event *event) {
+    require_flat(origin, host_origin, region);
+    return driver->clEnqueueWriteBufferRect(queue, buffer, blocks, origin, host_origin, region, row, slice, host_row,
+                                            host_slice, host, count, waits, event);
+}
+
+static void require_aligned(cl_mem image, const void *pixels) {
+    size_t pixel_size = 1;
+    driver->clGetImageInfo(image, CL_IMAGE_ELEMENT_SIZE, sizeof pixel_size, &pixel_size, NULL);
+    require((uintptr_t)pixels % pixel_size == 0, "host memory is not aligned to a pixel");
+}
+
+static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocks, const size_t *origin,
+                         const size_t *region, size_t row, size_t slice, void *pixels, cl_uint count,
+                         const cl_event *waits, cl_event *event) {
+    require_aligned(image, pixels);
+    return driver->clEnqueueReadImage(queue, image, blocks, origin, region, row, slice, pixels, count, waits, event);
+}
+
+static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocks, const size_t *origin,
+                          const size_t *region, size_t row, size_t slice, const void *pixels, cl_uint count,
+                          const cl_event *waits, cl_event *event) {
+    require_aligned(image, pixels);
+    return driver->clEnqueueWriteImage(queue, image, blocks, origin, region, row, slice, pixels, count, waits, event);
 }
 
 /* ---- Nothing need start before a flush ---- */
@@ -174,11 +235,17 @@ static cl_int release_event(cl_event event) {
 
 const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
     static const cl_icd_dispatch strict = {
+        .clGetPlatformIDs = list_platforms,
+        .clGetDeviceIDs = list_devices,
         .clGetDeviceInfo = get_device_info,
         .clBuildProgram = build,
         .clGetProgramInfo = get_program_info,
         .clCreateProgramWithIL = create_by_core,
         .clGetExtensionFunctionAddressForPlatform = find_extension,
+        .clEnqueueReadBufferRect = read_box,
+        .clEnqueueWriteBufferRect = write_box,
+        .clEnqueueReadImage = read_image,
+        .clEnqueueWriteImage = write_image,
         .clEnqueueMarkerWithWaitList = mark,
         .clFlush = flush,
         .clFinish = finish,

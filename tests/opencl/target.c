@@ -9,6 +9,7 @@ enum { SINGLE_ATOMICS = 0x4231, DOUBLE_ATOMICS = 0x4232, ALL_ATOMICS = 0x70007, 
 typedef struct {
     const char *version, *language, *il, *extensions;
     cl_bitfield single_atomics, double_atomics;
+    const char *profile;
 } answers;
 
 static cl_int get_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *used) {
@@ -19,6 +20,7 @@ static cl_int get_info(cl_device_id device, cl_device_info name, size_t room, vo
     if (name == CL_DEVICE_OPENCL_C_VERSION) text = given->language;
     if (name == CL_DEVICE_IL_VERSION) text = given->il;
     if (name == CL_DEVICE_EXTENSIONS) text = given->extensions;
+    if (name == CL_DEVICE_PROFILE) text = given->profile;
     const void *bytes = text;
     if (name == SINGLE_ATOMICS) bytes = &given->single_atomics;
     if (name == DOUBLE_ATOMICS) bytes = &given->double_atomics;
@@ -35,6 +37,18 @@ static spirv_target target_of(answers given) {
 Test(target, a_driver_of_version_1_2_gets_opencl_c_1_2_and_no_spirv) {
     spirv_target target = target_of((answers){"OpenCL 1.2 v1.r26p0", "OpenCL C 1.2", .extensions = "cl_khr_fp16"});
     cr_expect(target.features == SPIRV_FEATURE_FP16 && target.opencl_c_version == 0 && target.spirv_version == 0);
+}
+
+static bool meets_minimum(const char *version, const char *profile, const char *extensions) {
+    return opencl_meets_minimum(get_info,
+                                (cl_device_id) & (answers){version, .profile = profile, .extensions = extensions});
+}
+
+Test(target, the_minimum_is_version_1_2_with_64_bit_integers) {
+    cr_expect(!meets_minimum("OpenCL 1.0 ", "FULL_PROFILE", ""));
+    cr_expect(meets_minimum("OpenCL 1.2 ", "FULL_PROFILE", ""));
+    cr_expect(!meets_minimum("OpenCL 3.0 ", "EMBEDDED_PROFILE", "cl_khr_fp16"));
+    cr_expect(meets_minimum("OpenCL 3.0 ", "EMBEDDED_PROFILE", "cl_khr_fp16 cles_khr_int64"));
 }
 
 Test(target, the_language_may_be_newer_or_older_than_the_device) {
