@@ -31,7 +31,20 @@ Test(numbers, every_half_is_kept_and_ties_go_to_even) {
     cr_expect_eq(wrong, 0);
 }
 
-/* By way of a double, this would round to a tie and then down to 1. */
-Test(numbers, a_float_is_rounded_once) {
-    cr_expect_eq(parse_scalar("float", "1.00000005960464477539062500001", AMBI_NUMBER_FLOAT, 4), 0x3f800001);
+/* The double nearest to each of these is a tie, which would then go the other way. */
+Test(numbers, a_number_beside_a_tie_is_rounded_once) {
+    static const struct {
+        const char *text;
+        size_t size;
+        uint64_t bits;
+    } cases[] = {
+        {"1.00048828125000000001", 2, 0x3c01},
+        {"-1.00146484374999999999", 2, 0xbc01},
+        {"65519.99999999999999999", 2, 0x7bff},
+        {"2.98023223876953125001e-8", 2, 1},
+        {"1.00000005960464477539062500001", 4, 0x3f800001},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        cr_expect_eq(parse_scalar("x", cases[i].text, AMBI_NUMBER_FLOAT, cases[i].size), cases[i].bits, "%s",
+                     cases[i].text);
 }

@@ -20,7 +20,7 @@ static const char *access_name(const ambi_arg_info *arg) {
     return arg->kind == AMBI_ARG_BUFFER || arg->kind == AMBI_ARG_IMAGE ? names[arg->access] : NULL;
 }
 
-/* As --spec would take it: the fewest digits that give the same bits. The caller frees it. */
+/* As --spec would take it, with enough digits to give the same bits. The caller frees it. */
 static char *default_text(const ambi_constant_info *constant) {
     if (constant->number == AMBI_NUMBER_BOOL) return format_text("%s", constant->default_bits ? "true" : "false");
     if (constant->number == AMBI_NUMBER_INT) return format_text("%" PRIu64, constant->default_bits);

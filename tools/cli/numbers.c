@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fenv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -81,6 +82,17 @@ double scalar_as_double(uint64_t bits, size_t size) {
     return size == 2 ? half_value(bits) : size == 4 ? scalar.as_float : scalar.as_double;
 }
 
+/* Of the two doubles around the number, the odd one. The nearest could be a tie between halves that the number is not;
+ * this one gives the same half as the number itself. */
+static double read_rounded_to_odd(const char *text) {
+    fesetround(FE_DOWNWARD);
+    double below = strtod(text, NULL);
+    fesetround(FE_UPWARD);
+    double above = strtod(text, NULL);
+    fesetround(FE_TONEAREST);
+    return ambi_arg_double(below).as.bits % 2 ? below : above;
+}
+
 static uint64_t parse_float(const char *subject, const char *text, size_t size) {
     char *end = NULL;
     errno = 0;
@@ -90,8 +102,7 @@ static uint64_t parse_float(const char *subject, const char *text, size_t size) 
     if (end == text || !ends_well || isspace((unsigned char)*text))
         fail_usage("%s: '%s' is not a number", subject, text);
 
-    /* A float is read anew, since rounding it twice can be wrong in the last place. */
-    uint64_t bits = size == 2   ? half_bits(value)
+    uint64_t bits = size == 2   ? half_bits(read_rounded_to_odd(text))
                     : size == 4 ? ambi_arg_float(strtof(text, NULL)).as.bits
                                 : ambi_arg_double(value).as.bits;
     double stored = scalar_as_double(bits, size);
