@@ -39,7 +39,7 @@ static void take_page(struct argp_state *state, page_kind kind, const char *path
     const char *next = state->next < state->argc ? state->argv[state->next] : NULL;
     if (!path && next && (next[0] != '-' || next[1] == '\0')) path = state->argv[state->next++];
     if (path && !*path) argp_error(state, "a report's file needs a name");
-    self->pages[kind] = path && strcmp(path, "-") != 0 ? path : "/dev/stdout";
+    self->pages[kind] = path ? path : "-";
 }
 
 static double parse_seconds(struct argp_state *state, const char *text) {

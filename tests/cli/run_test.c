@@ -64,6 +64,7 @@ Test(run, bad_arguments_are_named_and_change_nothing) {
         {2, "kernels.spv saxpy --global 0 inout:y in:x 2 1", "at least 1"},
         {2, "kernels.spv saxpy --global -1 inout:y in:x 2 1", "'-1' is not a size"},
         {2, "kernels.spv saxpy --global 1,,1 inout:y in:x 2 1", "'' is not a size"},
+        {2, "kernels.spv saxpy --global 1,024 inout:y in:x 2 1", "'1,024' is 2 sizes"},
         {2, "kernels.spv saxpy --global 1,1,1,1 inout:y in:x 2 1", "one to three sizes"},
         {2, "kernels.spv saxpy --global 18446744073709551616 inout:y in:x 2 1", "too large"},
         {2, "kernels.spv saxpy --global 8 --local 3 inout:y in:x 2 1", "does not divide"},
@@ -121,6 +122,21 @@ Test(run, a_result_that_is_thrown_away_is_pointed_out) {
     outcome result = shell(0, "printf old >kept; ambi run kernels.spv groups --global 1 in:kept");
     expect_text(result.err, "only writes this buffer");
     expect_file("kept", "old", 3);
+}
+
+Test(run, numbers_that_are_not_raw_are_pointed_out) {
+    static const char line[] = "ambi run kernels.spv saxpy --global 1 out:y:4 in:x 2 1";
+    expect_text(shell(0, "printf '\\357\\273\\277x\\r\\n1.5\\r\\n' >x; %s", line).err, "x looks like text");
+    expect_text(shell(0, "printf '\\223NUMPY\\1\\0' >x; %s", line).err, "x looks like a NumPy file");
+    write_file("x", &(float){0.1f}, sizeof(float));
+    cr_expect_str_empty(shell(0, "%s", line).err);
+}
+
+Test(run, a_dash_is_standard_input_or_output) {
+    write_file("x", &(float){3}, sizeof(float));
+    shell(0, "cat x | AMBI_TRACE=trace ambi run kernels.spv saxpy --global 1 inout:- in:x 2 1 >y");
+    expect_file("y", &(float){9}, sizeof(float));
+    expect_text(shell(0, "ambi report - <trace").out, "saxpy");
 }
 
 Test(run, a_failed_write_changes_no_file) {

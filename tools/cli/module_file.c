@@ -71,14 +71,3 @@ void module_file_close(module_file *file) {
     free(file->constants);
     free(file->bytes.data);
 }
-
-char *kernel_signature(const ambi_module *module, const ambi_kernel_info *kernel) {
-    char *signature = format_text("%s(", kernel->name);
-    for (uint32_t i = 0; i < kernel->arg_count; i++) {
-        const ambi_arg_info *arg = NULL;
-        must(ambi_module_get_arg(module, kernel->index, i, &arg));
-        append_text(&signature, "%s%s%s%s", i ? ", " : "", arg->type_name, *arg->name ? " " : "", arg->name);
-    }
-    append_text(&signature, ")");
-    return signature;
-}

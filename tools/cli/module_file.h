@@ -24,7 +24,4 @@ module_file module_file_open(const command_line *line);
 ambi_module *module_file_load(const module_file *file, ambi_context *context);
 void module_file_close(module_file *file);
 
-/* "saxpy(global float* y, float a)". The caller frees it. */
-char *kernel_signature(const ambi_module *module, const ambi_kernel_info *kernel);
-
 #endif

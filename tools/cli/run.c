@@ -4,6 +4,7 @@
 #include "tools/cli/numbers.h"
 #include "tools/support/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -34,6 +35,9 @@ static uint32_t parse_sizes(const char *option, const char *text, size_t sizes[3
     if (count > 3) fail_usage("%s takes one to three sizes, but '%s' is %zu", option, text, count);
     for (size_t i = 0; i < count; i++) {
         sizes[i] = parse_size(option, parts[i]);
+        if (i > 0 && parts[i][0] == '0' && isdigit((unsigned char)parts[i][1]))
+            fail_usage("%s: commas separate dimensions, so '%s' is %zu sizes; write one number without them", option,
+                       text, count);
         if (sizes[i] == 0) fail_usage("%s: each size must be at least 1", option);
     }
     free(list);
@@ -56,6 +60,18 @@ static ambi_range parse_range(const command_line *line) {
     return range;
 }
 
+/* "saxpy(global float* y, float a)" */
+static char *kernel_signature(const ambi_module *module, const ambi_kernel_info *kernel) {
+    char *signature = format_text("%s(", kernel->name);
+    for (uint32_t i = 0; i < kernel->arg_count; i++) {
+        const ambi_arg_info *arg = NULL;
+        must(ambi_module_get_arg(module, kernel->index, i, &arg));
+        append_text(&signature, "%s%s%s%s", i ? ", " : "", arg->type_name, *arg->name ? " " : "", arg->name);
+    }
+    append_text(&signature, ")");
+    return signature;
+}
+
 static void parse_arguments(job *work, const module_file *file, const word_list *operands) {
     const ambi_kernel_info *kernel = NULL;
     if (ambi_module_find_kernel(file->module, operands->items[1], &kernel) != AMBI_OK)
@@ -75,6 +91,14 @@ static void parse_arguments(job *work, const module_file *file, const word_list 
 
 /* ---- Files ---- */
 
+/* What else a buffer's file seems to hold, or NULL. Raw numbers can look like anything, so it is only a guess. */
+static const char *guess_other_format(const byte_string *file) {
+    if (strncmp(file->data, "\x93NUMPY", 6) == 0) return "a NumPy file, with a header";
+    size_t length = strncmp(file->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* an editor's byte-order mark */
+    while (isprint((unsigned char)file->data[length]) || isspace((unsigned char)file->data[length])) length++;
+    return length == file->size && strpbrk(file->data, "0123456789") && strpbrk(file->data, " ,;\t\n") ? "text" : NULL;
+}
+
 static void read_input(argument *input, const ambi_device_info *device) {
     int error = read_file(input->path, (size_t)device->max_buffer_size, &input->bytes);
     if (error == EFBIG)
@@ -82,6 +106,11 @@ static void read_input(argument *input, const ambi_device_info *device) {
              device->max_buffer_size, device->name);
     if (error) fail("%s: cannot read %s: %s", input->subject, input->path, strerror(error));
     if (input->bytes.size == 0) fail("%s: %s is empty", input->subject, input->path);
+    const char *format = input->parameter->bits > 8 ? guess_other_format(&input->bytes) : NULL;
+    if (format)
+        complain("%s: %s looks like %s, but the kernel gets its bytes as they are. Give raw numbers, as NumPy's "
+                 "tofile() writes them.",
+                 input->subject, input->path, format);
 }
 
 static void add_output(job *work, const argument *result) {

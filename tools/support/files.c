@@ -34,8 +34,12 @@ static int read_descriptor(int descriptor, size_t limit, byte_string *contents) 
     return 0;
 }
 
+int open_input(const char *path) {
+    return strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+}
+
 int read_file(const char *path, size_t limit, byte_string *contents) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int descriptor = open_input(path);
     if (descriptor < 0) return errno;
     int error = read_descriptor(descriptor, limit, contents);
     close(descriptor);
@@ -73,6 +77,7 @@ static bool is_standard_output(const struct stat *file) {
 }
 
 output_file output_open(const char *path, const byte_string *contents) {
+    if (strcmp(path, "-") == 0) path = "/dev/stdout";
     output_file output = {.path = path, .stream = -1, .contents = contents};
     struct stat status;
     bool exists = stat(path, &status) == 0;

@@ -1,4 +1,4 @@
-/* Reading whole files, and replacing several so that a failure changes none. */
+/* Reading whole files, and replacing several so that a failure changes none. The path - is standard input or output. */
 #ifndef AMBI_TOOLS_FILES_H
 #define AMBI_TOOLS_FILES_H
 
@@ -9,6 +9,9 @@ typedef struct {
     char *data; /* from malloc, with a NUL after its end */
     size_t size;
 } byte_string;
+
+/* A descriptor, or -1 and errno. */
+int open_input(const char *path);
 
 /* Reads a file or a pipe. Returns 0 or an errno value: EFBIG if there are more than `limit` bytes. */
 int read_file(const char *path, size_t limit, byte_string *contents);

@@ -1,5 +1,6 @@
 #include "tools/cli/report/summary.h"
 
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -184,7 +185,8 @@ static void measure_devices(reader *self) {
 }
 
 json_t *summarise_trace(const char *path) {
-    FILE *file = fopen(path, "r");
+    int descriptor = open_input(path);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
     if (!file) fail("cannot read %s: %s", path, strerror(errno));
     reader self = {.summary =
                        json_pack("{s{} s{} s{} s{} s{}}", "devices", "kernels", "transfers", "builds", "allocations")};
