@@ -230,6 +230,6 @@ Test(doctor, every_check_of_the_self_test_can_fail) {
           doctor);
     const json_t *report = printed_json();
     if (!json_object_get(report, "self_test")) cr_skip_test("Intel's Level Zero driver is not installed");
-    cr_expect_eq(count_results(report, "FAILED"), 20);
+    cr_expect_eq(count_results(report, "failed"), 20);
     expect_text(text_of(json_array_get(json_object_get(report, "self_test"), 0), "detail"), "device memory: element");
 }

@@ -64,7 +64,7 @@ Test(module, an_odd_name_and_odd_paths_go_through_the_driver_the_cache_and_a_tra
     }
     expect_text(shell(0, "ambi report 'spür 1.json'").out, "  k\"<\\\\x0a*/;\n");
     shell(0, "ambi report --json 'spür 1.json'");
-    cr_expect_not_null(json_object_get(json_object_get(printed_json(), "kernels"), "k\"<\\\n*/;"));
+    expect_json(json_object_get(json_object_get(printed_json(), "kernels"), "k\"<\\\n*/;"), "count", "1");
 }
 
 Test(module, a_name_that_is_not_utf_8_leaves_a_trace_readable) {

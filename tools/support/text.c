@@ -113,7 +113,8 @@ json_t *json_spirv_version(uint32_t version) {
     return version ? json_sprintf("%u.%u", (version >> 16) & 0xff, (version >> 8) & 0xff) : json_null();
 }
 
+/* The digits keep the nanoseconds of a trace of two hours, and not the noise of adding them up. */
 void print_json(const json_t *value) {
-    json_dumpf(value, stdout, JSON_INDENT(2));
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(13));
     putchar('\n');
 }

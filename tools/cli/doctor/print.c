@@ -50,7 +50,8 @@ static void print_gpu(const json_t *gpu) {
 }
 
 static void print_check(const json_t *check) {
-    print_line("  %-8s %s", json_get_text(check, "result"), json_get_text(check, "name"));
+    const char *result = json_get_text(check, "result");
+    print_line("  %-8s %s", strcmp(result, "failed") == 0 ? "FAILED" : result, json_get_text(check, "name"));
     if (json_get_text(check, "detail")) print_paragraph("", json_get_text(check, "detail"));
 }
 

@@ -88,7 +88,7 @@ static void run_check(const examination *exam, const json_t *device, const check
         return;
     }
     job_result result = isolate(check_job, request, CHECK_TIMEOUT_FACTOR * exam->timeout);
-    add_result(so_far, check, result.answer ? "passed" : "FAILED", result.answer ? NULL : describe_failure(&result));
+    add_result(so_far, check, result.answer ? "passed" : "failed", result.answer ? NULL : describe_failure(&result));
     so_far->run++;
     so_far->failed += !result.answer;
     so_far->has_hung = result.ending == JOB_HUNG;

@@ -37,7 +37,7 @@ static void advise_on_single_items(const json_t *summary, json_t *advice) {
     json_t *kernel;
     json_object_foreach(json_object_get(summary, "kernels"), name, kernel) {
         if (amount(kernel, "single") < MANY_SINGLE_LAUNCHES) continue;
-        give(advice, "one-item launches",
+        give(advice, "one-item-launches",
              json_text_format("\"%s\" was launched %.0f times with one work-item, which uses one lane of the device. "
                               "Launch it once over all elements, and index them with get_global_id().",
                               name, amount(kernel, "single")));

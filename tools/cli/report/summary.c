@@ -34,8 +34,13 @@ double total(const json_t *table, const char *key) {
     return sum;
 }
 
-static void add(json_t *entry, const char *key, double more) {
+static void add_time(json_t *entry, const char *key, double more) {
     json_object_set_new(entry, key, json_real(amount(entry, key) + more));
+}
+
+static void add_count(json_t *entry, const char *key, double more) {
+    double sum = amount(entry, key) + more;
+    json_object_set_new(entry, key, json_integer(sum < 0x1p63 ? (json_int_t)sum : INT64_MAX));
 }
 
 static json_t *entry_of(const reader *self, const char *table_name, const char *name) {
@@ -47,8 +52,8 @@ static json_t *entry_of(const reader *self, const char *table_name, const char *
 
 static json_t *count_event(const reader *self, const char *table, const char *name, const json_t *event) {
     json_t *entry = entry_of(self, table, name);
-    add(entry, "count", 1);
-    add(entry, "time", amount(event, "dur"));
+    add_count(entry, "count", 1);
+    add_time(entry, "time", amount(event, "dur"));
     return entry;
 }
 
@@ -113,14 +118,14 @@ static bool take_event(reader *self, const json_t *event) {
     if (wrong) return refuse(self, "\"%s\" is missing or wrong in event %zu", wrong, self->index);
     if (is(category, "kernel")) {
         json_t *entry = count_event(self, "kernels", name, event);
-        add(entry, "short", amount(event, "dur") < SHORT_LAUNCH);
-        add(entry, "single", amount(args, "items") == 1);
+        add_count(entry, "short", amount(event, "dur") < SHORT_LAUNCH);
+        add_count(entry, "single", amount(args, "items") == 1);
     } else if (moves_bytes) {
         json_t *entry = count_event(self, is(category, "transfer") ? "transfers" : "allocations", name, event);
-        add(entry, "bytes", amount(args, "bytes"));
+        add_count(entry, "bytes", amount(args, "bytes"));
     } else if (is(category, "build")) {
         json_t *entry = count_event(self, "builds", json_get_text(args, "key"), event);
-        add(entry, "cached", json_is_true(json_object_get(args, "cached")));
+        add_count(entry, "cached", json_is_true(json_object_get(args, "cached")));
         json_object_set_new(entry, "name", json_string(name));
     }
     if (device) note_busy(self, device, event);
@@ -179,8 +184,8 @@ static void measure_devices(reader *self) {
             busy += next->end - (next->start > covered ? next->start : covered);
             covered = next->end;
         }
-        add(device, "span", covered - first);
-        add(device, "busy", busy);
+        add_time(device, "span", covered - first);
+        add_time(device, "busy", busy);
     }
 }
 

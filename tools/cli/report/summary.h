@@ -4,16 +4,8 @@
 
 #include <jansson.h>
 
-/* Reads the trace event by event, so that it may be large or cut short, and gives
- *
- *     {"complete": bool,
- *      "devices":   {ID:   {"span", "busy"}},
- *      "kernels":   {NAME: {"count", "time", "short", "single"}},
- *      "transfers": {NAME: {"count", "time", "bytes"}},
- *      "builds":    {KEY:  {"count", "time", "cached", "name"}},
- *      "allocations": {"buffer" or "driver": {"count", "time", "bytes"}}}
- *
- * where "short" counts the launches under SHORT_LAUNCH, and "single" those of one work-item. */
+/* Reads the trace event by event, so that it may be large or cut short. Gives the object that docs/tracing.md describes
+ * for --json, without its advice. */
 json_t *summarise_trace(const char *path);
 
 enum { SHORT_LAUNCH = 20 };
