@@ -20,7 +20,7 @@ typedef struct {
     ambi_graph *step;
 } pursuit;
 
-/* `dictionary` holds the atoms one after another, each of length 1. Close the pursuit after a failure too. */
+/* `dictionary` holds the atoms one after another, each of norm 1. Close the pursuit after a failure too. */
 ambi_status pursuit_open(pursuit *self, ambi_context *context, ambi_queue *queue, ambi_buffer *dictionary,
                          pursuit_size size);
 ambi_status pursuit_run(pursuit *self, ambi_buffer *signal, choice *chosen);

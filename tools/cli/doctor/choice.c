@@ -83,8 +83,7 @@ static bool has_fatal_finding(const examination *exam) {
     size_t index;
     json_t *finding;
     json_array_foreach(exam->findings, index, finding) {
-        const char *kind = json_get_text(finding, "kind");
-        if (strcmp(kind, "crash") == 0 || strcmp(kind, "hang") == 0) return true;
+        if (finding_is_fatal(finding)) return true;
     }
     return false;
 }

@@ -25,6 +25,11 @@ json_t *add_fatal_finding(examination *exam, const char *subject, const job_resu
     return add_finding(exam, PROBLEM, result->ending == JOB_HUNG ? "hang" : "crash", cause, remedy);
 }
 
+bool finding_is_fatal(const json_t *finding) {
+    const char *kind = json_get_text(finding, "kind");
+    return strcmp(kind, "crash") == 0 || strcmp(kind, "hang") == 0;
+}
+
 static double parse_timeout(const char *text) {
     if (!text) return DEFAULT_TIMEOUT;
     double seconds = scalar_as_double(parse_scalar("--timeout", text, AMBI_NUMBER_FLOAT, 8), 8);

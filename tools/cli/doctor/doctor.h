@@ -25,6 +25,7 @@ json_t *add_finding(examination *exam, severity level, const char *kind, char *c
 
 /* The same, for a job that did not answer: the cause is `subject`, its fate, and what it printed. */
 json_t *add_fatal_finding(examination *exam, const char *subject, const job_result *result, char *remedy);
+bool finding_is_fatal(const json_t *finding);
 
 /* ---- Steps, in their order ---- */
 

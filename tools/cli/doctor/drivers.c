@@ -11,17 +11,17 @@ typedef struct {
     const backend_probe *probe; /* NULL to load the library and no more */
 } probe_request;
 
-void name_driver(json_t *candidates, driver_origin origin, const char *source, const char *library) {
+void name_driver(json_t *candidates, const char *source, const char *library) {
     /* Paths stay as they are, UTF-8 or not, since they are yet to be opened. */
-    json_array_append_new(candidates, json_pack("{s:i, s:o, s:o}", "origin", origin, "source",
-                                                json_string_nocheck(source), "library", json_string_nocheck(library)));
+    json_array_append_new(candidates, json_pack("{s:o, s:o}", "source", json_string_nocheck(source), "library",
+                                                json_string_nocheck(library)));
 }
 
 void name_drivers_in(json_t *candidates, const char *variable, const char *separators) {
     const char *value = getenv(variable);
     char *list = format_text("%s", value ? value : ""), *rest = list;
     for (const char *library; (library = strsep(&rest, separators));)
-        if (*library) name_driver(candidates, DRIVER_IN_VARIABLE, variable, library);
+        if (*library) name_driver(candidates, variable, library);
     free(list);
 }
 
@@ -145,7 +145,7 @@ static json_t *examine_driver(examination *exam, const backend_probe *probe, con
     json_t *entry = describe_result(probe, library, &result);
     json_object_set_new(entry, "source", json_text(json_get_text(candidate, "source")));
 
-    bool is_optional = json_integer_value(json_object_get(candidate, "origin")) == DRIVER_BY_DEFAULT;
+    bool is_optional = !*json_get_text(candidate, "source");
     bool is_left_out = (is_optional && has_status(entry, "missing")) || is_reported(exam, entry);
     if (!is_left_out) {
         json_array_append(exam->drivers, entry);
@@ -162,9 +162,7 @@ static void suggest_leaving_out(examination *exam, const backend_probe *probe, s
     char *command = json_array_size(sound) ? probe->keep_only(sound) : format_text("export AMBI_BACKEND=%s", other);
     for (size_t i = first; i < json_array_size(exam->findings); i++) {
         json_t *finding = json_array_get(exam->findings, i);
-        const char *kind = json_get_text(finding, "kind");
-        if (strcmp(kind, "crash") == 0 || strcmp(kind, "hang") == 0)
-            json_object_set_new(finding, "command", json_text(command));
+        if (finding_is_fatal(finding)) json_object_set_new(finding, "command", json_text(command));
     }
     free(command);
 }

@@ -21,14 +21,9 @@ typedef struct {
     const char *unlisted_advice; /* for a device that its driver offers and the loader does not */
 } backend_probe;
 
-typedef enum {
-    DRIVER_IN_FILE,     /* `source` is the .icd file that names it */
-    DRIVER_IN_VARIABLE, /* `source` is the variable that names it */
-    DRIVER_BY_DEFAULT,  /* the loader looks for it, and it need not be there */
-} driver_origin;
-
-/* Notes a driver in the array, for examine_drivers(). */
-void name_driver(json_t *candidates, driver_origin origin, const char *source, const char *library);
+/* Notes a driver in the array, for examine_drivers(). `source` is the .icd file or the variable that names it; "" if
+ * the loader looks for it anyway, and it need not be there. */
+void name_driver(json_t *candidates, const char *source, const char *library);
 
 /* Likewise for each library in a variable, if it is set. */
 void name_drivers_in(json_t *candidates, const char *variable, const char *separators);

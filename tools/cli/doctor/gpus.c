@@ -27,16 +27,14 @@ typedef struct {
 static const gpu_vendor vendors[] = {
     {VENDOR_INTEL, "Intel", "@(i915|xe)", "*@(libigdrcl|libze_intel_gpu)*", NULL, "--device /dev/dri",
      "It needs the kernel's i915 or xe driver, and firmware (firmware-misc-nonfree). A recent GPU needs a recent "
-     "kernel; "
-     "'dmesg' says why a driver gave up.",
+     "kernel; 'dmesg' says why a driver gave up.",
      "Install the packages intel-opencl-icd and libze1, and libze-intel-gpu1 where the distribution has it.",
      "The driver is probably older than the GPU, or too new for it: from version 24.35, GPUs before Tiger Lake need "
      "Intel's legacy1 packages."},
     {VENDOR_NVIDIA, "NVIDIA", "nvidia", "*libnvidia-opencl*", "/dev/nvidiactl", "--gpus all",
      "Install NVIDIA's own driver (the package nvidia-driver), and restart.",
      "Install the package nvidia-opencl-icd. If libnvidia-opencl.so.1 is already there, as in a container with the "
-     "GPU, "
-     "write that name into /etc/OpenCL/vendors/nvidia.icd.",
+     "GPU, write that name into /etc/OpenCL/vendors/nvidia.icd.",
      "Run nvidia-smi. After an update, the library and the kernel module differ until the machine restarts."},
     {VENDOR_AMD, "AMD", "@(amdgpu|radeon)", "*@(libamdocl|libRusticlOpenCL|libMesaOpenCL)*", NULL,
      "--device /dev/dri --device /dev/kfd",

@@ -40,8 +40,8 @@ void examine_level_zero(examination *exam) {
     json_t *candidates = json_array();
     name_drivers_in(candidates, drivers_variable, ",");
     if (json_array_size(candidates) == 0) {
-        name_driver(candidates, DRIVER_BY_DEFAULT, "", "libze_intel_gpu.so.1");
-        name_driver(candidates, DRIVER_BY_DEFAULT, "", "libze_intel_gpu_legacy1.so.1");
+        name_driver(candidates, "", "libze_intel_gpu.so.1");
+        name_driver(candidates, "", "libze_intel_gpu_legacy1.so.1");
     }
     examine_drivers(exam, &level_zero, candidates);
     json_decref(candidates);

@@ -90,7 +90,7 @@ static const backend_probe opencl = {
 static void read_icd_file(examination *exam, json_t *candidates, const char *path) {
     char *library = read_first_line(path);
     if (library && *library)
-        name_driver(candidates, DRIVER_IN_FILE, path, library);
+        name_driver(candidates, path, library);
     else
         add_finding(
             exam, PROBLEM, "bad-icd-file",
@@ -123,7 +123,7 @@ static void find_drivers(examination *exam, json_t *candidates) {
     } else if (stat(vendors, &status) == 0 ? S_ISDIR(status.st_mode) : !strstr(vendors, ".so"))
         read_icd_folder(exam, candidates, vendors);
     else
-        name_driver(candidates, DRIVER_IN_VARIABLE, "OCL_ICD_VENDORS", vendors);
+        name_driver(candidates, "OCL_ICD_VENDORS", vendors);
     name_drivers_in(candidates, "OCL_ICD_FILENAMES", ":");
     free(folder);
 }
