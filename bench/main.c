@@ -2,8 +2,8 @@
 #include "bench/cases/cases.h"
 #include "bench/report/pages.h"
 #include "bench/suite.h"
-#include "tools/support/failure.h"
 #include "tools/support/files.h"
+#include "tools/support/text.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -93,7 +93,7 @@ static int list_or_run(const options *chosen, const json_t *saved, const json_t 
         saved ? names_of_rows(saved, &memory, &count) : suite_names(chosen->settings.quick, &memory, &count);
     options_check_filters(chosen, names, count);
     for (size_t i = 0; i < count && chosen->list; i++) {
-        if (options_select(chosen, names[i])) puts(names[i]);
+        if (options_select(chosen, names[i])) print_line("%s", names[i]);
     }
     arena_clear(&memory);
     return chosen->list ? EXIT_SUCCESS : run_and_report(chosen, saved, old);
@@ -109,6 +109,6 @@ int main(int argc, char **argv) {
     int status = list_or_run(&chosen, saved, old);
     json_decref(saved);
     json_decref(old);
-    free(chosen.filters);
+    free(chosen.patterns);
     return status;
 }

@@ -1,7 +1,7 @@
 /* Reading the command line, and matching names against --filter. */
 #include "bench/options.h"
 
-#include "tools/support/failure.h"
+#include "tools/support/text.h"
 
 #include <argp.h>
 #include <fnmatch.h>
@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 enum { KEY_LIST = 256, KEY_SECONDS, KEY_INPUT, KEY_COMPARE, KEY_PAGE /* and one more for each further page_kind */ };
-enum { PATTERN_SIZE = 256 };
 
 static const struct argp_option option_table[] = {
     {.doc = "What to run:"},
@@ -30,6 +29,7 @@ static const struct argp_option option_table[] = {
     {"compare", KEY_COMPARE, "OLD.json", .doc = "Add a column: how many times better each figure is than in that run"},
     {.doc = "Other:"},
     {"version", 'V', .doc = "Print the version"},
+    {.key = 'h', .flags = OPTION_HIDDEN}, /* as the ambi command has it */
     {0},
 };
 
@@ -39,6 +39,8 @@ static void take_page(struct argp_state *state, page_kind kind, const char *path
     const char *next = state->next < state->argc ? state->argv[state->next] : NULL;
     if (!path && next && (next[0] != '-' || next[1] == '\0')) path = state->argv[state->next++];
     if (path && !*path) argp_error(state, "a report's file needs a name");
+    if (path && kind != PAGE_JSON && fnmatch("*.json", path, 0) == 0)
+        argp_error(state, "that would write a page over %s; to read a saved run, use --input", path);
     self->pages[kind] = path ? path : "-";
 }
 
@@ -50,28 +52,46 @@ static double parse_seconds(struct argp_state *state, const char *text) {
     return seconds;
 }
 
-static void check_input(struct argp_state *state) {
+static void take_patterns(options *self, char *list) {
+    for (char *pattern; (pattern = strsep(&list, ","));) {
+        self->patterns = allocated(realloc(self->patterns, (self->pattern_count + 1) * sizeof *self->patterns));
+        self->patterns[self->pattern_count++] = pattern;
+    }
+}
+
+/* Refuses an option that another would leave without effect. */
+static void check_combination(struct argp_state *state) {
     const options *self = state->input;
-    const char *unused = self->backend ? "backend" : self->device ? "device" : self->settings.quick ? "quick" : NULL;
+    const char *timing = self->settings.quick ? "quick" : self->has_seconds ? "seconds" : NULL;
+    const char *unused = self->backend ? "backend" : self->device ? "device" : timing;
     if (self->input && unused) argp_error(state, "--input measures nothing, so it cannot obey --%s", unused);
+    if (self->settings.quick && self->has_seconds)
+        argp_error(state, "--quick takes three samples, so it cannot obey --seconds");
+    for (page_kind kind = 0; kind < PAGE_KINDS; kind++) {
+        if (self->list && self->pages[kind]) argp_error(state, "--list prints only names, and writes no report");
+    }
 }
 
 static error_t take_option(int key, char *text, struct argp_state *state) {
     options *self = state->input;
     switch (key) {
-    case 'f': self->filters[self->filter_count++] = text; break;
+    case 'f': take_patterns(self, text); break;
     case 'b': self->backend = text; break;
     case 'd': self->device = text; break;
+    case 'h': argp_state_help(state, stdout, ARGP_HELP_STD_HELP); break;
     case 'q': self->settings.quick = true; break;
     case 'V': printf("ambi-bench %s\n", ambi_version()); exit(EXIT_SUCCESS);
-    case KEY_SECONDS: self->settings.seconds_per_case = parse_seconds(state, text); break;
+    case KEY_SECONDS:
+        self->settings.seconds_per_case = parse_seconds(state, text);
+        self->has_seconds = true;
+        break;
     case KEY_LIST: self->list = true; break;
     case KEY_INPUT: self->input = text; break;
     case KEY_COMPARE: self->compare = text; break;
     case KEY_PAGE + PAGE_JSON:
     case KEY_PAGE + PAGE_HTML:
     case KEY_PAGE + PAGE_SVG: take_page(state, (page_kind)(key - KEY_PAGE), text); break;
-    case ARGP_KEY_END: check_input(state); break;
+    case ARGP_KEY_END: check_combination(state); break;
     case ARGP_KEY_ARG: argp_error(state, "unexpected argument '%s'; to choose cases, use --filter", text); break;
     default: return ARGP_ERR_UNKNOWN;
     }
@@ -83,7 +103,7 @@ options parse_options(int argc, char **argv) {
         option_table, take_option,
         .doc = "Times Ambi beside hand-written OpenCL, Level Zero and CUDA on every device, and checks every result."
                "\vExit status: 0 if every result was right, 1 if not or on another failure, 2 for wrong usage."};
-    options self = {.settings.seconds_per_case = 1, .filters = allocate((size_t)argc * sizeof(char *))};
+    options self = {.settings.seconds_per_case = 1};
     argp_err_exit_status = EXIT_USAGE;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &self);
     return self;
@@ -91,41 +111,29 @@ options parse_options(int argc, char **argv) {
 
 /* ---- Filters ---- */
 
-typedef struct {
-    const options *source;
-    size_t next_filter;
-    const char *rest; /* of the current filter, or NULL */
-    char pattern[PATTERN_SIZE];
-} pattern_walk;
-
-static bool next_pattern(pattern_walk *walk) {
-    if (!walk->rest && walk->next_filter == walk->source->filter_count) return false;
-    if (!walk->rest) walk->rest = walk->source->filters[walk->next_filter++];
-    size_t length = strcspn(walk->rest, ",");
-    snprintf(walk->pattern, sizeof walk->pattern, "%.*s", (int)length, walk->rest);
-    walk->rest = walk->rest[length] ? walk->rest + length + 1 : NULL;
-    return true;
-}
-
-static bool starts_with_pattern(const char *name, const char *pattern) {
-    char open_ended[PATTERN_SIZE + 1];
-    int length = (int)strcspn(pattern, "$");
-    snprintf(open_ended, sizeof open_ended, "%.*s%s", length, pattern, pattern[length] ? "" : "*");
-    return *pattern && fnmatch(open_ended, name, 0) == 0;
+/* A last $ ends the case's name, which a producer's may still follow. */
+static bool matches(const char *pattern, const char *name) {
+    int length = (int)strlen(pattern);
+    if (length == 0) return false;
+    char *whole = pattern[length - 1] == '$' ? format_text("%.*s", length - 1, pattern) : format_text("%s*", pattern);
+    bool is_match = fnmatch(whole, name, FNM_LEADING_DIR) == 0;
+    free(whole);
+    return is_match;
 }
 
 bool options_select(const options *self, const char *name) {
-    for (pattern_walk walk = {.source = self}; next_pattern(&walk);) {
-        if (starts_with_pattern(name, walk.pattern)) return true;
+    for (size_t i = 0; i < self->pattern_count; i++) {
+        if (matches(self->patterns[i], name)) return true;
     }
-    return self->filter_count == 0;
+    return self->pattern_count == 0;
 }
 
 void options_check_filters(const options *self, const char *const *names, size_t count) {
     const char *of_what = self->input ? " of the saved run" : self->settings.quick ? " of a quick run" : "";
-    for (pattern_walk walk = {.source = self}; next_pattern(&walk);) {
-        size_t i = 0;
-        while (i < count && !starts_with_pattern(names[i], walk.pattern)) i++;
-        if (i == count) fail_usage("no case%s starts with '%s'; --list shows the names", of_what, walk.pattern);
+    for (size_t i = 0; i < self->pattern_count; i++) {
+        size_t first = 0;
+        while (first < count && !matches(self->patterns[i], names[first])) first++;
+        if (first == count)
+            fail_usage("no case%s starts with '%s'; --list shows the names", of_what, self->patterns[i]);
     }
 }

@@ -8,14 +8,15 @@ typedef enum { PAGE_JSON, PAGE_HTML, PAGE_SVG, PAGE_KINDS } page_kind;
 
 typedef struct {
     session_settings settings;
+    bool has_seconds;
     bool list;
     const char *backend;
     const char *device;
     const char *input;
     const char *compare;
     const char *pages[PAGE_KINDS]; /* a path, or NULL */
-    const char **filters;          /* each a list with commas; the caller frees the array */
-    size_t filter_count;
+    const char **patterns;         /* of every --filter; the caller frees the array */
+    size_t pattern_count;
 } options;
 
 /* Exits after --help, --version or a mistake. */

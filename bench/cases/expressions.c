@@ -154,7 +154,7 @@ void case_expression_sum(session *place, size_t variant) {
     enum { SPAN = 16 * GROUP };
     size_t count = session_choose(place, 64 * KiB, 16 * MiB, 64 * MiB), size = count * sizeof(float);
     size_t groups = count / VECTOR / SPAN;
-    /* Zeros and ones add up exactly in any order. ViennaCL's order on a CPU puts other numbers off by 1%. */
+    /* Up to 2^24, zeros and ones add up exactly in any order. ViennaCL's on a CPU puts other numbers off by 1%. */
     float *a = random_floats(&place->arena, count), *b = random_floats(&place->arena, count);
     size_t differences = 0;
     for (size_t i = 0; i < count; i++) {

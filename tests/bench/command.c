@@ -80,11 +80,14 @@ Test(command, a_run_that_an_editor_saved_again_reads_the_same) {
     expect_outcome("sed -E 's/(rounds\": )[0-9]+/\\14294967297/' run.json >a.json; bench --input a.json", 1,
                    "\"rounds\" is missing or wrong in row 1");
     expect_outcome("sed 's/write-4B/\\\\u001b[2J/' run.json >a.json; bench --input a.json", 0, "transfer-\\x1b[2J");
+    expect_outcome("bench --input - --list <a.json", 0, "transfer-\\x1b[2J\n");
 }
 
 Test(command, filters_match_starts_with_wildcards_and_commas) {
     cr_assert_eq(shell("bench --list --filter 'alloc$,transfer-*-1GiB' -f launch-w"), 0);
     cr_expect_str_eq(output, "launch-wait\nalloc\ntransfer-write-1GiB\ntransfer-read-1GiB\n");
+    expect_outcome("bench --list --filter 'sgemm$' | cut -d/ -f1 | uniq | tr '\\n' .; echo end", 0, "sgemm.end");
+    expect_outcome("bench --list --filter 'alloc$x'", 2, "no case starts with 'alloc$x'");
     expect_outcome("bench --list --filter workloads", 0, "workloads-worst/");
 }
 
@@ -94,8 +97,12 @@ Test(command, wrong_usage_names_the_mistake) {
     expect_outcome("bench triad", 2, "use --filter");
     expect_outcome("bench --seconds inf", 2, "not 'inf'");
     expect_outcome("bench --json --html", 2, "both go to standard output");
-    expect_outcome("bench --json a.json --html ./a.json", 2, "both go to ./a.json");
+    expect_outcome("bench --json a.html --html ./a.html", 2, "both go to ./a.html");
     expect_outcome("bench --input a.json --device gpu", 2, "cannot obey --device");
+    expect_outcome("bench --quick --seconds 2", 2, "cannot obey --seconds");
+    expect_outcome("bench --list --json", 2, "writes no report");
+    expect_outcome("bench --html run.json", 2, "use --input");
+    expect_outcome("bench -h", 0, "--filter=PATTERNS");
 }
 
 Test(command, bad_files_are_refused_before_anything_runs) {
