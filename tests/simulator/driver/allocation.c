@@ -82,8 +82,7 @@ static ze_result_t simMemAllocDevice(ze_context_handle_t handle, const ze_device
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, handle);
     require_device_desc(desc);
-    return allocate(context, context_find_device(context, device), ZE_MEMORY_TYPE_DEVICE, desc->pNext, size, alignment,
-                    address);
+    return allocate(context, device_find(device), ZE_MEMORY_TYPE_DEVICE, desc->pNext, size, alignment, address);
 }
 
 static ze_result_t simMemAllocHost(ze_context_handle_t handle, const ze_host_mem_alloc_desc_t *desc, size_t size,
@@ -102,8 +101,7 @@ static ze_result_t simMemAllocShared(ze_context_handle_t handle, const ze_device
     require_device_desc(device_desc);
     require_host_desc(host_desc);
     REQUIRE(device, RULE_OWNERSHIP, "shared memory needs a device, since none has cross-device shared access");
-    return allocate(context, context_find_device(context, device), ZE_MEMORY_TYPE_SHARED, device_desc->pNext, size,
-                    alignment, address);
+    return allocate(context, device_find(device), ZE_MEMORY_TYPE_SHARED, device_desc->pNext, size, alignment, address);
 }
 
 static ze_result_t simMemFree(ze_context_handle_t handle, void *address) {

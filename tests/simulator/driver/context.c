@@ -75,14 +75,9 @@ ze_result_t context_admit(sim_context *context, ze_result_t out_of_memory) {
     return ZE_RESULT_SUCCESS;
 }
 
-const sim_device *context_find_device(const sim_context *context, ze_device_handle_t handle) {
-    const sim_device *device = device_find(handle);
-    REQUIRE(context->device_mask & device_bit(device), RULE_OWNERSHIP, "the context was created without this device");
-    return device;
-}
-
-static ze_result_t create_context(ze_driver_handle_t driver, const ze_context_desc_t *desc, uint32_t device_mask,
-                                  ze_context_handle_t *handle) {
+static ze_result_t simContextCreate(ze_driver_handle_t driver, const ze_context_desc_t *desc,
+                                    ze_context_handle_t *handle) {
+    SIM_CALL();
     driver_require(driver);
     REQUIRE_STRUCTURE(desc, CONTEXT_DESC);
     ze_result_t result = context_admit(NULL, ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY);
@@ -90,22 +85,9 @@ static ze_result_t create_context(ze_driver_handle_t driver, const ze_context_de
 
     sim_context *context = object_create(AMBI_SIM_CONTEXT, sizeof *context, NULL, NULL);
     context->object.context = context;
-    context->device_mask = device_mask;
     DL_APPEND(contexts, context);
     *handle = context->object.handle;
     return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t simContextCreate(ze_driver_handle_t driver, const ze_context_desc_t *desc,
-                                    ze_context_handle_t *handle) {
-    SIM_CALL();
-    return create_context(driver, desc, device_mask_of(0, NULL), handle);
-}
-
-static ze_result_t simContextCreateEx(ze_driver_handle_t driver, const ze_context_desc_t *desc, uint32_t device_count,
-                                      ze_device_handle_t *devices, ze_context_handle_t *handle) {
-    SIM_CALL();
-    return create_context(driver, desc, device_mask_of(device_count, devices), handle);
 }
 
 static ze_result_t simContextDestroy(ze_context_handle_t handle) {
@@ -127,7 +109,7 @@ static ze_result_t simContextMakeMemoryResident(ze_context_handle_t handle, ze_d
                                                 void *address, size_t size) {
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     sim_allocation *allocation = memory_require(context, device, address, size, RULE_RESIDENCY);
     ze_result_t result = context_admit(context, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     if (result == ZE_RESULT_SUCCESS) allocation->resident_mask |= device_bit(device);
@@ -138,13 +120,13 @@ static ze_result_t simContextEvictMemory(ze_context_handle_t handle, ze_device_h
                                          size_t size) {
     SIM_CALL();
     const sim_context *context = object_find(AMBI_SIM_CONTEXT, handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     sim_allocation *allocation = memory_require(context, device, address, size, RULE_RESIDENCY);
     object_require_idle(&allocation->object, RULE_RESIDENCY, "evicted");
     allocation->resident_mask &= ~device_bit(device);
     return ZE_RESULT_SUCCESS;
 }
 
-DEFINE_TABLE(Context, ze_context_dditable_t, .pfnCreate = simContextCreate, .pfnCreateEx = simContextCreateEx,
-             .pfnDestroy = simContextDestroy, .pfnGetStatus = simContextGetStatus,
-             .pfnMakeMemoryResident = simContextMakeMemoryResident, .pfnEvictMemory = simContextEvictMemory)
+DEFINE_TABLE(Context, ze_context_dditable_t, .pfnCreate = simContextCreate, .pfnDestroy = simContextDestroy,
+             .pfnGetStatus = simContextGetStatus, .pfnMakeMemoryResident = simContextMakeMemoryResident,
+             .pfnEvictMemory = simContextEvictMemory)

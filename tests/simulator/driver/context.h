@@ -12,13 +12,9 @@ typedef enum {
 
 struct sim_context {
     sim_object object;
-    uint32_t device_mask;
     sim_health health;
     sim_context *prev, *next;
 };
-
-/* The device behind a handle, which must be one of the context's. */
-const sim_device *context_find_device(const sim_context *context, ze_device_handle_t handle);
 
 /* Every call that needs memory asks here before it changes anything, and returns any error as its own: DEVICE_LOST,
  * or `out_of_memory`. A blocking wait asks too, and passes ZE_RESULT_SUCCESS. */

@@ -61,13 +61,6 @@ static ze_result_t simDeviceGet(ze_driver_handle_t driver, uint32_t *count, ze_d
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t simDeviceGetSubDevices(ze_device_handle_t handle, uint32_t *count, ze_device_handle_t *handles) {
-    SIM_CALL();
-    device_find(handle);
-    settle_count(count, 0, handles);
-    return ZE_RESULT_SUCCESS;
-}
-
 static ze_result_t simDeviceGetProperties(ze_device_handle_t handle, ze_device_properties_t *properties) {
     SIM_CALL();
     const sim_device *device = device_find(handle);
@@ -161,29 +154,6 @@ static ze_result_t simDeviceGetMemoryProperties(ze_device_handle_t handle, uint3
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t simDeviceGetMemoryAccessProperties(ze_device_handle_t handle,
-                                                      ze_device_memory_access_properties_t *properties) {
-    const ze_memory_access_cap_flags_t usual = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
-    SIM_CALL();
-    device_find(handle);
-    REQUIRE_STRUCTURE(properties, DEVICE_MEMORY_ACCESS_PROPERTIES);
-    properties->hostAllocCapabilities = properties->deviceAllocCapabilities = usual;
-    properties->sharedSingleDeviceAllocCapabilities = usual;
-    properties->sharedCrossDeviceAllocCapabilities = properties->sharedSystemAllocCapabilities = 0;
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t simDeviceGetCacheProperties(ze_device_handle_t handle, uint32_t *count,
-                                               ze_device_cache_properties_t *properties) {
-    SIM_CALL();
-    device_find(handle);
-    if (settle_count(count, 1, properties) == 0) return ZE_RESULT_SUCCESS;
-    REQUIRE_STRUCTURE(properties, DEVICE_CACHE_PROPERTIES);
-    properties->flags = 0;
-    properties->cacheSize = 4 * MIB;
-    return ZE_RESULT_SUCCESS;
-}
-
 static ze_result_t simDeviceGetImageProperties(ze_device_handle_t handle, ze_device_image_properties_t *properties) {
     SIM_CALL();
     device_find(handle);
@@ -201,12 +171,6 @@ static ze_result_t simDeviceGetImageProperties(ze_device_handle_t handle, ze_dev
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t simDeviceCanAccessPeer(ze_device_handle_t handle, ze_device_handle_t peer, ze_bool_t *can) {
-    SIM_CALL();
-    *can = device_find(handle) == device_find(peer);
-    return ZE_RESULT_SUCCESS;
-}
-
 /* The device has recovered once the program has destroyed its lost contexts. */
 static ze_result_t simDeviceGetStatus(ze_device_handle_t handle) {
     SIM_CALL();
@@ -214,20 +178,9 @@ static ze_result_t simDeviceGetStatus(ze_device_handle_t handle) {
     return context_any_lost() ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t simDeviceGetGlobalTimestamps(ze_device_handle_t handle, uint64_t *host, uint64_t *device) {
-    SIM_CALL();
-    device_find(handle);
-    *host = now_in_nanoseconds();
-    *device = device_ticks(*host) & ((UINT64_C(1) << GLOBAL_TIMESTAMP_BITS) - 1);
-    return ZE_RESULT_SUCCESS;
-}
-
-DEFINE_TABLE(Device, ze_device_dditable_t, .pfnGet = simDeviceGet, .pfnGetSubDevices = simDeviceGetSubDevices,
-             .pfnGetProperties = simDeviceGetProperties, .pfnGetComputeProperties = simDeviceGetComputeProperties,
+DEFINE_TABLE(Device, ze_device_dditable_t, .pfnGet = simDeviceGet, .pfnGetProperties = simDeviceGetProperties,
+             .pfnGetComputeProperties = simDeviceGetComputeProperties,
              .pfnGetModuleProperties = simDeviceGetModuleProperties,
              .pfnGetCommandQueueGroupProperties = simDeviceGetCommandQueueGroupProperties,
              .pfnGetMemoryProperties = simDeviceGetMemoryProperties,
-             .pfnGetMemoryAccessProperties = simDeviceGetMemoryAccessProperties,
-             .pfnGetCacheProperties = simDeviceGetCacheProperties, .pfnGetImageProperties = simDeviceGetImageProperties,
-             .pfnCanAccessPeer = simDeviceCanAccessPeer, .pfnGetStatus = simDeviceGetStatus,
-             .pfnGetGlobalTimestamps = simDeviceGetGlobalTimestamps)
+             .pfnGetImageProperties = simDeviceGetImageProperties, .pfnGetStatus = simDeviceGetStatus)

@@ -142,7 +142,7 @@ static ze_result_t simImageCreate(ze_context_handle_t context_handle, ze_device_
                                   const ze_image_desc_t *desc, ze_image_handle_t *handle) {
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, context_handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     ze_result_t result = check_support(desc);
     if (result == ZE_RESULT_SUCCESS) result = context_admit(context, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     if (result != ZE_RESULT_SUCCESS) return result;
@@ -183,17 +183,6 @@ static ze_result_t simImageDestroy(ze_image_handle_t handle) {
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t simImageGetProperties(ze_device_handle_t device, const ze_image_desc_t *desc,
-                                         ze_image_properties_t *properties) {
-    SIM_CALL();
-    device_find(device);
-    REQUIRE_STRUCTURE(properties, IMAGE_PROPERTIES);
-    bool is_supported = check_support(desc) == ZE_RESULT_SUCCESS;
-    properties->samplerFilterFlags =
-        is_supported ? ZE_IMAGE_SAMPLER_FILTER_FLAG_POINT | ZE_IMAGE_SAMPLER_FILTER_FLAG_LINEAR : 0;
-    return ZE_RESULT_SUCCESS;
-}
-
 /* ---- Samplers ---- */
 
 static ze_result_t simSamplerCreate(ze_context_handle_t context_handle, ze_device_handle_t device_handle,
@@ -208,7 +197,7 @@ static ze_result_t simSamplerCreate(ze_context_handle_t context_handle, ze_devic
     };
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, context_handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     REQUIRE_STRUCTURE(desc, SAMPLER_DESC);
     REQUIRE(desc->addressMode < COUNT_OF(address_modes) && desc->filterMode <= ZE_SAMPLER_FILTER_MODE_LINEAR,
             RULE_ARGUMENT, "an unknown address or filter mode");
@@ -234,7 +223,6 @@ static ze_result_t simSamplerDestroy(ze_sampler_handle_t handle) {
     return ZE_RESULT_SUCCESS;
 }
 
-DEFINE_TABLE(Image, ze_image_dditable_t, .pfnCreate = simImageCreate, .pfnDestroy = simImageDestroy,
-             .pfnGetProperties = simImageGetProperties)
+DEFINE_TABLE(Image, ze_image_dditable_t, .pfnCreate = simImageCreate, .pfnDestroy = simImageDestroy)
 
 DEFINE_TABLE(Sampler, ze_sampler_dditable_t, .pfnCreate = simSamplerCreate, .pfnDestroy = simSamplerDestroy)

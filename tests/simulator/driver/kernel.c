@@ -236,15 +236,9 @@ static ze_result_t simKernelGetProperties(ze_kernel_handle_t handle, ze_kernel_p
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t simKernelGetName(ze_kernel_handle_t handle, size_t *size, char *name) {
-    SIM_CALL();
-    const sim_kernel *kernel = object_find(AMBI_SIM_KERNEL, handle);
-    return copy_out(kernel->signature->name, strlen(kernel->signature->name) + 1, size, name);
-}
-
 DEFINE_TABLE(Kernel, ze_kernel_dditable_t, .pfnCreate = simKernelCreate, .pfnDestroy = simKernelDestroy,
              .pfnSetArgumentValue = simKernelSetArgumentValue, .pfnSetGroupSize = simKernelSetGroupSize,
              .pfnSuggestGroupSize = simKernelSuggestGroupSize, .pfnSetIndirectAccess = simKernelSetIndirectAccess,
-             .pfnGetProperties = simKernelGetProperties, .pfnGetName = simKernelGetName)
+             .pfnGetProperties = simKernelGetProperties)
 
 DEFINE_TABLE(KernelExp, ze_kernel_exp_dditable_t, .pfnSetGlobalOffsetExp = simKernelSetGlobalOffsetExp)

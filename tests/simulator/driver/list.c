@@ -9,7 +9,7 @@ static ze_result_t simCommandListCreate(ze_context_handle_t context_handle, ze_d
                                         const ze_command_list_desc_t *desc, ze_command_list_handle_t *handle) {
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, context_handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     REQUIRE_STRUCTURE(desc, COMMAND_LIST_DESC);
     REQUIRE_FLAGS(desc->flags, 2 * LIST_FLAG_IN_ORDER - 1);
     const sim_engine *engine = device_engine(device, desc->commandQueueGroupOrdinal);
@@ -28,7 +28,7 @@ static ze_result_t simCommandListCreateImmediate(ze_context_handle_t context_han
                                                  ze_command_list_handle_t *handle) {
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, context_handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     schedule_check_queue_desc(device, desc);
     ze_result_t result = context_admit(context, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     if (result != ZE_RESULT_SUCCESS) return result;

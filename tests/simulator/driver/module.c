@@ -30,7 +30,7 @@ static ze_result_t simModuleCreate(ze_context_handle_t context_handle, ze_device
                                    ze_module_build_log_handle_t *log_handle) {
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, context_handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     REQUIRE_STRUCTURE(desc, MODULE_DESC);
     REQUIRE(desc->format <= ZE_MODULE_FORMAT_NATIVE && desc->pInputModule && desc->inputSize > 0, RULE_ARGUMENT,
             "an unknown format, or no input");

@@ -13,7 +13,7 @@ static ze_result_t simCommandQueueCreate(ze_context_handle_t context_handle, ze_
                                          const ze_command_queue_desc_t *desc, ze_command_queue_handle_t *handle) {
     SIM_CALL();
     sim_context *context = object_find(AMBI_SIM_CONTEXT, context_handle);
-    const sim_device *device = context_find_device(context, device_handle);
+    const sim_device *device = device_find(device_handle);
     schedule_check_queue_desc(device, desc);
     REQUIRE(!(desc->flags & QUEUE_FLAG_IN_ORDER), RULE_ARGUMENT, "the IN_ORDER queue flag is for immediate lists only");
     ze_result_t result = context_admit(context, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);

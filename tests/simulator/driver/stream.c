@@ -125,7 +125,7 @@ static void require_no_race(const sim_command *command) {
     }
 }
 
-bool stream_start_tasks(sim_stream *stream) {
+void stream_start_tasks(sim_stream *stream) {
     while (next_may_start(stream)) {
         sim_task *task = stream->first_queued;
         const sim_command *command = task->command;
@@ -138,7 +138,6 @@ bool stream_start_tasks(sim_stream *stream) {
         stream->started[stream->started_count++] = task;
         stream->first_queued = task->next;
     }
-    return stream->started_count > 0;
 }
 
 /* ---- Finished ---- */

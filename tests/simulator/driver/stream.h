@@ -40,8 +40,8 @@ extern sim_stream *active_streams;
 /* `list` is the regular list that the command comes from, or NULL. */
 void stream_submit(sim_stream *stream, sim_command *command, sim_object *list);
 
-/* Starts every task that may start. Returns true if any is started, now or earlier. */
-bool stream_start_tasks(sim_stream *stream);
+/* Starts every task that may start. */
+void stream_start_tasks(sim_stream *stream);
 
 /* Lets `started[index]` take effect. */
 void stream_finish_task(sim_stream *stream, uint32_t index);

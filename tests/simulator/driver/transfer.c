@@ -179,19 +179,8 @@ static ze_result_t simCommandListAppendMemoryCopyRegion(ze_command_list_handle_t
     return list_append(list, command);
 }
 
-/* A hint: it uses the memory and does nothing. */
-static ze_result_t simCommandListAppendMemoryPrefetch(ze_command_list_handle_t handle, const void *address,
-                                                      size_t size) {
-    SIM_CALL();
-    sim_list *list = list_claim_open(handle);
-    sim_command *command = list_make_command(list, (sim_dependencies){0});
-    command_use(command, &memory_require(command->context, command->device, address, size, RULE_ARGUMENT)->object);
-    return list_append(list, command);
-}
-
 void transfer_fill_table(ze_command_list_dditable_t *table) {
     table->pfnAppendMemoryCopy = simCommandListAppendMemoryCopy;
     table->pfnAppendMemoryFill = simCommandListAppendMemoryFill;
     table->pfnAppendMemoryCopyRegion = simCommandListAppendMemoryCopyRegion;
-    table->pfnAppendMemoryPrefetch = simCommandListAppendMemoryPrefetch;
 }
