@@ -1,7 +1,7 @@
 /* The lock, and the watch for two threads on one handle. */
 #include "call.h"
 
-#include "context.h"
+#include "failure.h"
 #include "object.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* Contexts, and the failures that can be injected into them. */
+/* Contexts, and how they hang and are lost. */
 #ifndef AMBI_SIM_CONTEXT_H
 #define AMBI_SIM_CONTEXT_H
 
@@ -23,11 +23,5 @@ ze_result_t context_admit(sim_context *context, ze_result_t out_of_memory);
 /* A blocking wait has run into a hang. */
 void context_detect_hang(void);
 bool context_any_lost(void);
-
-void failure_arm(ambi_sim_failure failure, uint64_t nth);
-bool failure_is_armed(void);
-
-/* Whether AMBI_SIM_FAIL_ANY strikes the call that is starting. */
-bool failure_refuses(const char *name);
 
 #endif

@@ -1,5 +1,6 @@
 /* The control interface, and the check for leaks at exit. */
-#include "context.h"
+#include "failure.h"
+#include "object.h"
 #include "settings.h"
 
 static bool test_allows_leaks;

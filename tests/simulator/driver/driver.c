@@ -1,6 +1,6 @@
 /* Start-up, and what the driver says about itself. */
-#include "context.h"
 #include "device.h"
+#include "failure.h"
 #include "pages.h"
 #include "settings.h"
 

@@ -1,10 +1,12 @@
-/* Opens the first OpenCL CPU device. It has to take any host address as an SVM pointer, as PoCL 3.1 does. */
+/* The first OpenCL CPU device, which has to take any host address as an SVM pointer, as PoCL 3.1 does. */
 #include "opencl.h"
 
 #include "backends/opencl/target.h"
+#include "call.h"
 #include "support.h"
 
 #include <pthread.h>
+#include <xxhash.h>
 
 static sim_opencl instance;
 
@@ -37,4 +39,59 @@ const sim_opencl *opencl(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_device);
     return &instance;
+}
+
+/* ---- Building ---- */
+
+static char *build_log(cl_program built) {
+    size_t size = 0;
+    clGetProgramBuildInfo(built, opencl()->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = allocate_zeroed(size + 1);
+    clGetProgramBuildInfo(built, opencl()->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    return log;
+}
+
+/* Even with its own cache, PoCL takes longer over a build than a test that repeats one takes over all the rest. */
+enum { BUILDS_KEPT = 8 };
+
+static struct {
+    uint64_t key;
+    cl_program built;
+} kept_builds[BUILDS_KEPT]; /* under the simulator's lock */
+
+static cl_program find_build(uint64_t key) {
+    cl_program found = NULL;
+    lock_simulator();
+    for (size_t i = 0; i < BUILDS_KEPT && !found; i++) found = kept_builds[i].key == key ? kept_builds[i].built : NULL;
+    if (found) clRetainProgram(found);
+    unlock_simulator();
+    return found;
+}
+
+static void keep_build(uint64_t key, cl_program built) {
+    static size_t builds;
+    clRetainProgram(built);
+    lock_simulator();
+    size_t oldest = builds++ % BUILDS_KEPT;
+    cl_program dropped = kept_builds[oldest].built;
+    kept_builds[oldest].key = key;
+    kept_builds[oldest].built = built;
+    unlock_simulator();
+    if (dropped) clReleaseProgram(dropped);
+}
+
+cl_program opencl_build(const char *source, const char *options, char **log) {
+    uint64_t key = XXH3_64bits_withSeed(source, strlen(source), XXH3_64bits(options, strlen(options)));
+    cl_program built = find_build(key);
+    if (built) return built;
+    cl_int status;
+    built = clCreateProgramWithSource(opencl()->context, 1, &source, NULL, &status);
+    opencl_check(status, "clCreateProgramWithSource");
+    if (clBuildProgram(built, 1, &opencl()->device, options, NULL, NULL) == CL_SUCCESS) {
+        keep_build(key, built);
+        return built;
+    }
+    *log = build_log(built);
+    clReleaseProgram(built);
+    return NULL;
 }

@@ -16,6 +16,9 @@ typedef struct {
 /* Needs no lock. */
 const sim_opencl *opencl(void);
 
+/* Call it without the lock. NULL, and a log from malloc, if the build fails. */
+cl_program opencl_build(const char *source, const char *options, char **log);
+
 /* The simulator checks a call before OpenCL sees it, so an error there is the simulator's own. */
 void opencl_check(cl_int status, const char *call);
 

@@ -2,7 +2,6 @@
  * loads it, so the two ways cannot differ. */
 #include "program.h"
 
-#include "call.h"
 #include "settings.h"
 #include "spirv/spirv_tools.h"
 
@@ -131,56 +130,6 @@ static ze_result_t accept_native(sim_program *program, const sim_device *device,
     return fits ? read_module(program, log) : ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
 }
 
-static char *opencl_build_log(cl_program built) {
-    size_t size = 0;
-    clGetProgramBuildInfo(built, opencl()->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = allocate_zeroed(size + 1);
-    clGetProgramBuildInfo(built, opencl()->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    return log;
-}
-
-/* Even with its own cache, PoCL takes longer over a build than a test that repeats one takes over all the rest. */
-enum { BUILDS_KEPT = 8 };
-
-static struct {
-    uint64_t key;
-    cl_program built;
-} kept_builds[BUILDS_KEPT]; /* under the simulator's lock */
-
-static cl_program find_build(uint64_t key) {
-    cl_program found = NULL;
-    lock_simulator();
-    for (size_t i = 0; i < BUILDS_KEPT && !found; i++) found = kept_builds[i].key == key ? kept_builds[i].built : NULL;
-    if (found) clRetainProgram(found);
-    unlock_simulator();
-    return found;
-}
-
-static void keep_build(uint64_t key, cl_program built) {
-    static size_t builds;
-    clRetainProgram(built);
-    lock_simulator();
-    size_t oldest = builds++ % BUILDS_KEPT;
-    cl_program dropped = kept_builds[oldest].built;
-    kept_builds[oldest].key = key;
-    kept_builds[oldest].built = built;
-    unlock_simulator();
-    if (dropped) clReleaseProgram(dropped);
-}
-
-static bool build_or_reuse(const spirv_output *output, cl_program *built) {
-    const char *source = output->code, *options = output->build_options;
-    uint64_t key = XXH3_64bits_withSeed(source, output->size, XXH3_64bits(options, strlen(options)));
-    *built = find_build(key);
-    if (*built) return true;
-    cl_int status;
-    *built = clCreateProgramWithSource(opencl()->context, 1, &source, NULL, &status);
-    opencl_check(status, "clCreateProgramWithSource");
-    if (clBuildProgram(*built, 1, &opencl()->device, options, NULL, NULL) != CL_SUCCESS) return false;
-    keep_build(key, *built);
-    return true;
-}
-
 static ze_result_t load(sim_program *program, char **log) {
     const native_header *header = program->native_binary;
     program->has_large_offsets = header->has_large_offsets;
@@ -199,9 +148,8 @@ static ze_result_t load(sim_program *program, char **log) {
                                             (void *)program->output->state, &status);
         opencl_check(status, "clCreateBuffer");
     }
-    if (build_or_reuse(program->output, &program->built)) return ZE_RESULT_SUCCESS;
-    *log = opencl_build_log(program->built);
-    return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+    program->built = opencl_build(program->output->code, program->output->build_options, log);
+    return program->built ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
 }
 
 ze_result_t program_build(sim_program *program, const sim_device *device, const ze_module_desc_t *desc, char **log) {

@@ -1,4 +1,4 @@
-/* The simulated compiler: from SPIR-V or a native binary to an OpenCL program. Nothing here needs the lock. */
+/* The simulated compiler: from SPIR-V or a native binary to an OpenCL program. */
 #ifndef AMBI_SIM_PROGRAM_H
 #define AMBI_SIM_PROGRAM_H
 
@@ -16,7 +16,7 @@ typedef struct {
     cl_mem variables; /* those of program scope, or NULL */
 } sim_program;
 
-/* On failure there is nothing to free but `log`, which is either NULL or from malloc. */
+/* Call it without the lock. On failure there is nothing to free but `log`, which is either NULL or from malloc. */
 ze_result_t program_build(sim_program *program, const sim_device *device, const ze_module_desc_t *desc, char **log);
 void program_free(sim_program *program);
 

@@ -4,6 +4,8 @@
 #include "context.h"
 #include "settings.h"
 
+#include <xxhash.h>
+
 enum {
     MAX_UNRETIRED = 4096, /* in one stream; then the oldest task is run and forgotten, which keeps memory flat */
 };
@@ -19,6 +21,12 @@ typedef struct {
 /* Each exposes another mistake: reading results that were not waited for, relying on another queue being late, and
  * relying on two queues not interleaving. */
 typedef enum { NEEDED_WORK_FIRST, OTHER_WORK_FIRST, ANY_WORK, POLICY_COUNT } sim_policy;
+
+uint64_t random_below(uint64_t bound) {
+    static uint64_t draws;
+    draws++;
+    return XXH3_64bits_withSeed(&draws, sizeof draws, settings.seed) % bound;
+}
 
 static bool is_reached(const sim_goal *goal) {
     return goal->event ? goal->event->is_signalled : stream_has_finished(goal->stream, goal->last_number);

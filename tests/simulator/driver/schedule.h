@@ -28,6 +28,9 @@ void schedule_signal_from_host(sim_event *event);
 /* Drops the work of a lost context. */
 void schedule_abandon(const sim_context *context);
 
+/* The next of the seed's choices, below `bound`. */
+uint64_t random_below(uint64_t bound);
+
 /* How many polls of unfinished work to turn away before one makes progress. */
 uint32_t schedule_idle_polls(void);
 

@@ -1,11 +1,10 @@
-/* Reads the settings, and draws the seed's choices. */
+/* Reads the settings. */
 #include "settings.h"
 
 #include "support.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <xxhash.h>
 
 #define DRIVER_VERSION(major, minor, build) ((uint32_t)(major) << 24 | (uint32_t)(minor) << 16 | (uint32_t)(build))
 
@@ -78,10 +77,4 @@ sim_settings settings_from_environment(void) {
     read.is_recent_driver = (read.driver_version & UINT16_MAX) >= FIRST_RECENT_BUILD;
     read.failure = failure_setting(&read.failing_call);
     return read;
-}
-
-uint64_t random_below(uint64_t bound) {
-    static uint64_t draws;
-    draws++;
-    return XXH3_64bits_withSeed(&draws, sizeof draws, settings.seed) % bound;
 }

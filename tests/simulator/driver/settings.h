@@ -22,7 +22,4 @@ extern sim_settings settings;
 
 sim_settings settings_from_environment(void);
 
-/* The next of the seed's choices, below `bound`. The caller holds the lock. */
-uint64_t random_below(uint64_t bound);
-
 #endif
