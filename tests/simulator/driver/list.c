@@ -159,8 +159,8 @@ static ze_result_t simCommandListAppendWaitOnEvents(ze_command_list_handle_t han
 static ze_result_t simCommandListAppendSignalEvent(ze_command_list_handle_t handle, ze_event_handle_t event) {
     SIM_CALL();
     sim_list *list = list_claim_open(handle);
-    sim_command *command = list_make_command(list, (sim_dependencies){0});
-    command->signals = command_use_event(command, event);
+    REQUIRE(event, RULE_ARGUMENT, "a signal of no event");
+    sim_command *command = list_make_command(list, (sim_dependencies){.signal = event});
     command->has_duration = false;
     return list_append(list, command);
 }

@@ -34,6 +34,14 @@ TWINS(events, counter_signalled_by_the_host, RECENT_DRIVER, "event-reuse: the ho
     OK(zeEventHostSignal(recycled_event(wrong ? QUEUE_FLAG_IN_ORDER : 0)));
 }
 
+TWINS(events, counter_made_by_a_bare_signal, RECENT_DRIVER, "event-reuse: a regular list waits *a counter") {
+    ze_event_handle_t event = make_event();
+    ze_command_list_handle_t list = make_immediate_list(wrong ? QUEUE_FLAG_IN_ORDER : 0);
+    OK(zeCommandListAppendSignalEvent(list, event));
+    OK(zeCommandListAppendWaitOnEvents(make_list(0), 1, &event));
+    finish(list);
+}
+
 TWINS(events, counter_in_a_regular_list, RECENT_DRIVER, "event-reuse: a regular list waits *a counter") {
     ze_event_handle_t event = recycled_event(wrong ? QUEUE_FLAG_IN_ORDER : 0);
     OK(zeCommandListAppendWaitOnEvents(make_list(0), 1, &event));
