@@ -14,6 +14,7 @@ typedef struct {
 /* A block's `scratch`. */
 typedef struct {
     IR_LIST(phi_input) inputs; /* that it hands to its successors */
+    bool heads_loop;
     uint32_t unroll;
     const ir_blocks *gate; /* that leads to it, or NULL */
 } block_plan;
@@ -112,8 +113,10 @@ static void plan_blocks(printer *out, const ir_function *function) {
         /* A hint may stand on the loop's header or on the block that branches back to it. */
         for (uint32_t i = 0; i < block->last->target_count; i++) {
             const ir_block *header = block->last->targets[i];
-            if (ir_dominates(header, block) && !plans[header->index].unroll)
-                plans[header->index].unroll = header->unroll ? header->unroll : block->unroll;
+            if (!ir_dominates(header, block)) continue;
+            block_plan *loop = &plans[header->index];
+            loop->heads_loop = true;
+            if (!loop->unroll) loop->unroll = header->unroll ? header->unroll : block->unroll;
         }
     }
 }
@@ -143,16 +146,19 @@ static const char *jump(printer *out, const ir_block *from, const ir_block *to) 
     bool repeats = ir_dominates(to, from);
     if (plan->gate && !repeats)
         return c_format(out, "{ way = %u; goto gate%u; }", to->index, plan->gate->items[0]->index);
-    return c_format(out, "goto block%u%s;", to->index, repeats && plan->unroll ? "_again" : "");
+    return c_format(out, "goto block%u%s;", to->index, repeats ? "_again" : "");
 }
 
-/* A hint needs a loop statement, but only the way back to the header has to be inside it. */
+/* Hints, and a driver's own settings for loops, apply only to loop statements: PoCL unrolls a loop of gotos that it would
+ * have left alone as a `for`. Only the way back to the header has to be inside the statement. */
 static void print_label(printer *out, const ir_block *block) {
-    uint32_t unroll = ((const block_plan *)block->scratch)->unroll, index = block->index;
+    const block_plan *plan = block->scratch;
+    uint32_t index = block->index;
     if (index) ir_append_format(out->arena, &out->body, "block%u:;\n", index);
-    if (!unroll) return;
-    ir_append_format(out->arena, &out->body, "#pragma unroll%s\n",
-                     unroll == IR_UNROLL_FULLY ? "" : c_format(out, " %u", unroll));
+    if (!plan->heads_loop) return;
+    if (plan->unroll)
+        ir_append_format(out->arena, &out->body, "#pragma unroll%s\n",
+                         plan->unroll == IR_UNROLL_FULLY ? "" : c_format(out, " %u", plan->unroll));
     c_line(out, "for (;;) { goto block%u_body; block%u_again:; }", index, index);
     ir_append_format(out->arena, &out->body, "block%u_body:;\n", index);
 }
