@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ROUNDS = 5, FACTOR = 10 };
+enum { ROUNDS = 15, FACTOR = 10 };
 
 typedef struct {
     double milliseconds, kibibytes;

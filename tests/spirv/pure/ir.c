@@ -58,19 +58,30 @@ static void expect_valid(const spirv_output *output) {
 }
 
 Test(writer, modules_too_large_to_validate_whole_are_valid) {
+    static const unsigned steps[SHAPE_COUNT] = {
+        [MANY_KERNELS] = 450, [ONE_BLOCK] = 5000, [MANY_BLOCKS] = 150, [ONE_SWITCH] = 450, [GENERIC_POINTERS] = 3000};
     for (test_shape shape = 0; shape < SHAPE_COUNT; shape++)
-        expect_valid(emit(make_shape(shape, shape == MANY_BLOCKS ? 150 : 450), (spirv_options){SPIRV_FORMAT_BINARY}));
+        expect_valid(emit(make_shape(shape, steps[shape]), (spirv_options){SPIRV_FORMAT_BINARY}));
 }
 
-/* cross() of two components has types that fit its signature, so only the validator knows that it does not exist. */
+/* cross() of two components has types that fit its signature, so only the validator knows that it does not exist. It
+ * follows one of four components, which does. */
 Test(writer, the_validator_sees_every_instruction_at_any_size) {
-    static const int block_counts[] = {0, 1000};
-    for (size_t i = 0; i < LENGTH(block_counts); i++) {
+    static const struct {
+        const char *step;
+        int count;
+    } leads[] = {
+        {"", 0},
+        {"OpBranch %%b%1$d  %%b%1$d = OpLabel\n", 1000},
+        {"%%v%1$d = OpLoad %%i64 %%in  OpStore %%out %%v%1$d\n", 12000},
+    };
+    for (size_t i = 0; i < LENGTH(leads); i++) {
         test_text body;
         text_open(&body);
-        for (int block = 0; block < block_counts[i]; block++)
-            fprintf(body.file, "OpBranch %%b%1$d  %%b%1$d = OpLabel\n", block);
-        fputs("%p = OpBitcast %global_f32x2 %out  %x = OpLoad %f32x2 %p\n"
+        for (int step = 0; step < leads[i].count; step++) fprintf(body.file, leads[i].step, step);
+        fputs("%q = OpBitcast %global_f32x4 %out  %a = OpLoad %f32x4 %q\n"
+              "%c = OpExtInst %f32x4 %std cross %a %a  OpStore %q %c\n"
+              "%p = OpBitcast %global_f32x2 %out  %x = OpLoad %f32x2 %p\n"
               "%y = OpExtInst %f32x2 %std cross %x %x  OpStore %p %y",
               body.file);
         const spirv_module *module = read_module(assemble_kernel((test_source){0}, text_close(&body)));

@@ -16,6 +16,12 @@ Test(output, printed_code_keeps_what_the_driver_optimises_by) {
     for (size_t i = 0; i < LENGTH(facts); i++) expect_text(code, facts[i]);
 }
 
+Test(output, a_loop_without_a_hint_is_a_loop_statement_too) {
+    const char *code = print(EMBEDDED(classic_llvm_O2));
+    cr_assert_null(strstr(code, "#pragma unroll"));
+    expect_text(code, "for (;;)");
+}
+
 /* The results are checked where there is such a device. */
 Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     spirv_target nvidia = plain_target;
