@@ -21,12 +21,6 @@ static cl_int CL_API_CALL get_devices(cl_context context, cl_context_info name, 
     return reply_bytes((query_reply){capacity, value, size}, &(cl_device_id){DEVICE}, sizeof(cl_device_id));
 }
 
-static cl_int CL_API_CALL count_devices(cl_program program, cl_program_info name, size_t capacity, void *value,
-                                        size_t *size) {
-    (void)program, (void)name;
-    return reply_uint((query_reply){capacity, value, size}, 1);
-}
-
 static cl_program CL_API_CALL take_source(cl_context context, cl_uint count, const char **texts, const size_t *sizes,
                                           cl_int *status) {
     (void)context, (void)count, (void)texts, (void)sizes;
@@ -46,12 +40,13 @@ static cl_int CL_API_CALL release(cl_program program) {
     return CL_SUCCESS;
 }
 
-/* Version 1, as it is stored. The constants and then the module follow. */
+/* Version 1, as it is stored. The constants, the options and then the module follow. */
 typedef struct {
     char magic[8];
     uint32_t version;
     uint16_t binary_type, divides_exactly;
-    uint64_t constant_count, code_size;
+    uint32_t constant_count, options_size;
+    uint64_t code_size;
 } header;
 
 typedef struct {
@@ -61,7 +56,6 @@ typedef struct {
 
 static void add_seeds(void) {
     static const cl_icd_dispatch below = {.clGetContextInfo = get_devices,
-                                          .clGetProgramInfo = count_devices,
                                           .clCreateProgramWithSource = take_source,
                                           .clCreateProgramWithBinary = refuse_binary,
                                           .clReleaseProgram = release};
@@ -69,11 +63,15 @@ static void add_seeds(void) {
     REQUIRE_THAT(clInitLayer(count, &below, &count, &layer) == CL_SUCCESS, "the layer does not start");
 
     static const constant constants[] = {{1, 4, 7}, {2, 1, 1}, {3, 8, UINT64_MAX}};
-    for (size_t used = 0; used <= LENGTH(constants); used += LENGTH(constants)) {
-        header start = {"AmbiSPV", 1,    used ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE : CL_PROGRAM_BINARY_TYPE_LIBRARY,
-                        used > 0,  used, constants_spv_size};
+    static const char options[] = "-cl-mad-enable";
+    for (uint32_t used = 0; used <= LENGTH(constants); used += LENGTH(constants)) {
+        header start = {
+            "AmbiSPV",         1,    used ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE : CL_PROGRAM_BINARY_TYPE_LIBRARY,
+            used > 0,          used, used ? sizeof options - 1 : 0,
+            constants_spv_size};
         char seed[4096], *end = mempcpy(seed, &start, sizeof start);
-        end = mempcpy(mempcpy(end, constants, used * sizeof *constants), constants_spv, constants_spv_size);
+        end = mempcpy(end, constants, used * sizeof *constants);
+        end = mempcpy(mempcpy(end, options, start.options_size), constants_spv, constants_spv_size);
         fuzz_seed(seed, (size_t)(end - seed));
     }
 }
@@ -109,7 +107,7 @@ static unsigned char *reload(const unsigned char *binary, size_t *size) {
     return again;
 }
 
-/* The first round may drop a repeated constant, and bits that one has no room for. */
+/* The first round may drop a repeated constant, bits that one has no room for, and options after a 0. */
 static bool try_input(const char *bytes, size_t size) {
     size_t first_size = size;
     unsigned char *first = reload((const unsigned char *)bytes, &first_size);

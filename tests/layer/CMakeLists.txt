@@ -2,8 +2,9 @@ if(NOT TARGET ambi-cl-layer)
     return()
 endif()
 
-ambi_add_suite(layer fixture.c test_device.c test_kernel.c test_link.c test_options.c test_program.c
-               "${PROJECT_SOURCE_DIR}/tools/layer/options.c" LIBRARIES ambi-spirv OpenCL ${CMAKE_DL_LIBS})
+ambi_add_suite(layer fixture.c test_device.c test_kernel.c test_link.c test_options.c test_pair.c test_platform.c
+               test_program.c "${PROJECT_SOURCE_DIR}/tools/layer/options.c"
+               LIBRARIES ambi-spirv OpenCL ${CMAKE_DL_LIBS})
 ambi_add_kernels(test-layer basic.cl library.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-layer caller.cl EMBED PRODUCER clang)
 ambi_add_kernels(test-layer in_place.cl state.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)

@@ -3,6 +3,7 @@
 
 #include "spirv/spirv_tools.h"
 
+#include <CL/cl_icd.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -139,6 +140,15 @@ cl_program_binary_type binary_type(cl_program program) {
     cl_program_binary_type type;
     assert_cl(clGetProgramBuildInfo(program, device, CL_PROGRAM_BINARY_TYPE, sizeof type, &type, NULL));
     return type;
+}
+
+bool driver_was_given(cl_program program, const char *name, const char *option) {
+    cl_kernel kernel = kernel_of(program, name);
+    const cl_icd_dispatch *driver = *(const cl_icd_dispatch *const *)kernel;
+    cl_program printed;
+    assert_cl(driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof printed, &printed, NULL));
+    assert_cl(clReleaseKernel(kernel));
+    return strstr(build_text(printed, CL_PROGRAM_BUILD_OPTIONS), option) != NULL;
 }
 
 results run(cl_kernel kernel, size_t items) {

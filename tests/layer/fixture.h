@@ -39,6 +39,9 @@ const char *build_text(cl_program program, cl_program_build_info name);
 
 cl_program_binary_type binary_type(cl_program program);
 
+/* Asks the driver directly, past the layer, how it built the printed code of that kernel. */
+bool driver_was_given(cl_program program, const char *name, const char *option);
+
 typedef struct {
     cl_int at[4];
 } results;

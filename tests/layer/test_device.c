@@ -1,4 +1,5 @@
 /* What devices report through the layer, and which drivers it leaves alone. */
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include "tests/layer/fixture.h"
 
 #include "basic.spv.h"
@@ -109,6 +110,7 @@ Test(device, an_opencl_1_2_driver_gets_the_extension_function) {
     cl_program program = create(context, basic_spv, basic_spv_size, &status);
     assert_cl(status);
     check_count_from(program);
+    cr_assert_eq(clGetExtensionFunctionAddress("clCreateProgramWithILKHR"), (void *)create);
 }
 
 Test(device, a_driver_with_spirv_is_left_alone, .disabled = !HAS_NATIVE_DRIVER) {
@@ -149,5 +151,5 @@ Test(device, the_layer_refuses_a_short_table_and_a_second_start) {
     assert_cl(start(entries, &below, &count, &table));
     cr_assert_eq(count, entries);
     cr_assert_null(table->clEnqueueNDRangeKernel, "launches are not intercepted");
-    cr_assert_neq(start(entries, table, &count, &table), CL_SUCCESS);
+    cr_assert_eq(start(entries, table, &count, &table), CL_INVALID_VALUE);
 }

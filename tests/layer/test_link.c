@@ -4,7 +4,6 @@
 #include "caller.spv.h"
 #include "library.spv.h"
 
-#include <CL/cl_icd.h>
 #include <byteswap.h>
 #include <stdio.h>
 #include <string.h>
@@ -81,22 +80,13 @@ Test(link, libraries_and_stored_objects_link_again) {
     cr_assert_eq(result_of(program, "caller"), CALLER_RESULT);
 }
 
-/* Asks the driver directly, past the layer, how it built the printed code. */
-static bool driver_was_given(cl_program program, const char *option) {
-    cl_kernel kernel = kernel_of(program, "caller");
-    const cl_icd_dispatch *driver = *(const cl_icd_dispatch *const *)kernel;
-    cl_program printed;
-    assert_cl(driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof printed, &printed, NULL));
-    return strstr(build_text(printed, CL_PROGRAM_BUILD_OPTIONS), option) != NULL;
-}
-
 Test(link, exact_division_lasts_through_libraries_and_binaries) {
     static const char exact[] = "-cl-fp32-correctly-rounded-divide-sqrt";
     cl_program object = load(library_spv, library_spv_size);
     assert_cl(clCompileProgram(object, 0, NULL, exact, 0, NULL, NULL, NULL, NULL));
     cl_program archive = link_expecting(CL_SUCCESS, "-create-library", reloaded_from_binary(object), NULL);
-    cr_expect(driver_was_given(linked(caller(), reloaded_from_binary(archive)), exact));
-    cr_expect_not(driver_was_given(linked(caller(), library()), exact));
+    cr_expect(driver_was_given(linked(caller(), reloaded_from_binary(archive)), "caller", exact));
+    cr_expect_not(driver_was_given(linked(caller(), library()), "caller", exact));
 }
 
 Test(link, an_input_may_be_byte_swapped_and_padded) {
@@ -139,6 +129,24 @@ Test(link, failures_name_the_symbol) {
 
 Test(link, an_input_has_to_be_compiled) {
     cr_assert_null(link_expecting(CL_INVALID_OPERATION, NULL, caller(), load(library_spv, library_spv_size)));
+}
+
+Test(link, an_input_has_to_be_of_the_same_context) {
+    cl_program foreign = library();
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    cr_assert_null(link_expecting(CL_INVALID_CONTEXT, NULL, caller(), foreign));
+}
+
+Test(link, wrong_options_are_refused) {
+    cr_assert_null(link_expecting(CL_INVALID_LINKER_OPTIONS, "-enable-link-options", caller(), library()));
+    cr_assert_null(link_expecting(CL_INVALID_LINKER_OPTIONS, "-create-library -no-such-option", library(), NULL));
+    link_expecting(CL_SUCCESS, "-create-library -enable-link-options", library(), NULL);
+}
+
+Test(link, what_is_linked_or_stored_for_linking_cannot_be_built) {
+    cl_program object = compiled(load_specialisable("show"));
+    cr_expect_eq(clBuildProgram(linked(object, NULL), 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
+    cr_expect_eq(clBuildProgram(reloaded_from_binary(object), 0, NULL, NULL, NULL, NULL), CL_INVALID_BINARY);
 }
 
 Test(link, modules_and_opencl_c_share_a_program) {

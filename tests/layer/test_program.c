@@ -4,6 +4,7 @@
 #include "basic.spv.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 TestSuite(program, .init = open_pocl);
@@ -60,6 +61,9 @@ Test(program, queries_follow_the_build) {
     cr_assert_eq(binary_type(program), CL_PROGRAM_BINARY_TYPE_NONE);
     cr_assert_eq(clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof kernel_count, &kernel_count, NULL),
                  CL_INVALID_PROGRAM_EXECUTABLE);
+    cl_bool destructs = CL_TRUE;
+    cr_assert_eq(clGetProgramInfo(program, CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, sizeof destructs, &destructs, NULL),
+                 CL_INVALID_PROGRAM_EXECUTABLE);
     cr_assert_null(clCreateKernel(program, "tenth", &status));
     cr_assert_eq(status, CL_INVALID_PROGRAM_EXECUTABLE);
 
@@ -72,6 +76,36 @@ Test(program, queries_follow_the_build) {
     cr_assert_str_eq(build_text(program, CL_PROGRAM_BUILD_OPTIONS), "-DX=1");
     assert_cl(clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof kernel_count, &kernel_count, NULL));
     cr_assert_eq(kernel_count, 5);
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, sizeof destructs, &destructs, NULL));
+    cr_assert_not(destructs);
+}
+
+/* A group gives each of these constructors the one long name that the module holds. */
+Test(program, kernel_names_may_be_longer_than_the_module) {
+    enum { COUNT = 8, LENGTH = 60000 };
+    static char name[LENGTH + 1], preamble[LENGTH + 256], functions[COUNT * 128], names[COUNT * (LENGTH + 1)];
+    snprintf(name, sizeof name, "%-*s", LENGTH, "_GLOBAL__I_");
+    char *targets = preamble + sprintf(preamble,
+                                       "OpDecorate %%group LinkageAttributes \"%s\" LinkOnceODR\n"
+                                       "%%group = OpDecorationGroup OpGroupDecorate %%group",
+                                       name);
+    char *end = functions;
+    for (int i = 0; i < COUNT; i++) {
+        targets += sprintf(targets, " %%f%d", i);
+        end += sprintf(end, "%%f%d = OpFunction %%void None %%type %%a%d = OpLabel OpReturn OpFunctionEnd\n", i, i);
+    }
+    cl_program program = built(load_assembly(preamble, "%type = OpTypeFunction %void", functions));
+    size_t size;
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, &size));
+    cr_assert_eq(size, sizeof names);
+    for (size_t i = 0; i < COUNT; i++) cr_assert_arr_eq(names + i * (LENGTH + 1), name, LENGTH);
+}
+
+Test(program, compiling_checks_its_options) {
+    cl_program program = load_specialisable("show");
+    cr_assert_eq(clCompileProgram(program, 0, NULL, "-no-such-option", 0, NULL, NULL, NULL, NULL),
+                 CL_INVALID_COMPILER_OPTIONS);
+    cr_assert_eq(build_status(program), CL_BUILD_NONE);
 }
 
 Test(program, source_options_do_not_touch_the_module) {
@@ -133,6 +167,16 @@ Test(program, binaries_keep_names_and_constants) {
         assert_cl(clSetProgramSpecializationConstant(program, 1, sizeof(cl_int), &(cl_int){77}));
         cr_assert_eq(run_once(built(reloaded_from_binary(built(program))), names[i]).at[0], 77);
     }
+}
+
+Test(program, a_binary_is_built_with_its_own_options_unless_others_are_given) {
+    cl_program program = load_specialisable("not a name");
+    assert_cl(clBuildProgram(program, 0, NULL, "-cl-mad-enable", NULL, NULL));
+    program = reloaded_from_binary(reloaded_from_binary(program));
+    cr_expect_str_eq(build_text(program, CL_PROGRAM_BUILD_OPTIONS), "");
+    cr_expect(driver_was_given(built(program), "not a name", "-cl-mad-enable"));
+    assert_cl(clBuildProgram(program, 0, NULL, "-cl-finite-math-only", NULL, NULL));
+    cr_expect_not(driver_was_given(program, "not a name", "-cl-mad-enable"));
 }
 
 Test(program, a_cut_binary_is_refused) {

@@ -2,12 +2,13 @@
  *
  * An executable's binary is normally the driver's own. That will not do for compiled objects and libraries, which the
  * driver has not seen, nor where a kernel has another name, a hidden argument or provided sub-groups, nor where globals
- * have constructors. Those travel as an envelope: a header, the specialisation constants, and the module.
+ * have constructors, nor for a part of a context's devices. Those travel as an envelope: a header, the specialisation
+ * constants, the build's options without a terminator, and the module.
  */
 #include "tools/layer/constructors.h"
-#include "tools/layer/device.h"
 #include "tools/layer/program.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ENVELOPE_MAGIC "AmbiSPV"
@@ -18,7 +19,8 @@ typedef struct {
     uint32_t version;
     uint16_t binary_type;
     uint16_t divides_exactly;
-    uint64_t constant_count;
+    uint32_t constant_count;
+    uint32_t options_size;
     uint64_t code_size;
 } envelope_header;
 
@@ -39,39 +41,54 @@ static bool kernels_need_the_layer(const layer_program *program) {
     return false;
 }
 
+static bool takes_drivers_binaries(const layer_program *program) {
+    for (cl_uint i = 0; i < program->devices.count; i++)
+        if (!program->build.covers[i]) return false;
+    return program->has_every_device && program->build.translated && !kernels_need_the_layer(program);
+}
+
+static const char *options_to_store(const layer_program *program) {
+    return program->build.options ? program->build.options : program->stored_options;
+}
+
 static size_t envelope_size(const layer_program *program) {
     if (program->build.binary_type == CL_PROGRAM_BINARY_TYPE_NONE) return 0;
-    return sizeof(envelope_header) + program->build.constants.count * sizeof(envelope_constant) + program->code_size;
+    return sizeof(envelope_header) + program->build.constants.count * sizeof(envelope_constant) +
+           strlen(options_to_store(program)) + program->code_size;
 }
 
 static void write_envelope(const layer_program *program, unsigned char *to) {
     const constant_list *constants = &program->build.constants;
     envelope_header header = {
-        ENVELOPE_MAGIC,   ENVELOPE_VERSION,  (uint16_t)program->build.binary_type, program->build.divides_exactly,
-        constants->count, program->code_size};
+        .magic = ENVELOPE_MAGIC,
+        .version = ENVELOPE_VERSION,
+        .binary_type = (uint16_t)program->build.binary_type,
+        .divides_exactly = program->build.divides_exactly,
+        .constant_count = constants->count,
+        .options_size = (uint32_t)strlen(options_to_store(program)),
+        .code_size = program->code_size,
+    };
     to = mempcpy(to, &header, sizeof header);
     for (uint32_t i = 0; i < constants->count; i++) {
         const spirv_constant_value *value = &constants->values[i];
         envelope_constant constant = {value->id, (uint32_t)value->size, value->bits};
         to = mempcpy(to, &constant, sizeof constant);
     }
+    to = mempcpy(to, options_to_store(program), header.options_size);
     memcpy(to, program->code, program->code_size);
 }
 
 cl_int program_reply_binaries(const layer_program *program, cl_program_info name, query_reply reply) {
-    if (program->build.translated && (program->has_source || !kernels_need_the_layer(program)))
+    if (takes_drivers_binaries(program))
         return driver.clGetProgramInfo(program->build.translated, name, reply.capacity, reply.value, reply.size);
 
-    cl_uint device_count = 0;
-    cl_int status = driver.clGetProgramInfo(program_in_driver(program), CL_PROGRAM_NUM_DEVICES, sizeof device_count,
-                                            &device_count, NULL);
-    if (status != CL_SUCCESS) return status;
+    cl_uint device_count = program->devices.count;
     size_t reply_size = device_count * (name == CL_PROGRAM_BINARIES ? sizeof(unsigned char *) : sizeof(size_t));
     if (reply.value && reply.capacity < reply_size) return CL_INVALID_VALUE;
     if (reply.size) *reply.size = reply_size;
 
-    size_t size = envelope_size(program);
     for (cl_uint i = 0; reply.value && i < device_count; i++) {
+        size_t size = program->build.covers[i] ? envelope_size(program) : 0;
         if (name == CL_PROGRAM_BINARY_SIZES)
             ((size_t *)reply.value)[i] = size;
         else if (size && ((unsigned char **)reply.value)[i])
@@ -88,9 +105,9 @@ static bool header_fits(const envelope_header *header, size_t payload_size) {
     bool known_type = header->binary_type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
                       header->binary_type == CL_PROGRAM_BINARY_TYPE_LIBRARY ||
                       header->binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    uint64_t before_code = (uint64_t)header->constant_count * sizeof(envelope_constant) + header->options_size;
     return header->version == ENVELOPE_VERSION && known_type && header->divides_exactly <= 1 &&
-           header->constant_count <= payload_size / sizeof(envelope_constant) &&
-           header->code_size == payload_size - header->constant_count * sizeof(envelope_constant);
+           before_code <= payload_size && header->code_size == payload_size - before_code;
 }
 
 static cl_int read_envelope(layer_program *program, const unsigned char *binary, size_t size) {
@@ -98,8 +115,12 @@ static cl_int read_envelope(layer_program *program, const unsigned char *binary,
     memcpy(&header, binary, sizeof header);
     if (!header_fits(&header, size - sizeof header)) return CL_INVALID_BINARY;
 
+    const char *code = (const char *)binary + size - header.code_size;
+    program->stored_options = strndup(code - header.options_size, header.options_size);
+    if (!program->stored_options) return CL_OUT_OF_HOST_MEMORY;
+
     spirv_error error;
-    cl_int status = program_load(program, binary + size - header.code_size, header.code_size, &error);
+    cl_int status = program_load(program, code, header.code_size, &error);
     if (status != CL_SUCCESS) {
         layer_log("clCreateProgramWithBinary: %s", error.message);
         return status == CL_OUT_OF_HOST_MEMORY ? status : CL_INVALID_BINARY;
@@ -112,15 +133,17 @@ static cl_int read_envelope(layer_program *program, const unsigned char *binary,
     }
     copy_constants(&program->build.constants, &program->constants);
     program->build.binary_type = header.binary_type;
+    program->origin =
+        header.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? FROM_EXECUTABLE_BINARY : FROM_LINKABLE_BINARY;
+    for (cl_uint i = 0; i < program->devices.count; i++) program->build.covers[i] = true;
     program->divides_exactly = program->build.divides_exactly = header.divides_exactly;
     return CL_SUCCESS;
 }
 
-/* One module serves all devices, so their envelopes have to be the same. */
-static bool all_alike(cl_uint count, const size_t *sizes, const unsigned char **binaries) {
-    for (cl_uint i = 1; i < count; i++)
-        if (!binaries[i] || sizes[i] != sizes[0] || memcmp(binaries[i], binaries[0], sizes[0]) != 0) return false;
-    return true;
+/* One module serves all devices, so each one's envelope has to be the same as the first. */
+static cl_int judge_entry(const size_t *sizes, const unsigned char **binaries, cl_uint index, cl_int first) {
+    if (!binaries[index] || !sizes[index]) return CL_INVALID_VALUE;
+    return sizes[index] == sizes[0] && memcmp(binaries[index], binaries[0], sizes[0]) == 0 ? first : CL_INVALID_BINARY;
 }
 
 static cl_program CL_API_CALL create_program_with_binary(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -129,12 +152,16 @@ static cl_program CL_API_CALL create_program_with_binary(cl_context context, cl_
     if (!count || !sizes || !binaries || !is_envelope(binaries[0], sizes[0]))
         return driver.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, status_out);
 
-    cl_int status = check_devices(context, count, devices);
-    layer_program *program = status == CL_SUCCESS ? program_create(context, &status) : NULL;
+    cl_int status;
+    layer_program *program = program_create(context, (device_list){devices, count}, &status);
     if (!program) return with_status(NULL, status, status_out);
 
-    status = all_alike(count, sizes, binaries) ? read_envelope(program, binaries[0], sizes[0]) : CL_INVALID_BINARY;
-    for (cl_uint i = 0; statuses && i < count; i++) statuses[i] = status;
+    cl_int first = read_envelope(program, binaries[0], sizes[0]);
+    for (cl_uint i = 0; i < count; i++) {
+        cl_int own = judge_entry(sizes, binaries, i, first);
+        if (statuses) statuses[i] = own;
+        if (status == CL_SUCCESS || own == CL_INVALID_VALUE) status = own;
+    }
     if (status == CL_SUCCESS) return with_status(program->handle, CL_SUCCESS, status_out);
     program_release(program);
     return with_status(NULL, status, status_out);

@@ -2,10 +2,6 @@
  * last step of a build. */
 #include "tools/layer/constructors.h"
 
-#include "tools/layer/device.h"
-
-#include <stdlib.h>
-
 static const char *constructor_entry(const layer_program *program, uint32_t index) {
     bool is_constructor = spirv_reflect(program->module)->kernels[index].is_constructor;
     return is_constructor ? program->build.output->kernels[index].entry : NULL;
@@ -41,14 +37,11 @@ static cl_int run_on(const layer_program *program, cl_device_id device) {
     return status;
 }
 
-cl_int run_constructors(const layer_program *program, cl_uint device_count, const cl_device_id *devices) {
+cl_int run_constructors(const layer_program *program, device_list devices) {
     if (!has_constructors(program)) return CL_SUCCESS;
-    cl_int status = CL_SUCCESS;
-    cl_device_id *all = NULL;
-    if (!device_count) devices = all = context_devices(program->context, &device_count, &status);
     /* A driver's variables are each device's own, but there is only one hidden buffer. */
-    if (program->build.state && device_count) device_count = 1;
-    for (cl_uint i = 0; i < device_count && status == CL_SUCCESS; i++) status = run_on(program, devices[i]);
-    free(all);
+    if (program->build.state) devices.count = 1;
+    cl_int status = CL_SUCCESS;
+    for (cl_uint i = 0; i < devices.count && status == CL_SUCCESS; i++) status = run_on(program, devices.ids[i]);
     return status;
 }

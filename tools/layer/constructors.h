@@ -6,7 +6,7 @@
 
 bool has_constructors(const layer_program *program);
 
-/* The program has just been built for these devices (none means all), and its lock is held. */
-cl_int run_constructors(const layer_program *program, cl_uint device_count, const cl_device_id *devices);
+/* The program has just been built for these devices, and its lock is held. */
+cl_int run_constructors(const layer_program *program, device_list devices);
 
 #endif

@@ -2,11 +2,11 @@
 #include "tools/layer/device.h"
 
 #include "backends/opencl/target.h"
+#include "backends/support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof(array)[0])
 #define FIRST_VERSION CL_MAKE_VERSION(1, 0, 0)
 
 static const char il_version_text[] = "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6";
@@ -26,7 +26,7 @@ static const cl_name_version extensions[] = {
 };
 
 static size_t extension_count(void) {
-    return COUNT(extensions) - (settings.offers_fp16 ? 0 : 1);
+    return COUNT_OF(extensions) - (settings.offers_fp16 ? 0 : 1);
 }
 
 /* ---- Asking the driver ---- */
@@ -65,6 +65,16 @@ cl_device_id *context_devices(cl_context context, cl_uint *count, cl_int *status
     return devices;
 }
 
+/* The caller frees the list. */
+static cl_device_id *platform_devices(cl_platform_id platform, cl_uint *count) {
+    cl_uint total = 0;
+    driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &total);
+    cl_device_id *devices = total ? calloc(total, sizeof *devices) : NULL;
+    bool listed = devices && driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, total, devices, NULL) == CL_SUCCESS;
+    *count = listed ? total : 0;
+    return devices;
+}
+
 /* ---- Which devices are translated ---- */
 
 static bool device_is_translated(cl_device_id device) {
@@ -81,57 +91,49 @@ static bool device_is_translated(cl_device_id device) {
     return !is_native;
 }
 
-static cl_uint count_translated(const cl_device_id *devices, cl_uint count) {
-    cl_uint translated = 0;
-    for (cl_uint i = 0; i < count; i++) translated += device_is_translated(devices[i]);
-    return translated;
-}
-
-/* How many of a platform's devices are translated, out of `*total`. */
-static cl_uint count_translated_on(cl_platform_id platform, cl_uint *total) {
-    *total = 0;
-    if (driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, total) != CL_SUCCESS || !*total) return 0;
-    cl_device_id *devices = calloc(*total, sizeof *devices);
-    bool listed = devices && driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, *total, devices, NULL) == CL_SUCCESS;
-    cl_uint translated = listed ? count_translated(devices, *total) : 0;
+/* Frees the list. */
+static bool any_is_translated(cl_device_id *devices, cl_uint count) {
+    bool found = false;
+    for (cl_uint i = 0; i < count && !found; i++) found = device_is_translated(devices[i]);
     free(devices);
-    return translated;
+    return found;
 }
 
 bool platform_is_translated(cl_platform_id platform) {
-    cl_uint total;
-    return count_translated_on(platform, &total) > 0;
+    cl_uint count;
+    cl_device_id *devices = platform_devices(platform, &count);
+    return any_is_translated(devices, count);
 }
 
 bool context_is_translated(cl_context context) {
     cl_uint count;
     cl_int status;
     cl_device_id *devices = context_devices(context, &count, &status);
-    bool translated = count_translated(devices, count) > 0;
-    free(devices);
-    return translated;
+    return any_is_translated(devices, count);
 }
 
-cl_int check_devices(cl_context context, cl_uint count, const cl_device_id *devices) {
-    if ((count == 0) != (devices == NULL)) return CL_INVALID_VALUE;
-    cl_uint member_count;
-    cl_int status;
-    cl_device_id *members = context_devices(context, &member_count, &status);
-    for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) {
-        cl_uint at = 0;
-        while (at < member_count && members[at] != devices[i]) at++;
-        if (at == member_count) status = CL_INVALID_DEVICE;
-    }
-    free(members);
-    return status;
+/* ---- Lists of devices ---- */
+
+cl_uint device_index(device_list list, cl_device_id device) {
+    cl_uint at = 0;
+    while (at < list.count && list.ids[at] != device) at++;
+    return at;
 }
 
-static spirv_target target_of_all(const cl_device_id *devices, cl_uint count) {
+cl_int settle_devices(device_list allowed, device_list *given) {
+    if ((given->count == 0) != (given->ids == NULL)) return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < given->count; i++)
+        if (device_index(allowed, given->ids[i]) == allowed.count) return CL_INVALID_DEVICE;
+    if (!given->count) *given = allowed;
+    return CL_SUCCESS;
+}
+
+spirv_target common_target(device_list devices) {
     const uint32_t features_of_opencl_c_1 =
         SPIRV_FEATURE_FP16 | SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES;
-    spirv_target target = opencl_describe_target(driver.clGetDeviceInfo, devices[0]);
-    for (cl_uint i = 1; i < count; i++) {
-        spirv_target other = opencl_describe_target(driver.clGetDeviceInfo, devices[i]);
+    spirv_target target = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[0]);
+    for (cl_uint i = 1; i < devices.count; i++) {
+        spirv_target other = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[i]);
         target.features &= other.features;
         if (other.opencl_c_version != target.opencl_c_version) {
             target.features &= features_of_opencl_c_1;
@@ -144,22 +146,26 @@ static spirv_target target_of_all(const cl_device_id *devices, cl_uint count) {
     return target;
 }
 
-cl_int common_target(cl_context context, cl_uint count, const cl_device_id *devices, spirv_target *target) {
-    cl_int status = CL_SUCCESS;
-    cl_device_id *all = NULL;
-    if (!count) devices = all = context_devices(context, &count, &status);
-    if (devices) *target = target_of_all(devices, count);
-    free(all);
-    return status;
-}
-
 /* ---- Extension lists ---- */
 
-static bool has_word(const char *list, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = strstr(list, word); at; at = strstr(at + 1, word))
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
-    return false;
+static bool device_has(cl_device_id device, const char *extension) {
+    if (device_is_translated(device)) return true;
+    size_t size;
+    cl_int status;
+    char *list = fetch((question){.device = device, .name = CL_DEVICE_EXTENSIONS}, &size, &status);
+    bool has_it = list && opencl_lists_extension(list, extension);
+    free(list);
+    return has_it;
+}
+
+/* Whether one of `extensions` belongs in the answer. A platform lists those that all of its devices have. */
+static bool is_offered(question asked, const char *extension) {
+    if (asked.device) return true;
+    cl_uint count, having = 0;
+    cl_device_id *devices = platform_devices(asked.platform, &count);
+    while (having < count && device_has(devices[having], extension)) having++;
+    free(devices);
+    return count && having == count;
 }
 
 static cl_int reply_extension_text(question asked, query_reply reply) {
@@ -169,7 +175,7 @@ static cl_int reply_extension_text(question asked, query_reply reply) {
     if (!list) return status;
     char *end = list + strlen(list);
     for (size_t i = 0; i < extension_count(); i++) {
-        if (has_word(list, extensions[i].name)) continue;
+        if (opencl_lists_extension(list, extensions[i].name) || !is_offered(asked, extensions[i].name)) continue;
         if (end != list && end[-1] != ' ') *end++ = ' ';
         end = stpcpy(end, extensions[i].name);
     }
@@ -185,7 +191,7 @@ static cl_int reply_extension_versions(question asked, query_reply reply) {
     for (size_t i = 0; i < extension_count(); i++) {
         size_t at = 0;
         while (at < count && strcmp(list[at].name, extensions[i].name) != 0) at++;
-        if (at == count) list[count++] = extensions[i];
+        if (at == count && is_offered(asked, extensions[i].name)) list[count++] = extensions[i];
     }
     status = reply_bytes(reply, list, count * sizeof *list);
     free(list);
@@ -234,18 +240,13 @@ static cl_int CL_API_CALL get_device_info(cl_device_id device, cl_device_info na
     return driver.clGetDeviceInfo(device, name, capacity, value, size);
 }
 
-/* A platform lists the extensions that all of its devices have. */
 static cl_int CL_API_CALL get_platform_info(cl_platform_id platform, cl_platform_info name, size_t capacity,
                                             void *value, size_t *size) {
-    if (name == CL_PLATFORM_EXTENSIONS || name == CL_PLATFORM_EXTENSIONS_WITH_VERSION) {
-        question asked = {.platform = platform, .name = name};
-        query_reply reply = {capacity, value, size};
-        cl_uint total;
-        cl_uint translated = count_translated_on(platform, &total);
-        if (translated && translated == total)
-            return name == CL_PLATFORM_EXTENSIONS ? reply_extension_text(asked, reply)
-                                                  : reply_extension_versions(asked, reply);
-    }
+    question asked = {.platform = platform, .name = name};
+    query_reply reply = {capacity, value, size};
+    if (name == CL_PLATFORM_EXTENSIONS && platform_is_translated(platform)) return reply_extension_text(asked, reply);
+    if (name == CL_PLATFORM_EXTENSIONS_WITH_VERSION && platform_is_translated(platform))
+        return reply_extension_versions(asked, reply);
     return driver.clGetPlatformInfo(platform, name, capacity, value, size);
 }
 

@@ -5,6 +5,11 @@
 #include "spirv/target.h"
 #include "tools/layer/layer.h"
 
+typedef struct {
+    const cl_device_id *ids;
+    cl_uint count;
+} device_list;
+
 /* True if any of its devices needs translation, since one program serves them all. False for an invalid handle, which
  * is then the driver's to report. */
 bool context_is_translated(cl_context context);
@@ -13,10 +18,13 @@ bool platform_is_translated(cl_platform_id platform);
 /* The caller frees the list. NULL, with a count of 0, after a failure. */
 cl_device_id *context_devices(cl_context context, cl_uint *count, cl_int *status);
 
-/* Checks a call's device list against the context; an empty list means all of its devices. */
-cl_int check_devices(cl_context context, cl_uint count, const cl_device_id *devices);
+/* `list.count` if the device is not in it. */
+cl_uint device_index(device_list list, cl_device_id device);
 
-/* What all the listed devices accept. */
-cl_int common_target(cl_context context, cl_uint count, const cl_device_id *devices, spirv_target *target);
+/* Checks the device list of a call, and makes an empty one stand for all of `allowed`. */
+cl_int settle_devices(device_list allowed, device_list *given);
+
+/* What all of these devices accept. */
+spirv_target common_target(device_list devices);
 
 #endif

@@ -65,9 +65,14 @@ static bool mentions_half(cl_uint count, const char *const *strings, const size_
 
 /* NVIDIA's compiler has `half` of its own, though it does not say so. */
 static bool lacks_half(cl_context context) {
-    spirv_target target;
-    return context_is_translated(context) && common_target(context, 0, NULL, &target) == CL_SUCCESS &&
-           !(target.features & (SPIRV_FEATURE_FP16 | SPIRV_FEATURE_INLINE_PTX));
+    if (!context_is_translated(context)) return false;
+    cl_uint count;
+    cl_int status;
+    cl_device_id *devices = context_devices(context, &count, &status);
+    bool lacks = count && !(common_target((device_list){devices, count}).features &
+                            (SPIRV_FEATURE_FP16 | SPIRV_FEATURE_INLINE_PTX));
+    free(devices);
+    return lacks;
 }
 
 static cl_program CL_API_CALL create_program_with_source(cl_context context, cl_uint count, const char **strings,

@@ -81,12 +81,8 @@ static cl_int CL_API_CALL release_kernel(cl_kernel handle) {
 
 /* ---- Creation: the program's lock is held in all but the entry points ---- */
 
-static bool is_executable(const layer_program *program) {
-    return program->build.translated && program->build.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-}
-
 static cl_kernel create_named(layer_program *program, const char *name, cl_int *status) {
-    if (!is_executable(program)) return with_status(NULL, CL_INVALID_PROGRAM_EXECUTABLE, status);
+    if (!program_is_executable(program)) return with_status(NULL, CL_INVALID_PROGRAM_EXECUTABLE, status);
     if (!name) return with_status(NULL, CL_INVALID_VALUE, status);
 
     const spirv_reflection *reflection = program->module ? spirv_reflect(program->module) : NULL;
@@ -128,7 +124,7 @@ static cl_int CL_API_CALL create_kernels(cl_program handle, cl_uint capacity, cl
     cl_uint count = 0;
     cl_int status = CL_INVALID_PROGRAM_EXECUTABLE;
     pthread_mutex_lock(&program->lock);
-    if (is_executable(program))
+    if (program_is_executable(program))
         status = driver.clCreateKernelsInProgram(program->build.translated, capacity, created, &count);
     cl_uint made = status == CL_SUCCESS && created ? count : 0;
     for (cl_uint i = 0; i < made; i++) created[i] = adopt_unnamed(program, created[i], &status);

@@ -91,7 +91,7 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || num_entries < ENTRIES_NEEDED)
         return CL_INVALID_VALUE;
     /* Listed twice, the layer would end up below itself. */
-    if (atomic_flag_test_and_set(&started)) return CL_INVALID_OPERATION;
+    if (atomic_flag_test_and_set(&started)) return CL_INVALID_VALUE;
 
     size_t count = num_entries < ENTRY_COUNT ? num_entries : ENTRY_COUNT;
     memcpy(&driver, target_dispatch, count * sizeof(void *));
@@ -102,6 +102,7 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
         intercept_programs(&table);
         intercept_program_info(&table);
         intercept_builds(&table);
+        intercept_links(&table);
         intercept_binaries(&table);
         intercept_kernels(&table);
         intercept_kernel_info(&table);

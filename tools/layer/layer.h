@@ -42,6 +42,7 @@ void intercept_devices(cl_icd_dispatch *table);
 void intercept_programs(cl_icd_dispatch *table);
 void intercept_program_info(cl_icd_dispatch *table);
 void intercept_builds(cl_icd_dispatch *table);
+void intercept_links(cl_icd_dispatch *table);
 void intercept_binaries(cl_icd_dispatch *table);
 void intercept_half_source(cl_icd_dispatch *table);
 void intercept_kernels(cl_icd_dispatch *table);

@@ -1,8 +1,6 @@
 /* Creating, finding and releasing the layer's programs, and setting their specialisation constants. */
 #include "tools/layer/program.h"
 
-#include "tools/layer/device.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,14 +23,34 @@ static void destroy(layer_program *program) {
     if (program->handle) driver.clReleaseProgram(program->handle);
     pthread_mutex_destroy(&program->lock);
     free(program->build.constants.values);
+    free(program->build.covers);
     free(program->build.options);
     free(program->build.log);
     free(program->constants.values);
+    free((void *)program->devices.ids);
+    free(program->stored_options);
     free(program->code);
     free(program);
 }
 
-layer_program *program_create(cl_context context, cl_int *status) {
+static cl_int take_devices(layer_program *program, device_list given) {
+    cl_uint count;
+    cl_int status;
+    cl_device_id *all = context_devices(program->context, &count, &status);
+    if (all) status = settle_devices((device_list){all, count}, &given);
+    if (all && status == CL_SUCCESS) {
+        size_t size = given.count * sizeof *all;
+        cl_device_id *own = malloc(size);
+        program->devices = (device_list){own ? memcpy(own, given.ids, size) : NULL, given.count};
+        program->has_every_device = given.count == count && memcmp(given.ids, all, size) == 0;
+        program->build.covers = calloc(given.count, sizeof(bool));
+        if (!own || !program->build.covers) status = CL_OUT_OF_HOST_MEMORY;
+    }
+    free(all);
+    return status;
+}
+
+layer_program *program_create(cl_context context, device_list devices, cl_int *status) {
     layer_program *program = malloc(sizeof *program);
     if (!program) return with_status(NULL, CL_OUT_OF_HOST_MEMORY, status);
     *program = (layer_program){
@@ -43,7 +61,8 @@ layer_program *program_create(cl_context context, cl_int *status) {
     };
 
     const char *source = "/* Stands for a SPIR-V module. */\n";
-    program->handle = driver.clCreateProgramWithSource(context, 1, &source, NULL, status);
+    *status = take_devices(program, devices);
+    if (*status == CL_SUCCESS) program->handle = driver.clCreateProgramWithSource(context, 1, &source, NULL, status);
     if (program->handle) {
         pthread_mutex_lock(&table_lock);
         HASH_ADD_PTR(programs, handle, program);
@@ -106,8 +125,13 @@ cl_uint program_references(layer_program *program) {
     return references;
 }
 
-cl_program program_in_driver(const layer_program *program) {
-    return program->build.translated ? program->build.translated : program->handle;
+bool program_is_executable(const layer_program *program) {
+    return program->build.translated && program->build.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+}
+
+bool program_covers(const layer_program *program, cl_device_id device) {
+    cl_uint index = device_index(program->devices, device);
+    return index < program->devices.count && program->build.covers[index];
 }
 
 const spirv_kernel *program_kernel_of_entry(const layer_program *program, const char *entry) {
@@ -156,9 +180,9 @@ static cl_program CL_API_CALL create_program_with_il(cl_context context, const v
     if (!il || !size) return with_status(NULL, CL_INVALID_VALUE, status_out);
 
     cl_int status;
-    layer_program *program = program_create(context, &status);
+    layer_program *program = program_create(context, (device_list){0}, &status);
     if (!program) return with_status(NULL, status, status_out);
-    program->from_il = true;
+    program->origin = FROM_IL;
 
     spirv_error error;
     status = program_load(program, il, size, &error);
@@ -170,7 +194,8 @@ static cl_program CL_API_CALL create_program_with_il(cl_context context, const v
 
 static cl_int CL_API_CALL set_specialization_constant(cl_program handle, cl_uint id, size_t size, const void *value) {
     layer_program *program = program_find(handle);
-    if (program) return program->from_il ? program_set_constant(program, id, size, value) : CL_INVALID_PROGRAM;
+    if (program)
+        return program->origin == FROM_IL ? program_set_constant(program, id, size, value) : CL_INVALID_PROGRAM;
 
     /* A driver without SPIR-V may have no such entry at all. */
     cl_context context = NULL;
@@ -193,10 +218,37 @@ static cl_int CL_API_CALL release_program(cl_program handle) {
     return CL_SUCCESS;
 }
 
-static void *CL_API_CALL get_extension_function(cl_platform_id platform, const char *name) {
-    if (name && strcmp(name, "clCreateProgramWithILKHR") == 0 && platform_is_translated(platform))
-        return (void *)create_program_with_il;
+/* ---- cl_khr_il_program ---- */
+
+static const char extension_function[] = "clCreateProgramWithILKHR";
+
+static cl_platform_id platform_of(cl_context context) {
+    cl_uint count;
+    cl_int status;
+    cl_platform_id platform = NULL;
+    cl_device_id *devices = context_devices(context, &count, &status);
+    if (count) driver.clGetDeviceInfo(devices[0], CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+    free(devices);
+    return platform;
+}
+
+/* One address serves every device. A driver that has the extension for some need not have the core function. */
+static cl_program CL_API_CALL create_program_by_extension(cl_context context, const void *il, size_t size,
+                                                          cl_int *status) {
+    cl_platform_id platform = context_is_translated(context) ? NULL : platform_of(context);
+    void *own = platform ? driver.clGetExtensionFunctionAddressForPlatform(platform, extension_function) : NULL;
+    return (own ? (__typeof__(&create_program_with_il))own : create_program_with_il)(context, il, size, status);
+}
+
+static void *CL_API_CALL get_platform_function(cl_platform_id platform, const char *name) {
+    if (name && strcmp(name, extension_function) == 0 && platform_is_translated(platform))
+        return (void *)create_program_by_extension;
     return driver.clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
+static void *CL_API_CALL get_function(const char *name) {
+    if (name && strcmp(name, extension_function) == 0) return (void *)create_program_by_extension;
+    return driver.clGetExtensionFunctionAddress(name);
 }
 
 void intercept_programs(cl_icd_dispatch *table) {
@@ -204,5 +256,6 @@ void intercept_programs(cl_icd_dispatch *table) {
     table->clSetProgramSpecializationConstant = set_specialization_constant;
     table->clRetainProgram = retain_program;
     table->clReleaseProgram = release_program;
-    table->clGetExtensionFunctionAddressForPlatform = get_extension_function;
+    table->clGetExtensionFunctionAddressForPlatform = get_platform_function;
+    table->clGetExtensionFunctionAddress = get_function;
 }

@@ -8,7 +8,7 @@
 #define AMBI_TOOLS_LAYER_PROGRAM_H
 
 #include "spirv/spirv.h"
-#include "tools/layer/layer.h"
+#include "tools/layer/device.h"
 
 #include <pthread.h>
 
@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     cl_build_status status;
     cl_program_binary_type binary_type;
+    bool *covers;  /* for each device of the program: whether this is its outcome, or it has none */
     char *options; /* as the application gave them, or NULL */
     char *log;     /* the layer's part, or NULL */
     constant_list constants;
@@ -33,10 +34,15 @@ typedef struct {
     cl_mem state; /* the program-scope variables, if the driver has none: a hidden last argument of every kernel */
 } program_build;
 
+typedef enum { FROM_IL, FROM_EXECUTABLE_BINARY, FROM_LINKABLE_BINARY, FROM_LINK } program_origin;
+
 typedef struct {
     cl_program handle;
     cl_context context;
-    bool from_il;         /* not made by a link or from a binary */
+    device_list devices;   /* owns its ids */
+    bool has_every_device; /* of the context and in its order, as the driver's programs have */
+    program_origin origin;
+    char *stored_options; /* those that its binary was built with, or NULL */
     bool has_source;      /* linked with programs of the driver, so `code` is only a part of it */
     bool divides_exactly; /* whatever a build's options are, as its binary or an input of its link did */
 
@@ -54,8 +60,8 @@ typedef struct {
     UT_hash_handle hh;
 } layer_program;
 
-/* An empty program with one reference, or NULL. */
-layer_program *program_create(cl_context context, cl_int *status);
+/* An empty program with one reference, or NULL. It checks `devices`, which is as a call has it. */
+layer_program *program_create(cl_context context, device_list devices, cl_int *status);
 
 /* Gives a new program a copy of `code`. `error` says why that failed. */
 cl_int program_load(layer_program *program, const void *code, size_t size, spirv_error *error);
@@ -74,8 +80,9 @@ void drop_translation(program_build *build);
 
 void copy_constants(constant_list *to, const constant_list *from);
 
-/* The driver's program that answers for this one. Its lock is held. */
-cl_program program_in_driver(const layer_program *program);
+/* Both are about the latest build, so the program's lock is held. */
+bool program_is_executable(const layer_program *program);
+bool program_covers(const layer_program *program, cl_device_id device);
 
 /* The kernel of the module that the driver knows as `entry`, or NULL. The program is built and its lock held. */
 const spirv_kernel *program_kernel_of_entry(const layer_program *program, const char *entry);

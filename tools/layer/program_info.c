@@ -1,6 +1,5 @@
 /* Queries about programs and their builds, answered as a driver with SPIR-V would. */
 #include "tools/layer/constructors.h"
-#include "tools/layer/device.h"
 #include "tools/layer/half_source.h"
 #include "tools/layer/program.h"
 
@@ -37,23 +36,36 @@ static cl_int reply_kernel_names(const layer_program *program, query_reply reply
 
 static cl_int reply_program_info(layer_program *program, cl_program_info name, query_reply reply) {
     const program_build *build = &program->build;
-    bool is_executable = build->binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && build->translated;
+    bool is_executable = program_is_executable(program);
+    /* What the driver has linked is its own to describe, binaries and their devices too. */
+    bool is_drivers = program->has_source && build->translated;
     switch (name) {
     case CL_PROGRAM_REFERENCE_COUNT: return reply_uint(reply, program_references(program));
     case CL_PROGRAM_SOURCE: return reply_text(reply, "");
-    case CL_PROGRAM_IL: return reply_bytes(reply, program->code, program->from_il ? program->code_size : 0);
+    case CL_PROGRAM_IL: return reply_bytes(reply, program->code, program->origin == FROM_IL ? program->code_size : 0);
+    case CL_PROGRAM_NUM_DEVICES:
+        if (is_drivers) break;
+        return reply_uint(reply, program->devices.count);
+    case CL_PROGRAM_DEVICES:
+        if (is_drivers) break;
+        return reply_bytes(reply, program->devices.ids, program->devices.count * sizeof(cl_device_id));
     case CL_PROGRAM_BINARY_SIZES:
-    case CL_PROGRAM_BINARIES: return program_reply_binaries(program, name, reply);
+    case CL_PROGRAM_BINARIES:
+        if (is_drivers) break;
+        return program_reply_binaries(program, name, reply);
     case CL_PROGRAM_KERNEL_NAMES:
         return is_executable ? reply_kernel_names(program, reply) : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
         return is_executable ? reply_uint(reply, has_constructors(program)) : CL_INVALID_PROGRAM_EXECUTABLE;
+    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
+        return is_executable ? reply_uint(reply, CL_FALSE) : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_NUM_KERNELS:
         if (!is_executable) return CL_INVALID_PROGRAM_EXECUTABLE;
         break;
     default: break;
     }
-    return driver.clGetProgramInfo(program_in_driver(program), name, reply.capacity, reply.value, reply.size);
+    cl_program asked = build->translated ? build->translated : program->handle;
+    return driver.clGetProgramInfo(asked, name, reply.capacity, reply.value, reply.size);
 }
 
 static cl_int CL_API_CALL get_program_info(cl_program handle, cl_program_info name, size_t capacity, void *value,
@@ -91,7 +103,8 @@ static cl_int reply_build_log(const program_build *build, cl_device_id device, q
 
 static cl_int reply_build_info(const layer_program *program, cl_device_id device, cl_program_build_info name,
                                query_reply reply) {
-    const program_build *build = &program->build;
+    static const program_build none = {.status = CL_BUILD_NONE, .binary_type = CL_PROGRAM_BINARY_TYPE_NONE};
+    const program_build *build = program_covers(program, device) ? &program->build : &none;
     if (name == CL_PROGRAM_BUILD_OPTIONS) return reply_text(reply, build->options ? build->options : "");
     if (name == CL_PROGRAM_BUILD_LOG) return reply_build_log(build, device, reply);
     if (name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE && build->state)
@@ -109,11 +122,10 @@ static cl_int CL_API_CALL get_build_info(cl_program handle, cl_device_id device,
                                          size_t capacity, void *value, size_t *size) {
     layer_program *program = program_find(handle);
     if (!program) return driver.clGetProgramBuildInfo(handle, device, name, capacity, value, size);
-    cl_int status = check_devices(program->context, 1, &device);
-    if (status != CL_SUCCESS) return status;
+    if (device_index(program->devices, device) == program->devices.count) return CL_INVALID_DEVICE;
 
     pthread_mutex_lock(&program->lock);
-    status = reply_build_info(program, device, name, (query_reply){capacity, value, size});
+    cl_int status = reply_build_info(program, device, name, (query_reply){capacity, value, size});
     pthread_mutex_unlock(&program->lock);
     return status;
 }
