@@ -51,6 +51,14 @@ void command_note_usage(const command *self, usage use) {
         usage_note(&self->fill.buffer->root->base.usage, use);
 }
 
+void launch_explain_failure(const launch_command *launch) {
+    error_set("kernel \"%s\": %s", launch->kernel->info->name, ambi_error_message());
+    size_t items = volume(launch->grid.padded.group), limit = launch->binding->limits.max_group_size;
+    if (items > limit)
+        error_append("; its groups have %zu work-items, and the driver promises this kernel only %zu%s", items, limit,
+                     limit < launch->kernel->rules.limits.max_group_size ? " with these buffers and this range" : "");
+}
+
 static ambi_status issue(const command *self, ambi_context *context, backend_queue *queue, backend_event **timed) {
     if (self->kind == COMMAND_LAUNCH)
         return self->launch.grid.is_empty
@@ -74,20 +82,23 @@ static json_t *describe(const command *self, const char *device_id) {
     return trace_describe("transfer", name, "{ss sI}", "device", device_id, "bytes", (json_int_t)bytes);
 }
 
-/* Some drivers copy the source of a write inside the call, even if an earlier read has yet to fill it. */
-static inline ambi_status guard_host_memory(const copy_command *copy, lane *runner) {
-    if (copy->is_staged) return AMBI_OK;
-    if (!copy->buffers[0]) lane_note_host_writes(runner, place_host_range(&copy->bytes.to, copy->bytes.extent));
-    if (copy->buffers[1] || !lane_has_host_writes(runner) || !runner->context->device->facts->reads_sources_early)
-        return AMBI_OK;
+static ambi_status await_source(const copy_command *copy, lane *runner) {
+    if (copy->is_staged || !runner->context->device->facts->reads_sources_early) return AMBI_OK;
     host_range source = place_host_range(&copy->bytes.from, copy->bytes.extent), unwritten = lane_host_writes(runner);
     if (source.start >= unwritten.end || unwritten.start >= source.end) return AMBI_OK;
     return BACKEND(runner->context, drain, runner->queue);
 }
 
+/* Some drivers copy the source of a write inside the call, even if an earlier read has yet to fill it. */
+static inline ambi_status guard_source(const copy_command *copy, lane *runner) {
+    return LIKELY(!lane_has_host_writes(runner)) || copy->buffers[1] ? AMBI_OK : await_source(copy, runner);
+}
+
 ambi_status command_issue(const command *self, lane *runner) {
     ambi_context *context = runner->context;
-    if (self->kind == COMMAND_COPY) TRY(guard_host_memory(&self->copy, runner));
+    if (self->kind == COMMAND_COPY) TRY(guard_source(&self->copy, runner));
+    if (command_writes_host(self) && !self->copy.is_staged)
+        lane_note_host_writes(runner, place_host_range(&self->copy.bytes.to, self->copy.bytes.extent));
     if (!runner->timeline) return issue(self, context, runner->queue, NULL);
     uint64_t queued_at = os_nanoseconds();
     backend_event *timed = NULL;
@@ -129,9 +140,8 @@ HOT ambi_status command_run_and_wait(lane *runner, const command *self) {
     TRY(order_copy(copy, runner));
     usage use = lane_begin(runner);
     note_copy(copy, use);
-    /* A read is over before the lane's next command is queued, so only a write needs the guard. */
-    ambi_status status =
-        command_writes_host(self) || LIKELY(!lane_has_host_writes(runner)) ? AMBI_OK : guard_host_memory(copy, runner);
+    /* A read is over before the lane's next command is queued, so the lane need not know what it writes. */
+    ambi_status status = guard_source(copy, runner);
     if (status == AMBI_OK && is_faster_queued(copy)) {
         status = BACKEND(context, copy, runner->queue, &copy->bytes, NULL);
         if (status == AMBI_OK && BACKEND(context, finish, runner->queue) != AMBI_OK) {

@@ -67,7 +67,10 @@ ambi_status command_order(const command *self, lane *runner);
 void command_note_usage(const command *self, usage use);
 ambi_status command_issue(const command *self, lane *runner);
 
-/* Those steps for a launch, inline for repeat.c. */
+/* Adds the kernel's name, and what may have caused it, to the message of a launch that the driver refused. */
+void launch_explain_failure(const launch_command *launch) __attribute__((cold));
+
+/* The steps for a launch, inline for repeat.c. */
 static inline void launch_note_usage(const launch_command *launch, usage use) {
     ambi_kernel *kernel = launch->kernel;
     usage_note(&kernel->base.usage, use);
@@ -91,7 +94,7 @@ static inline ambi_status launch_issue(const launch_command *launch, ambi_contex
     }
     if (status == AMBI_OK) status = BACKEND(context, launch, queue, bound->handle, &launch->grid.padded, timed);
     os_unlock(&bound->lock);
-    if (status != AMBI_OK) kernel_explain_failure(launch->kernel, &launch->grid);
+    if (status != AMBI_OK) launch_explain_failure(launch);
     return status;
 }
 

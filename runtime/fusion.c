@@ -73,15 +73,13 @@ static const size_t *choose_group(const spirv_plan *plan, const node *members, c
 }
 
 static ambi_status plan_grid(const spirv_plan *plan, const node *members, launch_command *launch) {
-    const launch_grid *first = grid_of(members);
-    ambi_range range = {.dimensions = first->padded.dimensions};
-    memcpy(range.global, first->true_size, sizeof range.global);
-    memcpy(range.offset, first->padded.offset, sizeof range.offset);
+    ambi_range range = ambi_range_grouped(grid_range(grid_of(members)), 0, 0, 0);
     const size_t *group = choose_group(plan, members, launch->kernel);
     if (group) memcpy(range.group, group, sizeof range.group);
-    if (group && volume(group) > launch->kernel->rules.limits.max_group_size)
-        return fail(AMBI_ERROR_UNSUPPORTED, "the driver does not promise it groups of %zu work-items", volume(group));
-    return grid_plan(&launch->kernel->rules, &range, &launch->grid);
+    TRY(kernel_plan(launch->kernel, &range, launch->args, &launch->grid, &launch->binding));
+    size_t items = volume(launch->grid.padded.group);
+    if (items <= launch->binding->limits.max_group_size) return AMBI_OK;
+    return fail(AMBI_ERROR_UNSUPPORTED, "the driver does not promise it groups of %zu work-items", items);
 }
 
 static ambi_status fused_launch_open(fused_launch *self, const spirv_plan *plan, const node *members) {
@@ -99,7 +97,6 @@ static ambi_status fused_launch_open(fused_launch *self, const spirv_plan *plan,
     for (uint32_t i = 0; i < plan->source_count; i++) self->sources[i] = plan->sources[i];
     gather_args(self, members);
     TRY(plan_grid(plan, members, launch));
-    TRY(kernel_find_binding(launch->kernel, self->args, &launch->grid, &launch->binding));
     return launch_take_own_binding(launch, &self->own);
 }
 

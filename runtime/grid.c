@@ -161,9 +161,10 @@ static ambi_status pad(const grid_rules *rules, launch_grid *grid) {
 
 ambi_status grid_plan(const grid_rules *rules, const ambi_range *range, launch_grid *grid) {
     TRY(read_range(rules, range, grid));
-    if (grid->is_empty) return AMBI_OK;
     bool is_given = false;
     for (uint32_t axis = 0; axis < range->dimensions; axis++) is_given |= range->group[axis] != 0;
+    grid->has_given_group = is_given;
+    if (grid->is_empty) return AMBI_OK;
 
     if (!is_given && rules->required_group[0])
         for (int axis = 0; axis < 3; axis++) grid->padded.group[axis] = rules->required_group[axis];
@@ -172,4 +173,14 @@ ambi_status grid_plan(const grid_rules *rules, const ambi_range *range, launch_g
     else
         choose_group(rules, &grid->padded);
     return pad(rules, grid);
+}
+
+ambi_range grid_range(const launch_grid *grid) {
+    ambi_range range = {.dimensions = grid->padded.dimensions};
+    for (int axis = 0; axis < 3; axis++) {
+        range.global[axis] = grid->true_size[axis];
+        range.group[axis] = grid->has_given_group ? grid->padded.group[axis] : 0;
+        range.offset[axis] = grid->padded.offset[axis];
+    }
+    return range;
 }

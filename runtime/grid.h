@@ -9,6 +9,7 @@ typedef struct {
     size_t true_size[3]; /* what the kernel is to see */
     bool is_padded;
     bool is_empty;
+    bool has_given_group;
 } launch_grid;
 
 typedef struct {
@@ -19,6 +20,9 @@ typedef struct {
 } grid_rules;
 
 ambi_status grid_plan(const grid_rules *rules, const ambi_range *range, launch_grid *grid);
+
+/* The range that it was planned for. */
+ambi_range grid_range(const launch_grid *grid);
 
 static inline char axis_name(uint32_t axis) {
     return "xyz"[axis];

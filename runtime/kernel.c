@@ -36,15 +36,19 @@ static unsigned variant_for_buffers(const ambi_kernel *self, const ambi_arg *arg
     return variant & self->needed_variants;
 }
 
-ambi_status kernel_find_binding(ambi_kernel *self, const ambi_arg *args, const launch_grid *grid, binding **found) {
-    return get_binding(self, (grid->is_padded ? VARIANT_GUARDED : 0) | variant_for_buffers(self, args), found);
-}
-
-void kernel_explain_failure(const ambi_kernel *self, const launch_grid *grid) {
-    error_set("kernel \"%s\": %s", self->info->name, ambi_error_message());
-    size_t items = volume(grid->padded.group), limit = self->rules.limits.max_group_size;
-    if (items > limit)
-        error_append("; its groups have %zu work-items, and the driver promises this kernel only %zu", items, limit);
+ambi_status kernel_plan(ambi_kernel *self, const ambi_range *range, const ambi_arg *args, launch_grid *grid,
+                        binding **found) {
+    ambi_range ungrouped;
+    for (grid_rules rules = self->rules;; rules.limits = (*found)->limits) {
+        ambi_status status = grid_plan(&rules, range, grid);
+        if (status != AMBI_OK) return fail(status, "kernel \"%s\": %s", self->info->name, ambi_error_message());
+        TRY(get_binding(self, (grid->is_padded ? VARIANT_GUARDED : 0) | variant_for_buffers(self, args), found));
+        size_t limit = (*found)->limits.max_group_size;
+        if (limit >= rules.limits.max_group_size || volume(grid->padded.group) <= limit) return AMBI_OK;
+        if (grid->has_given_group && self->signature->sees_groups) return AMBI_OK; /* the driver has the last word */
+        ungrouped = ambi_range_grouped(*range, 0, 0, 0);
+        range = &ungrouped;
+    }
 }
 
 static ambi_status kernel_open(ambi_kernel *self) {

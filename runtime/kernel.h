@@ -21,11 +21,10 @@ extern const object_type kernel_type;
 /* With a reference and no handle, which would keep the context alive. */
 ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel);
 
-/* The kernel's own binding for these checked arguments and this grid. */
-ambi_status kernel_find_binding(ambi_kernel *self, const ambi_arg *args, const launch_grid *grid, binding **found);
-
-/* Adds the kernel's name, and what may have caused it, to the message of a launch that the driver refused. */
-void kernel_explain_failure(const ambi_kernel *self, const launch_grid *grid) __attribute__((cold));
+/* The grid, and the kernel's own binding, for a range and checked arguments. A variant may take smaller groups than the
+ * first build does. The groups are then chosen again: given ones too, if the kernel cannot tell. */
+ambi_status kernel_plan(ambi_kernel *self, const ambi_range *range, const ambi_arg *args, launch_grid *grid,
+                        binding **found);
 
 /* launch.c: ambi_launch() after its checks. Neither the kernel nor the buffers need a handle. */
 ambi_status kernel_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args);

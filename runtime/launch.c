@@ -2,21 +2,6 @@
 #include "runtime/graph.h"
 #include "runtime/repeat.h"
 
-static ambi_status plan(ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args, command *order) {
-    order->kind = COMMAND_LAUNCH;
-    launch_command *launch = &order->launch;
-    launch->kernel = kernel;
-    launch->args = args;
-    /* A variant may take smaller groups than the first build does, and then Ambi chooses again. */
-    for (grid_rules rules = kernel->rules;; rules.limits = launch->binding->limits) {
-        ambi_status status = grid_plan(&rules, range, &launch->grid);
-        if (status != AMBI_OK) return fail(status, "kernel \"%s\": %s", kernel->info->name, ambi_error_message());
-        TRY(kernel_find_binding(kernel, args, &launch->grid, &launch->binding));
-        size_t limit = launch->binding->limits.max_group_size;
-        if (limit >= rules.limits.max_group_size || volume(launch->grid.padded.group) <= limit) return AMBI_OK;
-    }
-}
-
 static inline bool repeats(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
                            size_t arg_count, ambi_status *status) {
     bool may_repeat = !atomic_load(&queue->recording) && !queue->lane->timeline;
@@ -25,7 +10,10 @@ static inline bool repeats(ambi_queue *queue, ambi_kernel *kernel, const ambi_ra
 
 static ambi_status launch_anew(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args) {
     command order;
-    TRY(plan(kernel, range, args, &order));
+    order.kind = COMMAND_LAUNCH;
+    order.launch.kernel = kernel;
+    order.launch.args = args;
+    TRY(kernel_plan(kernel, range, args, &order.launch.grid, &order.launch.binding));
     repeat_remember(&order.launch, range);
     return queue_submit(queue, &order);
 }

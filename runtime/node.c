@@ -71,7 +71,8 @@ ambi_status node_init(node *self, const command *order) {
 static ambi_status rebind(node *self) {
     launch_command launch = self->order.launch;
     TRY(arguments_check_local_memory(launch.kernel, self->args));
-    TRY(kernel_find_binding(launch.kernel, self->args, &launch.grid, &launch.binding));
+    ambi_range range = grid_range(&launch.grid);
+    TRY(kernel_plan(launch.kernel, &range, self->args, &launch.grid, &launch.binding));
     TRY(launch_take_own_binding(&launch, &self->own));
     self->order.launch = launch;
     return AMBI_OK;

@@ -112,8 +112,8 @@ AMBI_API ambi_status ambi_module_get_constant(const ambi_module *module, uint32_
 AMBI_API ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel);
 AMBI_API ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_kernel_info **info);
 
-/* The largest group, in work-items, that the driver promises to run this kernel in. It may promise less for the
- * build that takes views or very large buffers; the groups that ambi_launch() chooses allow for that. */
+/* The largest group, in work-items, that the driver promises to run this kernel in. If it takes less with views or very
+ * large buffers, Ambi makes the groups smaller, unless they were given and the kernel depends on them. */
 AMBI_API ambi_status ambi_kernel_get_max_group_size(const ambi_kernel *kernel, size_t *size);
 AMBI_API ambi_status ambi_kernel_retain(ambi_kernel *kernel);
 AMBI_API ambi_status ambi_kernel_release(ambi_kernel *kernel);

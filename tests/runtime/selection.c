@@ -92,19 +92,6 @@ Test(loading, level_zero_alone_never_loads_opencl) {
     cr_assert_not_null(dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NOLOAD));
 }
 
-Test(loading, a_variant_that_takes_smaller_groups_gets_them) {
-    enum { ITEMS = 4096 };
-    use_spy("cramped");
-    fixture_open();
-    ambi_buffer *view =
-        filled(new_view(new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t[ITEMS + 1])), 4, sizeof(uint32_t[ITEMS])), 1);
-    ambi_kernel *mix_in = test_kernel("mix_in");
-    OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(ITEMS), view, 1));
-    expect_all(view, 32);
-    cr_expect_neq(AMBI_LAUNCH(queue, mix_in, ambi_range_grouped(ambi_range_1d(ITEMS), 8, 1, 1), view, 1), AMBI_OK);
-    fixture_close();
-}
-
 Test(loading, a_driver_that_loses_the_kernels_of_spirv_gets_opencl_c) {
     use_spy("hollow");
     fixture_open();

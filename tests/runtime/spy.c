@@ -47,24 +47,24 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
     return driver->clSetKernelArg(kernel, index, size, value);
 }
 
-enum { CRAMPED_PARAMETERS = 2, CRAMPED_GROUP = 4 };
-
-static bool is_cramped(cl_kernel kernel) {
+static size_t cramped_limit(cl_kernel kernel) {
     cl_uint parameters = 0;
-    if (pretends("cramped")) driver->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, NULL);
-    return parameters > CRAMPED_PARAMETERS;
+    driver->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, NULL);
+    return parameters < 8 ? (size_t)256 >> parameters : 1;
 }
 
 static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t size,
                              void *value, size_t *used) {
     cl_int error = driver->clGetKernelWorkGroupInfo(kernel, device, name, size, value, used);
-    if (name == CL_KERNEL_WORK_GROUP_SIZE && value && is_cramped(kernel)) *(size_t *)value = CRAMPED_GROUP;
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && value && pretends("cramped")) *(size_t *)value = cramped_limit(kernel);
     return error;
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                      const size_t *global, const size_t *group, cl_uint count, const cl_event *waits, cl_event *event) {
-    if (is_cramped(kernel) && group[0] > CRAMPED_GROUP) return CL_INVALID_WORK_GROUP_SIZE;
+    size_t items = 1;
+    for (cl_uint axis = 0; axis < dimensions; axis++) items *= group[axis];
+    if (pretends("cramped") && items > cramped_limit(kernel)) return CL_INVALID_WORK_GROUP_SIZE;
     spy_counts.launches++;
     spy_counts.events += event != NULL;
     return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, group, count, waits, event);

@@ -1,6 +1,6 @@
 /* An OpenCL loader layer for tests. It counts calls, and AMBI_SPY makes the driver beneath it look like another:
  *
- *   cramped   a kernel with over two parameters takes groups of at most four
+ *   cramped   each parameter halves a kernel's largest group, from 256, so a variant takes less than the first build
  *   discrete  a GPU with memory of its own, so that transfers are staged; like NVIDIA's driver, it takes the
  *             source of a small write at once, and even a blocking one then returns
  *   hollow    a driver that accepts SPIR-V, and builds from it a program with no kernels
