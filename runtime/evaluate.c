@@ -79,7 +79,7 @@ static ambi_status launch(evaluation *self, ambi_kernel *kernel, size_t groups, 
 }
 
 static ambi_status run_without_results(evaluation *self) {
-    if (self->count == 0) return AMBI_OK;
+    if (self->count == 0 && !atomic_load(&self->queue->recording)) return AMBI_OK; /* a graph numbers it even so */
     const formula_kernels *kernels;
     bool is_cpu = self->queue->base.context->device->info.type == AMBI_DEVICE_CPU;
     bool is_wide = self->is_aligned && self->count >= (is_cpu ? LEAST_WIDE_ON_CPU : LEAST_WIDE_ON_GPU);

@@ -83,6 +83,8 @@ static ambi_status build(formula *self, formula_form form) {
     if (status == AMBI_OK) status = kernel_create(module, EXPRESSION_KERNEL, &built.first);
     if (status == AMBI_OK && self->summary->has_results)
         status = kernel_create(module, EXPRESSION_FINISH_KERNEL, &built.finish);
+    if (built.first) built.first->role = KERNEL_BEGINS_EXPRESSION;
+    if (built.finish) built.finish->role = KERNEL_ENDS_EXPRESSION;
     if (status == AMBI_OK)
         self->forms[form] = built;
     else

@@ -16,7 +16,6 @@ enum { HIDDEN_BYTES = 32 };
 typedef struct {
     node *nodes;
     size_t count;
-    size_t number; /* of the first, as ambi_graph_set_arg() counts */
 } run;
 
 static PRINTF_LIKE(1) void report(const char *format, ...) {
@@ -37,8 +36,8 @@ static const launch_grid *grid_of(const node *self) {
     return &self->order.launch.grid;
 }
 
-static void report_obstacle(const node *later, size_t number, const char *obstacle) {
-    report("launch %zu (\"%s\") is not fused with the one before it: %s", number, kernel_of(later)->info->name,
+static void report_obstacle(const node *later, const char *obstacle) {
+    report("launch %zu (\"%s\") is not fused with the one before it: %s", later->number, kernel_of(later)->info->name,
            obstacle);
 }
 
@@ -100,19 +99,18 @@ static ambi_status fused_launch_open(fused_launch *self, const spirv_plan *plan,
     return launch_take_own_binding(launch, &self->own);
 }
 
-static void fuse(const spirv_plan *plan, node *members, size_t number) {
+static void fuse(const spirv_plan *plan, node *members) {
     fused_launch *fused = object_create(&fused_launch_type, kernel_of(members)->base.context);
-    size_t last = plan->launch_count - 1;
+    const node *last = &members[plan->launch_count - 1];
     if (!fused || fused_launch_open(fused, plan, members) != AMBI_OK) {
-        report("launches %zu to %zu stay separate, for want of their fused kernel: %s", number, number + last,
+        report("launches %zu to %zu stay separate, for want of their fused kernel: %s", members->number, last->number,
                ambi_error_message());
         object_release((object *)fused);
         return;
     }
     members->fused = fused;
-    report("fused launches %zu to %zu (\"%s\" to \"%s\") into one kernel; values in registers: %u", number,
-           number + last, kernel_of(members)->info->name, kernel_of(&members[last])->info->name,
-           plan->values_in_registers);
+    report("fused launches %zu to %zu (\"%s\" to \"%s\") into one kernel; values in registers: %u", members->number,
+           last->number, kernel_of(members)->info->name, kernel_of(last)->info->name, plan->values_in_registers);
 }
 
 /* ---- Launches, as the proof sees them ---- */
@@ -186,9 +184,9 @@ static ambi_status fuse_greedily(run self, const spirv_launch *launches) {
         spirv_plan *plan;
         spirv_error error;
         TRY(status_from_spirv(spirv_plan_fusion(&sequence, &plan, &error), &error));
-        if (plan->launch_count > 1) fuse(plan, &self.nodes[done], self.number + done);
+        if (plan->launch_count > 1) fuse(plan, &self.nodes[done]);
         done += plan->launch_count;
-        if (plan->obstacle) report_obstacle(&self.nodes[done], self.number + done, plan->obstacle);
+        if (plan->obstacle) report_obstacle(&self.nodes[done], plan->obstacle);
         spirv_plan_free(plan);
     }
     return AMBI_OK;
@@ -206,7 +204,7 @@ static void plan_run(run self) {
     ambi_status status = launches && args ? describe_launches(self, launches, args) : fail_host_memory();
     if (status == AMBI_OK) status = fuse_greedily(self, launches);
     if (status != AMBI_OK)
-        report("gave up fusing launches %zu to %zu: %s", self.number, self.number + self.count - 1,
+        report("gave up fusing launches %zu to %zu: %s", self.nodes->number, self.nodes[self.count - 1].number,
                ambi_error_message());
     free(launches);
     free(args);
@@ -238,7 +236,7 @@ static const char *find_break(const node *later) {
 static void update_run(run self) {
     node_change change = take_changes(self);
     if (change == CHANGE_OF_PROOF) {
-        if (self.number > 0) report_obstacle(self.nodes, self.number, find_break(self.nodes));
+        if (self.nodes->number > 0) report_obstacle(self.nodes, find_break(self.nodes));
         if (self.count > 1) plan_run(self);
     }
     for (size_t i = 0; change == CHANGE_OF_VALUE && i < self.count; i++) {
@@ -247,13 +245,11 @@ static void update_run(run self) {
 }
 
 void fusion_update(node *nodes, size_t count) {
-    size_t launches = 0;
     for (size_t first = 0, end; first < count; first = end) {
         end = first + 1;
         if (nodes[first].order.kind != COMMAND_LAUNCH) continue;
         while (end < count && nodes[end].order.kind == COMMAND_LAUNCH && !find_break(&nodes[end])) end++;
-        update_run((run){&nodes[first], end - first, launches});
-        launches += end - first;
+        update_run((run){&nodes[first], end - first});
     }
 }
 

@@ -20,6 +20,7 @@ struct ambi_graph {
     node *nodes;
     size_t count;
     size_t capacity;
+    size_t launches; /* as the user counts them */
     bool writes_host;
     bool fuses;
     bool has_changes; /* that fusion has not seen */
@@ -48,6 +49,10 @@ static ambi_status graph_add(ambi_graph *self, const command *order) {
         return status;
     }
     self->count++;
+    if (order->kind == COMMAND_LAUNCH) {
+        bool continues = order->launch.kernel->role == KERNEL_ENDS_EXPRESSION && self->launches > 0;
+        added->number = continues ? self->launches - 1 : self->launches++;
+    }
     self->writes_host |= command_writes_host(order);
     return AMBI_OK;
 }
@@ -195,10 +200,13 @@ ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
 }
 
 static ambi_status find_launch(ambi_graph *self, size_t wanted, node **found) {
-    size_t launches = 0;
-    for (*found = self->nodes; *found < self->nodes + self->count; ++*found)
-        if ((*found)->order.kind == COMMAND_LAUNCH && launches++ == wanted) return AMBI_OK;
-    return fail(AMBI_ERROR_INVALID_ARGUMENT, "there is no launch %zu: the graph has %zu", wanted, launches);
+    if (wanted >= self->launches)
+        return fail(AMBI_ERROR_INVALID_ARGUMENT, "there is no launch %zu: the graph has %zu", wanted, self->launches);
+    *found = self->nodes;
+    while ((*found)->order.kind != COMMAND_LAUNCH || (*found)->number != wanted) ++*found;
+    if ((*found)->order.launch.kernel->role == KERNEL_PLAIN) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT,
+                "launch %zu is an expression, whose operands cannot be changed; keep what varies in a buffer", wanted);
 }
 
 static ambi_status set_arg(ambi_graph *self, size_t launch, size_t index, const ambi_arg *arg) {

@@ -14,6 +14,7 @@ struct ambi_kernel {
     unsigned needed_variants; /* for the buffers that the first program does not take */
     _Atomic(binding *) bindings[VARIANTS];
     struct repeat *last_launch;
+    enum { KERNEL_PLAIN, KERNEL_BEGINS_EXPRESSION, KERNEL_ENDS_EXPRESSION } role;
 };
 
 extern const object_type kernel_type;

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     command order;
+    size_t number;  /* of a launch, as ambi_graph_set_arg() counts: the two of one expression have the same */
     ambi_arg *args; /* a launch's; the bytes of each value that is passed by pointer are the node's too */
     own_bindings own;
     node_change change;

@@ -73,6 +73,30 @@ Test(graph, a_buffer_may_give_way_to_a_view_and_come_back) {
     expect_bytes(download(data), (uint32_t[]){32, 0, 1}, sizeof(uint32_t[3]));
 }
 
+Test(graph, an_expression_counts_as_one_launch_whatever_its_size) {
+    enum { LONG = 1 << 14 };
+    ambi_kernel *mix_in = test_kernel("mix_in");
+    ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t[LONG])), 1);
+    ambi_buffer *total = new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t));
+    ambi_operand x = ambi_operand_buffer("x", AMBI_TYPE_UINT32, data);
+    ambi_graph *graph;
+    OK(ambi_graph_begin(queue));
+    OK(AMBI_EVALUATE(queue, "x += 1", 0, x));
+    OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(LONG), data, 1));
+    OK(AMBI_EVALUATE(queue, "s = sum(x)", LONG, x, ambi_operand_buffer("s", AMBI_TYPE_UINT32, total)));
+    OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(1), total, 1));
+    OK(ambi_graph_end(queue, NULL, &graph));
+
+    ambi_arg seven = AMBI_ARG(7), other = AMBI_ARG(total);
+    OK(ambi_graph_set_arg(graph, 1, 1, &seven));
+    OK(ambi_graph_set_arg(graph, 3, 1, &seven));
+    INVALID(ambi_graph_set_arg(graph, 2, 0, &other), "launch 2 is an expression");
+    INVALID(ambi_graph_set_arg(graph, 4, 1, &seven), "the graph has 4");
+    OK(ambi_graph_launch(queue, graph));
+    OK(ambi_graph_release(graph));
+    expect_all(total, LONG * (31 + 7) * 31 + 7);
+}
+
 Test(graph, host_memory_is_read_and_written_at_each_replay_on_any_queue) {
     uint32_t *in = scratch(SIZE), *out = scratch(SIZE);
     ambi_buffer *data = new_buffer(AMBI_MEMORY_DEVICE, SIZE);
