@@ -17,7 +17,7 @@ ambi_status layout_resolve(ambi_layout *layout, ambi_extent extent, size_t *span
         return fail(AMBI_ERROR_INVALID_ARGUMENT,
                     "a slice pitch of %zu must be a multiple of the row pitch, %zu, and hold %zu rows",
                     layout->slice_pitch, layout->row_pitch, extent.rows);
-    *span = (extent.slices - 1) * layout->slice_pitch + (extent.rows - 1) * layout->row_pitch + extent.row_size;
+    *span = extent_span(extent, layout->row_pitch, layout->slice_pitch);
     return AMBI_OK;
 }
 

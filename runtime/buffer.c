@@ -66,6 +66,14 @@ ambi_status buffer_check_box(const ambi_context *context, const ambi_buffer *buf
     return buffer_check_range(context, buffer, layout->offset, span);
 }
 
+byte_range buffer_bytes(const ambi_buffer *buffer, size_t offset, size_t size) {
+    const backend *api = buffer->base.context->backend;
+    const backend_memory *memory = buffer->root->storage.memory;
+    uintptr_t address = api->address ? (uintptr_t)api->address(memory) : buffer_outside_address(buffer->root);
+    uintptr_t start = address + buffer->offset + offset;
+    return (byte_range){address ? NULL : memory, start, start + size};
+}
+
 ambi_status buffer_order(ambi_buffer *buffer, lane *user) {
     ambi_buffer *root = buffer->root;
     if (buffer_is_ordered(buffer, user)) return AMBI_OK;
@@ -120,7 +128,7 @@ static ambi_status wrap_a_copy(ambi_context *context, void *memory, size_t size,
 ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer) {
     REQUIRE_RESULT(buffer);
     TRY(handle_enter(context, &context_type));
-    REQUIRE(memory);
+    if (size > 0) REQUIRE(memory);
     TRY(check_size(context, size));
     bool in_place = context->backend->wrap && context->device->facts->shares_host_memory && size > 0;
     ambi_buffer *self = NULL;

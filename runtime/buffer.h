@@ -5,18 +5,6 @@
 #include "runtime/lane.h"
 #include "runtime/pool.h"
 
-/* A range that the host holds. */
-typedef struct mapping {
-    struct mapping *next;
-    void *address;
-    size_t offset; /* in the root */
-    size_t size;
-    ambi_access access;
-    lane *lane;        /* that it was mapped on */
-    usage arrival;     /* of the command that brings it to the host */
-    bool owns_address; /* it is a copy, to be freed */
-} mapping;
-
 struct ambi_buffer {
     object base;
     uint64_t birth;    /* a serial of its context */
@@ -29,7 +17,7 @@ struct ambi_buffer {
     void *wrapped;      /* the caller's memory, in place or not */
     bool can_map;
     _Atomic uint64_t ordered_lanes; /* those that already come after storage.inherited */
-    mapping *mappings;              /* under the context's lock */
+    struct mapping *mappings;       /* under the context's lock */
 };
 
 extern const object_type buffer_type;
@@ -67,6 +55,18 @@ static inline uintptr_t buffer_outside_address(const ambi_buffer *root) {
 /* Tells how the buffer is aligned. */
 static inline uintptr_t buffer_start(const ambi_buffer *buffer) {
     return buffer_outside_address(buffer->root) + buffer->offset;
+}
+
+/* Bytes, in terms that show an overlap even between two roots: wrapped and adopted ones may have any memory. */
+typedef struct {
+    const backend_memory *memory; /* with none, the other two are addresses */
+    uintptr_t start, end;
+} byte_range;
+
+byte_range buffer_bytes(const ambi_buffer *buffer, size_t offset, size_t size);
+
+static inline bool bytes_overlap(byte_range a, byte_range b) {
+    return a.memory == b.memory && a.start < b.end && b.start < a.end;
 }
 
 static inline backend_place buffer_place(const ambi_buffer *buffer, ambi_layout layout) {

@@ -5,8 +5,7 @@
 
 host_range place_host_range(const backend_place *place, ambi_extent extent) {
     uintptr_t start = (uintptr_t)place->host + place->offset;
-    return (host_range){start, start + (extent.slices - 1) * place->slice_pitch + (extent.rows - 1) * place->row_pitch +
-                                   extent.row_size};
+    return (host_range){start, start + extent_span(extent, place->row_pitch, place->slice_pitch)};
 }
 
 size_t command_object_count(const command *self) {

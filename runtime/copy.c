@@ -20,8 +20,11 @@ static ambi_status submit_copy(ambi_queue *queue, ambi_buffer *to, ambi_layout t
 /* Drivers refuse ranges that overlap, and boxes of different pitches inside one allocation. */
 static bool needs_detour(const ambi_buffer *to, ambi_layout to_layout, const ambi_buffer *from, ambi_layout from_layout,
                          ambi_extent extent) {
-    size_t a = to->offset + to_layout.offset, b = from->offset + from_layout.offset;
-    return to->root == from->root && (!extent_is_linear(extent) || (a > b ? a - b : b - a) < extent.row_size);
+    if (to->root->storage.memory == from->root->storage.memory && !extent_is_linear(extent)) return true;
+    size_t to_span = extent_span(extent, to_layout.row_pitch, to_layout.slice_pitch);
+    size_t from_span = extent_span(extent, from_layout.row_pitch, from_layout.slice_pitch);
+    return bytes_overlap(buffer_bytes(to, to_layout.offset, to_span),
+                         buffer_bytes(from, from_layout.offset, from_span));
 }
 
 ambi_status ambi_copy_box(ambi_queue *queue, ambi_buffer *destination, ambi_layout destination_layout,

@@ -13,19 +13,22 @@ static ambi_status enter(const void *handle, const object_type *type, ambi_backe
                 context->device->id);
 }
 
-static ambi_status get_queue(ambi_backend wanted, ambi_queue *queue, void **native) {
-    REQUIRE_RESULT(native);
-    TRY(enter(queue, &queue_type, wanted));
-    TRY(queue_enter_unrecorded(queue, "native work"));
-    lane *runner = queue->lane;
+static ambi_status expose(lane *runner, void **native) {
     atomic_store(&runner->is_exposed, true);
     /* A command list is for one thread at a time. With this mark, no other thread needs to add one to follow the lane.
      */
-    if (wanted == AMBI_BACKEND_LEVEL_ZERO) TRY(lane_flush(runner));
+    if (runner->context->backend->id == AMBI_BACKEND_LEVEL_ZERO) TRY(lane_flush(runner));
     os_lock(&runner->submit_lock);
     ambi_status status = BACKEND(runner->context, queue_expose, runner->queue, native);
     os_unlock(&runner->submit_lock);
     return status;
+}
+
+static ambi_status get_queue(ambi_backend wanted, ambi_queue *queue, void **native) {
+    REQUIRE_RESULT(native);
+    TRY(enter(queue, &queue_type, wanted));
+    TRY(queue_enter_unrecorded(queue, "native work"));
+    return expose(queue->lane, native);
 }
 
 static ambi_status adopt_context(ambi_backend choice, void *native, void *native_device, const ambi_context_desc *desc,
@@ -46,9 +49,12 @@ static ambi_status adopt_queue(ambi_backend wanted, ambi_context *context, void 
     REQUIRE_RESULT(queue);
     TRY(enter(context, &context_type, wanted));
     REQUIRE(native);
-    TRY(queue_create(context, false, native, queue));
-    object_publish(&(*queue)->base, AMBI_OK);
-    return AMBI_OK;
+    ambi_queue *self;
+    TRY(queue_create(context, false, native, &self));
+    /* It may have been adopted before, and have had the application's commands since. */
+    ambi_status status = expose(self->lane, &native);
+    *queue = object_publish(&self->base, status);
+    return status;
 }
 
 static ambi_status adopt_buffer(ambi_backend wanted, ambi_context *context, void *native, ambi_buffer **buffer) {
@@ -78,10 +84,10 @@ typedef void *cl_context, *cl_device_id, *cl_command_queue, *cl_mem;
 #endif
 
 ambi_status ambi_opencl_get_context(ambi_context *context, cl_context *native, cl_device_id *native_device) {
-    TRY(enter(context, &context_type, AMBI_BACKEND_OPENCL));
-    if (native) *native = context->backend->context_expose(context->driver);
-    if (native_device) *native_device = context->device->facts->handle;
-    return AMBI_OK;
+    ambi_status status = enter(context, &context_type, AMBI_BACKEND_OPENCL);
+    if (native) *native = status == AMBI_OK ? context->backend->context_expose(context->driver) : NULL;
+    if (native_device) *native_device = status == AMBI_OK ? context->device->facts->handle : NULL;
+    return status;
 }
 
 ambi_status ambi_opencl_get_queue(ambi_queue *queue, cl_command_queue *native) {
@@ -119,11 +125,11 @@ typedef void *ze_driver_handle_t, *ze_device_handle_t, *ze_context_handle_t, *ze
 
 ambi_status ambi_level_zero_get_context(ambi_context *context, ze_driver_handle_t *driver,
                                         ze_device_handle_t *native_device, ze_context_handle_t *native) {
-    TRY(enter(context, &context_type, AMBI_BACKEND_LEVEL_ZERO));
-    if (driver) *driver = context->device->facts->driver;
-    if (native_device) *native_device = context->device->facts->handle;
-    if (native) *native = context->backend->context_expose(context->driver);
-    return AMBI_OK;
+    ambi_status status = enter(context, &context_type, AMBI_BACKEND_LEVEL_ZERO);
+    if (driver) *driver = status == AMBI_OK ? context->device->facts->driver : NULL;
+    if (native_device) *native_device = status == AMBI_OK ? context->device->facts->handle : NULL;
+    if (native) *native = status == AMBI_OK ? context->backend->context_expose(context->driver) : NULL;
+    return status;
 }
 
 ambi_status ambi_level_zero_get_queue(ambi_queue *queue, ze_command_list_handle_t *native) {

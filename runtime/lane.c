@@ -27,7 +27,7 @@ static ambi_status lane_add(ambi_context *context, bool timing, void *native, la
     }
     self->context = context;
     self->timing = timing;
-    self->is_adopted = native != NULL;
+    self->adopted = native;
     if (!native) self->timeline = timeline_create(context, self->queue);
     atomic_init(&self->borrowed, true);
     os_mutex_init(&self->submit_lock);
@@ -60,9 +60,10 @@ static ambi_status catch_up(lane *self, uint64_t wait_before_position);
 ambi_status lane_borrow(ambi_context *context, bool timing, void *native, lane **borrowed) {
     unsigned passed_over = 0;
     for (lane *each = atomic_load(&context->lanes); each; each = each->next) {
-        if (native || each->is_adopted || each->timing != timing || atomic_load(&each->borrowed)) continue;
+        if (each->adopted != native || each->timing != timing || atomic_load(&each->borrowed)) continue;
         TRY(catch_up(each, 0));
-        if ((lane_is_idle(each) || ++passed_over > MAX_BUSY_SPARE_LANES) && !atomic_exchange(&each->borrowed, true)) {
+        bool will_do = native || lane_is_idle(each) || ++passed_over > MAX_BUSY_SPARE_LANES;
+        if (will_do && !atomic_exchange(&each->borrowed, true)) {
             *borrowed = each;
             return AMBI_OK;
         }
@@ -115,7 +116,7 @@ static void append_mark(lane *self, ambi_event *mark) {
     os_unlock(&self->event_lock);
 }
 
-ambi_status lane_mark(lane *self, ambi_event **event) {
+static ambi_status add_mark(lane *self, ambi_status (*end)(lane *, ambi_status), ambi_event **event) {
     ambi_event *mark = object_create(&event_type, self->context);
     if (!mark) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     mark->lane = self;
@@ -127,12 +128,25 @@ ambi_status lane_mark(lane *self, ambi_event **event) {
         mark->handle = handle;
         append_mark(self, mark);
     }
-    status = lane_end(self, status);
+    status = end(self, status);
     if (status == AMBI_OK)
         *event = mark;
     else
         object_release(&mark->base);
     return status;
+}
+
+ambi_status lane_mark(lane *self, ambi_event **event) {
+    return add_mark(self, lane_end, event);
+}
+
+/* The mark starts the remaining work, and later shows that the lane is free. */
+void lane_give_back(lane *self) {
+    ambi_event *mark;
+    if (!lane_is_idle(self) && context_check(self->context) == AMBI_OK &&
+        add_mark(self, lane_end_unpaced, &mark) == AMBI_OK)
+        object_release(&mark->base);
+    atomic_store(&self->borrowed, false);
 }
 
 ambi_status gate_create(ambi_context *context, ambi_event **gate) {
@@ -281,7 +295,7 @@ ambi_status lane_flush(lane *self) {
 
 HOT ambi_status lane_finish(lane *self) {
     if (!self->context->backend->finish) return wait_until(self, UINT64_MAX);
-    bool is_ours_alone = !self->is_adopted && !atomic_load(&self->is_exposed);
+    bool is_ours_alone = !atomic_load(&self->is_exposed);
     if (is_ours_alone && atomic_load(&self->finish_time) == atomic_load(&self->last_time)) return AMBI_OK;
     /* Under the lock, the command that has this time has reached the driver. */
     os_lock(&self->submit_lock);

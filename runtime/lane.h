@@ -33,7 +33,6 @@ struct lane {
     lane *next;
     uint64_t bit; /* in usage.lanes */
     bool timing;
-    bool is_adopted;           /* the queue is the application's own, so no other ambi_queue may have it */
     atomic_bool is_exposed;    /* the application has the queue, and may add work that the lane does not know of */
     struct timeline *timeline; /* NULL unless it is traced */
     atomic_bool borrowed;
@@ -53,14 +52,17 @@ struct lane {
     _Atomic(ambi_event *) oldest; /* without the lock, it may be tested for NULL */
     ambi_event *newest;
     host_range host_writes; /* covers what it may write until host_writes_time; under event_lock too */
+
+    void *adopted; /* the application's own queue; or NULL */
 };
 
 extern const object_type event_type;
 
 /* ---- Lifetime ---- */
 
-/* A free lane, or a new one; always a new one over a `native` queue. Clearing `borrowed` gives it back. */
+/* A free lane, or a new one. `native` is NULL, or the application's queue that it is to be over. */
 ambi_status lane_borrow(ambi_context *context, bool timing, void *native, lane **borrowed);
+void lane_give_back(lane *self);
 
 /* Both need all work to be over. */
 void lane_drop_events(lane *self);
@@ -94,6 +96,13 @@ ambi_status lane_end_and_pace(lane *self) __attribute__((cold));
 static inline ambi_status lane_end(lane *self, ambi_status status) {
     if (++self->commands - self->commands_at_last_pace >= COMMANDS_PER_MARK && status == AMBI_OK)
         return lane_end_and_pace(self);
+    os_unlock(&self->submit_lock);
+    return status;
+}
+
+/* For a command that a release may queue, which must not wait for the device. The next command keeps the pace. */
+static inline ambi_status lane_end_unpaced(lane *self, ambi_status status) {
+    self->commands++;
     os_unlock(&self->submit_lock);
     return status;
 }
@@ -136,6 +145,10 @@ ambi_status event_wait(ambi_event *event);
 ambi_status event_poll(ambi_event *event, bool *done);
 
 #define USAGE_EVERYTHING ((usage){UINT64_MAX, UINT64_MAX})
+
+static inline usage lane_so_far(const lane *self) {
+    return (usage){self->bit, atomic_load(&self->last_time)};
+}
 
 /* The part of a usage that is not known to be over. It asks no driver. */
 usage usage_pending(const ambi_context *context, usage use);

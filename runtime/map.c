@@ -6,6 +6,26 @@
 
 enum { COPY_ALIGNMENT = 128 };
 
+/* A range that the host holds. An object, since queued commands may still use a copy when it is unmapped. */
+typedef struct mapping {
+    object base;
+    struct mapping *next;
+    void *address;
+    size_t offset; /* in the root */
+    size_t size;
+    ambi_access access;
+    lane *lane;        /* that it was mapped on */
+    usage arrival;     /* of the command that brings it to the host */
+    bool owns_address; /* it is a copy, to be freed */
+} mapping;
+
+static void mapping_destroy(object *base) {
+    mapping *self = (mapping *)base;
+    if (self->owns_address) free(self->address);
+}
+
+static const object_type mapping_type = {"mapping", sizeof(mapping), mapping_destroy, NULL};
+
 static void remember(ambi_buffer *root, mapping *range) {
     os_lock(&root->base.context->lock);
     range->next = root->mappings;
@@ -34,11 +54,6 @@ static bool clashes_with_another(ambi_buffer *root, size_t offset, size_t size, 
     return clashes;
 }
 
-static void mapping_free(mapping *range) {
-    if (range->owns_address) free(range->address);
-    free(range);
-}
-
 static ambi_status map_in_place(lane *runner, ambi_buffer *root, mapping *range) {
     TRY(buffer_order(root, runner));
     usage_note(&root->base.usage, lane_begin(runner));
@@ -59,6 +74,12 @@ static bool is_in_place(const ambi_buffer *root, const mapping *range) {
     return root->can_map && range->size > 0;
 }
 
+/* What the lane has queued so far may have the address as its host memory. */
+static void mapping_end(lane *runner, ambi_buffer *root, mapping *range) {
+    usage_note(is_in_place(root, range) ? &root->base.usage : &range->base.usage, lane_so_far(runner));
+    object_release(&range->base);
+}
+
 static ambi_status map(const char *call, ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,
                        ambi_access access, unsigned blocking, void **address) {
     REQUIRE_RESULT(address);
@@ -71,19 +92,20 @@ static ambi_status map(const char *call, ambi_queue *queue, ambi_buffer *buffer,
                     "some of the %zu bytes at offset %zu are mapped already, and only mappings for reading may overlap",
                     size, offset);
 
-    mapping *range = malloc(sizeof *range);
-    if (!range) return fail_host_memory();
-    *range = (mapping){.lane = queue->lane, .offset = buffer->offset + offset, .size = size, .access = access};
+    mapping *range = object_create(&mapping_type, queue->base.context);
+    if (!range) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    range->lane = queue->lane;
+    range->offset = buffer->offset + offset;
+    range->size = size;
+    range->access = access;
     ambi_buffer *root = buffer->root;
     ambi_status status =
         is_in_place(root, range) ? map_in_place(queue->lane, root, range) : map_a_copy(queue, root, range, blocking);
     if (status != AMBI_OK) {
-        /* Part of a read into the copy may have been queued. */
-        if (range->owns_address) lane_finish_or_lose(queue->lane);
-        mapping_free(range);
+        mapping_end(queue->lane, root, range);
         return status;
     }
-    range->arrival = (usage){queue->lane->bit, atomic_load(&queue->lane->last_time)};
+    range->arrival = lane_so_far(queue->lane);
     usage_note(&root->base.usage, range->arrival); /* a staged read ends after its last command on the buffer */
     remember(root, range);
     lane_note_host_writes(queue->lane, (host_range){(uintptr_t)range->address, (uintptr_t)range->address + size});
@@ -105,7 +127,8 @@ ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset
 static ambi_status unmap_in_place(lane *runner, ambi_buffer *root, const mapping *range) {
     if (!runner->context->backend->unmap) return AMBI_OK;
     usage_note(&root->base.usage, lane_begin(runner));
-    return lane_end(runner, BACKEND(runner->context, unmap, runner->queue, root->storage.memory, range->address));
+    return lane_end_unpaced(runner,
+                            BACKEND(runner->context, unmap, runner->queue, root->storage.memory, range->address));
 }
 
 static ambi_status unmap_a_copy(ambi_queue *queue, ambi_buffer *root, const mapping *range) {
@@ -122,7 +145,7 @@ void buffer_abandon_mappings(ambi_buffer *root) {
         /* The memory's next owner must not find it mapped. */
         if (is_in_place(root, range) && context_check(root->base.context) == AMBI_OK)
             (void)INSIST(root->base.context, unmap_in_place(range->lane, root, range));
-        mapping_free(range);
+        mapping_end(range->lane, root, range);
     }
 }
 
@@ -137,7 +160,7 @@ ambi_status ambi_unmap(ambi_queue *queue, ambi_buffer *buffer, void *address) {
     ambi_status status =
         is_in_place(root, range) ? unmap_in_place(queue->lane, root, range) : unmap_a_copy(queue, root, range);
     if (status == AMBI_OK)
-        mapping_free(range);
+        mapping_end(queue->lane, root, range);
     else
         remember(root, range);
     return status;

@@ -42,23 +42,16 @@ static ambi_status check_array(const formula *use, const ambi_operand *operand, 
     return operand->as.pointer || *size == 0 ? AMBI_OK : WRONG("`%s` is a NULL pointer", operand->name);
 }
 
-/* Offsets in the buffer that views are cut from; with no root, addresses. */
-typedef struct {
-    const ambi_buffer *root;
-    uintptr_t start, end;
-} region;
-
-static region region_of(const ambi_operand *operand, size_t size) {
-    const ambi_buffer *buffer = operand->kind == AMBI_OPERAND_BUFFER ? operand->as.pointer : NULL;
-    uintptr_t start = buffer ? buffer_start(buffer) : (uintptr_t)operand->as.pointer;
-    return (region){buffer && !buffer_outside_address(buffer->root) ? buffer->root : NULL, start, start + size};
+static byte_range bytes_of(const ambi_operand *operand, size_t size) {
+    if (operand->kind == AMBI_OPERAND_BUFFER) return buffer_bytes(operand->as.pointer, 0, size);
+    return (byte_range){NULL, (uintptr_t)operand->as.pointer, (uintptr_t)operand->as.pointer + size};
 }
 
 /* An output may be an input under another name: each work-item then reads its elements before it writes them. */
 static ambi_status check_pair(const formula *use, const ambi_operand *operands, const size_t *sizes, uint32_t output,
                               uint32_t other) {
-    region a = region_of(&operands[output], sizes[output]), b = region_of(&operands[other], sizes[other]);
-    if (a.root != b.root || a.start >= b.end || b.start >= a.end) return AMBI_OK;
+    byte_range a = bytes_of(&operands[output], sizes[output]), b = bytes_of(&operands[other], sizes[other]);
+    if (!bytes_overlap(a, b)) return AMBI_OK;
     const expression_use *uses = use->summary->uses;
     if (!uses[other].is_written && !uses[output].entries && !uses[other].entries && a.start == b.start &&
         a.end == b.end)

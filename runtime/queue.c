@@ -8,13 +8,7 @@ static void queue_destroy(object *base) {
     ambi_queue *queue = (ambi_queue *)base;
     object_release((object *)atomic_load(&queue->recording));
     os_mutex_destroy(&queue->recording_lock);
-    lane *borrowed = queue->lane;
-    if (!borrowed) return;
-    /* The mark starts the remaining work, and later shows that the lane is free. */
-    ambi_event *mark;
-    if (!lane_is_idle(borrowed) && context_check(base->context) == AMBI_OK && lane_mark(borrowed, &mark) == AMBI_OK)
-        object_release(&mark->base);
-    atomic_store(&borrowed->borrowed, false);
+    if (queue->lane) lane_give_back(queue->lane);
 }
 
 const object_type queue_type = {"queue", sizeof(ambi_queue), queue_destroy, NULL};

@@ -24,7 +24,7 @@ AMBI_API ambi_status ambi_buffer_view(ambi_buffer *buffer, size_t offset, size_t
 
 /* A buffer over the caller's memory, which is not copied if the device can use it in place. From here on, touch that
  * memory only while it is mapped: ambi_map() brings it up to date and returns an address inside it. It must outlive
- * the buffer and the work queued on it. */
+ * the buffer and the work queued on it, which includes the end of each mapping. */
 AMBI_API ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer);
 
 AMBI_API ambi_status ambi_buffer_get_size(const ambi_buffer *buffer, size_t *size);
@@ -110,7 +110,8 @@ AMBI_API ambi_status ambi_map(ambi_queue *queue, ambi_buffer *buffer, size_t off
 AMBI_API ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,
                                     ambi_access access, void **address);
 
-/* `address` is what mapping gave. Later commands on `queue` see what the host wrote. */
+/* `address` is what mapping gave. It stays good for the transfers that `queue` has already, and later commands on
+ * `queue` see what the host wrote. */
 AMBI_API ambi_status ambi_unmap(ambi_queue *queue, ambi_buffer *buffer, void *address);
 
 /* ---- The pool ---- */

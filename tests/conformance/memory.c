@@ -49,6 +49,23 @@ Test(memory, mappings_overlap_only_for_reading) {
     }
 }
 
+Test(memory, a_mapping_lasts_for_the_commands_queued_before_its_end) {
+    ambi_queue *other = new_queue(0);
+    ambi_buffer *copy = new_buffer(AMBI_MEMORY_DEVICE, MIB), *source;
+    for (ambi_memory_kind kind = AMBI_MEMORY_DEVICE; kind <= AMBI_MEMORY_SHARED; kind++) {
+        void *address;
+        OK(ambi_buffer_create(context, kind, MIB, &source));
+        OK(ambi_map(queue, filled(source, kind + 1), 0, MIB, AMBI_ACCESS_READ, &address));
+        keep_busy(queue);
+        OK(ambi_write_async(queue, copy, 0, address, MIB));
+        OK(ambi_unmap(queue, source, address));
+        OK(ambi_buffer_release(source));
+        OK(ambi_fill(other, new_buffer(kind, MIB), 0, "x", 1, MIB));
+        OK(ambi_queue_finish(other));
+        expect_all(copy, kind + 1);
+    }
+}
+
 Test(memory, wrapped_memory_is_up_to_date_when_mapped) {
     uint32_t *own = (uint32_t *)scratch(sizeof(uint32_t[N + 1])) + 1, *mapped;
     for (uint32_t i = 0; i < N; i++) own[i] = i;
@@ -136,6 +153,8 @@ Test(memory, buffers_of_mixed_sizes_never_share_bytes) {
 Test(memory, empty_and_impossible_sizes) {
     ambi_buffer *empty = new_buffer(AMBI_MEMORY_DEVICE, 0), *huge;
     OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_1d(0), empty, 1));
+    OK(ambi_buffer_wrap(context, NULL, 0, &empty)); /* as an empty std::vector has it */
+    OK(ambi_buffer_release(empty));
     REFUSED(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, SIZE_MAX, &huge), AMBI_ERROR_OUT_OF_DEVICE_MEMORY,
             "more than");
     INVALID(ambi_buffer_create(context, (ambi_memory_kind)7, 4, &huge), "ambi_memory_kind");

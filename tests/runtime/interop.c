@@ -41,6 +41,9 @@ Test(opencl, clblast_works_on_ambis_buffers_between_ambis_kernels) {
 
     ze_command_list_handle_t list;
     REFUSED(ambi_level_zero_get_queue(queue, &list), AMBI_ERROR_UNSUPPORTED, "runs on opencl:0");
+    ze_context_handle_t other = (ze_context_handle_t)native;
+    REFUSED(ambi_level_zero_get_context(context, NULL, NULL, &other), AMBI_ERROR_UNSUPPORTED, "runs on opencl:0");
+    cr_assert_null(other);
 }
 
 /* Turns each word w into 31 w + 1, waits, and releases the three handles. */
@@ -88,6 +91,62 @@ Test(opencl, an_applications_objects_are_adopted_and_survive) {
               !clReleaseContext(own));
 }
 
+/* `alias` has the memory of `original`, from its first word on. */
+static void copy_onto_itself(ambi_buffer *original, ambi_buffer *alias) {
+    const uint32_t *words = download(original);
+    OK(ambi_copy(queue, alias, 4, original, 0, SIZE - 4));
+    expect_bytes((uint32_t *)download(original) + 1, words, SIZE - 4);
+    OK(ambi_buffer_release(alias));
+}
+
+Test(opencl, a_copy_may_overlap_through_an_adopted_buffer) {
+    ambi_buffer *original = upload(noise(SIZE, 1), SIZE), *alias;
+    cl_mem memory;
+    size_t offset;
+    OK(ambi_opencl_get_buffer(original, &memory, &offset));
+    OK(ambi_opencl_adopt_buffer(context, memory, &alias));
+    copy_onto_itself(original, alias);
+}
+
+Test(level_zero, a_copy_may_overlap_through_an_adopted_buffer) {
+    ambi_buffer *original = upload(noise(SIZE, 1), SIZE), *alias;
+    void *pointer;
+    OK(ambi_level_zero_get_buffer(original, &pointer));
+    OK(ambi_level_zero_adopt_buffer(context, pointer, &alias));
+    copy_onto_itself(original, alias);
+}
+
+Test(opencl, adopting_a_queue_again_and_again_keeps_it_once) {
+    cl_context native;
+    cl_device_id native_device;
+    OK(ambi_opencl_get_context(context, &native, &native_device));
+    cl_command_queue own = clCreateCommandQueue(native, native_device, 0, NULL);
+    for (int i = 0; i < 10; i++) {
+        ambi_queue *adopted;
+        OK(ambi_opencl_adopt_queue(context, own, &adopted));
+        OK(ambi_queue_release(adopted));
+    }
+    cl_uint references = 0;
+    cr_assert(!clGetCommandQueueInfo(own, CL_QUEUE_REFERENCE_COUNT, sizeof references, &references, NULL));
+    cr_assert_eq(references, 2);
+    cr_assert(!clReleaseCommandQueue(own));
+}
+
+Test(opencl, releasing_a_queue_does_not_wait_however_far_ahead_the_host_is, .timeout = 60) {
+    cl_context native;
+    cl_command_queue native_queue;
+    ambi_queue *held;
+    OK(ambi_opencl_get_context(context, &native, NULL));
+    OK(ambi_queue_create(context, NULL, &held));
+    OK(ambi_opencl_get_queue(held, &native_queue));
+    cl_event gate = clCreateUserEvent(native, NULL);
+    cr_assert(!clEnqueueBarrierWithWaitList(native_queue, 1, &gate, NULL));
+    /* With the nine marks between them (runtime/lane.h), one short of the first command that waits for the device. */
+    for (int i = 0; i < 10 * 1024 - 9 - 1; i++) OK(ambi_queue_note_native_work(held, NULL, 0));
+    OK(ambi_queue_release(held));
+    cr_assert(!clSetUserEventStatus(gate, CL_COMPLETE) && !clReleaseEvent(gate));
+}
+
 /* The simulator shuffles commands that have no barrier between them. */
 Test(level_zero, native_commands_stay_in_order_and_keep_their_memory) {
     ambi_kernel *mix_in = test_kernel("mix_in");
@@ -133,6 +192,14 @@ Test(level_zero, an_applications_objects_are_adopted_and_survive) {
     OK(ambi_level_zero_adopt_queue(adopted, list, &adopted_queue));
     INVALID(ambi_level_zero_adopt_buffer(adopted, scratch(4), &buffer), "not in an allocation");
     OK(ambi_level_zero_adopt_buffer(adopted, words + 1, &buffer));
+    for (uint32_t round = 0; round < 8; round++) { /* each adoption comes after what the list has by then */
+        OK(ambi_queue_release(adopted_queue));
+        cr_assert(!zeCommandListAppendMemoryFill(list, words + 1, "x", 1, SIZE, NULL, 0, NULL));
+        OK(ambi_level_zero_adopt_queue(adopted, list, &adopted_queue));
+        OK(ambi_fill(adopted_queue, buffer, 0, &(uint32_t){2}, 4, SIZE));
+        OK(ambi_queue_finish(adopted_queue));
+        cr_assert_eq(words[N], 2);
+    }
     mix_and_release(adopted, adopted_queue, buffer);
 
     cr_assert(words[0] == 2 && words[1] == 63 && words[N] == 63);
