@@ -82,10 +82,11 @@ static bool find_compute_engines(level_zero_state *self) {
     if (count > MAX_QUEUE_GROUPS) count = MAX_QUEUE_GROUPS;
     for (uint32_t i = 0; i < count; i++) groups[i].stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES;
     if (!TRY(zeDeviceGetCommandQueueGroupProperties, self->device, &count, groups)) return false;
+    const uint32_t both = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
     for (self->ordinal = 0; self->ordinal < count; self->ordinal++) {
-        if (groups[self->ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) return true;
+        if ((groups[self->ordinal].flags & both) == both) return true;
     }
-    runner_fail(&self->base, "the device has no compute engine");
+    runner_fail(&self->base, "the device has no engine that both runs kernels and copies");
     return false;
 }
 

@@ -102,6 +102,20 @@ Test(habits, an_adopted_pointer_needs_no_alignment) {
     fill_and_copy_adopted(5 * GIB, 4);
 }
 
+/* The second device's first queue group runs kernels, but neither copies nor fills. */
+Test(habits, an_engine_that_cannot_copy_is_passed_over) {
+    scene second;
+    ambi_buffer *buffer;
+    setenv("AMBI_DEVICE", "level_zero:1", 1);
+    REQUIRE_OK(scene_open(&second));
+    cr_assert_str_eq(second.device->id, "level_zero:1");
+    REQUIRE_OK(scene_ramp_buffer(&second, AMBI_MEMORY_DEVICE, COUNT, &buffer));
+    REQUIRE_OK(ambi_fill(second.queue, buffer, 0, &(uint32_t){7}, sizeof(uint32_t), sizeof(uint32_t)));
+    REQUIRE_OK(scene_check_buffer(&second, buffer, 0, 1, 7, 0));
+    REQUIRE_OK(scene_check_buffer(&second, buffer, sizeof(uint32_t), COUNT - 1, 1, 1));
+    scene_close(&second);
+}
+
 Test(habits, a_copy_between_contexts_names_no_memory_of_the_other) {
     scene other;
     ambi_buffer *from, *to;

@@ -9,14 +9,22 @@
 enum { VENDOR_INTEL = 0x8086, GLOBAL_TIMESTAMP_BITS = 36 };
 
 #define COMPUTE_ENGINE                                                                                                 \
-    { .computes = true, .queue_count = 1, .max_fill_pattern = SIZE_MAX }
+    { .computes = true, .copies = true, .queue_count = 1, .max_fill_pattern = SIZE_MAX }
+#define KERNEL_ENGINE                                                                                                  \
+    { .computes = true, .queue_count = 1 }
 #define COPY_ENGINE(queues, pattern)                                                                                   \
-    { .queue_count = (queues), .max_fill_pattern = (pattern) }
+    { .copies = true, .queue_count = (queues), .max_fill_pattern = (pattern) }
 
-/* Nothing says that group 0 computes, so on the discrete devices it does not. */
+/* Nothing says that group 0 computes, or that a group which does also copies. */
 static const sim_device discrete_devices[DEVICE_COUNT] = {
     {"Level Zero discrete GPU 0 (simulated)", 0, 0xFFD0, 1024, true, {COPY_ENGINE(1, 16), COMPUTE_ENGINE}, 2},
-    {"Level Zero discrete GPU 1 (simulated)", 1, 0xFFD0, 1024, true, {COPY_ENGINE(2, 1), COMPUTE_ENGINE}, 2},
+    {"Level Zero discrete GPU 1 (simulated)",
+     1,
+     0xFFD0,
+     1024,
+     true,
+     {KERNEL_ENGINE, COMPUTE_ENGINE, COPY_ENGINE(2, 1)},
+     3},
 };
 static const sim_device integrated_devices[DEVICE_COUNT] = {
     {"Level Zero integrated GPU 0 (simulated)", 0, 0xFF10, 256, false, {COMPUTE_ENGINE}, 1},
@@ -135,7 +143,7 @@ static ze_result_t simDeviceGetCommandQueueGroupProperties(ze_device_handle_t ha
     for (uint32_t i = 0; i < written; i++) {
         const sim_engine *engine = &device->engines[i];
         REQUIRE_STRUCTURE(groups + i, COMMAND_QUEUE_GROUP_PROPERTIES);
-        groups[i].flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY |
+        groups[i].flags = (engine->copies ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY : 0) |
                           (engine->computes ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE : 0);
         groups[i].maxMemoryFillPatternSize = engine->max_fill_pattern;
         groups[i].numQueues = engine->queue_count;

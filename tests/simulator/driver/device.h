@@ -20,6 +20,7 @@ enum {
 /* A command queue group. */
 typedef struct {
     bool computes;
+    bool copies;
     uint32_t queue_count;
     size_t max_fill_pattern;
 } sim_engine;
@@ -30,7 +31,7 @@ struct sim_device {
     uint32_t id;
     uint32_t max_group_size;
     bool has_fp64;
-    sim_engine engines[2];
+    sim_engine engines[3];
     uint32_t engine_count;
 };
 

@@ -67,7 +67,7 @@ static ze_result_t copy_between_images(ze_command_list_handle_t handle, ze_image
                                        const ze_image_region_t *destination_region, ze_image_handle_t source,
                                        const ze_image_region_t *source_region, sim_dependencies dependencies) {
     sim_list *list = list_claim_open(handle);
-    sim_command *command = list_make_command(list, dependencies);
+    sim_command *command = list_make_transfer(list, dependencies);
     image_copy copy = {0};
     copy.destination = use_image(command, destination, destination_region);
     copy.source = use_image(command, source, source_region);
@@ -106,7 +106,7 @@ typedef enum { INTO_IMAGE, INTO_MEMORY } copy_direction;
 static ze_result_t copy_with_memory(ze_command_list_handle_t handle, copy_direction direction, ze_image_handle_t image,
                                     const ze_image_region_t *region, sim_pixels pixels, sim_dependencies dependencies) {
     sim_list *list = list_claim_open(handle);
-    sim_command *command = list_make_command(list, dependencies);
+    sim_command *command = list_make_transfer(list, dependencies);
     image_part part = use_image(command, image, region);
     size_t row_size = packed_pixels(&part, NULL).row_pitch;
     if (pixels.row_pitch == 0) pixels.row_pitch = row_size;

@@ -102,6 +102,11 @@ sim_command *list_make_command(const sim_list *list, sim_dependencies dependenci
     return command;
 }
 
+sim_command *list_make_transfer(const sim_list *list, sim_dependencies dependencies) {
+    REQUIRE(list->engine->copies, RULE_ENGINE, "a copy or fill is appended to a list of a group that only computes");
+    return list_make_command(list, dependencies);
+}
+
 /* On integrated GPUs, driver 22.43 finishes each command inside the append call. Doing the same would forgive every
  * missing barrier, so only the harmful half is simulated: the call blocks until the command could start. */
 static ze_result_t stall_like_old_driver(const sim_command *command) {

@@ -18,6 +18,7 @@ typedef struct {
 /* An append call claims its list, makes a command, fills that in and appends it, which takes it over. */
 sim_list *list_claim_open(ze_command_list_handle_t handle);
 sim_command *list_make_command(const sim_list *list, sim_dependencies dependencies);
+sim_command *list_make_transfer(const sim_list *list, sim_dependencies dependencies); /* a copy or a fill */
 ze_result_t list_append(sim_list *list, sim_command *command);
 
 /* The append calls of the other files. */

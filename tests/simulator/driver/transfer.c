@@ -31,7 +31,7 @@ static ze_result_t simCommandListAppendMemoryCopy(ze_command_list_handle_t handl
                                                   uint32_t wait_count, ze_event_handle_t *waits) {
     SIM_CALL();
     sim_list *list = list_claim_open(handle);
-    sim_command *command = list_make_command(list, (sim_dependencies){signal, wait_count, waits});
+    sim_command *command = list_make_transfer(list, (sim_dependencies){signal, wait_count, waits});
     command_use_memory(command, destination, size, true);
     command_use_memory(command, source, size, false);
     require_offsets_fit(list, destination, size);
@@ -76,7 +76,7 @@ static ze_result_t simCommandListAppendMemoryFill(ze_command_list_handle_t handl
             "a pattern of %zu bytes on a queue group that takes %zu", pattern_size, list->engine->max_fill_pattern);
     REQUIRE((uintptr_t)address % pattern_size == 0 && size % pattern_size == 0, RULE_FILL,
             "the pattern size %zu does not divide both the address %p and the size %zu", pattern_size, address, size);
-    sim_command *command = list_make_command(list, (sim_dependencies){signal, wait_count, waits});
+    sim_command *command = list_make_transfer(list, (sim_dependencies){signal, wait_count, waits});
     bool is_pageable = command_use_memory(command, address, size, true);
     REQUIRE(!is_pageable, RULE_FILL, "%p is not in an allocation of this context", address);
     require_offsets_fit(list, address, size);
@@ -164,7 +164,7 @@ static ze_result_t simCommandListAppendMemoryCopyRegion(ze_command_list_handle_t
     REQUIRE(to->width == from->width && to->height == from->height && to->depth == from->depth, RULE_REGION,
             "the two regions differ in extent");
     REQUIRE(to->width > 0 && to->height > 0, RULE_REGION, "the region is empty");
-    sim_command *command = list_make_command(list, (sim_dependencies){signal, wait_count, waits});
+    sim_command *command = list_make_transfer(list, (sim_dependencies){signal, wait_count, waits});
     require_offsets_fit(list, destination, 0);
     require_offsets_fit(list, source, 0);
     region_copy copy;

@@ -91,6 +91,14 @@ TWINS(transfers, pattern_too_large_for_the_copy_engine, DEFAULTS, "fill: a patte
     fill_with_letters(host_memory(64), 32, 64);
 }
 
+TWINS(transfers, on_an_engine_that_only_computes, DEFAULTS, "engine: a copy or fill") {
+    rig.device = rig.devices[1];
+    rig.group = wrong ? 0 : COMPUTE_GROUP;
+    rig.list = make_immediate_list(0);
+    copy(rig.list, host_memory(8), host_memory(8), 8);
+    finish(rig.list);
+}
+
 TWINS(transfers, fill_of_pageable_memory, DEFAULTS, "fill: *not in an allocation") {
     char pageable[8];
     fill_with_letters(wrong ? pageable : host_memory(8), 1, 8);
