@@ -28,6 +28,8 @@ typedef struct backend_program backend_program;
 typedef struct backend_queue backend_queue;
 typedef struct backend_sampler backend_sampler;
 
+enum { INTEL_VENDOR_ID = 0x8086 };
+
 typedef struct {
     void *driver; /* cl_platform_id or ze_driver_handle_t */
     void *handle; /* cl_device_id or ze_device_handle_t */

@@ -1,6 +1,5 @@
 /* Events, from pools that grow as needed and are recycled. */
 #include "backends/level_zero/objects.h"
-#include "backends/support/os.h"
 
 #include <stdlib.h>
 

@@ -6,8 +6,6 @@
 #include "backends/level_zero/loader.h"
 #include "backends/support/os.h"
 
-enum { INTEL_VENDOR_ID = 0x8086 };
-
 /* ---- Contexts and memory ---- */
 
 /* Each use has pools of its own. Intel's drivers turn an event that an in-order list signals into a view of that
@@ -195,10 +193,11 @@ LEVEL_ZERO_ENTRY(recording_create);
 LEVEL_ZERO_ENTRY(recording_close);
 LEVEL_ZERO_ENTRY(replay);
 
-void *level_zero_context_expose(backend_context *context);
-void *level_zero_memory_expose(backend_memory *memory);
-ambi_status level_zero_queue_expose(backend_queue *opaque, void **native);
-ambi_status level_zero_queue_adopt(backend_context *context, void *native, backend_queue **adopted);
-ambi_status level_zero_memory_adopt(backend_context *opaque, void *native, backend_adopted *adopted);
+/* native.c */
+LEVEL_ZERO_ENTRY(context_expose);
+LEVEL_ZERO_ENTRY(memory_expose);
+LEVEL_ZERO_ENTRY(queue_expose);
+LEVEL_ZERO_ENTRY(queue_adopt);
+LEVEL_ZERO_ENTRY(memory_adopt);
 
 #endif

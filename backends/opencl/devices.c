@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INTEL_VENDOR_ID = 0x8086, NVIDIA_VENDOR_ID = 0x10de };
 enum { MAX_PLATFORMS = 32, MAX_DIMENSIONS = 16, TEXT_SIZE = 1024 };
 
 /* OpenCL has no query for this, and drivers count groups in 32 bits. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NVIDIA_VENDOR_ID = 0x10de, WARP_SIZE = 32, TEXT_SIZE = 16384 };
+enum { WARP_SIZE = 32, TEXT_SIZE = 16384 };
 
 /* From cl_ext_float_atomics, which older headers lack: two queries, and add, min and max in global and local memory. */
 enum { SINGLE_FP_ATOMICS = 0x4231, DOUBLE_FP_ATOMICS = 0x4232, ATOMIC_ARITHMETIC = 0x60006 };

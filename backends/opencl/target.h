@@ -7,6 +7,8 @@
 #include <CL/cl.h>
 #include <stdbool.h>
 
+enum { NVIDIA_VENDOR_ID = 0x10de };
+
 /* `get_info` is the caller's way to clGetDeviceInfo. A query that fails counts as a missing feature. */
 spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device);
 
