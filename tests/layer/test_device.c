@@ -83,6 +83,16 @@ Test(device, half_works_in_source_too, .init = open_pocl) {
     cr_expect_str_eq(stored, source);
 }
 
+Test(device, a_source_with_half_may_start_with_a_byte_order_mark, .init = open_pocl) {
+    static const char source[] = "\xef\xbb\xbf#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                                 "kernel void k(global int *out) { out[0] = sqrt((half)(out[0] + 49)); }\n";
+    cl_program program = built(load_source(source));
+    cr_expect_eq(run(kernel_of(program, "k"), 1).at[0], 7);
+    char stored[sizeof source];
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof stored, stored, NULL));
+    cr_expect_str_eq(stored, source);
+}
+
 Test(device, a_source_and_its_header_may_both_mention_half, .init = open_pocl) {
     cl_program header = load_source("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
                                     "half root(half x) { return sqrt(x); }\n");

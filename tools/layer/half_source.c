@@ -49,6 +49,14 @@ static const char prelude[] =
 
 enum { PRELUDE_LENGTH = sizeof prelude - 1 };
 
+/* Compilers take it only at the very start, so it stays ahead of the prelude. */
+static const char byte_order_mark[] = {'\xef', '\xbb', '\xbf'};
+
+static size_t length_of_mark(const char *text, size_t size) {
+    bool has_it = size >= sizeof byte_order_mark && memcmp(text, byte_order_mark, sizeof byte_order_mark) == 0;
+    return has_it ? sizeof byte_order_mark : 0;
+}
+
 static size_t length_of(const char *const *strings, const size_t *lengths, cl_uint index) {
     return lengths && lengths[index] ? lengths[index] : strlen(strings[index]);
 }
@@ -84,8 +92,10 @@ static cl_program CL_API_CALL create_program_with_source(cl_context context, cl_
     for (cl_uint i = 0; i < count; i++) size += length_of(strings, lengths, i);
     char *source = malloc(size);
     if (!source) return with_status(NULL, CL_OUT_OF_HOST_MEMORY, status);
-    char *end = mempcpy(source, prelude, PRELUDE_LENGTH);
+    char *end = source + PRELUDE_LENGTH;
     for (cl_uint i = 0; i < count; i++) end = mempcpy(end, strings[i], length_of(strings, lengths, i));
+    size_t mark = length_of_mark(source + PRELUDE_LENGTH, size - PRELUDE_LENGTH);
+    memcpy(mempcpy(source, byte_order_mark, mark), prelude, PRELUDE_LENGTH);
     cl_program program = driver.clCreateProgramWithSource(context, 1, (const char **)&source, &size, status);
     free(source);
     return program;
@@ -101,7 +111,9 @@ cl_int reply_original_source(cl_program program, query_reply reply) {
     if (!source) return CL_OUT_OF_HOST_MEMORY;
     status = driver.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
     if (status == CL_SUCCESS) {
-        size_t skipped = memcmp(source, prelude, PRELUDE_LENGTH) == 0 ? PRELUDE_LENGTH : 0;
+        size_t mark = length_of_mark(source, size - PRELUDE_LENGTH);
+        size_t skipped = memcmp(source + mark, prelude, PRELUDE_LENGTH) == 0 ? PRELUDE_LENGTH : 0;
+        memcpy(source + skipped, byte_order_mark, mark);
         status = reply_bytes(reply, source + skipped, size - skipped);
     }
     free(source);
