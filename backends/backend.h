@@ -53,6 +53,7 @@ typedef struct {
     uint64_t max_constant_size; /* of a buffer passed as a constant pointer */
     size_t max_parameter_size;  /* of all of a kernel's parameters */
     size_t alignment;           /* a power of two that divides the offset of every window */
+    size_t window_gap;          /* the backend's own: bytes that it leaves free before an allocation's first window */
     size_t max_group_extent[3];
     size_t max_group_count[3];
     size_t max_global_offset;

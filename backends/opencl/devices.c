@@ -68,6 +68,10 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
     long version = strtol(device->driver_version, NULL, 10);
     device->copies_only_rows = is_pocl && version < 7;
 
+    /* It also skips a read or a write of a sub-buffer whose host memory is the first byte of the parent, as the mapping
+     * of another sub-buffer could be. */
+    device->window_gap = is_pocl && version < 7 ? 4096 : 0;
+
     /* In PoCL 7.1, a program whose binary has been asked for never gives its variables their initial values. Such
      * variables came in version 4. */
     device->saving_spoils_program = is_pocl && version >= 4;

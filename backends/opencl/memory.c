@@ -17,6 +17,7 @@ static ambi_status commit(opencl_context *context, cl_mem buffer) {
 ambi_status opencl_allocate(backend_context *context, ambi_memory_kind kind, size_t size, backend_memory **memory) {
     opencl_context *self = opencl_context_of(context);
     bool on_host = kind == AMBI_MEMORY_HOST || (kind == AMBI_MEMORY_SHARED && self->device->shares_host_memory);
+    if (self->device->window_gap) size = smaller(size + self->device->window_gap, self->device->max_allocation);
     cl_mem buffer;
     TRY(create_buffer(self, on_host ? CL_MEM_ALLOC_HOST_PTR : 0, size, NULL, &buffer));
     ambi_status status = on_host ? AMBI_OK : commit(self, buffer);
@@ -29,8 +30,13 @@ ambi_status opencl_allocate(backend_context *context, ambi_memory_kind kind, siz
 
 ambi_status opencl_window(backend_context *context, backend_memory *allocation, size_t offset, size_t size,
                           backend_memory **window) {
-    (void)context;
+    const backend_device *device = opencl_context_of(context)->device;
     cl_buffer_region region = {offset, size};
+    if (device->window_gap) {
+        size_t whole;
+        TRY(CL_CALL(GetMemObjectInfo, (cl_mem)allocation, CL_MEM_SIZE, sizeof whole, &whole, NULL));
+        if (whole < device->max_allocation) region.origin += device->window_gap; /* the largest has no room for it */
+    }
     cl_int code;
     *window = (backend_memory *)cl.CreateSubBuffer((cl_mem)allocation, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
     return opencl_check("clCreateSubBuffer", code);

@@ -49,6 +49,20 @@ Test(memory, mappings_overlap_only_for_reading) {
     }
 }
 
+/* The first buffer starts its slab, and the second lies in the same one. */
+Test(memory, a_mapping_serves_as_host_memory_for_another_buffer) {
+    for (ambi_memory_kind kind = AMBI_MEMORY_DEVICE; kind <= AMBI_MEMORY_SHARED; kind++) {
+        ambi_buffer *mapped = filled(new_buffer(kind, 64), 1), *other = filled(new_buffer(kind, 64), 2);
+        void *address;
+        OK(ambi_map(queue, mapped, 0, 64, AMBI_ACCESS_READ_WRITE, &address));
+        OK(ambi_write(queue, other, 0, address, 64));
+        expect_all(other, 1);
+        OK(ambi_read(queue, filled(other, 3), 0, address, 64));
+        OK(ambi_unmap(queue, mapped, address));
+        expect_all(mapped, 3);
+    }
+}
+
 Test(memory, a_mapping_lasts_for_the_commands_queued_before_its_end) {
     ambi_queue *other = new_queue(0);
     ambi_buffer *copy = new_buffer(AMBI_MEMORY_DEVICE, MIB), *source;
