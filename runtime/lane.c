@@ -297,6 +297,7 @@ HOT ambi_status lane_finish(lane *self) {
     if (!self->context->backend->finish) return wait_until(self, UINT64_MAX);
     bool is_ours_alone = !atomic_load(&self->is_exposed);
     if (is_ours_alone && atomic_load(&self->finish_time) == atomic_load(&self->last_time)) return AMBI_OK;
+    if (UNLIKELY(process_is_exiting()) && lane_is_idle(self)) return AMBI_OK; /* the driver may be gone */
     /* Under the lock, the command that has this time has reached the driver. */
     os_lock(&self->submit_lock);
     uint64_t time = atomic_load(&self->last_time);

@@ -39,7 +39,7 @@ void object_release(object *self) {
 }
 
 HOT void object_sweep(ambi_context *context) {
-    if (!atomic_load(&context->retired)) return;
+    if (!atomic_load(&context->retired) || process_is_exiting()) return;
     for (object *next = atomic_exchange(&context->retired, NULL); next;) {
         object *self = next;
         next = self->next_retired;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 atomic_bool process_forked;
-static atomic_bool exiting;
+atomic_bool process_exiting;
 static os_mutex registry_lock = OS_MUTEX_INITIALIZER;
 static ambi_context *registry;
 
@@ -47,11 +47,7 @@ __attribute__((constructor)) static void watch_main_thread(void) {
 }
 
 static void finish_at_exit(void) {
-    if (!atomic_exchange(&exiting, true)) finish_all_work(NULL);
-}
-
-bool process_is_exiting(void) {
-    return atomic_load_explicit(&exiting, memory_order_relaxed);
+    if (!atomic_exchange(&process_exiting, true)) finish_all_work(NULL);
 }
 
 /* Exit handlers run newest first, so ours is installed again after each backend has loaded its drivers. */

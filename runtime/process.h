@@ -21,6 +21,12 @@ ambi_status process_check(void);
 /* Queued work of a registered context is finished at exit(), before the driver's own exit handlers run. */
 void process_register(ambi_context *context);
 void process_unregister(ambi_context *context);
-bool process_is_exiting(void);
+
+/* From then on, releases and waits for that work call no driver. */
+extern atomic_bool process_exiting;
+
+static inline bool process_is_exiting(void) {
+    return atomic_load_explicit(&process_exiting, memory_order_relaxed);
+}
 
 #endif

@@ -15,7 +15,9 @@ static ambi_buffer *buffer;
 
 #define CALL(name, ...) ((__typeof__(&(name)))dlsym(library, #name))(__VA_ARGS__)
 
+/* As the destructor of a global object would. */
 static void release_all(void) {
+    if (CALL(ambi_queue_finish, queue)) _exit(5);
     if (CALL(ambi_buffer_release, buffer) || CALL(ambi_kernel_release, kernel) || CALL(ambi_module_release, module) ||
         CALL(ambi_queue_release, queue) || CALL(ambi_context_release, context))
         _exit(3);
@@ -32,7 +34,10 @@ static bool start_work(const char *path) {
     ambi_arg args[] = {AMBI_ARG(buffer), AMBI_ARG(1)};
     for (int i = 0; i < 50; i++)
         if (CALL(ambi_launch, queue, kernel, &range, args, 2)) return false;
-    return true;
+    static uint32_t own;
+    ambi_buffer *still_in_use;
+    return !CALL(ambi_buffer_wrap, context, &own, sizeof own, &still_in_use) &&
+           !CALL(ambi_copy, queue, buffer, 0, still_in_use, 0, sizeof own) && !CALL(ambi_buffer_release, still_in_use);
 }
 
 static bool child_is_refused(void) {

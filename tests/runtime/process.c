@@ -8,6 +8,7 @@ static void check_endings(void) {
 }
 
 Test(process, ends_cleanly_on_opencl) {
+    use_spy("mortal");
     check_endings();
 }
 

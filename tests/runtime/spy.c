@@ -129,7 +129,19 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *address, cl_uin
     return driver->clEnqueueUnmapMemObject(queue, memory, address, count, waits, event);
 }
 
+static atomic_bool has_exited;
+
+static void note_exit(void) {
+    has_exited = true;
+}
+
+static cl_int finish(cl_command_queue queue) {
+    if (has_exited) abort();
+    return driver->clFinish(queue);
+}
+
 static cl_int release_memory(cl_mem memory) {
+    if (has_exited) abort();
     spy_counts.memory_released++;
     return driver->clReleaseMemObject(memory);
 }
@@ -158,10 +170,12 @@ const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
         .clEnqueueWriteBuffer = write_buffer,
         .clEnqueueMarkerWithWaitList = mark,
         .clEnqueueUnmapMemObject = unmap,
+        .clFinish = finish,
         .clReleaseMemObject = release_memory,
         .clCreateCommandQueue = create_queue,
         .clSetUserEventStatus = open_gate,
     };
     driver = target;
+    if (pretends("mortal")) atexit(note_exit);
     return &layer;
 }

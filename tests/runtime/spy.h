@@ -4,6 +4,7 @@
  *   discrete  a GPU with memory of its own, so that transfers are staged; like NVIDIA's driver, it takes the
  *             source of a small write at once, and even a blocking one then returns
  *   hollow    a driver that accepts SPIR-V, and builds from it a program with no kernels
+ *   mortal    a driver that crashes in a wait or a release of memory after its exit handler
  */
 #ifndef AMBI_TESTS_RUNTIME_SPY_H
 #define AMBI_TESTS_RUNTIME_SPY_H
