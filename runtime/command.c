@@ -8,17 +8,6 @@ host_range place_host_range(const backend_place *place, ambi_extent extent) {
     return (host_range){start, start + extent_span(extent, place->row_pitch, place->slice_pitch)};
 }
 
-size_t command_object_count(const command *self) {
-    if (self->kind == COMMAND_LAUNCH) return self->launch.kernel->signature->arg_count + 1;
-    return self->kind == COMMAND_COPY ? 2 : 1;
-}
-
-object *command_object(const command *self, size_t index) {
-    if (self->kind == COMMAND_COPY) return (object *)self->copy.buffers[index];
-    if (self->kind == COMMAND_FILL) return &self->fill.buffer->base;
-    return index == 0 ? &self->launch.kernel->base : arg_object(&self->launch.args[index - 1]);
-}
-
 static inline ambi_status order_copy(const copy_command *copy, lane *runner) {
     for (size_t i = 0; i < COUNT_OF(copy->buffers); i++)
         if (copy->buffers[i] && !buffer_is_ordered(copy->buffers[i], runner))

@@ -54,10 +54,6 @@ static inline void command_set_transfer(command *self, ambi_buffer *buffer, back
 
 host_range place_host_range(const backend_place *place, ambi_extent extent);
 
-/* The objects that it touches. Some may be NULL. */
-size_t command_object_count(const command *self);
-object *command_object(const command *self, size_t index);
-
 static inline bool command_writes_host(const command *self) {
     return self->kind == COMMAND_COPY && !self->copy.buffers[0];
 }

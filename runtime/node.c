@@ -21,10 +21,17 @@ static void arg_drop(const ambi_arg *kept) {
     object_release(arg_object(kept));
 }
 
+/* Of a copy or a fill. */
+static void for_each_buffer(const command *order, void (*act)(object *)) {
+    if (order->kind == COMMAND_FILL) act(&order->fill.buffer->base);
+    for (size_t i = 0; order->kind == COMMAND_COPY && i < COUNT_OF(order->copy.buffers); i++)
+        if (order->copy.buffers[i]) act(&order->copy.buffers[i]->base);
+}
+
 void node_clear(node *self) {
     object_release((object *)self->fused);
     if (self->order.kind != COMMAND_LAUNCH) {
-        for (size_t i = 0; i < command_object_count(&self->order); i++) object_release(command_object(&self->order, i));
+        for_each_buffer(&self->order, object_release);
         return;
     }
     ambi_kernel *kernel = self->order.launch.kernel;
@@ -62,8 +69,7 @@ static ambi_status keep_launch(node *self) {
 ambi_status node_init(node *self, const command *order) {
     *self = (node){.order = *order, .change = CHANGE_OF_PROOF};
     if (order->kind == COMMAND_LAUNCH) return keep_launch(self);
-    for (size_t i = 0; i < command_object_count(order); i++)
-        if (command_object(order, i)) object_retain(command_object(order, i));
+    for_each_buffer(order, object_retain);
     return AMBI_OK;
 }
 
