@@ -12,9 +12,9 @@
  * - An `_info` struct belongs to the object that it describes, and is valid as long as that is.
  * - Every call is thread-safe. The library never exits or aborts, and prints only when AMBI_LOG asks.
  *
- * Later versions may add calls, flags and values of enums, and fields to the end of `_desc`, `_info` and `_stats`
- * structs. The other structs never change. Names that end in an underscore are not for callers: an enum's _MAX_ only
- * keeps it 32 bits wide, with room for later values, whatever the compiler's options.
+ * Later versions may accept what is refused today. They may add calls, flags and values of enums, and fields to the end
+ * of `_desc`, `_info` and `_stats` structs. The other structs never change. Names that end in an underscore are not for
+ * callers: an enum's _MAX_ only keeps it 32 bits wide, with room for later values, whatever the compiler's options.
  */
 #ifndef AMBI_AMBI_H
 #define AMBI_AMBI_H
