@@ -2,17 +2,19 @@ add_library(ambi-spirv STATIC
     module.c names.c reflect.c spirv_tools.cpp
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
     expression/reductions.c expression/tokens.c expression/values.c
-    ir/addresses.c ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c
-    ir/gates.c ir/ir.c ir/ops.c ir/types.c
     fusion/accesses.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/merge.c fusion/overlap.c fusion/plan.c
     fusion/summary.c fusion/traits.c
-    read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c read/module.c read/operands.c read/words.c
-    passes/binary.c passes/built_ins.c passes/edge_values.c passes/choices.c passes/copies.c passes/expand.c passes/float_atomics.c passes/generic.c passes/grow.c passes/half.c passes/intel.c
-    passes/kernels.c passes/lanes.c passes/launch.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/private_atomics.c passes/promote.c passes/retype.c
-    passes/simplify.c passes/state.c passes/sub_groups.c passes/support.c passes/tag.c passes/widen.c
-    passes/work_groups.c
+    ir/addresses.c ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c
+    ir/gates.c ir/ir.c ir/ops.c ir/types.c
+    passes/binary.c passes/built_ins.c passes/choices.c passes/copies.c passes/edge_values.c passes/expand.c
+    passes/float_atomics.c passes/generic.c passes/grow.c passes/half.c passes/intel.c passes/kernels.c passes/lanes.c
+    passes/launch.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/private_atomics.c
+    passes/promote.c passes/retype.c passes/simplify.c passes/state.c passes/sub_groups.c passes/support.c passes/tag.c
+    passes/widen.c passes/work_groups.c
     print/atomics.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c print/memory.c
-    print/printf.c print/program.c print/text.c print/types.c print/values.c
+    print/printf.c print/program.c print/ptx.c print/text.c print/types.c print/values.c
+    read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c
+    read/module.c read/operands.c read/words.c
     write/declarations.c write/functions.c write/module.c write/validate.c write/words.c)
 
 # A parent project's options reach this file too, and may be meant for C, or for C++ without exceptions.

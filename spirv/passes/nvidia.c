@@ -19,6 +19,42 @@ static ir_value *divide_by_component(ir_builder *builder, ir_value *division, vo
     return ir_build(builder, SpvOpCompositeConstruct, division->type, count, parts);
 }
 
+static bool may_become_negation(const ir_value *instruction) {
+    if (!ir_is(instruction->type, IR_INT) || ir_scalar_of(instruction->type)->bits != 16) return false;
+    switch (instruction->op) {
+    case SpvOpSNegate:
+    case SpvOpIMul:
+    case IR_STD(SAbs): return true;
+    case SpvOpISub: return !ir_is_constant(instruction->operands[1]);
+    case SpvOpUConvert:
+    case SpvOpSConvert:
+        return ir_scalar_of(instruction->operands[0]->type)->bits > 16 && !(instruction->flags & IR_SATURATED);
+    default: return false;
+    }
+}
+
+/* The assembler takes the 16-bit negation or magnitude of -32768 for +32768. So whatever the optimiser could turn into
+ * one is done in 32 bits, and is narrowed where the optimiser cannot follow. */
+static ir_value *negate_in_32_bits(ir_builder *builder, ir_value *instruction, void *context) {
+    (void)context;
+    if (!may_become_negation(instruction)) return NULL;
+    const ir_type *word = ir_int_type(builder->module, 32), *type = instruction->type;
+    bool is_vector = type->kind == IR_VECTOR;
+    ir_value *parts[16];
+    for (uint32_t i = 0; i < ir_components(type); i++) {
+        ir_value *operands[2] = {NULL};
+        for (uint32_t j = 0; j < instruction->operand_count; j++) {
+            ir_value *whole = instruction->operands[j];
+            operands[j] = ir_build_resize(builder, word, is_vector ? ir_build_extract(builder, whole, i) : whole, true);
+        }
+        ir_value *wide = ir_op_has(instruction->op, IR_OP_CONVERTS)
+                             ? operands[0]
+                             : ir_build(builder, instruction->op, word, instruction->operand_count, operands);
+        parts[i] = ir_build_resize(builder, ir_scalar_of(type), IR_BUILD(builder, IR_OP_OPAQUE, word, wide), false);
+    }
+    return is_vector ? ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts) : parts[0];
+}
+
 /* Of a loop of one block that counts up to a constant, to within one; otherwise 0. */
 static uint64_t count_trips(const ir_block *loop) {
     const ir_value *test = loop->last->operands[0];
@@ -62,6 +98,7 @@ static void hint_unrolling(ir_block *loop) {
 
 void ir_suit_nvidia(ir_module *module) {
     ir_rewrite(module, divide_by_component, NULL);
+    ir_rewrite(module, negate_in_32_bits, NULL);
     for (uint32_t f = 0; f < module->functions.count; f++) {
         const ir_blocks *blocks = &module->functions.items[f]->blocks;
         for (uint32_t b = 0; b < blocks->count; b++) hint_unrolling(blocks->items[b]);

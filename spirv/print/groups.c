@@ -1,4 +1,4 @@
-/* Prints built-in variables, the collectives that the driver has itself, and NVIDIA's warp instructions. */
+/* Prints built-in variables, and the collectives that the driver has itself. */
 #include "spirv/print/printer.h"
 
 const char *c_built_in(printer *out, const ir_value *built_in) {
@@ -77,39 +77,4 @@ const char *c_collective(printer *out, const ir_value *collective) {
         c_line(out, "%s.s%x = %s%s;", c_name(out, collective), i, type->holds_bool ? "-!!" : "",
                call_on_component(out, collective, i));
     return NULL;
-}
-
-static const struct {
-    ir_op op;
-    const char *definition;
-} warp_functions[] = {
-    {IR_OP_WARP_ACTIVE, "static uint ambi_warp_active(void) {\n"
-                        "    uint mask;\n"
-                        "    __asm__ volatile(\"activemask.b32 %0;\" : \"=r\"(mask));\n"
-                        "    return mask;\n"
-                        "}\n"},
-    {IR_OP_WARP_SHUFFLE, "static uint ambi_warp_shuffle(uint mask, uint value, uint lane) {\n"
-                         "    uint moved;\n"
-                         "    __asm__ volatile(\"shfl.sync.idx.b32 %0, %1, %2, 31, %3;\"\n"
-                         "                 : \"=r\"(moved) : \"r\"(value), \"r\"(lane), \"r\"(mask));\n"
-                         "    return moved;\n"
-                         "}\n"},
-    {IR_OP_WARP_BALLOT,
-     "static uint ambi_warp_ballot(uint mask, uint vote) {\n"
-     "    uint votes;\n"
-     "    __asm__ volatile(\"{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }\"\n"
-     "                 : \"=r\"(votes) : \"r\"(vote), \"r\"(mask));\n"
-     "    return votes;\n"
-     "}\n"},
-    {IR_OP_WARP_BARRIER, "static void ambi_warp_barrier(uint mask) {\n"
-                         "    __asm__ volatile(\"bar.warp.sync %0;\" : : \"r\"(mask) : \"memory\");\n"
-                         "}\n"},
-};
-
-void c_define_warp_function(printer *out, ir_op op) {
-    for (size_t i = 0; i < IR_LENGTH(warp_functions); i++) {
-        if (warp_functions[i].op == op && c_is_new(out, ir_describe_op(op)->spelling))
-            ir_append_format(out->arena, &out->declarations, "__attribute__((always_inline)) %s",
-                             warp_functions[i].definition);
-    }
 }

@@ -209,7 +209,8 @@ const char *c_instruction(printer *out, const ir_value *instruction) {
     case IR_OP_WARP_SHUFFLE:
     case IR_OP_WARP_BALLOT:
     case IR_OP_WARP_BARRIER:
-        c_define_warp_function(out, op);
+    case IR_OP_OPAQUE:
+        c_define_ptx_function(out, op);
         return expand_spelling(out, instruction, ir_describe_op(op)->spelling);
     case SpvOpControlBarrier:
     case SpvOpMemoryBarrier: return c_barrier(out, instruction);

@@ -57,7 +57,7 @@ const char *c_printf(printer *out, const ir_value *instruction);
 const char *c_built_in(printer *out, const ir_value *built_in);
 const char *c_collective(printer *out, const ir_value *collective);
 
-void c_define_warp_function(printer *out, ir_op op);
+void c_define_ptx_function(printer *out, ir_op op);
 const char *c_rounding_suffix(uint64_t mode);
 
 /* What a pointer points to, as an lvalue. */

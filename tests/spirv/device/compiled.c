@@ -139,7 +139,7 @@ static void check_images(const test_program *program) {
     for (size_t i = 0; i < LENGTH(images); i++) clReleaseMemObject(images[i]);
 }
 
-/* NVIDIA's compiler gets the first two wrong from source. */
+/* NVIDIA's compiler gets the first three wrong from source. */
 static void check_nvidias_faults(test_program *program) {
     int32_t out[5] = {1};
     RUN(program, "triples", RANGE(1, 1), BUFFER(out));
@@ -149,6 +149,10 @@ static void check_nvidias_faults(test_program *program) {
     cl_uchar2 dividend = {{13, 14}};
     RUN(program, "spread_remainders", RANGE(1, 1), BUFFER(spread), VALUE(dividend), VALUE(first));
     cr_expect_arr_eq(spread, ((cl_ushort[]){8, 3, 0, 0}), sizeof spread);
+
+    cl_short2 lowest = {{INT16_MIN, INT16_MIN}};
+    RUN(program, "wrapped_shorts", RANGE(1, 1), BUFFER(out), VALUE(lowest));
+    EXPECT_INTS(out, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN);
 
     float sums[4] = {2};
     cl_uint few = 5;

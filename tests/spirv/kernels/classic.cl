@@ -83,6 +83,16 @@ kernel void spread_remainders(global ushort4 *out, uchar2 dividend, ushort first
     vstore4(spread, 0, (global ushort *)out);
 }
 
+/* Each result wraps around to the lowest short. */
+kernel void wrapped_shorts(global int *out, short2 lowest) {
+    short x = lowest.x;
+    out[0] = (short)-x;
+    out[1] = (short)((x >> 14 | 2) * 0xc000);
+    out[2] = (short)abs(x);
+    out[3] = (-lowest).y;
+    out[4] = (short)-(long)lowest.y < -16384 ? SHRT_MIN : 0;
+}
+
 kernel void tile_sums(global float *out, uint few) {
     local float tile[256];
     for (size_t i = get_local_id(0); i < 256; i += get_local_size(0)) tile[i] = (float)i;

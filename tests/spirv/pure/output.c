@@ -31,6 +31,7 @@ Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     expect_text(code, "((float4)(5.0f, 6.0f, 7.0f, 0.0f))");
     expect_text(code, " % ((ushort)5u)");
     cr_expect_null(strstr(code, " % ((ushort2)"));
+    expect_text(strstr(code, "kernel void wrapped_shorts("), " = ambi_opaque(");
 
     const char *hint = strstr(strstr(code, "kernel void tile_sums("), "#pragma unroll 16");
     cr_assert_not_null(hint);
