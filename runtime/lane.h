@@ -6,8 +6,8 @@
 #include "runtime/context.h"
 
 /* A lane that nobody waits for is marked this often, and the host may run this far ahead of it. Without them, retired
- * objects and the driver's own queue would grow without bound. */
-enum { COMMANDS_PER_MARK = 1024, MAX_COMMANDS_AHEAD = 8 * COMMANDS_PER_MARK };
+ * objects and the driver's own queue would grow without bound. A mark costs NVIDIA's driver ten launches. */
+enum { COMMANDS_PER_MARK = 4096, MAX_COMMANDS_AHEAD = 2 * COMMANDS_PER_MARK };
 
 typedef struct lane lane;
 
