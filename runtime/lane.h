@@ -4,10 +4,7 @@
 #define AMBI_RUNTIME_LANE_H
 
 #include "runtime/context.h"
-
-/* A lane that nobody waits for is marked this often, and the host may run this far ahead of it. Without them, retired
- * objects and the driver's own queue would grow without bound. A mark costs NVIDIA's driver ten launches. */
-enum { COMMANDS_PER_MARK = 4096, MAX_COMMANDS_AHEAD = 2 * COMMANDS_PER_MARK };
+#include "runtime/pace.h"
 
 typedef struct lane lane;
 

@@ -1,4 +1,5 @@
 /* Native work among Ambi's, and Ambi's on an application's own objects. */
+#include "runtime/pace.h"
 #include "tests/conformance/fixture.h"
 
 #include "kernels.spv.h"
@@ -141,8 +142,9 @@ Test(opencl, releasing_a_queue_does_not_wait_however_far_ahead_the_host_is, .tim
     OK(ambi_opencl_get_queue(held, &native_queue));
     cl_event gate = clCreateUserEvent(native, NULL);
     cr_assert(!clEnqueueBarrierWithWaitList(native_queue, 1, &gate, NULL));
-    /* With the nine marks between them (runtime/lane.h), one short of the first command that waits for the device. */
-    for (int i = 0; i < 10 * 1024 - 9 - 1; i++) OK(ambi_queue_note_native_work(held, NULL, 0));
+    /* With the marks between them, one short of the first command that waits for the device. */
+    enum { MARKS = MAX_COMMANDS_AHEAD / COMMANDS_PER_MARK + 1, COMMANDS = (MARKS + 1) * COMMANDS_PER_MARK - MARKS - 1 };
+    for (int i = 0; i < COMMANDS; i++) OK(ambi_queue_note_native_work(held, NULL, 0));
     OK(ambi_queue_release(held));
     cr_assert(!clSetUserEventStatus(gate, CL_COMPLETE) && !clReleaseEvent(gate));
 }
