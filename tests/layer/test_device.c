@@ -163,3 +163,25 @@ Test(device, the_layer_refuses_a_short_table_and_a_second_start) {
     cr_assert_null(table->clEnqueueNDRangeKernel, "launches are not intercepted");
     cr_assert_eq(start(entries, table, &count, &table), CL_INVALID_VALUE);
 }
+
+/* PoCL lists the parent as the device of such a context. */
+Test(device, a_sub_device_builds_links_and_loads_binaries) {
+    setenv("POCL_DEVICES", "pthread", 1);
+    setenv("POCL_MAX_PTHREAD_COUNT", "2", 1);
+    open_pocl();
+    assert_cl(clReleaseCommandQueue(queue));
+    assert_cl(clReleaseContext(context));
+    static const cl_device_partition_property halves[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+    static cl_device_id parts[2];
+    assert_cl(clCreateSubDevices(device, halves, 2, parts, NULL));
+    device = parts[1];
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    queue = clCreateCommandQueue(context, device, 0, NULL);
+
+    cl_program program = load_specialisable("show");
+    assert_cl(clCompileProgram(program, 1, &device, NULL, 0, NULL, NULL, NULL, NULL));
+    cr_expect_eq(binary_type(program), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    program = reloaded_from_binary(clLinkProgram(context, 1, &device, NULL, 1, &program, NULL, NULL, NULL));
+    assert_cl(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
+    cr_expect_eq(run(kernel_of(program, "show"), 1).at[0], 5);
+}

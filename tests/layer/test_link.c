@@ -140,13 +140,21 @@ Test(link, an_input_has_to_be_of_the_same_context) {
 Test(link, wrong_options_are_refused) {
     cr_assert_null(link_expecting(CL_INVALID_LINKER_OPTIONS, "-enable-link-options", caller(), library()));
     cr_assert_null(link_expecting(CL_INVALID_LINKER_OPTIONS, "-create-library -no-such-option", library(), NULL));
-    link_expecting(CL_SUCCESS, "-create-library -enable-link-options", library(), NULL);
 }
 
-Test(link, what_is_linked_or_stored_for_linking_cannot_be_built) {
+Test(link, every_standard_link_option_is_taken) {
+    static const char options[] = "-create-library -enable-link-options -cl-denorms-are-zero -cl-no-signed-zeros "
+                                  "-cl-no-signed-zeroes -cl-unsafe-math-optimizations -cl-finite-math-only "
+                                  "-cl-fast-relaxed-math -cl-no-subgroup-ifp";
+    cl_program archive = link_expecting(CL_SUCCESS, options, library(), NULL);
+    cl_program program = link_expecting(CL_SUCCESS, strstr(options, "-cl-"), caller(), archive);
+    cr_assert_eq(result_of(program, "caller"), CALLER_RESULT);
+}
+
+Test(link, what_is_linked_or_stored_for_linking_can_be_built) {
     cl_program object = compiled(load_specialisable("show"));
-    cr_expect_eq(clBuildProgram(linked(object, NULL), 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
-    cr_expect_eq(clBuildProgram(reloaded_from_binary(object), 0, NULL, NULL, NULL, NULL), CL_INVALID_BINARY);
+    cr_expect_eq(result_of(built(linked(object, NULL)), "show"), 5);
+    cr_expect_eq(result_of(built(reloaded_from_binary(object)), "show"), 5);
 }
 
 Test(link, modules_and_opencl_c_share_a_program) {

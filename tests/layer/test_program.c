@@ -175,6 +175,8 @@ Test(program, a_binary_is_built_with_its_own_options_unless_others_are_given) {
     program = reloaded_from_binary(reloaded_from_binary(program));
     cr_expect_str_eq(build_text(program, CL_PROGRAM_BUILD_OPTIONS), "");
     cr_expect(driver_was_given(built(program), "not a name", "-cl-mad-enable"));
+    assert_cl(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    cr_expect(driver_was_given(program, "not a name", "-cl-mad-enable"));
     assert_cl(clBuildProgram(program, 0, NULL, "-cl-finite-math-only", NULL, NULL));
     cr_expect_not(driver_was_given(program, "not a name", "-cl-mad-enable"));
 }

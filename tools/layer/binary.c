@@ -133,8 +133,6 @@ static cl_int read_envelope(layer_program *program, const unsigned char *binary,
     }
     copy_constants(&program->build.constants, &program->constants);
     program->build.binary_type = header.binary_type;
-    program->origin =
-        header.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? FROM_EXECUTABLE_BINARY : FROM_LINKABLE_BINARY;
     for (cl_uint i = 0; i < program->devices.count; i++) program->build.covers[i] = true;
     program->divides_exactly = program->build.divides_exactly = header.divides_exactly;
     return CL_SUCCESS;

@@ -73,8 +73,8 @@ static void forget_devices(layer_program *program) {
 cl_int end_build(layer_program *program, const build_request *request, cl_int status, cl_program_binary_type type) {
     program_build *build = &program->build;
     if (status != CL_SUCCESS || type != build->binary_type) forget_devices(program);
-    for (cl_uint i = 0; i < program->devices.count; i++)
-        build->covers[i] |= device_index(request->devices, program->devices.ids[i]) < request->devices.count;
+    for (cl_uint i = 0; i < request->devices.count; i++)
+        build->covers[device_index(program->devices, request->devices.ids[i])] = true;
     build->status = status == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     build->binary_type = status == CL_SUCCESS ? type : CL_PROGRAM_BINARY_TYPE_NONE;
     return status;
@@ -199,9 +199,10 @@ static cl_int CL_API_CALL build_program(cl_program handle, cl_uint device_count,
                                         const char *options, build_callback notify, void *user_data) {
     layer_program *program = program_find(handle);
     if (!program) return driver.clBuildProgram(handle, device_count, devices, options, notify, user_data);
-    if (program->origin == FROM_LINK) return CL_INVALID_OPERATION;
-    if (program->origin == FROM_LINKABLE_BINARY) return CL_INVALID_BINARY;
-    build_request request = {{devices, device_count}, options ? options : program->stored_options, notify, user_data};
+    /* OpenCL has no build of a linked program, but drivers take one, so only what lacks a whole module is refused. */
+    if (!program->module || program->has_source) return CL_INVALID_OPERATION;
+    if (!options || !*options) options = program->stored_options;
+    build_request request = {{devices, device_count}, options, notify, user_data};
     return build_or_compile(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program, &request);
 }
 
@@ -212,7 +213,7 @@ static cl_int CL_API_CALL compile_program(cl_program handle, cl_uint device_coun
     if (!program)
         return driver.clCompileProgram(handle, device_count, devices, options, header_count, headers, header_names,
                                        notify, user_data);
-    if (program->origin != FROM_IL) return CL_INVALID_OPERATION;
+    if (!program->from_il) return CL_INVALID_OPERATION;
     build_request request = {{devices, device_count}, options, notify, user_data};
     return build_or_compile(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, program, &request);
 }

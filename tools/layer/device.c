@@ -115,9 +115,12 @@ bool context_is_translated(cl_context context) {
 /* ---- Lists of devices ---- */
 
 cl_uint device_index(device_list list, cl_device_id device) {
-    cl_uint at = 0;
-    while (at < list.count && list.ids[at] != device) at++;
-    return at;
+    for (cl_device_id parent; device; device = parent) {
+        for (cl_uint at = 0; at < list.count; at++)
+            if (list.ids[at] == device) return at;
+        if (driver.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, NULL) != CL_SUCCESS) break;
+    }
+    return list.count;
 }
 
 cl_int settle_devices(device_list allowed, device_list *given) {

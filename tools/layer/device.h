@@ -18,7 +18,7 @@ bool platform_is_translated(cl_platform_id platform);
 /* The caller frees the list. NULL, with a count of 0, after a failure. */
 cl_device_id *context_devices(cl_context context, cl_uint *count, cl_int *status);
 
-/* `list.count` if the device is not in it. */
+/* `list.count` if the device is not in it. A sub-device also counts as its parent, which PoCL lists in its place. */
 cl_uint device_index(device_list list, cl_device_id device);
 
 /* Checks the device list of a call, and makes an empty one stand for all of `allowed`. */

@@ -148,7 +148,6 @@ static cl_int run_link(layer_program *program, link_plan *plan, const build_requ
     bool is_library = has_option(request->options, "-create-library");
     if (!is_library && has_option(request->options, "-enable-link-options")) return CL_INVALID_LINKER_OPTIONS;
     if (is_library && driver_refuses_options(program, request)) return CL_INVALID_LINKER_OPTIONS;
-    program->origin = FROM_LINK;
     program->has_source = plan->object_count > 0;
     program->divides_exactly = plan->divides_exactly;
 

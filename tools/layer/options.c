@@ -21,6 +21,9 @@ static const char *const dropped_prefixes[] = {
     "-spir-std=",
     "-create-library",
     "-enable-link-options",
+    /* Standard, but PoCL refuses them. They only allow optimisations. */
+    "-cl-no-signed-zeroes",
+    "-cl-no-subgroup-ifp",
 };
 
 /* Dropped together with the word that follows. */

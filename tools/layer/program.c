@@ -182,7 +182,7 @@ static cl_program CL_API_CALL create_program_with_il(cl_context context, const v
     cl_int status;
     layer_program *program = program_create(context, (device_list){0}, &status);
     if (!program) return with_status(NULL, status, status_out);
-    program->origin = FROM_IL;
+    program->from_il = true;
 
     spirv_error error;
     status = program_load(program, il, size, &error);
@@ -194,8 +194,7 @@ static cl_program CL_API_CALL create_program_with_il(cl_context context, const v
 
 static cl_int CL_API_CALL set_specialization_constant(cl_program handle, cl_uint id, size_t size, const void *value) {
     layer_program *program = program_find(handle);
-    if (program)
-        return program->origin == FROM_IL ? program_set_constant(program, id, size, value) : CL_INVALID_PROGRAM;
+    if (program) return program->from_il ? program_set_constant(program, id, size, value) : CL_INVALID_PROGRAM;
 
     /* A driver without SPIR-V may have no such entry at all. */
     cl_context context = NULL;

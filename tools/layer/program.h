@@ -34,17 +34,15 @@ typedef struct {
     cl_mem state; /* the program-scope variables, if the driver has none: a hidden last argument of every kernel */
 } program_build;
 
-typedef enum { FROM_IL, FROM_EXECUTABLE_BINARY, FROM_LINKABLE_BINARY, FROM_LINK } program_origin;
-
 typedef struct {
     cl_program handle;
     cl_context context;
     device_list devices;   /* owns its ids */
     bool has_every_device; /* of the context and in its order, as the driver's programs have */
-    program_origin origin;
-    char *stored_options; /* those that its binary was built with, or NULL */
-    bool has_source;      /* linked with programs of the driver, so `code` is only a part of it */
-    bool divides_exactly; /* whatever a build's options are, as its binary or an input of its link did */
+    bool from_il;          /* not made by a link or from a binary */
+    char *stored_options;  /* those that its binary was built with, or NULL */
+    bool has_source;       /* linked with programs of the driver, so `code` is only a part of it */
+    bool divides_exactly;  /* whatever a build's options are, as its binary or an input of its link did */
 
     /* Fixed once the application has the handle. Both are NULL after a failed link. */
     void *code;

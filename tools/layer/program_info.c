@@ -42,7 +42,7 @@ static cl_int reply_program_info(layer_program *program, cl_program_info name, q
     switch (name) {
     case CL_PROGRAM_REFERENCE_COUNT: return reply_uint(reply, program_references(program));
     case CL_PROGRAM_SOURCE: return reply_text(reply, "");
-    case CL_PROGRAM_IL: return reply_bytes(reply, program->code, program->origin == FROM_IL ? program->code_size : 0);
+    case CL_PROGRAM_IL: return reply_bytes(reply, program->code, program->from_il ? program->code_size : 0);
     case CL_PROGRAM_NUM_DEVICES:
         if (is_drivers) break;
         return reply_uint(reply, program->devices.count);
