@@ -181,6 +181,10 @@ Test(device, a_sub_device_builds_links_and_loads_binaries) {
     cl_program program = load_specialisable("show");
     assert_cl(clCompileProgram(program, 1, &device, NULL, 0, NULL, NULL, NULL, NULL));
     cr_expect_eq(binary_type(program), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    program = reloaded_from_binary(program);
+    cl_int status;
+    program = clLinkProgram(context, 0, NULL, "-create-library", 1, &program, NULL, NULL, &status);
+    assert_cl(status);
     program = reloaded_from_binary(clLinkProgram(context, 1, &device, NULL, 1, &program, NULL, NULL, NULL));
     assert_cl(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
     cr_expect_eq(run(kernel_of(program, "show"), 1).at[0], 5);

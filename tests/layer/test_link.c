@@ -157,6 +157,23 @@ Test(link, what_is_linked_or_stored_for_linking_can_be_built) {
     cr_expect_eq(result_of(built(reloaded_from_binary(object)), "show"), 5);
 }
 
+Test(link, a_build_keeps_the_options_of_the_link) {
+    cl_program program = built(link_expecting(CL_SUCCESS, "-cl-finite-math-only", caller(), library()));
+    cr_expect(driver_was_given(program, "caller", "-cl-finite-math-only"));
+}
+
+Test(link, a_build_leaves_a_program_with_opencl_c_whole) {
+    cl_program source = compiled(load_source("kernel void from_source(global int *out) { *out = 3; }"));
+    cl_program object = compiled(load_specialisable("show"));
+    cl_program archive = link_expecting(CL_SUCCESS, "-create-library", object, source);
+    cr_expect_eq(clBuildProgram(archive, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
+
+    cl_program program = built(linked(object, source)), stored = built(reloaded_from_binary(program));
+    cr_expect(result_of(program, "from_source") == 3 && result_of(program, "show") == 5);
+    cr_expect(result_of(stored, "from_source") == 3 && result_of(stored, "show") == 5);
+    cr_expect_eq(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION, "it has kernels");
+}
+
 Test(link, modules_and_opencl_c_share_a_program) {
     cl_program source = compiled(load_source("kernel void from_source(global int *out) { *out = 3; }"));
     cl_program program = linked(compiled(load_specialisable("not a name")), source);

@@ -63,6 +63,30 @@ Test(pair, a_build_is_for_the_devices_that_it_names) {
     cr_expect_str_eq(build_text(program, CL_PROGRAM_BUILD_OPTIONS), "");
 }
 
+/* PoCL's own answer has one entry after such builds. */
+Test(pair, devices_built_one_by_one_each_have_a_binary) {
+    cl_program program = load_specialisable("show");
+    for (size_t i = 0; i < 2; i++) assert_cl(clBuildProgram(program, 1, &pair[i], NULL, NULL, NULL));
+    size_t sizes[2] = {0}, size;
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &size));
+    cr_expect(size == sizeof sizes && sizes[0] > 0 && sizes[1] > 0);
+}
+
+Test(pair, no_device_gets_what_another_was_compiled_with) {
+    cl_program program = compiled_for(pair[0], load_specialisable("show"));
+    assert_cl(clSetProgramSpecializationConstant(program, 1, sizeof(cl_int), &(cl_int){8}));
+    expect_last_binary(compiled_for(device, program), 2);
+
+    assert_cl(clCompileProgram(program, 1, pair, "-cl-fp32-correctly-rounded-divide-sqrt", 0, NULL, NULL, NULL, NULL));
+    expect_last_binary(compiled_for(device, program), 2);
+}
+
+Test(pair, a_device_named_twice_counts_once) {
+    cl_program object = compiled(load_specialisable("show"));
+    expect_last_binary(clLinkProgram(context, 2, (cl_device_id[]){device, device}, NULL, 1, &object, NULL, NULL, NULL),
+                       1);
+}
+
 Test(pair, a_link_or_a_binary_has_only_the_devices_that_it_names) {
     cl_program object = compiled(load_specialisable("show"));
     cl_program program = clLinkProgram(context, 1, &device, NULL, 1, &object, NULL, NULL, NULL);

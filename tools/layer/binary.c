@@ -44,7 +44,11 @@ static bool kernels_need_the_layer(const layer_program *program) {
 static bool takes_drivers_binaries(const layer_program *program) {
     for (cl_uint i = 0; i < program->devices.count; i++)
         if (!program->build.covers[i]) return false;
-    return program->has_every_device && program->build.translated && !kernels_need_the_layer(program);
+    if (!program->has_every_device || !program->build.translated || kernels_need_the_layer(program)) return false;
+    /* PoCL answers only for the devices of the latest build. */
+    size_t size = 0;
+    driver.clGetProgramInfo(program->build.translated, CL_PROGRAM_BINARY_SIZES, 0, NULL, &size);
+    return size == program->devices.count * sizeof(size_t);
 }
 
 static const char *options_to_store(const layer_program *program) {

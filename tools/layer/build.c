@@ -50,6 +50,17 @@ void add_to_log(program_build *build, const char *format, ...) {
     build->log = longer;
 }
 
+static void forget_devices(layer_program *program) {
+    memset(program->build.covers, 0, program->devices.count * sizeof *program->build.covers);
+}
+
+/* A constant keeps its place in a list once it is set. */
+static bool same_constants(const constant_list *earlier, const constant_list *later) {
+    for (uint32_t i = 0; i < earlier->count; i++)
+        if (earlier->values[i].bits != later->values[i].bits) return false;
+    return earlier->count == later->count;
+}
+
 cl_int begin_build(layer_program *program, const char *options) {
     if (program->kernel_count) return CL_INVALID_OPERATION;
     char *copy = strdup(options ? options : "");
@@ -60,13 +71,13 @@ cl_int begin_build(layer_program *program, const char *options) {
     free(build->log);
     build->options = copy;
     build->log = NULL;
-    build->divides_exactly = program->divides_exactly || has_option(options, EXACT_DIVISION);
+    bool divides_exactly = program->divides_exactly || has_option(options, EXACT_DIVISION);
+    /* These two are all that a compiled object consists of, besides the module. */
+    bool is_same = divides_exactly == build->divides_exactly && same_constants(&build->constants, &program->constants);
+    if (build->binary_type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT && !is_same) forget_devices(program);
+    build->divides_exactly = divides_exactly;
     copy_constants(&build->constants, &program->constants);
     return CL_SUCCESS;
-}
-
-static void forget_devices(layer_program *program) {
-    memset(program->build.covers, 0, program->devices.count * sizeof *program->build.covers);
 }
 
 /* There is one record, so other devices keep their place in it only if it still describes them. */
@@ -195,14 +206,29 @@ static cl_int build_or_compile(cl_program_binary_type type, layer_program *progr
     return status;
 }
 
+/* The module is only a part of such a program, so the executable that the link made stays as it is. */
+static cl_int build_with_source(layer_program *program, build_request *request) {
+    cl_int status = settle_request(program, request);
+    if (status != CL_SUCCESS) return status;
+
+    pthread_mutex_lock(&program->lock);
+    bool is_built = program_is_executable(program) && !program->kernel_count;
+    for (cl_uint i = 0; i < request->devices.count; i++) is_built &= program_covers(program, request->devices.ids[i]);
+    pthread_mutex_unlock(&program->lock);
+
+    if (is_built && request->notify) request->notify(program->handle, request->user_data);
+    return is_built ? CL_SUCCESS : CL_INVALID_OPERATION;
+}
+
 static cl_int CL_API_CALL build_program(cl_program handle, cl_uint device_count, const cl_device_id *devices,
                                         const char *options, build_callback notify, void *user_data) {
     layer_program *program = program_find(handle);
     if (!program) return driver.clBuildProgram(handle, device_count, devices, options, notify, user_data);
-    /* OpenCL has no build of a linked program, but drivers take one, so only what lacks a whole module is refused. */
-    if (!program->module || program->has_source) return CL_INVALID_OPERATION;
     if (!options || !*options) options = program->stored_options;
     build_request request = {{devices, device_count}, options, notify, user_data};
+    /* OpenCL has no build of a linked program, but drivers take one. */
+    if (program->has_source) return build_with_source(program, &request);
+    if (!program->module) return CL_INVALID_OPERATION;
     return build_or_compile(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program, &request);
 }
 

@@ -6,6 +6,7 @@
 #include "tools/layer/options.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* ---- Planning ---- */
 
@@ -150,6 +151,8 @@ static cl_int run_link(layer_program *program, link_plan *plan, const build_requ
     if (is_library && driver_refuses_options(program, request)) return CL_INVALID_LINKER_OPTIONS;
     program->has_source = plan->object_count > 0;
     program->divides_exactly = plan->divides_exactly;
+    program->stored_options = strdup(request->options ? request->options : "");
+    if (!program->stored_options) return CL_OUT_OF_HOST_MEMORY;
 
     cl_int status = begin_build(program, request->options);
     if (status == CL_SUCCESS && plan->module_count) status = load_linked_modules(program, plan);

@@ -33,19 +33,29 @@ static void destroy(layer_program *program) {
     free(program);
 }
 
+/* Each device is kept once, and as the context names it, so that any two programs of a context agree on it. */
+static cl_int choose_devices(layer_program *program, device_list all, device_list given) {
+    cl_device_id *own = calloc(given.count, sizeof *own);
+    device_list *chosen = &program->devices;
+    chosen->ids = own;
+    program->build.covers = calloc(given.count, sizeof(bool));
+    if (!own || !program->build.covers) return CL_OUT_OF_HOST_MEMORY;
+    for (cl_uint i = 0; i < given.count; i++) {
+        cl_uint listed = device_index(all, given.ids[i]), at = 0;
+        if (listed == all.count) return CL_INVALID_DEVICE;
+        while (at < chosen->count && own[at] != all.ids[listed]) at++;
+        if (at == chosen->count) own[chosen->count++] = all.ids[listed];
+    }
+    program->has_every_device = chosen->count == all.count && memcmp(own, all.ids, all.count * sizeof *own) == 0;
+    return CL_SUCCESS;
+}
+
 static cl_int take_devices(layer_program *program, device_list given) {
     cl_uint count;
     cl_int status;
     cl_device_id *all = context_devices(program->context, &count, &status);
     if (all) status = settle_devices((device_list){all, count}, &given);
-    if (all && status == CL_SUCCESS) {
-        size_t size = given.count * sizeof *all;
-        cl_device_id *own = malloc(size);
-        program->devices = (device_list){own ? memcpy(own, given.ids, size) : NULL, given.count};
-        program->has_every_device = given.count == count && memcmp(given.ids, all, size) == 0;
-        program->build.covers = calloc(given.count, sizeof(bool));
-        if (!own || !program->build.covers) status = CL_OUT_OF_HOST_MEMORY;
-    }
+    if (all && status == CL_SUCCESS) status = choose_devices(program, (device_list){all, count}, given);
     free(all);
     return status;
 }

@@ -40,11 +40,11 @@ typedef struct {
     device_list devices;   /* owns its ids */
     bool has_every_device; /* of the context and in its order, as the driver's programs have */
     bool from_il;          /* not made by a link or from a binary */
-    char *stored_options;  /* those that its binary was built with, or NULL */
+    char *stored_options;  /* those of its binary or its link, or NULL */
     bool has_source;       /* linked with programs of the driver, so `code` is only a part of it */
     bool divides_exactly;  /* whatever a build's options are, as its binary or an input of its link did */
 
-    /* Fixed once the application has the handle. Both are NULL after a failed link. */
+    /* Fixed once the application has the handle. Both may be NULL if it failed to link, or has source. */
     void *code;
     size_t code_size;
     spirv_module *module;
