@@ -46,6 +46,7 @@ struct pool {
     heap heaps[KINDS];
     slab *oldest_empty, *newest_empty;
     uint64_t empty_bytes;
+    usage evicted_usage; /* of the slabs that have left the pool: the driver gets them back only when it is over */
     window *windows[1 << WINDOW_CACHE_BITS];
     ambi_memory_stats stats;
 };
@@ -160,13 +161,13 @@ static void unlist(pool *self, slab *empty) {
 }
 
 /* Takes the oldest empty slab out of the pool and adds it, and its cached windows, to a list for release_all(). */
-static void evict_oldest(pool *self, object **evicted, usage *use) {
+static void evict_oldest(pool *self, object **evicted) {
     slab *empty = self->oldest_empty;
     block *whole = empty->whole;
     unlist(self, empty);
     heap_remove(&self->heaps[empty->kind], whole);
     usage_note(&empty->base.usage, whole->usage);
-    *use = usage_merge(*use, whole->usage);
+    self->evicted_usage = usage_merge(usage_pending(self->context, self->evicted_usage), whole->usage);
     free(whole);
 
     empty->base.next_retired = *evicted;
@@ -188,13 +189,13 @@ static void release_all(object *evicted) {
     }
 }
 
-/* Frees empty slabs until `wanted` bytes have gone back to the driver, waiting for their last work. */
+/* Frees `wanted` bytes of empty slabs, and those that the cache limit has evicted, waiting for their last work. */
 static ambi_status shed(pool *self, uint64_t wanted) {
     object *evicted = NULL;
-    usage use = {0, 0};
     os_lock(&self->lock);
     uint64_t keep = self->empty_bytes > wanted ? self->empty_bytes - wanted : 0;
-    while (self->empty_bytes > keep) evict_oldest(self, &evicted, &use);
+    while (self->empty_bytes > keep) evict_oldest(self, &evicted);
+    usage use = self->evicted_usage;
     os_unlock(&self->lock);
     ambi_status status = usage_wait(self->context, use);
     release_all(evicted);
@@ -323,7 +324,7 @@ void pool_free(pool *self, const allocation *freed, usage use) {
     taken->usage = usage_merge(taken->usage, use);
     block *joined = heap_give(&self->heaps[taken->slab->kind], taken);
     if (block_is_whole_slab(joined)) list_as_empty(self, joined);
-    while (self->empty_bytes > self->cache_limit) evict_oldest(self, &evicted, &use);
+    while (self->empty_bytes > self->cache_limit) evict_oldest(self, &evicted);
     os_unlock(&self->lock);
     release_all(evicted);
 }

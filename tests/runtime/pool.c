@@ -69,6 +69,15 @@ Test(pool, the_cache_limit_drops_the_oldest_slab) {
     OK(ambi_context_release(context));
 }
 
+Test(pool, slabs_past_the_cache_limit_do_not_pile_up_behind_work_that_nobody_waits_for) {
+    OK(ambi_context_create(&(ambi_context_desc){sizeof(ambi_context_desc), .memory_cache_limit = MIB}, &context));
+    OK(ambi_queue_create(context, NULL, &queue));
+    for (int round = 0; round < 20; round++) OK(ambi_buffer_release(filled(allocate(8 * MIB), 1)));
+    cr_assert_leq(stats().peak_reserved_bytes, 16 * MIB, "it held %zu MiB", stats().peak_reserved_bytes / MIB);
+    OK(ambi_queue_release(queue));
+    OK(ambi_context_release(context));
+}
+
 Test(pool, running_out_trims_and_retries_before_it_fails) {
     use_simulator();
     setenv("AMBI_SIM_MEMORY_MIB", "64", 1);
