@@ -149,8 +149,8 @@ static const char *jump(printer *out, const ir_block *from, const ir_block *to) 
     return c_format(out, "goto block%u%s;", to->index, repeats ? "_again" : "");
 }
 
-/* Hints, and a driver's own settings for loops, apply only to loop statements: PoCL unrolls a loop of gotos that it would
- * have left alone as a `for`. Only the way back to the header has to be inside the statement. */
+/* Hints, and a driver's own settings for loops, apply only to loop statements: PoCL unrolls a loop of gotos that it
+ * would have left alone as a `for`. Only the way back to the header has to be inside the statement. */
 static void print_label(printer *out, const ir_block *block) {
     const block_plan *plan = block->scratch;
     uint32_t index = block->index;
