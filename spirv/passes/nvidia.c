@@ -24,6 +24,8 @@ static bool may_become_negation(const ir_value *instruction) {
     switch (instruction->op) {
     case SpvOpSNegate:
     case SpvOpIMul:
+    case SpvOpNot:        /* ~x + 1 */
+    case SpvOpBitwiseXor: /* the same, and (x + sign) ^ sign */
     case IR_STD(SAbs): return true;
     case SpvOpISub: return !ir_is_constant(instruction->operands[1]);
     case SpvOpUConvert:

@@ -151,8 +151,9 @@ static void check_nvidias_faults(test_program *program) {
     cr_expect_arr_eq(spread, ((cl_ushort[]){8, 3, 0, 0}), sizeof spread);
 
     cl_short2 lowest = {{INT16_MIN, INT16_MIN}};
-    RUN(program, "wrapped_shorts", RANGE(1, 1), BUFFER(out), VALUE(lowest));
-    EXPECT_INTS(out, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN);
+    cl_int wrapped[7] = {0};
+    RUN(program, "wrapped_shorts", RANGE(1, 1), BUFFER(wrapped), VALUE(lowest));
+    EXPECT_INTS(wrapped, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN);
 
     float sums[4] = {2};
     cl_uint few = 5;

@@ -91,6 +91,8 @@ kernel void wrapped_shorts(global int *out, short2 lowest) {
     out[2] = (short)abs(x);
     out[3] = (-lowest).y;
     out[4] = (short)-(long)lowest.y < -16384 ? SHRT_MIN : 0;
+    out[5] = (~lowest + (short)1).x;
+    out[6] = ((lowest + (lowest >> 15)) ^ (lowest >> 15)).y;
 }
 
 kernel void tile_sums(global float *out, uint few) {
