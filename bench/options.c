@@ -67,6 +67,7 @@ static void check_combination(struct argp_state *state) {
     if (self->input && unused) argp_error(state, "--input measures nothing, so it cannot obey --%s", unused);
     if (self->settings.quick && self->has_seconds)
         argp_error(state, "--quick takes three samples, so it cannot obey --seconds");
+    if (self->list && self->compare) argp_error(state, "--list prints only names, so it cannot obey --compare");
     for (page_kind kind = 0; kind < PAGE_KINDS; kind++) {
         if (self->list && self->pages[kind]) argp_error(state, "--list prints only names, and writes no report");
     }

@@ -101,6 +101,7 @@ Test(command, wrong_usage_names_the_mistake) {
     expect_outcome("bench --input a.json --device gpu", 2, "cannot obey --device");
     expect_outcome("bench --quick --seconds 2", 2, "cannot obey --seconds");
     expect_outcome("bench --list --json", 2, "writes no report");
+    expect_outcome("bench --list --compare old.json", 2, "cannot obey --compare");
     expect_outcome("bench --html run.json", 2, "use --input");
     expect_outcome("bench -h", 0, "--filter=PATTERNS");
 }
