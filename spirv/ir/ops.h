@@ -17,7 +17,8 @@ enum {
     IR_OP_WARP_SHUFFLE,       /* mask, value, source lane */
     IR_OP_WARP_BALLOT,        /* mask, vote */
     IR_OP_WARP_BARRIER,       /* mask */
-    IR_OP_OPAQUE,             /* NVIDIA's: a 32-bit value, of whose origin the optimiser knows nothing */
+    IR_OP_NARROW_INT,         /* NVIDIA's: the low 16 bits, of whose origin the optimiser knows nothing */
+    IR_OP_NARROW_LONG,
     IR_OP_FIRST_STD = 0x20000,
 };
 #define IR_STD(name) (IR_OP_FIRST_STD + OpenCLstd_##name)

@@ -41,18 +41,19 @@ static ir_value *negate_in_32_bits(ir_builder *builder, ir_value *instruction, v
     (void)context;
     if (!may_become_negation(instruction)) return NULL;
     const ir_type *word = ir_int_type(builder->module, 32), *type = instruction->type;
-    bool is_vector = type->kind == IR_VECTOR;
+    bool is_vector = type->kind == IR_VECTOR, converts = ir_op_has(instruction->op, IR_OP_CONVERTS);
     ir_value *parts[16];
     for (uint32_t i = 0; i < ir_components(type); i++) {
         ir_value *operands[2] = {NULL};
         for (uint32_t j = 0; j < instruction->operand_count; j++) {
             ir_value *whole = instruction->operands[j];
-            operands[j] = ir_build_resize(builder, word, is_vector ? ir_build_extract(builder, whole, i) : whole, true);
+            ir_value *part = is_vector ? ir_build_extract(builder, whole, i) : whole;
+            operands[j] = converts ? part : ir_build_resize(builder, word, part, true);
         }
-        ir_value *wide = ir_op_has(instruction->op, IR_OP_CONVERTS)
-                             ? operands[0]
-                             : ir_build(builder, instruction->op, word, instruction->operand_count, operands);
-        parts[i] = ir_build_resize(builder, ir_scalar_of(type), IR_BUILD(builder, IR_OP_OPAQUE, word, wide), false);
+        ir_value *wide =
+            converts ? operands[0] : ir_build(builder, instruction->op, word, instruction->operand_count, operands);
+        ir_op narrow = wide->type == word ? IR_OP_NARROW_INT : IR_OP_NARROW_LONG;
+        parts[i] = IR_BUILD(builder, narrow, ir_scalar_of(type), wide);
     }
     return is_vector ? ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts) : parts[0];
 }

@@ -149,6 +149,24 @@ static const char *jump(printer *out, const ir_block *from, const ir_block *to) 
     return c_format(out, "goto block%u%s;", to->index, repeats ? "_again" : "");
 }
 
+static bool starts_from_constant(const ir_block *header) {
+    for (const ir_value *phi = header->first; phi->op == SpvOpPhi; phi = phi->next) {
+        bool is_set = true;
+        for (uint32_t i = 0; i < phi->operand_count && is_set; i++)
+            is_set = phi->operands[i]->op == SpvOpConstant || ir_dominates(header, phi->targets[i]);
+        if (is_set) return true;
+    }
+    return false;
+}
+
+/* With no instruction on the way into a loop, NVIDIA's assembler may merge it with the loop around it. Work-items that
+ * leave the inner one at different times then each advance the outer one's counter, which the warp shares. A counter of
+ * the loop's own is such an instruction; other loops get one that only profilers notice. */
+static void keep_loop_apart(printer *out, const ir_block *header) {
+    if ((out->target->features & SPIRV_FEATURE_INLINE_PTX) && !starts_from_constant(header))
+        c_line(out, "__asm__ volatile(\"pmevent 0;\");");
+}
+
 /* Hints, and a driver's own settings for loops, apply only to loop statements: PoCL unrolls a loop of gotos that it
  * would have left alone as a `for`. Only the way back to the header has to be inside the statement. */
 static void print_label(printer *out, const ir_block *block) {
@@ -156,6 +174,7 @@ static void print_label(printer *out, const ir_block *block) {
     uint32_t index = block->index;
     if (index) ir_append_format(out->arena, &out->body, "block%u:;\n", index);
     if (!plan->heads_loop) return;
+    keep_loop_apart(out, block);
     if (plan->unroll)
         ir_append_format(out->arena, &out->body, "#pragma unroll%s\n",
                          plan->unroll == IR_UNROLL_FULLY ? "" : c_format(out, " %u", plan->unroll));

@@ -26,11 +26,17 @@ static const struct {
     {IR_OP_WARP_BARRIER, "static void ambi_warp_barrier(uint mask) {\n"
                          "    __asm__ volatile(\"bar.warp.sync %0;\" : : \"r\"(mask) : \"memory\");\n"
                          "}\n"},
-    {IR_OP_OPAQUE, "static uint ambi_opaque(uint value) {\n"
-                   "    uint same;\n"
-                   "    __asm__(\"mov.b32 %0, %1;\" : \"=r\"(same) : \"r\"(value));\n"
-                   "    return same;\n"
-                   "}\n"},
+    /* One step for each width: where a long is narrowed in two, the assembler may overwrite a part of it. */
+    {IR_OP_NARROW_INT, "static ushort ambi_narrow_int(uint value) {\n"
+                       "    ushort low;\n"
+                       "    __asm__(\"cvt.u16.u32 %0, %1;\" : \"=h\"(low) : \"r\"(value));\n"
+                       "    return low;\n"
+                       "}\n"},
+    {IR_OP_NARROW_LONG, "static ushort ambi_narrow_long(ulong value) {\n"
+                        "    ushort low;\n"
+                        "    __asm__(\"cvt.u16.u64 %0, %1;\" : \"=h\"(low) : \"l\"(value));\n"
+                        "    return low;\n"
+                        "}\n"},
 };
 
 void c_define_ptx_function(printer *out, ir_op op) {

@@ -139,7 +139,6 @@ static void check_images(const test_program *program) {
     for (size_t i = 0; i < LENGTH(images); i++) clReleaseMemObject(images[i]);
 }
 
-/* NVIDIA's compiler gets the first three wrong from source. */
 static void check_nvidias_faults(test_program *program) {
     int32_t out[5] = {1};
     RUN(program, "triples", RANGE(1, 1), BUFFER(out));
@@ -154,6 +153,16 @@ static void check_nvidias_faults(test_program *program) {
     cl_int wrapped[7] = {0};
     RUN(program, "wrapped_shorts", RANGE(1, 1), BUFFER(wrapped), VALUE(lowest));
     EXPECT_INTS(wrapped, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN, INT16_MIN);
+
+    cl_ulong4 factors = {{0x10305, 0x20406, 7}};
+    cl_uint scale = 3, at = 2;
+    cl_int parts[2] = {0};
+    RUN(program, "short_parts", RANGE(1, 1), BUFFER(parts), VALUE(factors), VALUE(scale), VALUE(at));
+    EXPECT_INTS(parts, 0x0c12, 3);
+
+    cl_int turns[35] = {[17] = 9};
+    RUN(program, "retries", RANGE(16, 8), BUFFER(turns));
+    for (int i = 0; i < 16; i++) cr_expect_eq(turns[i], i < 8 ? 1 + 2 : 1 + 2 + 3, "work-item %d", i);
 
     float sums[4] = {2};
     cl_uint few = 5;

@@ -95,6 +95,45 @@ kernel void wrapped_shorts(global int *out, short2 lowest) {
     out[6] = ((lowest + (lowest >> 15)) ^ (lowest >> 15)).y;
 }
 
+/* The longs are still needed after their low parts have been packed together. */
+kernel void short_parts(global int *out, ulong4 factors, uint scale, uint at) {
+    ulong3 products = factors.xyz * scale;
+    short3 parts[3] = {__builtin_convertvector(products, short3)};
+    out[0] = parts[at - 2].y;
+    out[1] = ((char *)&products)[at];
+}
+
+/* The inner loop has no counter of its own, and work-items leave it at different times and by two ways. */
+kernel void retries(global uint *out) {
+    local uint shared[8];
+    uint id = get_global_id(0), trace = id, fuel = 6, got = 0;
+    float sum = out[id];
+    for (uint turn = 0; turn < 2 + get_group_id(0); turn++) {
+    again:
+        trace += 83;
+        if (out[trace % 3 + 16] || sum == out[(trace >> 13 & 1) + 16]) {
+            trace = trace * 31 + 200;
+            if (sum < out[(id & 1) + 17] && fuel) {
+                fuel--;
+                goto again;
+            }
+            sum += 1;
+        } else {
+            trace = trace * 31 + 826;
+            if (id & 2 && fuel) {
+                fuel--;
+                goto again;
+            }
+        }
+        shared[id % 8] = turn;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        got += 1 + shared[(id + 1) % 8];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[id] = got;
+    out[id + 19] = trace;
+}
+
 kernel void tile_sums(global float *out, uint few) {
     local float tile[256];
     for (size_t i = get_local_id(0); i < 256; i += get_local_size(0)) tile[i] = (float)i;

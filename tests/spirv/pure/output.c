@@ -31,11 +31,16 @@ Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     expect_text(code, "((float4)(5.0f, 6.0f, 7.0f, 0.0f))");
     expect_text(code, " % ((ushort)5u)");
     cr_expect_null(strstr(code, " % ((ushort2)"));
-    expect_text(strstr(code, "kernel void wrapped_shorts("), " = ambi_opaque(");
+    expect_text(strstr(code, "kernel void wrapped_shorts("), " = ambi_narrow_int(");
+    expect_text(strstr(code, "kernel void short_parts("), " = ambi_narrow_long(");
+    const char *apart = strstr(strstr(code, "kernel void retries("), "pmevent");
+    cr_expect(apart && apart < strstr(code, "kernel void tile_sums("));
+    cr_expect_null(strstr(print(EMBEDDED(classic_llvm_O2)), "pmevent"));
 
     const char *hint = strstr(strstr(code, "kernel void tile_sums("), "#pragma unroll 16");
     cr_assert_not_null(hint);
     cr_expect_null(strstr(hint + 1, "#pragma unroll"), "the loop of unknown length is left to the driver");
+    cr_expect_null(strstr(hint, "pmevent"), "both loops count from a constant");
     cr_expect_null(strstr(print(EMBEDDED(classic_llvm_O2)), "#pragma unroll 16"));
 }
 
