@@ -17,6 +17,7 @@ enum {
     IR_OP_WARP_SHUFFLE,       /* mask, value, source lane */
     IR_OP_WARP_BALLOT,        /* mask, vote */
     IR_OP_WARP_BARRIER,       /* mask */
+    IR_OP_LANE_ZERO,          /* NVIDIA's: a 0 that seems to differ between work-items */
     IR_OP_NARROW_INT,         /* NVIDIA's: the low 16 bits, of whose origin the optimiser knows nothing */
     IR_OP_NARROW_LONG,
     IR_OP_FIRST_STD = 0x20000,

@@ -19,6 +19,33 @@ static ir_value *divide_by_component(ir_builder *builder, ir_value *division, vo
     return ir_build(builder, SpvOpCompositeConstruct, division->type, count, parts);
 }
 
+/* The assembler folds this conversion into one from a float before it, and so loses that one's lower limit of 0. */
+static ir_value *saturate_by_minimum(ir_builder *builder, ir_value *conversion, void *context) {
+    (void)context;
+    if (conversion->op != SpvOpSatConvertUToS) return NULL;
+    ir_value *operand = conversion->operands[0];
+    uint32_t bits = ir_scalar_of(conversion->type)->bits;
+    if (bits <= ir_scalar_of(operand->type)->bits)
+        operand = ir_build_with_constant(builder, IR_STD(UMin), operand, ir_mask(bits - 1));
+    return ir_build_resize(builder, conversion->type, operand, false);
+}
+
+/* Producers narrow a vector's component to a byte by seeing the vector as bytes. The compiler then takes that byte with
+ * its neighbour still attached, and may leave out a later extension of the sign. */
+static ir_value *shift_byte_out(ir_builder *builder, ir_value *extract, void *context) {
+    (void)context;
+    if (extract->op != SpvOpCompositeExtract || extract->type != ir_int_type(builder->module, 8)) return NULL;
+    const ir_value *bytes = extract->operands[0];
+    if (bytes->op != SpvOpBitcast || bytes->operands[0]->type->kind != IR_VECTOR) return NULL;
+    ir_value *whole = bytes->operands[0];
+    uint32_t bits = whole->type->element->bits;
+    uint64_t first_bit = 8 * extract->indices[0];
+    ir_value *part = ir_build_extract(builder, whole, first_bit / bits);
+    part = ir_build_bitcast(builder, ir_int_type(builder->module, bits), part);
+    part = ir_build_with_constant(builder, SpvOpShiftRightLogical, part, first_bit % bits);
+    return ir_build_resize(builder, extract->type, part, false);
+}
+
 static bool may_become_negation(const ir_value *instruction) {
     if (!ir_is(instruction->type, IR_INT) || ir_scalar_of(instruction->type)->bits != 16) return false;
     switch (instruction->op) {
@@ -101,9 +128,12 @@ static void hint_unrolling(ir_block *loop) {
 
 void ir_suit_nvidia(ir_module *module) {
     ir_rewrite(module, divide_by_component, NULL);
+    ir_rewrite(module, saturate_by_minimum, NULL);
+    ir_rewrite(module, shift_byte_out, NULL);
     ir_rewrite(module, negate_in_32_bits, NULL);
     for (uint32_t f = 0; f < module->functions.count; f++) {
         const ir_blocks *blocks = &module->functions.items[f]->blocks;
         for (uint32_t b = 0; b < blocks->count; b++) hint_unrolling(blocks->items[b]);
+        ir_unshare_loop_variables(module->functions.items[f]);
     }
 }

@@ -209,6 +209,7 @@ const char *c_instruction(printer *out, const ir_value *instruction) {
     case IR_OP_WARP_SHUFFLE:
     case IR_OP_WARP_BALLOT:
     case IR_OP_WARP_BARRIER:
+    case IR_OP_LANE_ZERO:
     case IR_OP_NARROW_INT:
     case IR_OP_NARROW_LONG:
         c_define_ptx_function(out, op);

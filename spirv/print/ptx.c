@@ -26,6 +26,12 @@ static const struct {
     {IR_OP_WARP_BARRIER, "static void ambi_warp_barrier(uint mask) {\n"
                          "    __asm__ volatile(\"bar.warp.sync %0;\" : : \"r\"(mask) : \"memory\");\n"
                          "}\n"},
+    {IR_OP_LANE_ZERO, "static uint ambi_lane_zero(void) {\n"
+                      "    uint own, below;\n"
+                      "    __asm__(\"mov.u32 %0, %%lanemask_eq;\" : \"=r\"(own));\n"
+                      "    __asm__(\"mov.u32 %0, %%lanemask_lt;\" : \"=r\"(below));\n"
+                      "    return own & below;\n"
+                      "}\n"},
     /* One step for each width: where a long is narrowed in two, the assembler may overwrite a part of it. */
     {IR_OP_NARROW_INT, "static ushort ambi_narrow_int(uint value) {\n"
                        "    ushort low;\n"

@@ -164,6 +164,17 @@ static void check_nvidias_faults(test_program *program) {
     RUN(program, "retries", RANGE(16, 8), BUFFER(turns));
     for (int i = 0; i < 16; i++) cr_expect_eq(turns[i], i < 8 ? 1 + 2 : 1 + 2 + 3, "work-item %d", i);
 
+    cl_int spent[16] = {0};
+    RUN(program, "refuels", RANGE(8, 8), BUFFER(spent));
+    enum { THREE_TURNS = (31 * 31 + 31 + 1) * 411, FOUR_TURNS = 31 * THREE_TURNS + 411 };
+    for (int i = 0; i < 8; i++) cr_expect_eq(spent[i], (i % 2 ? FOUR_TURNS : THREE_TURNS) + 6 * 57, "work-item %d", i);
+
+    float negative = -3;
+    cl_ulong wide[4] = {0x1280, 0x563412};
+    cl_int converted[5] = {9, 9, 9};
+    RUN(program, "small_conversions", RANGE(1, 1), BUFFER(converted), VALUE(negative), BUFFER(wide));
+    EXPECT_INTS(converted, 0, 0, 0, -130, 0x56);
+
     float sums[4] = {2};
     cl_uint few = 5;
     RUN(program, "tile_sums", RANGE(1, 1), BUFFER(sums), VALUE(few));

@@ -134,6 +134,33 @@ kernel void retries(global uint *out) {
     out[id + 19] = trace;
 }
 
+/* Work-items pass the only way out of the loop at different turns. */
+kernel void refuels(global uint *out) {
+    uint id = get_global_id(0), sum = 0, fuel = 6;
+    uint turn;
+    for (turn = 2; turn < 5 + id % 2; turn++) {
+        sum = sum * 31 + 354;
+    again:
+        out[8 + id] = sum += 57;
+    }
+    if (fuel) {
+        fuel--;
+        goto again;
+    }
+    out[id] = sum;
+}
+
+/* Saturation twice over, and bytes of a vector that is also needed whole. */
+kernel void small_conversions(global int *out, float negative, global ulong2 *wide) {
+    out[0] = convert_short_sat(convert_uint_sat(negative));
+    out[1] = convert_char_sat(convert_uint_sat(negative));
+    out[2] = convert_int_sat(convert_ulong_sat(negative));
+    ulong2 pair = wide[0];
+    out[3] = (int)((float)(char)(as_uchar16(pair).s0 + 1) + negative);
+    out[4] = as_uchar16(pair).sa;
+    wide[1] = pair;
+}
+
 kernel void tile_sums(global float *out, uint few) {
     local float tile[256];
     for (size_t i = get_local_id(0); i < 256; i += get_local_size(0)) tile[i] = (float)i;

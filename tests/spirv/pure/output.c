@@ -22,6 +22,15 @@ Test(output, a_loop_without_a_hint_is_a_loop_statement_too) {
     expect_text(code, "for (;;)");
 }
 
+static bool kernel_has(const char *code, const char *kernel, const char *text) {
+    char signature[64];
+    snprintf(signature, sizeof signature, "kernel void %s(", kernel);
+    const char *start = strstr(code, signature);
+    cr_assert_not_null(start, "%s", signature);
+    const char *found = strstr(start, text);
+    return found && found < strstr(start, "\n}\n");
+}
+
 /* The results are checked where there is such a device. */
 Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     spirv_target nvidia = plain_target;
@@ -31,10 +40,13 @@ Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     expect_text(code, "((float4)(5.0f, 6.0f, 7.0f, 0.0f))");
     expect_text(code, " % ((ushort)5u)");
     cr_expect_null(strstr(code, " % ((ushort2)"));
-    expect_text(strstr(code, "kernel void wrapped_shorts("), " = ambi_narrow_int(");
-    expect_text(strstr(code, "kernel void short_parts("), " = ambi_narrow_long(");
-    const char *apart = strstr(strstr(code, "kernel void retries("), "pmevent");
-    cr_expect(apart && apart < strstr(code, "kernel void tile_sums("));
+    cr_expect(kernel_has(code, "wrapped_shorts", " = ambi_narrow_int("));
+    cr_expect(kernel_has(code, "short_parts", " = ambi_narrow_long("));
+    cr_expect(kernel_has(code, "retries", "pmevent"));
+    cr_expect(kernel_has(code, "refuels", "ambi_lane_zero()"));
+    cr_expect_not(kernel_has(code, "tile_sums", "ambi_lane_zero()"));
+    cr_expect_not(kernel_has(code, "small_conversions", "convert_short_sat("));
+    cr_expect_not(kernel_has(code, "small_conversions", "as_uchar16("));
     cr_expect_null(strstr(print(EMBEDDED(classic_llvm_O2)), "pmevent"));
 
     const char *hint = strstr(strstr(code, "kernel void tile_sums("), "#pragma unroll 16");
