@@ -1,7 +1,6 @@
 /* NVIDIA's assembler keeps a variable once for the warp if it finds that all work-items change it together. It
- * concludes that of any block that lies on every way out of a loop, even if some work-items go round without passing
- * through it. So in a loop that can go round without testing for its end, the variables start from a value of each
- * work-item's own. */
+ * concludes that of any block on every way out of a loop, even if some work-items go round without passing through it.
+ * So in a loop that can go round without testing for its end, the variables get values of each work-item's own. */
 #include "spirv/ir/analysis.h"
 #include "spirv/passes/passes.h"
 
@@ -29,26 +28,43 @@ static bool tests_every_turn(const ir_block *header) {
     return false;
 }
 
-static ir_value *make_own(ir_builder *builder, ir_value *start) {
-    const ir_type *type = start->type;
-    ir_value *zero = ir_build(builder, IR_OP_LANE_ZERO, ir_int_type(builder->module, 32), 0, NULL);
-    if (type->kind == IR_POINTER) return ir_build_offset(builder, type->element, start, zero);
-    zero = ir_build_splat(builder, type, ir_build_resize(builder, ir_scalar_of(type), zero, false));
-    return ir_build_binary(builder, SpvOpIAdd, start, zero);
+/* The warp's shared registers can only count and hold addresses. */
+static ir_value *make_own(ir_value *value, ir_value *before) {
+    const ir_type *type = value->type;
+    if (!ir_is(type, IR_INT) && type->kind != IR_POINTER) return value;
+    ir_builder builder = ir_before(before);
+    ir_value *zero = ir_build(&builder, IR_OP_LANE_ZERO, ir_int_type(builder.module, 32), 0, NULL);
+    if (type->kind == IR_POINTER) return ir_build_offset(&builder, type->element, value, zero);
+    zero = ir_build_splat(&builder, type, ir_build_resize(&builder, ir_scalar_of(type), zero, false));
+    return ir_build_binary(&builder, SpvOpIAdd, value, zero);
 }
 
-/* The warp's shared registers can only count and hold addresses. */
-void ir_unshare_loop_variables(ir_function *function) {
-    for (uint32_t b = 0; b < function->blocks.count; b++) {
-        const ir_block *header = function->blocks.items[b];
-        if (tests_every_turn(header)) continue;
-        for (ir_value *phi = header->first; phi->op == SpvOpPhi; phi = phi->next) {
-            if (!ir_is(phi->type, IR_INT) && phi->type->kind != IR_POINTER) continue;
-            for (uint32_t i = 0; i < phi->operand_count; i++) {
-                if (is_way_back(phi->targets[i], header)) continue;
-                ir_builder builder = ir_before(phi->targets[i]->last);
-                phi->operands[i] = make_own(&builder, phi->operands[i]);
-            }
+static void unshare_phis(const ir_block *header) {
+    for (ir_value *phi = header->first; phi->op == SpvOpPhi; phi = phi->next) {
+        for (uint32_t i = 0; i < phi->operand_count; i++) {
+            if (!is_way_back(phi->targets[i], header))
+                phi->operands[i] = make_own(phi->operands[i], phi->targets[i]->last);
         }
+    }
+}
+
+/* An unoptimised module has its variables in private memory, and the compiler moves them to registers. */
+static void unshare_stores(const ir_block *block) {
+    for (ir_value *at = block->first; at != block->last; at = at->next) {
+        if (at->op == SpvOpStore && ir_points_to(at->operands[0]->type, SpvStorageClassFunction))
+            at->operands[1] = make_own(at->operands[1], at);
+    }
+}
+
+void ir_unshare_loop_variables(ir_function *function) {
+    uint32_t end = 0; /* of the blocks that lie between such a loop's start and its ways back */
+    for (uint32_t b = 0; b < function->blocks.count; b++) {
+        const ir_block *block = function->blocks.items[b];
+        if (!tests_every_turn(block)) {
+            unshare_phis(block);
+            for (uint32_t i = 0; i < block->predecessors.count; i++)
+                if (block->predecessors.items[i]->index >= end) end = block->predecessors.items[i]->index + 1;
+        }
+        if (b < end) unshare_stores(block);
     }
 }

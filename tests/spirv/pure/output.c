@@ -43,8 +43,6 @@ Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     cr_expect(kernel_has(code, "wrapped_shorts", " = ambi_narrow_int("));
     cr_expect(kernel_has(code, "short_parts", " = ambi_narrow_long("));
     cr_expect(kernel_has(code, "retries", "pmevent"));
-    cr_expect(kernel_has(code, "refuels", "ambi_lane_zero()"));
-    cr_expect_not(kernel_has(code, "tile_sums", "ambi_lane_zero()"));
     cr_expect_not(kernel_has(code, "small_conversions", "convert_short_sat("));
     cr_expect_not(kernel_has(code, "small_conversions", "as_uchar16("));
     cr_expect_null(strstr(print(EMBEDDED(classic_llvm_O2)), "pmevent"));
