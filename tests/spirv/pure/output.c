@@ -54,6 +54,17 @@ Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     cr_expect_null(strstr(print(EMBEDDED(classic_llvm_O2)), "#pragma unroll 16"));
 }
 
+Test(output, nvidia_shares_no_variable_of_a_loop_that_may_skip_its_test) {
+    spirv_target nvidia = plain_target;
+    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    test_binary modules[] = {EMBEDDED(classic_llvm_O2), EMBEDDED(classic_clang_O0)};
+    for (size_t i = 0; i < LENGTH(modules); i++) {
+        const char *code = emit(modules[i], (spirv_options){.format = SPIRV_FORMAT_OPENCL_C, .target = &nvidia})->code;
+        cr_expect(kernel_has(code, "refuels", "ambi_lane_zero()"));
+        cr_expect_not(kernel_has(code, "tile_sums", "ambi_lane_zero()"));
+    }
+}
+
 Test(output, a_copy_claims_no_more_alignment_than_its_source_has) {
     const char *code = strstr(print(EMBEDDED(signatures_clang_O2)), "kernel void copy_row(");
     cr_assert_not_null(code);
