@@ -1,6 +1,7 @@
 /* What the options and the printer promise about an output. */
 #include "tests/spirv/pure/pure.h"
 
+#include "classic_clang_O0.spv.h"
 #include "classic_llvm_O2.spv.h"
 #include "features_llvm_O0.spv.h"
 #include "signatures_clang_O2.spv.h"
