@@ -169,13 +169,16 @@ void ir_morph(ir_module *module, ir_value *instruction, ir_op op, ir_value *oper
 /* The first reason is kept. */
 void ir_refuse(ir_function *function, const char *format, ...) IR_PRINTF(2);
 
-/* Values lie in memory mostly in the order of the code, so a walk can ask for one that it will soon reach. That matters
- * once a function outgrows the processor's cache. */
+/* Values, their operands and their blocks lie in memory mostly in the order of the code, so a walk can ask for those
+ * that it will soon reach. That matters once a function outgrows the processor's cache. An address may be of nothing.
+ */
 enum { IR_FORWARDS = 32, IR_BACKWARDS = -32 };
 static inline void ir_prefetch(const ir_value *current, intptr_t distance) {
-    uintptr_t soon = (uintptr_t)current + (uintptr_t)distance * sizeof *current; /* it may be past the end of a run */
-    __builtin_prefetch((const void *)soon);
-    __builtin_prefetch((const void *)(soon + sizeof *current / 2));
+    uintptr_t line = 64, values = (uintptr_t)distance * sizeof *current, others = (uintptr_t)distance * line;
+    __builtin_prefetch((const void *)((uintptr_t)current + values));
+    __builtin_prefetch((const void *)((uintptr_t)current + values + line));
+    __builtin_prefetch((const void *)((uintptr_t)current->operands + others));
+    __builtin_prefetch((const void *)((uintptr_t)current->block + others));
 }
 
 /* Walks in block order. The body may insert instructions, but not remove the current one. */
