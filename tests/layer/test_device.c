@@ -164,6 +164,14 @@ Test(device, the_layer_refuses_a_short_table_and_a_second_start) {
     cr_assert_eq(start(entries, table, &count, &table), CL_INVALID_VALUE);
 }
 
+Test(device, a_handle_that_is_no_device_is_refused) {
+    open_pocl();
+    cl_program program = load_specialisable("show");
+    cl_device_id other = (cl_device_id)context;
+    cr_expect_eq(clBuildProgram(program, 1, &other, NULL, NULL, NULL), CL_INVALID_DEVICE);
+    cr_expect_eq(clGetProgramBuildInfo(program, other, CL_PROGRAM_BUILD_LOG, 0, NULL, &(size_t){0}), CL_INVALID_DEVICE);
+}
+
 /* PoCL lists the parent as the device of such a context. */
 Test(device, a_sub_device_builds_links_and_loads_binaries) {
     setenv("POCL_DEVICES", "pthread", 1);

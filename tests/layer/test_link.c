@@ -26,7 +26,9 @@ static cl_program linked(cl_program first, cl_program second) {
 }
 
 static void assert_link_fails(cl_program first, cl_program second, const char *message) {
-    const char *log = build_text(link_expecting(CL_LINK_PROGRAM_FAILURE, NULL, first, second), CL_PROGRAM_BUILD_LOG);
+    cl_program failed = link_expecting(CL_LINK_PROGRAM_FAILURE, NULL, first, second);
+    cr_expect_eq(clBuildProgram(failed, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
+    const char *log = build_text(failed, CL_PROGRAM_BUILD_LOG);
     cr_assert_not_null(strstr(log, message), "%s", log);
 }
 
@@ -149,6 +151,11 @@ Test(link, every_standard_link_option_is_taken) {
     cl_program archive = link_expecting(CL_SUCCESS, options, library(), NULL);
     cl_program program = link_expecting(CL_SUCCESS, strstr(options, "-cl-"), caller(), archive);
     cr_assert_eq(result_of(program, "caller"), CALLER_RESULT);
+
+    cl_program source = compiled(load_source("kernel void from_source(global int *out) { *out = 3; }"));
+    archive = link_expecting(CL_SUCCESS, options, compiled(load_specialisable("show")), source);
+    cr_expect_eq(binary_type(archive), CL_PROGRAM_BINARY_TYPE_LIBRARY);
+    cr_expect_eq(result_of(link_expecting(CL_SUCCESS, "-cl-no-signed-zeroes", archive, NULL), "from_source"), 3);
 }
 
 Test(link, what_is_linked_or_stored_for_linking_can_be_built) {

@@ -228,7 +228,7 @@ static cl_int CL_API_CALL build_program(cl_program handle, cl_uint device_count,
     build_request request = {{devices, device_count}, options, notify, user_data};
     /* OpenCL has no build of a linked program, but drivers take one. */
     if (program->has_source) return build_with_source(program, &request);
-    if (!program->module) return CL_INVALID_OPERATION;
+    if (!program->module || program->failed_to_link) return CL_INVALID_OPERATION;
     return build_or_compile(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program, &request);
 }
 

@@ -3,6 +3,7 @@
 
 #include "backends/opencl/target.h"
 #include "backends/support/numbers.h"
+#include "tools/layer/sub_devices.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,10 +116,9 @@ bool context_is_translated(cl_context context) {
 /* ---- Lists of devices ---- */
 
 cl_uint device_index(device_list list, cl_device_id device) {
-    for (cl_device_id parent; device; device = parent) {
+    for (; device; device = parent_of(device)) {
         for (cl_uint at = 0; at < list.count; at++)
             if (list.ids[at] == device) return at;
-        if (driver.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, NULL) != CL_SUCCESS) break;
     }
     return list.count;
 }
@@ -132,8 +132,8 @@ cl_int settle_devices(device_list allowed, device_list *given) {
 }
 
 spirv_target common_target(device_list devices) {
-    const uint32_t features_of_opencl_c_1 =
-        SPIRV_FEATURE_FP16 | SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES;
+    const uint32_t features_of_opencl_c_1 = SPIRV_FEATURE_FP16 | SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS |
+                                            SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_POCL;
     spirv_target target = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[0]);
     for (cl_uint i = 1; i < devices.count; i++) {
         spirv_target other = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[i]);

@@ -99,6 +99,7 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     table = driver;
     if (settings.policy != TRANSLATE_NEVER) {
         intercept_devices(&table);
+        intercept_sub_devices(&table);
         intercept_programs(&table);
         intercept_program_info(&table);
         intercept_builds(&table);

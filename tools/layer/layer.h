@@ -39,6 +39,7 @@ void *with_status(void *object, cl_int status, cl_int *status_out);
 
 /* Each part puts its own entry points into the layer's table. */
 void intercept_devices(cl_icd_dispatch *table);
+void intercept_sub_devices(cl_icd_dispatch *table);
 void intercept_programs(cl_icd_dispatch *table);
 void intercept_program_info(cl_icd_dispatch *table);
 void intercept_builds(cl_icd_dispatch *table);

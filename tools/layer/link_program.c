@@ -129,8 +129,11 @@ static cl_int link_with_driver(layer_program *program, link_plan *plan, const bu
         }
         plan->objects[plan->object_count++] = build->translated;
     }
-    cl_program linked = driver.clLinkProgram(program->context, request->devices.count, request->devices.ids,
-                                             request->options, plan->object_count, plan->objects, NULL, NULL, &status);
+    char *options = driver_link_options(request->options);
+    if (!options) return CL_OUT_OF_HOST_MEMORY;
+    cl_program linked = driver.clLinkProgram(program->context, request->devices.count, request->devices.ids, options,
+                                             plan->object_count, plan->objects, NULL, NULL, &status);
+    free(options);
     if (build->translated) driver.clReleaseProgram(build->translated);
     build->translated = linked;
     return status;
@@ -197,6 +200,7 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint device_co
         program_release(program);
         return with_status(NULL, status, status_out);
     }
+    program->failed_to_link = status != CL_SUCCESS;
     cl_program handle = program->handle;
     if (notify) notify(handle, user_data);
     return with_status(handle, status, status_out);

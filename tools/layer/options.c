@@ -87,3 +87,9 @@ char *driver_options(const char *required, const char *given) {
     *end = '\0';
     return result;
 }
+
+char *driver_link_options(const char *given) {
+    if (!has_option(given, "-create-library")) return driver_options("", given);
+    bool enables = has_option(given, "-enable-link-options");
+    return driver_options(enables ? "-create-library -enable-link-options" : "-create-library", given);
+}

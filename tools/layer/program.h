@@ -42,6 +42,7 @@ typedef struct {
     bool from_il;          /* not made by a link or from a binary */
     char *stored_options;  /* those of its binary or its link, or NULL */
     bool has_source;       /* linked with programs of the driver, so `code` is only a part of it */
+    bool failed_to_link;   /* so it serves only for its log */
     bool divides_exactly;  /* whatever a build's options are, as its binary or an input of its link did */
 
     /* Fixed once the application has the handle. Both may be NULL if it failed to link, or has source. */
