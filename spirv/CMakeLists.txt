@@ -5,10 +5,10 @@ add_library(ambi-spirv STATIC
     fusion/accesses.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/merge.c fusion/overlap.c fusion/plan.c
     fusion/summary.c fusion/traits.c
     ir/addresses.c ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c
-    ir/gates.c ir/ir.c ir/ops.c ir/types.c
+    ir/gates.c ir/ir.c ir/loops.c ir/ops.c ir/types.c
     passes/binary.c passes/built_ins.c passes/carried.c passes/choices.c passes/copies.c passes/edge_values.c
     passes/expand.c passes/float_atomics.c passes/generic.c passes/grow.c passes/half.c passes/intel.c passes/kernels.c
-    passes/lanes.c passes/launch.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c
+    passes/lanes.c passes/launch.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/pocl.c
     passes/private_atomics.c passes/promote.c passes/retype.c passes/simplify.c passes/state.c passes/sub_groups.c
     passes/support.c passes/tag.c passes/widen.c passes/work_groups.c
     print/atomics.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c print/memory.c

@@ -9,6 +9,21 @@
 void ir_order_blocks(ir_function *function);
 bool ir_dominates(const ir_block *above, const ir_block *below);
 
+static inline bool ir_is_way_back(const ir_block *from, const ir_block *to) {
+    return from->index >= to->index;
+}
+
+/* The loop that a block starts. */
+typedef struct {
+    bool is_loop;
+    bool header_leaves, latch_leaves; /* by one of its two ways */
+    uint32_t exit_count;              /* at least that of the branches which leave it */
+    const ir_block *latch;            /* NULL if there are several ways back, or the one can bypass the header */
+} ir_loop;
+
+/* One for each block, by its index. It uses the blocks' `scratch`. */
+const ir_loop *ir_find_loops(const ir_function *function);
+
 /* A gate lists the blocks at which one loop is entered, if there are several. Were all branches to them, but for those
  * that they dominate, to pass through one new block, the loop would have one entry. Returns each block's gate or NULL,
  * by its index; or NULL if the function has no gate. */

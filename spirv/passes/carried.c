@@ -1,70 +1,72 @@
-/* NVIDIA's assembler keeps a variable once for the warp if it finds that all work-items change it together. It
- * concludes that of any block on every way out of a loop, even if some work-items go round without passing through it.
- * So in a loop that can go round without testing for its end, the variables get values of each work-item's own. */
-#include "spirv/ir/analysis.h"
-#include "spirv/passes/passes.h"
+/* Gives the variables of a loop values of each work-item's own. */
+#include "spirv/passes/carried.h"
 
-static bool is_way_back(const ir_block *from, const ir_block *to) {
-    return from->index >= to->index;
-}
+typedef struct {
+    const ir_sharing_fault *fault;
+    uint32_t called_in_loop; /* a mark of functions */
+} unsharing;
 
-/* True also of a block that starts no loop. */
-static bool tests_every_turn(const ir_block *header) {
-    const ir_block *latch = NULL;
-    for (uint32_t i = 0; i < header->predecessors.count; i++) {
-        const ir_block *from = header->predecessors.items[i];
-        if (!is_way_back(from, header)) continue;
-        if (latch || !ir_dominates(header, from)) return false;
-        latch = from;
-    }
-    if (!latch || latch->last->op == SpvOpBranchConditional) return true;
-    if (header->last->op != SpvOpBranchConditional) return false;
-
-    /* If one target is the only way to the latch, the other leaves the loop. */
-    for (uint32_t i = 0; i < header->last->target_count; i++) {
-        const ir_block *body = header->last->targets[i];
-        if (body->predecessors.count == 1 && ir_dominates(body, latch)) return true;
-    }
-    return false;
-}
-
-/* The warp's shared registers can only count and hold addresses. */
-static ir_value *make_own(ir_value *value, ir_value *before) {
+static ir_value *add_zero(ir_builder *builder, ir_value *value, ir_value *zero) {
     const ir_type *type = value->type;
-    if (!ir_is(type, IR_INT) && type->kind != IR_POINTER) return value;
-    ir_builder builder = ir_before(before);
-    ir_value *zero = ir_build(&builder, IR_OP_LANE_ZERO, ir_int_type(builder.module, 32), 0, NULL);
-    if (type->kind == IR_POINTER) return ir_build_offset(&builder, type->element, value, zero);
-    zero = ir_build_splat(&builder, type, ir_build_resize(&builder, ir_scalar_of(type), zero, false));
-    return ir_build_binary(&builder, SpvOpIAdd, value, zero);
+    if (type->kind == IR_POINTER) return ir_build_offset(builder, type->element, value, zero);
+    if (ir_is(type, IR_BOOL)) {
+        ir_value *never = ir_build_compare(builder, SpvOpINotEqual, zero, ir_null(builder->module, zero->type));
+        return ir_build_binary(builder, SpvOpLogicalNotEqual, value, ir_build_splat(builder, type, never));
+    }
+    const ir_type *scalar = ir_int_type(builder->module, ir_scalar_of(type)->bits);
+    const ir_type *bits = ir_shaped_like(builder->module, scalar, type);
+    zero = ir_build_splat(builder, bits, ir_build_resize(builder, scalar, zero, false));
+    ir_value *sum = ir_build_binary(builder, SpvOpIAdd, ir_build_bitcast(builder, bits, value), zero);
+    return ir_build_bitcast(builder, type, sum);
 }
 
-static void unshare_phis(const ir_block *header) {
+static ir_value *make_own(const unsharing *self, ir_value *value, ir_value *before) {
+    const ir_type *type = value->type;
+    bool is_float_or_bool = ir_is(type, IR_FLOAT) || ir_is(type, IR_BOOL);
+    if (is_float_or_bool ? self->fault->spares_floats_and_bools : !ir_is(type, IR_INT) && type->kind != IR_POINTER)
+        return value;
+    ir_builder builder = ir_before(before);
+    return add_zero(&builder, value, self->fault->build_zero(&builder));
+}
+
+static void unshare_phis(const unsharing *self, const ir_block *header) {
     for (ir_value *phi = header->first; phi->op == SpvOpPhi; phi = phi->next) {
         for (uint32_t i = 0; i < phi->operand_count; i++) {
-            if (!is_way_back(phi->targets[i], header))
-                phi->operands[i] = make_own(phi->operands[i], phi->targets[i]->last);
+            if (!ir_is_way_back(phi->targets[i], header))
+                phi->operands[i] = make_own(self, phi->operands[i], phi->targets[i]->last);
         }
     }
 }
 
-/* An unoptimised module has its variables in private memory, and the compiler moves them to registers. */
-static void unshare_stores(const ir_block *block) {
+/* An unoptimised module has its variables in private memory, and the compiler moves them to registers. It inlines
+ * calls first, so what a callee stores through a pointer counts too; the callee's own variables last for one turn. */
+static void unshare_stores(const unsharing *self, const ir_block *block, bool is_in_own_loop) {
     for (ir_value *at = block->first; at != block->last; at = at->next) {
-        if (at->op == SpvOpStore && ir_points_to(at->operands[0]->type, SpvStorageClassFunction))
-            at->operands[1] = make_own(at->operands[1], at);
+        if (at->op == SpvOpFunctionCall) at->callee->mark = self->called_in_loop;
+        if (at->op != SpvOpStore || !ir_points_to(at->operands[0]->type, SpvStorageClassFunction)) continue;
+        if (is_in_own_loop || at->operands[0]->op != SpvOpVariable)
+            at->operands[1] = make_own(self, at->operands[1], at);
     }
 }
 
-void ir_unshare_loop_variables(ir_function *function) {
-    uint32_t end = 0; /* of the blocks that lie between such a loop's start and its ways back */
+static void unshare_in(const unsharing *self, const ir_function *function) {
+    const ir_loop *loops = ir_find_loops(function);
+    uint32_t affected = ir_new_mark(function->module);
+    uint32_t end = 0; /* of the blocks that lie between an affected loop's start and the ways back into it */
     for (uint32_t b = 0; b < function->blocks.count; b++) {
-        const ir_block *block = function->blocks.items[b];
-        if (!tests_every_turn(block)) {
-            unshare_phis(block);
-            for (uint32_t i = 0; i < block->predecessors.count; i++)
-                if (block->predecessors.items[i]->index >= end) end = block->predecessors.items[i]->index + 1;
+        ir_block *block = function->blocks.items[b];
+        if (loops[b].is_loop && self->fault->affects(block, &loops[b], affected)) {
+            block->mark = affected;
+            unshare_phis(self, block);
         }
-        if (b < end) unshare_stores(block);
+        bool is_in_loop = block->mark == affected || b < end;
+        for (uint32_t i = 0; is_in_loop && i < block->predecessors.count; i++)
+            if (block->predecessors.items[i]->index >= end) end = block->predecessors.items[i]->index + 1;
+        if (is_in_loop || function->mark == self->called_in_loop) unshare_stores(self, block, is_in_loop);
     }
+}
+
+void ir_unshare_loop_variables(ir_module *module, const ir_sharing_fault *fault) {
+    unsharing self = {fault, ir_new_mark(module)};
+    for (uint32_t f = module->functions.count; f-- > 0;) unshare_in(&self, module->functions.items[f]);
 }

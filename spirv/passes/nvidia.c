@@ -1,4 +1,5 @@
 /* Works around the compiler of NVIDIA's OpenCL driver (NVVM 7.0.1, in driver 580). */
+#include "spirv/passes/carried.h"
 #include "spirv/passes/passes.h"
 
 enum { LEAST_TRIPS = 128, MOST_UNROLLED_INSTRUCTIONS = 512, LARGEST_FACTOR = 16, DRIVERS_FACTOR = 4 };
@@ -62,27 +63,34 @@ static bool may_become_negation(const ir_value *instruction) {
     }
 }
 
+static ir_value *build_component(ir_builder *builder, ir_value *whole, uint32_t index) {
+    return whole->type->kind == IR_VECTOR ? ir_build_extract(builder, whole, index) : whole;
+}
+
+/* A component of the result, before it is cut to 16 bits. */
+static ir_value *build_wide_component(ir_builder *builder, const ir_value *instruction, uint32_t index) {
+    if (ir_op_has(instruction->op, IR_OP_CONVERTS)) return build_component(builder, instruction->operands[0], index);
+    const ir_type *word = ir_int_type(builder->module, 32);
+    ir_value *operands[2] = {NULL};
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        operands[i] = ir_build_resize(builder, word, build_component(builder, instruction->operands[i], index), true);
+    return ir_build(builder, instruction->op, word, instruction->operand_count, operands);
+}
+
 /* The assembler takes the 16-bit negation or magnitude of -32768 for +32768. So whatever the optimiser could turn into
  * one is done in 32 bits, and is narrowed where the optimiser cannot follow. */
 static ir_value *negate_in_32_bits(ir_builder *builder, ir_value *instruction, void *context) {
     (void)context;
     if (!may_become_negation(instruction)) return NULL;
-    const ir_type *word = ir_int_type(builder->module, 32), *type = instruction->type;
-    bool is_vector = type->kind == IR_VECTOR, converts = ir_op_has(instruction->op, IR_OP_CONVERTS);
+    const ir_type *type = instruction->type;
     ir_value *parts[16];
     for (uint32_t i = 0; i < ir_components(type); i++) {
-        ir_value *operands[2] = {NULL};
-        for (uint32_t j = 0; j < instruction->operand_count; j++) {
-            ir_value *whole = instruction->operands[j];
-            ir_value *part = is_vector ? ir_build_extract(builder, whole, i) : whole;
-            operands[j] = converts ? part : ir_build_resize(builder, word, part, true);
-        }
-        ir_value *wide =
-            converts ? operands[0] : ir_build(builder, instruction->op, word, instruction->operand_count, operands);
-        ir_op narrow = wide->type == word ? IR_OP_NARROW_INT : IR_OP_NARROW_LONG;
+        ir_value *wide = build_wide_component(builder, instruction, i);
+        ir_op narrow = wide->type->bits == 32 ? IR_OP_NARROW_INT : IR_OP_NARROW_LONG;
         parts[i] = IR_BUILD(builder, narrow, ir_scalar_of(type), wide);
     }
-    return is_vector ? ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts) : parts[0];
+    if (type->kind != IR_VECTOR) return parts[0];
+    return ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts);
 }
 
 /* Of a loop of one block that counts up to a constant, to within one; otherwise 0. */
@@ -126,6 +134,25 @@ static void hint_unrolling(ir_block *loop) {
         if (trips % factor == 0 && size <= MOST_UNROLLED_INSTRUCTIONS / factor) loop->unroll = factor;
 }
 
+/* The assembler keeps a variable once for the warp if it finds that all work-items change it together. It concludes
+ * that of any block on every way out of a loop, even if some work-items go round without passing through it. */
+static bool may_skip_its_test(const ir_block *header, const ir_loop *loop, uint32_t affected) {
+    (void)affected;
+    if (loop->latch_leaves) return false;
+    if (!loop->latch || header->last->op != SpvOpBranchConditional) return true;
+
+    /* If one target is the only way to the latch, the other leaves the loop. */
+    for (uint32_t i = 0; i < header->last->target_count; i++) {
+        const ir_block *body = header->last->targets[i];
+        if (body->predecessors.count == 1 && ir_dominates(body, loop->latch)) return false;
+    }
+    return true;
+}
+
+static ir_value *build_lane_zero(ir_builder *builder) {
+    return ir_build(builder, IR_OP_LANE_ZERO, ir_int_type(builder->module, 32), 0, NULL);
+}
+
 void ir_suit_nvidia(ir_module *module) {
     ir_rewrite(module, divide_by_component, NULL);
     ir_rewrite(module, saturate_by_minimum, NULL);
@@ -134,6 +161,8 @@ void ir_suit_nvidia(ir_module *module) {
     for (uint32_t f = 0; f < module->functions.count; f++) {
         const ir_blocks *blocks = &module->functions.items[f]->blocks;
         for (uint32_t b = 0; b < blocks->count; b++) hint_unrolling(blocks->items[b]);
-        ir_unshare_loop_variables(module->functions.items[f]);
     }
+    /* The warp's shared registers can only count and hold addresses. */
+    ir_unshare_loop_variables(module,
+                              &(ir_sharing_fault){may_skip_its_test, build_lane_zero, .spares_floats_and_bools = true});
 }

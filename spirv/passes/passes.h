@@ -57,7 +57,7 @@ void ir_pin_edge_values(ir_module *module);
 void ir_lower_for_binary(ir_module *module);
 void ir_avoid_intel_faults(ir_module *module);
 void ir_suit_nvidia(ir_module *module);
-void ir_unshare_loop_variables(ir_function *function); /* a part of it */
+void ir_suit_pocl(ir_module *module);
 
 /* ---- Hidden parameters: see spirv_options ---- */
 

@@ -18,10 +18,10 @@ static spirv_target choose_target(spirv_format format, uint64_t *random) {
     enum { BASIC = SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES };
     enum { ALL = SPIRV_FEATURE_INLINE_PTX - 1 };
     uint32_t nvidia = format == SPIRV_FORMAT_OPENCL_C ? SPIRV_FEATURE_INLINE_PTX : 0;
-    const uint32_t features[] = {BASIC, BASIC | nvidia, ALL, ALL & fuzz_random(random)};
+    const uint32_t features[] = {BASIC | SPIRV_FEATURE_POCL, BASIC | nvidia, ALL, ALL & fuzz_random(random)};
     spirv_target target = {.features = PICK(features, random), .sub_group_sizes = 8 | 16 | 32, .max_group_size = 256};
     target.spirv_version = SPIRV_VERSION(1, fuzz_random(random) % 7);
-    target.opencl_c_version = target.features & ~(BASIC | nvidia) ? 300 : 0;
+    target.opencl_c_version = target.features & ~(BASIC | SPIRV_FEATURE_POCL | nvidia) ? 300 : 0;
     return target;
 }
 

@@ -169,6 +169,14 @@ static void check_nvidias_faults(test_program *program) {
     enum { THREE_TURNS = (31 * 31 + 31 + 1) * 411, FOUR_TURNS = 31 * THREE_TURNS + 411 };
     for (int i = 0; i < 8; i++) cr_expect_eq(spent[i], (i % 2 ? FOUR_TURNS : THREE_TURNS) + 6 * 57, "work-item %d", i);
 
+    cl_uint flags[28] = {[24] = 1, [25] = 4, [27] = 2};
+    RUN(program, "two_ways_back", RANGE(8, 8), BUFFER(flags));
+    enum { THREE_ROUNDS = (31 * 31 + 31 + 1) * 354, FOUR_ROUNDS = 31 * THREE_ROUNDS + 354 };
+    for (int i = 0; i < 8; i++) cr_expect_eq(flags[i], i % 2 ? FOUR_ROUNDS : THREE_ROUNDS, "work-item %d", i);
+
+    RUN(program, "counts_elsewhere", RANGE(8, 8), BUFFER(spent));
+    for (int i = 0; i < 8; i++) cr_expect_eq(spent[i], (i % 2 ? 5 : 6) * (57000 + 2 * 3), "work-item %d", i);
+
     float negative = -3;
     cl_ulong wide[4] = {0x1280, 0x563412};
     cl_int converted[5] = {9, 9, 9};
@@ -179,6 +187,17 @@ static void check_nvidias_faults(test_program *program) {
     cl_uint few = 5;
     RUN(program, "tile_sums", RANGE(1, 1), BUFFER(sums), VALUE(few));
     cr_expect(sums[2] == 255 * 256 && sums[3] == 20);
+}
+
+static void check_uneven_loops(const test_program *program) {
+    enum { ITEMS = 8, CASES = 6 };
+    cl_uint ends[ITEMS + 1] = {0, 0, 0, 1, 0, 1, 0, 0, 1}, out[CASES][ITEMS] = {0};
+    static const cl_uint turns[ITEMS] = {3, 2, 1, 0, 1, 0, 2, 1};
+    RUN(program, "uneven_loops", RANGE(ITEMS, ITEMS), BUFFER(out), BUFFER(ends));
+    for (int item = 0; item < ITEMS; item++) {
+        cl_uint n = turns[item], expected[CASES] = {n, 2u << n, n % 2 == 0, n, n, 3 * n};
+        for (int i = 0; i < CASES; i++) cr_expect_eq(out[i][item], expected[i], "case %d, work-item %d", i, item);
+    }
 }
 
 static void check_classic(test_binary binary) {
@@ -200,6 +219,7 @@ static void check_classic(test_binary binary) {
     RUN(&program, "aligned_local", RANGE(1, 1), BUFFER(out), LOCAL(1), LOCAL(32));
     cr_expect_eq(out[0], 4);
     check_nvidias_faults(&program);
+    check_uneven_loops(&program);
     release(&program);
 }
 
@@ -222,6 +242,18 @@ Test(classic, from_llvm_spirv) {
 
 Test(classic, from_clang_unoptimised) {
     check_classic(EMBEDDED(classic_clang_O0));
+}
+
+/* On another driver this shows only that the workarounds change no value. */
+Test(classic, in_the_form_that_nvidia_gets) {
+    spirv_target nvidia = *device_target();
+    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    test_binary modules[] = {EMBEDDED(classic_llvm_O2), EMBEDDED(classic_clang_O0)};
+    for (size_t i = 0; i < LENGTH(modules); i++) {
+        test_program program = build_exactly(modules[i], (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia});
+        check_nvidias_faults(&program);
+        release(&program);
+    }
 }
 
 Test(classic, offsets_and_a_padded_range) {

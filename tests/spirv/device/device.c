@@ -36,7 +36,8 @@ static void open_device(void) {
     cr_assert_not_null(device.queue);
     device.target = opencl_describe_target(clGetDeviceInfo, device.id);
     if (is_set("AMBI_TEST_BARE", "1"))
-        device.target.features &= SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES;
+        device.target.features &=
+            SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_POCL;
 }
 
 const spirv_target *device_target(void) {
@@ -65,6 +66,27 @@ static void keep_copy(const spirv_output *output) {
     fclose(file);
 }
 
+/* Lets another driver run the rest of what NVIDIA's would get. An x86 assembler takes some PTX for something else. */
+static const char *with_c_for_ptx(const char *code) {
+    static const struct {
+        const char *ptx, *c;
+    } stand_ins[] = {{"lanemask_eq", "own = 1;"},
+                     {"lanemask_lt", "below = 0;"},
+                     {"cvt.u16", "low = value;"},
+                     {"mul.rn", "product = a * b;"},
+                     {"pmevent", ""}};
+    test_text text;
+    text_open(&text);
+    char *rest = keep(strdup(code));
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        for (size_t i = 0; i < LENGTH(stand_ins); i++)
+            if (strstr(line, stand_ins[i].ptx)) line = stand_ins[i].c;
+        cr_assert_null(strstr(line, "__asm__"), "nothing stands in for %s", line);
+        fprintf(text.file, "%s\n", line);
+    }
+    return text_close(&text);
+}
+
 test_program build_exactly(test_binary binary, spirv_options options) {
     test_program built = {0};
     spirv_error error;
@@ -73,9 +95,11 @@ test_program build_exactly(test_binary binary, spirv_options options) {
 
     const spirv_output *output = built.output;
     keep_copy(output);
+    bool lacks_ptx = options.target->features & ~device.target.features & SPIRV_FEATURE_INLINE_PTX;
+    const char *code = lacks_ptx ? with_c_for_ptx(output->code) : output->code;
     built.program = options.format == SPIRV_FORMAT_BINARY
-                        ? clCreateProgramWithIL(device.context, output->code, output->size, NULL)
-                        : clCreateProgramWithSource(device.context, 1, (const char *[]){output->code}, NULL, NULL);
+                        ? clCreateProgramWithIL(device.context, code, output->size, NULL)
+                        : clCreateProgramWithSource(device.context, 1, &code, NULL, NULL);
     cr_assert_not_null(built.program);
     if (clBuildProgram(built.program, 0, NULL, output->build_options, NULL, NULL) != CL_SUCCESS) {
         static char log[1 << 16];

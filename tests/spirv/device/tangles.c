@@ -102,7 +102,6 @@ static bool is_reducible(const char *code) {
     return !memchr(&graph->leads[0][1], true, MAX_LABELS - 1);
 }
 
-/* Nothing in the kernel needs PTX, so any driver can run what NVIDIA's would get. */
 Test(tangles, nvidia_gets_loops_with_one_entry_that_go_the_same_way) {
     spirv_target target = *device_target();
     target.features |= SPIRV_FEATURE_INLINE_PTX;

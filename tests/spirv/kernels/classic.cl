@@ -150,6 +150,72 @@ kernel void refuels(global uint *out) {
     out[id] = sum;
 }
 
+/* The outer loop's last branch does not leave it, but goes to one of two headers. */
+kernel void two_ways_back(global uint *out) {
+    uint id = get_global_id(0), sum = 0, turn = 0;
+outer:
+    out[8 + id] = sum = sum * 31 + 354;
+inner:
+    turn++;
+    if (out[24] & turn) {
+        out[16 + id] = turn;
+        if (turn > out[25] + id % 2) goto done;
+    }
+    atomic_inc(out + 26);
+    if (out[27] & turn) goto outer;
+    goto inner;
+done:
+    out[id] = sum;
+}
+
+static void add_57(ulong *sum) {
+    *sum += 57;
+}
+
+/* Counters that change in a callee, and in blocks that come after the outer loop's ways back. Each has its own type. */
+kernel void counts_elsewhere(global uint *out) {
+    uint id = get_global_id(0), turn = 0;
+    ulong in_callee = 0;
+    ushort in_inner_loop = 0;
+    for (;;) {
+        for (uint i = 0;; i++) {
+            if (i == 2) break;
+            in_inner_loop += 3;
+        }
+        add_57(&in_callee);
+        if (++turn % 2 != id % 2) continue;
+        if (turn > 4) break;
+    }
+    out[id] = (uint)in_callee * 1000 + in_inner_loop;
+}
+
+__attribute__((noinline)) static uint count_zeros(global const uint *from) {
+    uint count = 0;
+    while (!from[count]) count++;
+    return count;
+}
+
+/* Variables that start and step alike in every work-item, but stop at different turns and are read after a barrier. */
+kernel void uneven_loops(global uint *out, global const uint *ends) {
+    uint id = get_local_id(0), count = 0, nested = 0, turn = 0;
+    float power = ends[3];
+    bool is_even = false;
+    global const uint *end = ends;
+    while (!ends[id + count]) count++;
+    uint at = id;
+    do power += power;
+    while (!ends[at++]);
+    at = id;
+    do is_even = !is_even;
+    while (!ends[at++]);
+    while (!end[id]) end++;
+    uint called = count_zeros(ends + id);
+    for (; !ends[id + turn]; turn++) nested += ends[3] * 3;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    uint results[] = {count, (uint)power, is_even, (uint)(end - ends), called, nested};
+    for (uint i = 0; i < 6; i++) out[8 * i + id] = results[i];
+}
+
 /* Saturation twice over, and bytes of a vector that is also needed whole. */
 kernel void small_conversions(global int *out, float negative, global ulong2 *wide) {
     out[0] = convert_short_sat(convert_uint_sat(negative));

@@ -62,8 +62,38 @@ Test(output, nvidia_shares_no_variable_of_a_loop_that_may_skip_its_test) {
     for (size_t i = 0; i < LENGTH(modules); i++) {
         const char *code = emit(modules[i], (spirv_options){.format = SPIRV_FORMAT_OPENCL_C, .target = &nvidia})->code;
         cr_expect(kernel_has(code, "refuels", "ambi_lane_zero()"));
+        cr_expect(kernel_has(code, "two_ways_back", "ambi_lane_zero()"));
         cr_expect_not(kernel_has(code, "tile_sums", "ambi_lane_zero()"));
     }
+}
+
+/* Whether some line that asks for the zero is followed by its conversion to the type. */
+static bool unshares_a(const char *code, const char *type) {
+    const char *conversion = format(" = (%s)v", type), *call = "= ambi_lane_zero();\n";
+    for (const char *at = strstr(code, call); at; at = strstr(at + 1, call)) {
+        const char *next = strstr(at, "\n    v");
+        if (strncmp(strstr(next, " = "), conversion, strlen(conversion)) == 0) return true;
+    }
+    return false;
+}
+
+Test(output, nvidia_shares_no_counter_of_a_callee_or_of_a_late_block) {
+    spirv_target nvidia = plain_target;
+    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    const char *code = emit(EMBEDDED(classic_clang_O0), (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia})->code;
+    cr_expect(unshares_a(code, "ulong"));
+    cr_expect(unshares_a(code, "ushort"));
+    cr_expect_not(unshares_a(code, "uchar"));
+}
+
+Test(output, pocl_keeps_the_counters_of_loops_that_end_together) {
+    spirv_target pocl = plain_target;
+    pocl.features |= SPIRV_FEATURE_POCL;
+    const char *code = emit(EMBEDDED(classic_llvm_O2), (spirv_options){SPIRV_FORMAT_OPENCL_C, &pocl})->code;
+    cr_expect(kernel_has(code, "uneven_loops", " >> 31u"));
+    const char *sums = strstr(strstr(code, "kernel void tile_sums("), "barrier("), *zero = strstr(sums, " >> 31u");
+    cr_expect(!zero || zero > strstr(sums, "\n}\n"));
+    cr_expect_not(kernel_has(code, "two_ways_back", " >> 31u"), "it has no barrier");
 }
 
 Test(output, a_copy_claims_no_more_alignment_than_its_source_has) {
