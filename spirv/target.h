@@ -25,7 +25,7 @@ typedef enum {
     SPIRV_FEATURE_NO_WRAP = 1 << 14,              /* SPV_KHR_no_integer_wrap_decoration */
     SPIRV_FEATURE_INLINE_PTX = 1 << 15,           /* NVIDIA's OpenCL C */
     SPIRV_FEATURE_READ_WRITE_IMAGES = 1 << 16,
-    SPIRV_FEATURE_POCL = 1 << 17, /* its OpenCL C, which needs a workaround */
+    SPIRV_FEATURE_POCL = 1 << 17, /* its compiler, which needs a workaround */
 } spirv_feature;
 
 /* Its bytes are part of the key of cached binaries: no pointers, no padding. */

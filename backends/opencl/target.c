@@ -155,6 +155,7 @@ spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_de
     } else {
         describe_language(queries, &target);
     }
-    if (strcasestr(query_text(queries, CL_DEVICE_VERSION, text), " PoCL ")) target.features |= SPIRV_FEATURE_POCL;
+    const char *version = query_text(queries, CL_DEVICE_VERSION, text);
+    if (strstr(version, " PoCL ") || strstr(version, " pocl ")) target.features |= SPIRV_FEATURE_POCL;
     return target;
 }

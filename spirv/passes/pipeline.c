@@ -86,7 +86,7 @@ static uint32_t lower(ir_module *module, const spirv_options *options, spirv_out
     if (!is_binary) ir_pass_down_locals(module);
     if (!is_binary) ir_pin_edge_values(module);
     if (!is_binary && (features & SPIRV_FEATURE_INLINE_PTX)) ir_suit_nvidia(module);
-    if (!is_binary && (features & SPIRV_FEATURE_POCL) && uses(module, IR_USES_GROUPS)) ir_suit_pocl(module);
+    if ((features & SPIRV_FEATURE_POCL) && uses(module, IR_USES_GROUPS)) ir_suit_pocl(module);
     ir_settle(module);
     if (is_binary) ir_lower_for_binary(module);
     if (is_binary) ir_avoid_intel_faults(module);

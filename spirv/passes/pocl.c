@@ -1,5 +1,5 @@
-/* Works around PoCL 3.1's compiler. Across a barrier it keeps one copy of a loop's variable for the whole group if that
- * starts and steps alike everywhere, even where work-items leave the loop on different turns. */
+/* Works around PoCL's compiler (3.1 and 7.1). Across a barrier it keeps one copy of a loop's variable for the whole
+ * group if that starts and steps alike everywhere, even where work-items leave the loop on different turns. */
 #include "spirv/passes/carried.h"
 #include "spirv/passes/passes.h"
 
