@@ -108,6 +108,7 @@ ambi_status lane_end_and_pace(lane *self) {
 static void append_mark(lane *self, ambi_event *mark) {
     object_retain(&mark->base);
     os_lock(&self->event_lock);
+    mark->previous = self->newest;
     if (self->newest)
         self->newest->next = mark;
     else
@@ -163,14 +164,25 @@ ambi_status gate_create(ambi_context *context, ambi_event **gate) {
     return AMBI_OK;
 }
 
+/* Under event_lock. The list can hold thousands, so this starts from the nearer end. */
+static ambi_event *first_mark_from(const lane *self, uint64_t time) {
+    ambi_event *early = self->oldest, *late = self->newest;
+    if (!late || late->time < time) return NULL;
+    if (time <= early->time + (late->time - early->time) / 2) {
+        while (early->time < time) early = early->next;
+        return early;
+    }
+    while (late->previous->time >= time) late = late->previous; /* the oldest is too early, and stops this */
+    return late;
+}
+
 /* The earliest mark that covers the lane's commands up to `time`, with a reference for the caller; NULL if they are
  * done. A lane whose last command is a mark never gets another here, as the application may be using its queue. */
 static ambi_status find_mark(lane *self, uint64_t time, ambi_event **event) {
     uint64_t last_time = atomic_load(&self->last_time);
     if (time > last_time) time = last_time;
     os_lock(&self->event_lock);
-    *event = self->oldest;
-    while (*event && (*event)->time < time) *event = (*event)->next;
+    *event = first_mark_from(self, time);
     if (*event) object_retain(&(*event)->base);
     os_unlock(&self->event_lock);
     return *event || has_reached(self, time) ? AMBI_OK : lane_mark(self, event);

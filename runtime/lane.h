@@ -18,10 +18,11 @@ typedef struct {
 struct ambi_event {
     object base;
     backend_event *handle;
-    lane *lane;        /* NULL for a gate */
-    uint64_t time;     /* every command of the lane up to this time comes before it */
-    uint64_t position; /* the lane's command count when it was queued */
-    ambi_event *next;  /* in the lane's list */
+    lane *lane;           /* NULL for a gate */
+    uint64_t time;        /* every command of the lane up to this time comes before it */
+    uint64_t position;    /* the lane's command count when it was queued */
+    ambi_event *next;     /* in the lane's list, which is in order of time */
+    ambi_event *previous; /* stale in the oldest */
 };
 
 struct lane {
