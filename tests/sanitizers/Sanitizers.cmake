@@ -14,6 +14,8 @@ set(plain_only
 set(plain_as_well
     # The library as it is delivered must pass this too.
     "conformance-(opencl-translated|opencl-native|level-zero-simulated)"
+    # Twice is quicker than once: the plain run fills PoCL's cache, and a leak check is slow after PoCL has compiled.
+    spirv-translated layer "(expression|fusion)-opencl-translated"
     # These have caps on memory, which leave no room for a sanitizer.
     spirv expression-texts)
 set(thread_only "races-.*")
