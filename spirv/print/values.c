@@ -130,9 +130,16 @@ static void append_initializer(printer *out, ir_buffer *text, const ir_value *co
     }
     size_t braces = constant->type->kind == IR_ARRAY && constant->operand_count ? 2 : 1;
     ir_append(out->arena, text, "{{", braces);
+    size_t start = 0, length = 0; /* of the last part's text, which a repeat copies */
     for (uint32_t i = 0; i < constant->operand_count; i++) {
         if (i) ir_append(out->arena, text, i % 8 ? ", " : ",\n", 2);
+        if (i && constant->operands[i] == constant->operands[i - 1]) {
+            ir_append(out->arena, text, text->data + start, length); /* the arena keeps it if the buffer moves */
+            continue;
+        }
+        start = text->size;
         append_initializer(out, text, constant->operands[i]);
+        length = text->size - start;
     }
     ir_append(out->arena, text, "}}", braces);
 }
