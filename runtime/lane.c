@@ -305,7 +305,7 @@ ambi_status lane_flush(lane *self) {
     return AMBI_OK;
 }
 
-HOT ambi_status lane_finish(lane *self) {
+static inline ambi_status wait_for_all(lane *self) {
     if (!self->context->backend->finish) return wait_until(self, UINT64_MAX);
     bool is_ours_alone = !atomic_load(&self->is_exposed);
     if (is_ours_alone && atomic_load(&self->finish_time) == atomic_load(&self->last_time)) return AMBI_OK;
@@ -314,6 +314,7 @@ HOT ambi_status lane_finish(lane *self) {
     os_lock(&self->submit_lock);
     uint64_t time = atomic_load(&self->last_time);
     self->time_is_open = false;
+    self->commands_at_last_pace = self->commands; /* this wait, with its sweep, does all that a mark would */
     os_unlock(&self->submit_lock);
     TRY(BACKEND(self->context, finish, self->queue));
     lane_advance(self, time);
@@ -321,8 +322,14 @@ HOT ambi_status lane_finish(lane *self) {
     return AMBI_OK;
 }
 
+HOT ambi_status lane_finish(lane *self) {
+    TRY(wait_for_all(self));
+    object_sweep(self->context);
+    return AMBI_OK;
+}
+
 ambi_status lane_finish_or_lose(lane *self) {
-    ambi_status status = INSIST(self->context, lane_finish(self));
+    ambi_status status = INSIST(self->context, wait_for_all(self));
     object_sweep(self->context);
     return status;
 }

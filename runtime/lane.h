@@ -118,7 +118,7 @@ ambi_status lane_follow(lane *self, usage earlier);
 /* ---- Progress ---- */
 
 ambi_status lane_flush(lane *self);
-ambi_status lane_finish(lane *self);
+ambi_status lane_finish(lane *self); /* it also sweeps */
 
 /* For a call that may not return while the device can still touch its caller's memory. */
 ambi_status lane_finish_or_lose(lane *self);

@@ -54,7 +54,6 @@ ambi_status ambi_queue_flush(ambi_queue *queue) {
 HOT ambi_status ambi_queue_finish(ambi_queue *queue) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(lane_finish(queue->lane));
-    object_sweep(queue->base.context);
     return context_check(queue->base.context); /* a background transfer may have lost the device */
 }
 

@@ -1,4 +1,5 @@
 /* What the hot paths must not do. Their speed is ambi-bench's business. */
+#include "runtime/pace.h"
 #include "tests/runtime/support.h"
 #include "tests/sanitizers/heap.h"
 
@@ -22,6 +23,19 @@ Test(cost, a_launch_allocates_nothing_makes_no_event_and_sets_only_what_changed)
     cr_assert_eq(spy()->events, events);
     cr_assert_eq(spy()->arguments_set, set + 4);
     cr_assert_eq(spy()->launches, 501);
+}
+
+Test(cost, only_a_queue_that_nobody_waits_for_is_marked) {
+    ambi_kernel *mix_in = test_kernel("mix_in");
+    ambi_buffer *data = new_buffer(AMBI_MEMORY_DEVICE, 64);
+    unsigned events = spy()->events;
+    for (int i = 1; i <= 2 * COMMANDS_PER_MARK; i++) {
+        OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(16), data, 0));
+        if (i % (COMMANDS_PER_MARK / 2) == 0) OK(ambi_queue_finish(queue));
+    }
+    cr_assert_eq(spy()->events, events);
+    for (int i = 0; i < COMMANDS_PER_MARK; i++) OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(16), data, 0));
+    cr_assert_eq(spy()->events, events + 1);
 }
 
 Test(cost, a_replay_sets_no_argument) {
