@@ -1,6 +1,8 @@
 /* Gives the variables of a loop values of each work-item's own. */
 #include "spirv/passes/carried.h"
 
+enum { MOST_PARTS = 64 }; /* of one value, which keeps the code linear */
+
 typedef struct {
     const ir_sharing_fault *fault;
     uint32_t called_in_loop; /* a mark of functions */
@@ -20,13 +22,28 @@ static ir_value *add_zero(ir_builder *builder, ir_value *value, ir_value *zero) 
     return ir_build_bitcast(builder, type, sum);
 }
 
-static ir_value *make_own(const unsharing *self, ir_value *value, ir_value *before) {
+static bool may_be_shared(const ir_sharing_fault *fault, const ir_type *type) {
+    if (ir_is(type, IR_FLOAT) || ir_is(type, IR_BOOL)) return !fault->spares_floats_and_bools;
+    return ir_is(type, IR_INT) || type->kind == IR_POINTER;
+}
+
+/* The compiler splits a struct or an array into variables, so each part needs its zero. They are put back one by one,
+ * which keeps the padding: it may be part of a union. */
+static ir_value *make_parts_own(const unsharing *self, ir_builder *builder, ir_value *value, uint32_t *parts_left) {
     const ir_type *type = value->type;
-    bool is_float_or_bool = ir_is(type, IR_FLOAT) || ir_is(type, IR_BOOL);
-    if (is_float_or_bool ? self->fault->spares_floats_and_bools : !ir_is(type, IR_INT) && type->kind != IR_POINTER)
-        return value;
+    if (may_be_shared(self->fault, type)) return add_zero(builder, value, self->fault->build_zero(builder));
+    if (!ir_is_aggregate(type) || type->length > *parts_left) return value;
+    *parts_left -= (uint32_t)type->length;
+    for (uint64_t i = 0; i < type->length; i++) {
+        ir_value *part = ir_build_extract(builder, value, i), *own = make_parts_own(self, builder, part, parts_left);
+        if (own != part) value = ir_build_insert(builder, value, i, own);
+    }
+    return value;
+}
+
+static ir_value *make_own(const unsharing *self, ir_value *value, ir_value *before) {
     ir_builder builder = ir_before(before);
-    return add_zero(&builder, value, self->fault->build_zero(&builder));
+    return make_parts_own(self, &builder, value, &(uint32_t){MOST_PARTS});
 }
 
 static void unshare_phis(const unsharing *self, const ir_block *header) {

@@ -34,7 +34,8 @@ target_link_options(test-spirv PRIVATE -Wl,--wrap=calloc)
 ambi_add_test(spirv COMMAND test-spirv --timeout 300 ENVIRONMENT LSAN_OPTIONS=suppressions=/dev/null)
 
 ambi_add_suite(spirv-device
-    device/compiled.c device/device.c device/groups.c device/halves.c device/operations.c device/programs.c device/tangles.c
+    device/compiled.c device/device.c device/groups.c device/halves.c device/loops.c device/operations.c
+    device/programs.c device/tangles.c
     LIBRARIES spirv-test-support ambi-cl-target OpenCL::OpenCL)
 ambi_add_test(spirv-translated COMMAND test-spirv-device --timeout 300)
 if(EXISTS "${AMBI_TEST_DRIVERS}/pocl" OR AMBI_REQUIRE_ALL_PATHS)
