@@ -22,16 +22,17 @@ static ir_value *add_zero(ir_builder *builder, ir_value *value, ir_value *zero) 
     return ir_build_bitcast(builder, type, sum);
 }
 
-static bool may_be_shared(const ir_sharing_fault *fault, const ir_type *type) {
-    if (ir_is(type, IR_FLOAT) || ir_is(type, IR_BOOL)) return !fault->spares_floats_and_bools;
-    return ir_is(type, IR_INT) || type->kind == IR_POINTER;
+static bool is_spared(const ir_sharing_fault *fault, const ir_type *type) {
+    return fault->spares_floats_and_bools && (ir_is(type, IR_FLOAT) || ir_is(type, IR_BOOL));
 }
 
 /* The compiler splits a struct or an array into variables, so each part needs its zero. They are put back one by one,
  * which keeps the padding: it may be part of a union. */
 static ir_value *make_parts_own(const unsharing *self, ir_builder *builder, ir_value *value, uint32_t *parts_left) {
     const ir_type *type = value->type;
-    if (may_be_shared(self->fault, type)) return add_zero(builder, value, self->fault->build_zero(builder));
+    if (is_spared(self->fault, type)) return value;
+    if (ir_is_number(type) || ir_is(type, IR_BOOL) || type->kind == IR_POINTER)
+        return add_zero(builder, value, self->fault->build_zero(builder));
     if (!ir_is_aggregate(type) || type->length > *parts_left) return value;
     *parts_left -= (uint32_t)type->length;
     for (uint64_t i = 0; i < type->length; i++) {
@@ -55,14 +56,28 @@ static void unshare_phis(const unsharing *self, const ir_block *header) {
     }
 }
 
+/* A copy, or a built-in function that writes, has no value to add the zero to. With the zero in its address, the
+ * variable stays in memory, which is never shared. */
+static void keep_in_memory(const unsharing *self, ir_value *writer) {
+    for (uint32_t i = 0; i < writer->operand_count; i++) {
+        const ir_type *type = writer->operands[i]->type;
+        if (ir_points_to(type, SpvStorageClassFunction) && !is_spared(self->fault, type->element))
+            writer->operands[i] = make_own(self, writer->operands[i], writer);
+    }
+}
+
 /* An unoptimised module has its variables in private memory, and the compiler moves them to registers. It inlines
  * calls first, so what a callee stores through a pointer counts too; the callee's own variables last for one turn. */
 static void unshare_stores(const unsharing *self, const ir_block *block, bool is_in_own_loop) {
     for (ir_value *at = block->first; at != block->last; at = at->next) {
-        if (at->op == SpvOpFunctionCall) at->callee->mark = self->called_in_loop;
-        if (at->op != SpvOpStore || !ir_points_to(at->operands[0]->type, SpvStorageClassFunction)) continue;
-        if (is_in_own_loop || at->operands[0]->op != SpvOpVariable)
-            at->operands[1] = make_own(self, at->operands[1], at);
+        if (at->op == SpvOpFunctionCall) {
+            at->callee->mark = self->called_in_loop;
+        } else if (at->op != SpvOpStore) {
+            if (ir_op_has(at->op, IR_OP_WRITES)) keep_in_memory(self, at);
+        } else if (ir_points_to(at->operands[0]->type, SpvStorageClassFunction)) {
+            if (is_in_own_loop || at->operands[0]->op != SpvOpVariable)
+                at->operands[1] = make_own(self, at->operands[1], at);
+        }
     }
 }
 

@@ -190,12 +190,12 @@ static void check_nvidias_faults(test_program *program) {
 }
 
 static void check_uneven_loops(const test_program *program) {
-    enum { ITEMS = 8, CASES = 6 };
+    enum { ITEMS = 8, CASES = 7 };
     cl_uint ends[ITEMS + 1] = {0, 0, 0, 1, 0, 1, 0, 0, 1}, out[CASES][ITEMS] = {0};
     static const cl_uint turns[ITEMS] = {3, 2, 1, 0, 1, 0, 2, 1};
     RUN(program, "uneven_loops", RANGE(ITEMS, ITEMS), BUFFER(out), BUFFER(ends));
     for (int item = 0; item < ITEMS; item++) {
-        cl_uint n = turns[item], expected[CASES] = {n, 2u << n, n % 2 == 0, n, n, 3 * n};
+        cl_uint n = turns[item], expected[CASES] = {n, 2u << n, n % 2 == 0, n, n, 3 * n, n % 2 ? 1 : 3};
         for (int i = 0; i < CASES; i++) cr_expect_eq(out[i][item], expected[i], "case %d, work-item %d", i, item);
     }
 }

@@ -211,9 +211,15 @@ kernel void uneven_loops(global uint *out, global const uint *ends) {
     while (!end[id]) end++;
     uint called = count_zeros(ends + id);
     for (; !ends[id + turn]; turn++) nested += ends[3] * 3;
+    struct {
+        uint x, y;
+    } front = {1, 2}, back = {3, 4}, spare;
+    at = id;
+    do spare = front, front = back, back = spare;
+    while (!ends[at++]);
     barrier(CLK_GLOBAL_MEM_FENCE);
-    uint results[] = {count, (uint)power, is_even, (uint)(end - ends), called, nested};
-    for (uint i = 0; i < 6; i++) out[8 * i + id] = results[i];
+    uint results[] = {count, (uint)power, is_even, (uint)(end - ends), called, nested, front.x};
+    for (uint i = 0; i < 7; i++) out[8 * i + id] = results[i];
 }
 
 /* Saturation twice over, and bytes of a vector that is also needed whole. */
