@@ -19,6 +19,7 @@ static void inherit(ir_type *type, const ir_type *part) {
     type->holds_pointer |= part->holds_pointer;
     type->holds_bool |= part->holds_bool;
     type->holds_handle |= part->holds_handle;
+    type->holds_struct |= part->holds_struct || part->kind == IR_STRUCT;
 }
 
 /* The components that a vector has room for. */
@@ -31,6 +32,7 @@ static uint64_t padded_length(uint64_t length) {
 static void summarize(ir_type *type) {
     type->holds_pointer = type->kind == IR_POINTER;
     type->holds_bool = type->kind == IR_BOOL;
+    type->holds_struct = false;
     type->holds_handle = type->kind >= IR_IMAGE && type->kind <= IR_EVENT;
     if (type->kind == IR_FLOAT && type->bits == 16) type->uses = IR_USES_HALF;
     if (type->kind == IR_FLOAT && type->bits == 64) type->uses = IR_USES_DOUBLE;

@@ -103,7 +103,8 @@ static void align_local_parameters(ir_function *kernel, uint32_t strictest) {
         if (!ir_points_to(old->type, SpvStorageClassWorkgroup)) continue;
         const ir_type *pointee = old->type->element;
         uint32_t needed = old->alignment > strictest ? old->alignment : strictest;
-        if (needed <= pointee->alignment) continue;
+        if (needed <= pointee->alignment && !pointee->holds_struct) continue; /* those may be printed as bytes */
+        if (needed < pointee->alignment) needed = pointee->alignment;
 
         const ir_type *word = ir_int_type(module, needed < 8 ? 8 * needed : 64);
         const ir_type *aligned = ir_vector_type(module, word, needed < 128 ? needed / word->alignment : 16);

@@ -24,9 +24,9 @@ const char *c_function_name(printer *out, const ir_function *function) {
 }
 
 const char *c_variable_type(printer *out, const ir_value *variable) {
-    const ir_type *type = variable->type->element;
-    if (!c_is_object(out, variable)) type = c_padded_type(out, type);
-    return c_memory_type(out, type, variable->alignment > type->alignment ? variable->alignment : 0);
+    uint32_t least = variable->type->element->alignment;
+    return c_memory_type(out, c_declared_type(out, variable),
+                         variable->alignment > least ? variable->alignment : least);
 }
 
 /* A kernel may not take a pointer to a pointer, or a struct with a pointer or a bool in it. Such a parameter arrives
@@ -44,20 +44,22 @@ static const char *parameter(printer *out, const ir_value *value, bool is_kernel
         if (!is_kernel || (!is_const && !is_awkward)) return c_format(out, "%s%s%s", own, promise, name);
         ir_append_format(out->arena, prologue, "    %s%s = (%s)%s;\n", own, name, own, incoming);
         return c_format(out, "%s %s%s *%s%s", ir_address_space_name(type->storage), is_const ? "const " : "",
-                        is_awkward ? "void" : c_type(out, type->element), promise, incoming);
+                        is_awkward ? "void" : c_type(out, c_stored_type(out, type->element)), promise, incoming);
     }
     bool is_awkward = is_kernel && (type->holds_pointer || type->holds_bool);
     if (!is_awkward && !(value->flags & IR_BY_VALUE)) return c_declaration(out, own, name);
 
     const char *local = value->flags & IR_BY_VALUE ? c_variable_type(out, value) : own;
-    if (!is_awkward) {
+    const ir_type *kept = value->flags & IR_BY_VALUE ? c_declared_type(out, value) : type;
+    if (!is_awkward && kept == type) {
         ir_append_format(out->arena, prologue, "    %s %s = %s;\n", local, name, incoming);
         return c_declaration(out, own, incoming);
     }
     uint32_t unit = type->alignment < 8 ? type->alignment : 8;
-    const ir_type *words = ir_array_type(out->module, ir_int_type(out->module, 8 * unit), type->size / unit);
     ir_append_format(out->arena, prologue, "    %s %s = *(private %s *)&%s;\n", local, name,
-                     c_memory_type(out, type, unit), incoming);
+                     c_memory_type(out, kept, unit), incoming);
+    if (!is_awkward) return c_declaration(out, own, incoming);
+    const ir_type *words = ir_array_type(out->module, ir_int_type(out->module, 8 * unit), type->size / unit);
     return c_declaration(out, c_type(out, words), incoming);
 }
 

@@ -8,6 +8,18 @@ static const char *space_of(const ir_value *pointer) {
     return ir_address_space_name(pointer->type->storage);
 }
 
+/* From the address of a whole to that of its member, or of its first element. */
+static const char *enter(printer *out, const char *address, const ir_type *whole, uint64_t member,
+                         const ir_type *result) {
+    bool is_bytes = c_stored_type(out, whole) != whole;
+    if (whole->kind == IR_STRUCT)
+        return is_bytes
+                   ? c_format(out, "((%s)(%s->e + %" PRIu64 "))", c_type(out, result), address, whole->offsets[member])
+                   : c_format(out, "(&%s->m%" PRIu64 ")", address, member);
+    if (whole->kind == IR_ARRAY && !whole->holds_handle && !is_bytes) return c_format(out, "%s->e", address);
+    return c_format(out, "((%s)%s)", c_type(out, result), address);
+}
+
 const char *c_access_chain(printer *out, const ir_value *chain) {
     const ir_value *base = chain->operands[0];
     const ir_type *type = base->type->element;
@@ -17,14 +29,8 @@ const char *c_access_chain(printer *out, const ir_value *chain) {
         if (i > 1 || !ir_op_is_pointer_chain(chain->op)) {
             const ir_type *whole = type;
             type = ir_part_type(whole, index->literal);
-            if (whole->kind == IR_STRUCT) {
-                text = c_format(out, "(&%s->m%" PRIu64 ")", text, index->literal);
-                continue;
-            }
-            const ir_type *pointer = ir_pointer_type(out->module, base->type->storage, type);
-            text = whole->kind == IR_ARRAY && !whole->holds_handle
-                       ? c_format(out, "%s->e", text)
-                       : c_format(out, "((%s)%s)", c_type(out, pointer), text);
+            text = enter(out, text, whole, index->literal, ir_pointer_type(out->module, base->type->storage, type));
+            if (whole->kind == IR_STRUCT) continue;
         }
         if (!ir_is_zero(index)) text = c_format(out, "(%s + %s)", text, c_signed(out, index));
     }

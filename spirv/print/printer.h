@@ -35,6 +35,10 @@ const char *c_memory_type(printer *out, const ir_type *type, uint32_t alignment)
 /* The type of an initialised object: the same, but with vectors of four for those of three. NVIDIA leaves out the gap
  * after a vector of three when it writes an initialiser's bytes. */
 const ir_type *c_padded_type(printer *out, const ir_type *type);
+
+/* The type of a variable, or of what a pointer points to: the same, or as many bytes. NVIDIA joins the accesses to the
+ * end of one struct and to the start of the next, and then concludes from the types that the next is untouched. */
+const ir_type *c_stored_type(printer *out, const ir_type *type);
 const char *c_declaration(printer *out, const char *type, const char *name);
 
 /* values.c. Each result can stand beside any operator. */
@@ -44,6 +48,7 @@ const char *c_signed(printer *out, const ir_value *value);
 const char *c_component(printer *out, const ir_value *value, uint32_t index);
 const char *c_initializer(printer *out, const ir_value *constant); /* for its padded type */
 const char *c_from_signed(printer *out, const ir_type *type, const char *expression);
+const ir_type *c_declared_type(printer *out, const ir_value *variable);
 bool c_is_object(printer *out, const ir_value *value); /* a pointer that is printed as the address of a C variable */
 
 /* These give an instruction's value as an expression; or they print statements themselves and give NULL. */

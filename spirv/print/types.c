@@ -31,7 +31,8 @@ static void declare_aggregate(printer *out, const ir_type *type, const char *nam
 
 const char *c_type(printer *out, const ir_type *type) {
     if (type->kind == IR_POINTER) {
-        const char *pointee = c_type(out, type->element), *space = ir_address_space_name(type->storage);
+        const char *pointee = c_type(out, c_stored_type(out, type->element));
+        const char *space = ir_address_space_name(type->storage);
         return type->element->kind == IR_POINTER ? c_format(out, "%s%s *", pointee, space)
                                                  : c_format(out, "%s %s *", space, pointee);
     }
@@ -57,6 +58,11 @@ const char *c_memory_type(printer *out, const ir_type *type, uint32_t alignment)
         ir_append_format(out->arena, &out->declarations, "typedef %s __attribute__((may_alias, aligned(%u)));\n",
                          c_declaration(out, plain, name), alignment);
     return name;
+}
+
+const ir_type *c_stored_type(printer *out, const ir_type *type) {
+    if (!(out->target->features & SPIRV_FEATURE_INLINE_PTX) || !type->holds_struct || type->holds_handle) return type;
+    return type->size ? ir_array_type(out->module, ir_int_type(out->module, 8), type->size) : type;
 }
 
 static const ir_type *pad(printer *out, const ir_type *type) {

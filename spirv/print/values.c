@@ -14,9 +14,18 @@ const char *c_name(printer *out, const ir_value *value) {
     return c_format(out, is_at_file_scope(value) ? "ambi_global%u" : "v%u", value->id);
 }
 
+static bool is_variable(const ir_value *value) {
+    return is_at_file_scope(value) || value->op == SpvOpVariable || (value->flags & IR_BY_VALUE);
+}
+
+const ir_type *c_declared_type(printer *out, const ir_value *variable) {
+    const ir_type *type = variable->type->element;
+    return is_at_file_scope(variable) ? c_padded_type(out, type) : c_stored_type(out, type);
+}
+
 bool c_is_object(printer *out, const ir_value *value) {
-    if (is_at_file_scope(value)) return c_padded_type(out, value->type->element) == value->type->element;
-    return value->op == SpvOpVariable || (value->flags & IR_BY_VALUE);
+    const ir_type *type = is_variable(value) ? value->type->element : NULL;
+    return type && c_declared_type(out, value) == type && c_stored_type(out, type) == type;
 }
 
 static const char *integer(printer *out, const ir_value *constant, bool is_signed) {
@@ -159,7 +168,7 @@ static const char *aggregate(printer *out, const ir_value *constant) {
 
 const char *c_value(printer *out, const ir_value *value) {
     if (c_is_object(out, value)) return c_format(out, "(&%s)", c_name(out, value));
-    if (is_at_file_scope(value)) return c_format(out, "((%s)&%s)", c_type(out, value->type), c_name(out, value));
+    if (is_variable(value)) return c_format(out, "((%s)&%s)", c_type(out, value->type), c_name(out, value));
     if (!ir_is_constant(value)) return c_name(out, value);
     if (!ir_is_aggregate(value->type)) return simple_constant(out, value, false, false);
     return aggregate(out, value);

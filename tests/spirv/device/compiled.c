@@ -139,7 +139,30 @@ static void check_images(const test_program *program) {
     for (size_t i = 0; i < LENGTH(images); i++) clReleaseMemObject(images[i]);
 }
 
+static void check_neighbouring_structs(const test_program *program) {
+    typedef struct {
+        cl_float parts[4];
+        cl_long tag;
+    } item;
+    struct {
+        cl_float4 label;
+        item pair[2];
+    } far[1] = {0}, given = {.label.s[3] = 32};
+    item in[] = {{{1, 2, 3, 4}, 5}};
+    cl_int at[] = {3, 0};
+    static const char *const kernels[] = {"global_shelf", "local_shelf", "private_shelf"};
+    const test_argument shelves[] = {BUFFER(far), LOCAL(sizeof far), VALUE(given)};
+    for (size_t i = 0; i < LENGTH(kernels); i++) {
+        item out[3] = {0};
+        const item expected[] = {{{1, 2, 3, 9}, 5}, {{8, 2, 3, 9}, 5}, {{i == 2 ? 32 : 0}, 5}};
+        RUN(program, kernels[i], RANGE(1, 1), BUFFER(out), BUFFER(in), BUFFER(at), shelves[i]);
+        cr_expect_arr_eq(out, expected, sizeof out, "%s", kernels[i]);
+    }
+}
+
 static void check_nvidias_faults(test_program *program) {
+    check_neighbouring_structs(program);
+
     int32_t out[5] = {1};
     RUN(program, "triples", RANGE(1, 1), BUFFER(out));
     EXPECT_INTS(out, 7, 15, 18, 11, 26);

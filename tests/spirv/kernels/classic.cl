@@ -233,6 +233,43 @@ kernel void small_conversions(global int *out, float negative, global ulong2 *wi
     wide[1] = pair;
 }
 
+typedef struct {
+    float parts[4];
+    long tag;
+} item;
+
+typedef struct {
+    float4 label;
+    item pair[2];
+} shelf;
+
+/* One 16-byte store can cover the end of the first item and the start of the second. */
+#define RESTOCK(s)                                                                                                     \
+    item fresh = in[0];                                                                                                \
+    int first = at[0], second = at[1];                                                                                 \
+    fresh.parts[first] = 9;                                                                                            \
+    (s).pair[1].parts[0] = (s).pair[1].parts[1] = -1;                                                                  \
+    if (second == 7) return;                                                                                           \
+    (s).pair[0] = fresh;                                                                                               \
+    (s).pair[1] = fresh;                                                                                               \
+    fresh.parts[second] = 8;                                                                                           \
+    out[0] = (s).pair[1];                                                                                              \
+    out[1] = fresh;                                                                                                    \
+    out[2].tag = (s).pair[second].tag
+
+kernel void global_shelf(global item *out, global const item *in, global const int *at, global shelf *far) {
+    RESTOCK(*far);
+}
+
+kernel void local_shelf(global item *out, global const item *in, global const int *at, local shelf *near) {
+    RESTOCK(*near);
+}
+
+kernel void private_shelf(global item *out, global const item *in, global const int *at, shelf given) {
+    RESTOCK(given);
+    out[2].parts[0] = given.label.w;
+}
+
 kernel void tile_sums(global float *out, uint few) {
     local float tile[256];
     for (size_t i = get_local_id(0); i < 256; i += get_local_size(0)) tile[i] = (float)i;

@@ -55,6 +55,16 @@ Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     cr_expect_null(strstr(print(EMBEDDED(classic_llvm_O2)), "#pragma unroll 16"));
 }
 
+Test(output, nvidia_sees_no_struct_within_another_in_memory) {
+    spirv_target nvidia = plain_target;
+    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    const char *code = emit(EMBEDDED(classic_llvm_O2), (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia})->code;
+    const char *to_second_item = "->m1)->e + ";
+    cr_expect(kernel_has(print(EMBEDDED(classic_llvm_O2)), "global_shelf", to_second_item));
+    cr_expect_not(kernel_has(code, "global_shelf", to_second_item));
+    cr_expect(kernel_has(code, "local_shelf", "local ulong2 *"), "a local argument keeps its alignment");
+}
+
 Test(output, nvidia_shares_no_variable_of_a_loop_that_may_skip_its_test) {
     spirv_target nvidia = plain_target;
     nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
