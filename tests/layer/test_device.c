@@ -59,57 +59,57 @@ Test(device, extension_lists_agree, .init = open_pocl) {
     cr_assert_eq(occurrences(shared, "cl_khr_il_program"), 1);
 }
 
-Test(device, offers_half_with_its_properties, .init = open_pocl) {
+Test(device, offers_half_and_its_properties_on_request) {
+    setenv("AMBI_LAYER_FP16", "ON", 1);
+    open_pocl();
     cr_assert_eq(occurrences(device_text(CL_DEVICE_EXTENSIONS), "cl_khr_fp16"), 1);
     cl_device_fp_config config;
     assert_cl(clGetDeviceInfo(device, CL_DEVICE_HALF_FP_CONFIG, sizeof config, &config, NULL));
     cr_assert(config & CL_FP_ROUND_TO_NEAREST);
+
+    static const char source[] = "#ifdef cl_khr_fp16\n#endif\n";
+    cl_program program = load_source(source);
+    char seen[sizeof source];
+    assert_cl(driver_of(program)->clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof seen, seen, NULL));
+    cr_expect_str_eq(seen, source);
 }
 
-Test(device, half_works_in_source_too, .init = open_pocl) {
-    static const char source[] = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                                 "kernel void k(global int *out) {\n"
-                                 "    half large = 2048 + out[0];\n"
-                                 "    out[0] = large + (half)1;\n"
-                                 "    out[1] = fmod((half2)(large, 7), (half2)(5)).x;\n"
-                                 "    out[2] = __LINE__;\n"
-                                 "}\n";
-    const results expected = {{2048, 3, 6, 0}}; /* 2049 is no half */
-    cl_program program = built(load_source(source));
-    cr_expect_arr_eq(run(kernel_of(program, "k"), 1).at, expected.at, sizeof expected);
-
-    char stored[sizeof source];
-    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof stored, stored, NULL));
-    cr_expect_str_eq(stored, source);
+Test(device, only_the_answers_about_spirv_differ_from_the_drivers, .init = open_pocl) {
+    for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++) {
+        bool is_about_spirv = name == CL_DEVICE_IL_VERSION || name == CL_DEVICE_ILS_WITH_VERSION ||
+                              name == CL_DEVICE_EXTENSIONS || name == CL_DEVICE_EXTENSIONS_WITH_VERSION;
+        char own[8192] = "", seen[sizeof own] = "";
+        cl_int status = driver_of(device)->clGetDeviceInfo(device, name, sizeof own, own, NULL);
+        cr_expect_eq(clGetDeviceInfo(device, name, sizeof seen, seen, NULL), status, "query %#x", name);
+        cr_expect_eq(memcmp(own, seen, sizeof own) != 0, is_about_spirv, "query %#x", name);
+    }
+    char own[8192];
+    assert_cl(driver_of(device)->clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof own, own, NULL));
+    cr_expect_str_eq(device_text(CL_DEVICE_EXTENSIONS) + strlen(own),
+                     " cl_khr_il_program cl_khr_spirv_no_integer_wrap_decoration cl_khr_spirv_linkonce_odr"
+                     " cl_khr_expect_assume");
 }
 
-Test(device, a_source_with_half_may_start_with_a_byte_order_mark, .init = open_pocl) {
-    static const char source[] = "\xef\xbb\xbf#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                                 "kernel void k(global int *out) { out[0] = sqrt((half)(out[0] + 49)); }\n";
-    cl_program program = built(load_source(source));
-    cr_expect_eq(run(kernel_of(program, "k"), 1).at[0], 7);
-    char stored[sizeof source];
-    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof stored, stored, NULL));
-    cr_expect_str_eq(stored, source);
+Test(device, a_buffer_that_holds_the_drivers_extensions_is_still_large_enough, .init = open_pocl) {
+    static const cl_device_info names[] = {CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char own[8192] = "", seen[sizeof own] = "";
+        size_t size;
+        assert_cl(driver_of(device)->clGetDeviceInfo(device, names[i], sizeof own, own, &size));
+        assert_cl(clGetDeviceInfo(device, names[i], size, seen, NULL));
+        cr_expect_arr_eq(seen, own, size);
+        cr_expect_eq(clGetDeviceInfo(device, names[i], size - 1, seen, NULL), CL_INVALID_VALUE);
+    }
 }
 
-Test(device, a_source_and_its_header_may_both_mention_half, .init = open_pocl) {
-    cl_program header = load_source("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                                    "half root(half x) { return sqrt(x); }\n");
-    cl_program source = load_source("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#include \"root.h\"\n"
-                                    "kernel void k(global int *out) { out[0] = root(out[0] + 49); }\n");
-    assert_cl(clCompileProgram(source, 0, NULL, NULL, 1, &header, (const char *[]){"root.h"}, NULL, NULL));
-    cl_int status;
-    cl_program program = kept(clLinkProgram(context, 0, NULL, NULL, 1, &source, NULL, NULL, &status));
-    assert_cl(status);
-    cr_assert_eq(run(kernel_of(program, "k"), 1).at[0], 7);
-}
-
-Test(device, half_can_be_withheld) {
-    setenv("AMBI_LAYER_FP16", "off", 1);
-    open_pocl();
-    cr_assert_eq(occurrences(device_text(CL_DEVICE_EXTENSIONS), "cl_khr_fp16"), 0);
-    cr_assert_eq(occurrences(device_text(CL_DEVICE_EXTENSIONS), "cl_khr_il_program"), 1);
+Test(device, a_source_and_its_host_agree_on_half, .init = open_pocl) {
+    cl_program program = built(load_source("kernel void k(global int *out) {\n"
+                                           "#ifdef cl_khr_fp16\n"
+                                           "    out[0] = 1;\n"
+                                           "#endif\n"
+                                           "}\n"));
+    cl_int source_has_half = run(kernel_of(program, "k"), 1).at[0];
+    cr_expect_eq((cl_int)occurrences(device_text(CL_DEVICE_EXTENSIONS), "cl_khr_fp16"), source_has_half);
 }
 
 Test(device, an_opencl_1_2_driver_gets_the_extension_function) {

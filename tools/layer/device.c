@@ -17,7 +17,8 @@ static const cl_name_version il_versions[] = {
     {CL_MAKE_VERSION(1, 6, 0), "SPIR-V"},
 };
 
-/* cl_khr_fp16 comes last, so that it can be left off. */
+/* A program that sees an extension may use it in source, which the layer leaves to the driver. So these are about
+ * SPIR-V alone, except for the last, which is offered only on request. */
 static const cl_name_version extensions[] = {
     {FIRST_VERSION, "cl_khr_il_program"},
     {FIRST_VERSION, "cl_khr_spirv_no_integer_wrap_decoration"},
@@ -171,6 +172,12 @@ static bool is_offered(question asked, const char *extension) {
     return count && having == count;
 }
 
+/* A program whose fixed buffer holds the driver's list goes on getting that list. */
+static cl_int reply_list(question asked, query_reply reply, const void *list, size_t size) {
+    if (reply.value && reply.capacity < size) return ask(asked, reply.capacity, reply.value, reply.size);
+    return reply_bytes(reply, list, size);
+}
+
 static cl_int reply_extension_text(question asked, query_reply reply) {
     size_t size;
     cl_int status;
@@ -182,7 +189,9 @@ static cl_int reply_extension_text(question asked, query_reply reply) {
         if (end != list && end[-1] != ' ') *end++ = ' ';
         end = stpcpy(end, extensions[i].name);
     }
-    return reply_and_free(reply, list);
+    status = reply_list(asked, reply, list, (size_t)(end - list) + 1);
+    free(list);
+    return status;
 }
 
 static cl_int reply_extension_versions(question asked, query_reply reply) {
@@ -196,7 +205,7 @@ static cl_int reply_extension_versions(question asked, query_reply reply) {
         while (at < count && strcmp(list[at].name, extensions[i].name) != 0) at++;
         if (at == count && is_offered(asked, extensions[i].name)) list[count++] = extensions[i];
     }
-    status = reply_bytes(reply, list, count * sizeof *list);
+    status = reply_list(asked, reply, list, count * sizeof *list);
     free(list);
     return status;
 }

@@ -65,7 +65,7 @@ static bool variable_is(const char *name, const char *expected) {
 static layer_settings read_settings(void) {
     layer_settings result = {
         .policy = TRANSLATE_WHERE_NEEDED,
-        .offers_fp16 = !variable_is("AMBI_LAYER_FP16", "off"),
+        .offers_fp16 = variable_is("AMBI_LAYER_FP16", "on") || variable_is("AMBI_LAYER_FP16", "1"),
         .logs = !variable_is("AMBI_LOG", "") && !variable_is("AMBI_LOG", "off"),
     };
     if (variable_is("AMBI_SPIRV", "translate")) result.policy = TRANSLATE_ALWAYS;
@@ -107,7 +107,6 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
         intercept_binaries(&table);
         intercept_kernels(&table);
         intercept_kernel_info(&table);
-        if (settings.offers_fp16) intercept_half_source(&table);
     }
     *num_entries_ret = (cl_uint)count;
     *layer_dispatch_ret = &table;

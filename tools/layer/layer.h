@@ -45,7 +45,6 @@ void intercept_program_info(cl_icd_dispatch *table);
 void intercept_builds(cl_icd_dispatch *table);
 void intercept_links(cl_icd_dispatch *table);
 void intercept_binaries(cl_icd_dispatch *table);
-void intercept_half_source(cl_icd_dispatch *table);
 void intercept_kernels(cl_icd_dispatch *table);
 void intercept_kernel_info(cl_icd_dispatch *table);
 

@@ -1,6 +1,5 @@
 /* Queries about programs and their builds, answered as a driver with SPIR-V would. */
 #include "tools/layer/constructors.h"
-#include "tools/layer/half_source.h"
 #include "tools/layer/program.h"
 
 #include <stdlib.h>
@@ -78,7 +77,6 @@ static cl_int CL_API_CALL get_program_info(cl_program handle, cl_program_info na
         pthread_mutex_unlock(&program->lock);
         return status;
     }
-    if (name == CL_PROGRAM_SOURCE) return reply_original_source(handle, reply);
     if (name == CL_PROGRAM_IL) {
         cl_context context = NULL;
         driver.clGetProgramInfo(handle, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);

@@ -53,12 +53,12 @@ static bool remember(cl_device_id parent, const cl_device_id *parts, cl_uint cou
 
 static cl_int CL_API_CALL create_sub_devices(cl_device_id parent, const cl_device_partition_property *properties,
                                              cl_uint capacity, cl_device_id *parts, cl_uint *count_out) {
-    cl_uint count = 0;
-    cl_int status = driver.clCreateSubDevices(parent, properties, capacity, parts, &count);
-    if (status != CL_SUCCESS) return status;
-    if (count_out) *count_out = count;
-    if (count > capacity) count = capacity;
-    if (!parts || remember(parent, parts, count)) return CL_SUCCESS;
+    cl_uint made = 0;
+    if (parts && !count_out) count_out = &made;
+    cl_int status = driver.clCreateSubDevices(parent, properties, capacity, parts, count_out);
+    if (status != CL_SUCCESS || !parts) return status;
+    cl_uint count = *count_out < capacity ? *count_out : capacity;
+    if (remember(parent, parts, count)) return CL_SUCCESS;
     for (cl_uint i = 0; i < count; i++) driver.clReleaseDevice(parts[i]);
     return CL_OUT_OF_HOST_MEMORY;
 }
