@@ -160,7 +160,7 @@ Test(device, the_layer_refuses_a_short_table_and_a_second_start) {
     cr_assert_eq(start(10, &below, &count, &table), CL_INVALID_VALUE);
     assert_cl(start(entries, &below, &count, &table));
     cr_assert_eq(count, entries);
-    cr_assert_null(table->clEnqueueNDRangeKernel, "launches are not intercepted");
+    cr_assert_null(table->clEnqueueReadBuffer, "transfers are not intercepted");
     cr_assert_eq(start(entries, table, &count, &table), CL_INVALID_VALUE);
 }
 

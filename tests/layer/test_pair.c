@@ -1,6 +1,9 @@
 /* Programs in a context of two devices, each of which has its own build and its own binary. */
 #include "tests/layer/fixture.h"
 
+#include "constructed.spv.h"
+#include "state.spv.h"
+
 #include <stdlib.h>
 
 static cl_device_id pair[2];
@@ -135,4 +138,19 @@ Test(pair, each_binary_gets_its_own_status) {
         cr_expect(statuses[0] == CL_SUCCESS && statuses[1] == seconds[i].status && status == seconds[i].status,
                   "case %zu", i);
     }
+}
+
+static cl_int first_result_on(cl_device_id chosen, cl_kernel kernel) {
+    assert_cl(clReleaseCommandQueue(queue));
+    queue = clCreateCommandQueue(context, chosen, 0, NULL);
+    return run(kernel, 1).at[0];
+}
+
+Test(pair, each_device_has_program_variables_of_its_own) {
+    cl_kernel kernel = kernel_of(built(load(state_spv, state_spv_size)), "accumulate");
+    assert_cl(clSetKernelArg(kernel, 1, sizeof(cl_int), &(cl_int){1}));
+    for (int i = 0; i < 4; i++) cr_expect_eq(first_result_on(pair[i % 2], kernel), 41 + i / 2);
+
+    kernel = kernel_of(built(load(constructed_spv, constructed_spv_size)), "take");
+    for (int i = 0; i < 4; i++) cr_expect_eq(first_result_on(pair[i % 2], kernel), 6 + i / 2);
 }

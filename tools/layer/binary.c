@@ -31,7 +31,7 @@ typedef struct {
 } envelope_constant;
 
 static bool kernels_need_the_layer(const layer_program *program) {
-    if (program->build.state || has_constructors(program)) return true;
+    if (program->build.states || has_constructors(program)) return true;
     const spirv_reflection *reflection = spirv_reflect(program->module);
     for (uint32_t i = 0; i < reflection->kernel_count; i++) {
         const spirv_emitted_kernel *emitted = &program->build.output->kernels[i];

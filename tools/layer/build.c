@@ -3,6 +3,7 @@
 
 #include "tools/layer/constructors.h"
 #include "tools/layer/options.h"
+#include "tools/layer/state.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -126,6 +127,11 @@ static cl_int print_module(layer_program *program, const build_request *request,
     return CL_BUILD_PROGRAM_FAILURE;
 }
 
+static bool same_output(const spirv_output *a, const spirv_output *b) {
+    return strcmp(a->code, b->code) == 0 && a->state_size == b->state_size &&
+           (!a->state || memcmp(a->state, b->state, a->state_size) == 0);
+}
+
 /* Leaves the printed code in an unbuilt program of the driver. If the code is what the last build had, that build's
  * program stays, and with it what was built for other devices. */
 static cl_int translate(layer_program *program, const build_request *request) {
@@ -136,20 +142,16 @@ static cl_int translate(layer_program *program, const build_request *request) {
         drop_translation(build);
         return status;
     }
-    cl_program kept = NULL;
-    if (build->translated && strcmp(build->output->code, output->code) == 0) {
-        kept = build->translated;
-        build->translated = NULL;
-    } else if (build->translated) {
-        forget_devices(program);
+    if (build->translated && same_output(build->output, output)) {
+        spirv_output_free(build->output);
+    } else {
+        if (build->translated) forget_devices(program);
+        drop_translation(build);
+        const char *source = output->code;
+        build->translated = driver.clCreateProgramWithSource(program->context, 1, &source, NULL, &status);
     }
-    drop_translation(build);
     build->output = output;
-    const char *source = output->code;
-    build->translated = kept ? kept : driver.clCreateProgramWithSource(program->context, 1, &source, NULL, &status);
-    if (status == CL_SUCCESS && output->state)
-        build->state = driver.clCreateBuffer(program->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                             output->state_size, (void *)output->state, &status);
+    if (status == CL_SUCCESS) status = reset_states(program, request->devices);
     if (status != CL_SUCCESS) drop_translation(build);
     return status;
 }

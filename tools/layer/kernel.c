@@ -1,6 +1,8 @@
-/* Kernels of translated programs. They are the driver's own objects, so launches never pass through the layer. It
- * remembers them to keep their program alive and to describe them as the module does. */
+/* Kernels of translated programs. They are the driver's own objects. The layer remembers them to keep their program
+ * alive, to describe them as the module does, and to set their hidden argument. */
 #include "tools/layer/kernel.h"
+
+#include "tools/layer/state.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,6 +13,9 @@ static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Until some kernel has one, setting an argument needs no look-up. */
 static atomic_bool has_hidden_arguments;
+
+/* Until it depends on the device for some kernel, a launch needs none either. */
+static atomic_bool has_several_states;
 
 layer_kernel *kernel_find(cl_kernel handle) {
     layer_kernel *kernel;
@@ -28,15 +33,20 @@ static cl_kernel discard(cl_kernel handle, cl_int status, cl_int *status_out) {
 /* Records a new kernel of the driver, or releases it and returns NULL. The program's lock is held. */
 static cl_kernel adopt(layer_program *program, cl_kernel handle, const spirv_kernel *source, cl_int *status) {
     if (!handle) return NULL;
-    if (source && program->build.state) {
+    if (source && program->build.states) {
         atomic_store(&has_hidden_arguments, true);
-        cl_int set = driver.clSetKernelArg(handle, source->arg_count, sizeof(cl_mem), &program->build.state);
+        if (program->build.state_count > 1) atomic_store(&has_several_states, true);
+        cl_int set = bind_state(program, handle, source->arg_count, NULL);
         if (set != CL_SUCCESS) return discard(handle, set, status);
     }
     layer_kernel *kernel = malloc(sizeof *kernel);
     bool added = false;
     if (kernel) {
-        *kernel = (layer_kernel){.handle = handle, .program = program, .source = source, .references = 1};
+        *kernel = (layer_kernel){.handle = handle,
+                                 .program = program,
+                                 .source = source,
+                                 .launch_lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .references = 1};
         pthread_mutex_lock(&table_lock);
         HASH_ADD_PTR(kernels, handle, kernel);
         added = kernel->hh.tbl != NULL;
@@ -74,6 +84,7 @@ static cl_int CL_API_CALL release_kernel(cl_kernel handle) {
         kernel->program->kernel_count--;
         pthread_mutex_unlock(&kernel->program->lock);
         program_release(kernel->program);
+        pthread_mutex_destroy(&kernel->launch_lock);
         free(kernel);
     }
     return status;
@@ -161,6 +172,40 @@ static cl_int CL_API_CALL set_arg_pointer(cl_kernel handle, cl_uint index, const
     return is_hidden(handle, index) ? CL_INVALID_ARG_INDEX : driver.clSetKernelArgSVMPointer(handle, index, pointer);
 }
 
+/* ---- Launches ---- */
+
+/* NULL unless the kernel's hidden argument depends on the device. */
+static layer_kernel *find_with_several_states(cl_kernel handle) {
+    layer_kernel *kernel = atomic_load(&has_several_states) ? kernel_find(handle) : NULL;
+    return kernel && kernel->source && kernel->program->build.state_count > 1 ? kernel : NULL;
+}
+
+static cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
+                                        const size_t *offset, const size_t *size, const size_t *group,
+                                        cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    layer_kernel *kernel = find_with_several_states(handle);
+    if (!kernel)
+        return driver.clEnqueueNDRangeKernel(queue, handle, dimensions, offset, size, group, wait_count, waits, event);
+
+    cl_device_id device;
+    cl_int status = driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
+    if (status != CL_SUCCESS) return status;
+    pthread_mutex_lock(&kernel->launch_lock);
+    status = bind_state(kernel->program, handle, kernel->source->arg_count, device);
+    if (status == CL_SUCCESS)
+        status =
+            driver.clEnqueueNDRangeKernel(queue, handle, dimensions, offset, size, group, wait_count, waits, event);
+    pthread_mutex_unlock(&kernel->launch_lock);
+    return status;
+}
+
+static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel handle, cl_uint wait_count,
+                                       const cl_event *waits, cl_event *event) {
+    const size_t one = 1;
+    if (!find_with_several_states(handle)) return driver.clEnqueueTask(queue, handle, wait_count, waits, event);
+    return enqueue_range(queue, handle, 1, NULL, &one, &one, wait_count, waits, event);
+}
+
 void intercept_kernels(cl_icd_dispatch *table) {
     table->clCreateKernel = create_kernel;
     table->clCreateKernelsInProgram = create_kernels;
@@ -169,4 +214,6 @@ void intercept_kernels(cl_icd_dispatch *table) {
     table->clReleaseKernel = release_kernel;
     table->clSetKernelArg = set_arg;
     table->clSetKernelArgSVMPointer = set_arg_pointer;
+    table->clEnqueueNDRangeKernel = enqueue_range;
+    table->clEnqueueTask = enqueue_task;
 }

@@ -6,9 +6,10 @@
 
 typedef struct {
     cl_kernel handle;
-    layer_program *program;     /* holds a reference */
-    const spirv_kernel *source; /* NULL for one that was linked in from OpenCL C */
-    cl_uint references;         /* the application's; guarded by the table's lock */
+    layer_program *program;      /* holds a reference */
+    const spirv_kernel *source;  /* NULL for one that was linked in from OpenCL C */
+    pthread_mutex_t launch_lock; /* held from setting the hidden argument until the launch has taken it */
+    cl_uint references;          /* the application's; guarded by the table's lock */
     UT_hash_handle hh;
 } layer_kernel;
 

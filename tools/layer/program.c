@@ -1,6 +1,8 @@
 /* Creating, finding and releasing the layer's programs, and setting their specialisation constants. */
 #include "tools/layer/program.h"
 
+#include "tools/layer/state.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,10 +11,9 @@ static layer_program *programs;
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void drop_translation(program_build *build) {
-    if (build->state) driver.clReleaseMemObject(build->state);
+    drop_states(build);
     if (build->translated) driver.clReleaseProgram(build->translated);
     if (build->output) spirv_output_free(build->output);
-    build->state = NULL;
     build->translated = NULL;
     build->output = NULL;
 }

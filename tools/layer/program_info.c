@@ -105,7 +105,7 @@ static cl_int reply_build_info(const layer_program *program, cl_device_id device
     const program_build *build = program_covers(program, device) ? &program->build : &none;
     if (name == CL_PROGRAM_BUILD_OPTIONS) return reply_text(reply, build->options ? build->options : "");
     if (name == CL_PROGRAM_BUILD_LOG) return reply_build_log(build, device, reply);
-    if (name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE && build->state)
+    if (name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE && build->states)
         return reply_bytes(reply, &build->output->state_size, sizeof(size_t));
 
     /* The driver knows which devices a translated program was built for. */
