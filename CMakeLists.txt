@@ -30,6 +30,7 @@ include(cmake/AmbiKernels.cmake)
 add_subdirectory(spirv)
 add_subdirectory(backends)
 add_subdirectory(runtime)
+add_subdirectory(tools/compile)
 
 if(AMBI_BUILD_TOOLS OR AMBI_BUILD_EXAMPLES)
     add_subdirectory(tools/support)

@@ -12,8 +12,8 @@ PRODUCER          `llvm-spirv` (clang with the llvm-spirv of the same version) o
                   backend). The default is the first of AMBI_PRODUCERS, the list of those installed.
 SUFFIX            Tells apart several builds of one file.
 OUTPUT_DIRECTORY  Where the .spv files go; by default <target>-kernels in the current binary directory.
-OPTIONS           Follow the defaults, `-O2` and `-cl-std=CL1.2` or `CLC++`, and so override them. For assembly
-                  they follow `--target-env spv1.0`.
+OPTIONS           Follow the defaults, which are those of `ambi compile`, and so override them. For assembly they
+                  follow `--target-env spv1.0`.
 #]]
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20...3.25) # whatever the project that includes this file asks for
@@ -73,28 +73,51 @@ function(_ambi_assemble_kernel source module)
                        DEPENDS "${source}" COMMENT "Assembling ${name}" VERBATIM)
 endfunction()
 
+# The folders that hold ambi/device/ and tools/compile/. Those of an installed tree are set by AmbiConfig.cmake.
+function(_ambi_set_folders headers sources)
+    set_property(GLOBAL PROPERTY AMBI_KERNEL_HEADERS "${headers}")
+    set_property(GLOBAL PROPERTY AMBI_COMPILE_SOURCES "${sources}")
+endfunction()
+get_filename_component(_ambi_root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+_ambi_set_folders("${_ambi_root}/include" "${_ambi_root}")
+unset(_ambi_root)
+
+# Gives the program of tools/compile/, and what a command that runs it depends on. In a cross-build Ambi's own is for
+# another machine, so one is built for this one.
+function(_ambi_get_compiler program_result dependencies_result)
+    if(TARGET Ambi::compile AND NOT CMAKE_CROSSCOMPILING)
+        set(${program_result} "$<TARGET_FILE:Ambi::compile>" PARENT_SCOPE)
+        set(${dependencies_result} Ambi::compile PARENT_SCOPE)
+        return()
+    endif()
+    set(program "${CMAKE_BINARY_DIR}/CMakeFiles/ambi-compile")
+    if(NOT TARGET ambi-host-compile)
+        find_program(AMBI_HOST_C_COMPILER NAMES cc gcc clang "${AMBI_LLVM_SPIRV_CLANG}" "${AMBI_SPIRV_CLANG}" REQUIRED
+                     NO_CMAKE_FIND_ROOT_PATH DOC "A C compiler for the machine that does the building")
+        get_property(root GLOBAL PROPERTY AMBI_COMPILE_SOURCES)
+        string(REGEX REPLACE "[][*?]" "[\\0]" pattern "${root}")
+        file(GLOB files CONFIGURE_DEPENDS "${pattern}/tools/compile/*.[ch]")
+        set(sources ${files})
+        list(FILTER sources INCLUDE REGEX "c$")
+        add_custom_command(OUTPUT "${program}"
+                           COMMAND "${AMBI_HOST_C_COMPILER}" -std=c11 -D_GNU_SOURCE "-I${root}" ${sources} -o "${program}"
+                           DEPENDS ${files} COMMENT "Building ambi-compile for this machine" VERBATIM)
+        add_custom_target(ambi-host-compile DEPENDS "${program}")
+    endif()
+    set(${program_result} "${program}" PARENT_SCOPE)
+    set(${dependencies_result} ambi-host-compile "${program}" PARENT_SCOPE)
+endfunction()
+
 function(_ambi_compile_kernel wanted_producer source module)
     _ambi_choose_producer(producer "${wanted_producer}")
-    set(language CL1.2)
-    if(source MATCHES "\\.clcpp$")
-        set(language CLC++)
-    endif()
-    # -MQ, unlike -MT, escapes the spaces in a path.
-    set(flags -c -cl-std=${language} -O2 -cl-kernel-arg-info -MD -MF "${module}.d" -MQ "${module}" ${ARGN})
-    if(producer STREQUAL "clang")
-        set(commands COMMAND "${AMBI_SPIRV_CLANG}" --target=spirv64 ${flags} "${source}" -o "${module}")
-    else()
-        if(AMBI_LLVM_SPIRV MATCHES "-15$")
-            list(APPEND flags -Xclang -no-opaque-pointers) # clang 15 defaults to a form that its llvm-spirv misreads
-        endif()
-        set(commands
-            COMMAND "${AMBI_LLVM_SPIRV_CLANG}" --target=spir64 -emit-llvm ${flags} "${source}" -o "${module}.bc"
-            COMMAND "${CMAKE_COMMAND}" "-DCLANG=${AMBI_LLVM_SPIRV_CLANG}" "-DLLVM_SPIRV=${AMBI_LLVM_SPIRV}"
-                    "-DINPUT=${module}.bc" "-DOUTPUT=${module}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AmbiBitcode.cmake")
-    endif()
+    _ambi_get_compiler(program dependencies)
+    get_property(headers GLOBAL PROPERTY AMBI_KERNEL_HEADERS)
     cmake_path(GET module FILENAME name)
-    add_custom_command(OUTPUT "${module}" ${commands} DEPENDS "${source}" DEPFILE "${module}.d"
-                       COMMENT "Compiling ${name}" VERBATIM)
+    add_custom_command(OUTPUT "${module}"
+                       COMMAND "${CMAKE_COMMAND}" -E env "AMBI_LLVM_SPIRV=${AMBI_LLVM_SPIRV}"
+                               "AMBI_LLVM_SPIRV_CLANG=${AMBI_LLVM_SPIRV_CLANG}" "AMBI_SPIRV_CLANG=${AMBI_SPIRV_CLANG}"
+                               "${program}" "${headers}" ${producer} "${module}" "${source}" -- ${ARGN}
+                       DEPENDS "${source}" ${dependencies} DEPFILE "${module}.d" COMMENT "Compiling ${name}" VERBATIM)
 endfunction()
 
 function(_ambi_embed_kernel target module symbol)

@@ -31,9 +31,15 @@ install_licence(common-licenses/Apache-2.0 Apache-2.0) # Debian's files only ref
 
 install(EXPORT AmbiTargets NAMESPACE Ambi:: DESTINATION "${package_folder}")
 write_basic_package_version_file(AmbiConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/AmbiConfig.cmake cmake/AmbiBitcode.cmake cmake/AmbiEmbed.cmake cmake/AmbiKernels.cmake
+file(RELATIVE_PATH package_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/cmake/Ambi" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(cmake/AmbiConfig.cmake.in AmbiConfig.cmake @ONLY)
+install(FILES cmake/AmbiEmbed.cmake cmake/AmbiKernels.cmake "${PROJECT_BINARY_DIR}/AmbiConfig.cmake"
               "${PROJECT_BINARY_DIR}/AmbiConfigVersion.cmake"
         DESTINATION "${package_folder}")
+
+# The program that ambi_add_kernels() runs, and its source for cross-builds.
+install(TARGETS ambi-compile EXPORT AmbiTargets DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/ambi")
+install(DIRECTORY tools/compile DESTINATION "${package_folder}/tools" FILES_MATCHING PATTERN "*.[ch]")
 
 file(RELATIVE_PATH pkgconfig_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 get_target_property(static_needs ambi-static INTERFACE_LINK_LIBRARIES)
@@ -54,6 +60,8 @@ if(AMBI_BUILD_TOOLS)
     install(TARGETS ambi-command ambi-cl-layer LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
     install(FILES tools/cli/ambi.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
     file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    file(RELATIVE_PATH bin_to_include "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+    target_compile_definitions(ambi-compiler PRIVATE "PROGRAM_TO_HEADERS=\"${bin_to_include}\"")
     set_target_properties(ambi-command PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 endif()
 

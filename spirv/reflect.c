@@ -157,8 +157,10 @@ static spirv_arg describe_argument(ir_arena *arena, const ir_value *parameter, u
     arg.is_const = arg.is_constant || (parameter->flags & IR_READ_ONLY);
     arg.is_restrict = parameter->flags & IR_RESTRICT;
     arg.is_volatile = parameter->flags & IR_VOLATILE;
+    /* Only an optimiser marks a parameter as read-only, so the name also goes by what the code does. */
+    bool reads_only = arg.is_const || (arg.may_read && !arg.may_write);
     arg.type_name = ir_format(arena, "%s %s%s", ir_address_space_name(type->storage),
-                              arg.is_const && !arg.is_constant ? "const " : "", arg.base_type_name);
+                              reads_only && !arg.is_constant ? "const " : "", arg.base_type_name);
     return arg;
 }
 

@@ -8,6 +8,7 @@ set(AMBI_TEST_VENDORS "${PROJECT_BINARY_DIR}/vendors")
 file(WRITE "${AMBI_TEST_VENDORS}/pocl/pocl.icd" "libpocl.so.2\n")
 file(WRITE "${AMBI_TEST_VENDORS}/pocl-native/pocl.icd" "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2\n")
 
+include(compile/ByHand.cmake)
 include(sanitizers/Sanitizers.cmake)
 
 # ambi_add_suite(<name> <source>... [LIBRARIES <target>...]): the Criterion program build/bin/test-<name>.

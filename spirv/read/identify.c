@@ -6,7 +6,7 @@
 
 enum { HEADER_WORDS = 5, SAMPLE_SIZE = 4096 };
 
-#define HOW_TO_COMPILE "`clang --target=spirv64 -O2 -c kernel.cl -o kernel.spv`"
+#define HOW_TO_COMPILE "`ambi compile kernel.cl -o kernel.spv`"
 
 static const struct {
     const char *start, *description;

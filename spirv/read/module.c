@@ -13,7 +13,7 @@ typedef struct {
 static _Noreturn void refuse_shader(const reader *in) {
     ir_fail(&in->module->arena, SPIRV_UNSUPPORTED,
             "the module is a Vulkan or OpenGL shader, not an OpenCL kernel; write the kernel in OpenCL C and compile "
-            "it with `clang --target=spirv64 -O2 -c kernel.cl -o kernel.spv`");
+            "it with `ambi compile kernel.cl -o kernel.spv`");
 }
 
 static void read_memory_model(reader *in, cursor at) {

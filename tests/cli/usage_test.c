@@ -7,7 +7,7 @@
 TestSuite(usage, .init = enter_folder, .fini = leave_folder);
 
 Test(usage, help_and_version_go_to_standard_output) {
-    static const char *const commands[] = {"devices", "doctor", "inspect", "translate", "run", "report"};
+    static const char *const commands[] = {"devices", "doctor", "compile", "inspect", "translate", "run", "report"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         char heading[32];
         snprintf(heading, sizeof heading, "Usage: ambi %s ", commands[i]);

@@ -4,6 +4,7 @@
 #include "kernels-clang-O0.spv.h"
 #include "kernels-clang-O2.spv.h"
 #include "kernels-llvm-spirv-O0.spv.h"
+#include "kernels-llvm-spirv-O2.spv.h"
 #include "kernels.spv.h"
 
 DEVICE_SUITE(launch);
@@ -59,12 +60,16 @@ static void check_module(const void *bytes, size_t size) {
     check_local_memory(module);
 }
 
-Test(launch, llvm_spirv_optimised) {
+Test(launch, default_toolchain) {
     check_module(kernels_spv, kernels_spv_size);
 }
 
 Test(launch, llvm_spirv_unoptimised) {
     check_module(kernels_llvm_spirv_O0_spv, kernels_llvm_spirv_O0_spv_size);
+}
+
+Test(launch, llvm_spirv_optimised) {
+    check_module(kernels_llvm_spirv_O2_spv, kernels_llvm_spirv_O2_spv_size);
 }
 
 Test(launch, clang_optimised) {

@@ -4,8 +4,8 @@ add_library(test-fusion-models STATIC builds.c model.c)
 set(kernels EMBED OUTPUT_DIRECTORY kernels)
 foreach(producer llvm-spirv clang)
     foreach(level O0 O2)
-        ambi_add_kernels(test-fusion-models modelled.cl ${kernels} PRODUCER ${producer} SUFFIX -${producer}-${level}
-                         OPTIONS -${level})
+        add_kernels_by_hand(test-fusion-models modelled.cl OUTPUT_DIRECTORY kernels PRODUCER ${producer}
+                            SUFFIX -${producer}-${level} OPTIONS -${level})
     endforeach()
     ambi_add_kernels(test-fusion-models shapes.cl ${kernels} PRODUCER ${producer} SUFFIX -${producer})
 endforeach()

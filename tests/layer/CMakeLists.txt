@@ -5,10 +5,10 @@ endif()
 ambi_add_suite(layer fixture.c test_device.c test_kernel.c test_link.c test_options.c test_pair.c test_platform.c
                test_program.c "${PROJECT_SOURCE_DIR}/tools/layer/options.c"
                LIBRARIES ambi-spirv OpenCL ${CMAKE_DL_LIBS})
-ambi_add_kernels(test-layer basic.cl library.cl EMBED PRODUCER llvm-spirv)
+add_kernels_by_hand(test-layer basic.cl library.cl PRODUCER llvm-spirv)
 ambi_add_kernels(test-layer caller.cl EMBED PRODUCER clang)
 ambi_add_kernels(test-layer in_place.cl state.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
-ambi_add_kernels(test-layer leftovers.cl EMBED PRODUCER clang OPTIONS -cl-std=CL2.0)
+add_kernels_by_hand(test-layer leftovers.cl PRODUCER clang OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-layer ../conformance/constructed.clcpp EMBED PRODUCER clang)
 set(has_native_driver 0)
 if(EXISTS "${AMBI_TEST_DRIVERS}/pocl" OR AMBI_REQUIRE_ALL_PATHS)

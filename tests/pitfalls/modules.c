@@ -18,12 +18,12 @@ Test(modules, a_wrong_file_is_named_with_the_way_to_a_right_one) {
         size_t size;
         const char *what, *remedy;
     } files[] = {
-        {TEXT("kernel void f(void) {}\n"), "OpenCL C", "--target=spirv64"},
+        {TEXT("kernel void f(void) {}\n"), "OpenCL C", "ambi compile"},
         {TEXT("OpCapability Kernel\n"), "assembly", "spirv-as"},
         {TEXT("BC\xc0\xde\x35\x14"), "LLVM bitcode", "llvm-spirv"},
-        {shader, sizeof shader, "Vulkan", "--target=spirv64"},
-        {narrow_spv, narrow_spv_size, "32-bit", "--target=spirv64"},
-        {TEXT(""), "empty", "--target=spirv64"},
+        {shader, sizeof shader, "Vulkan", "ambi compile"},
+        {narrow_spv, narrow_spv_size, "32-bit", "ambi compile"},
+        {TEXT(""), "empty", "ambi compile"},
         {meaning_spv, meaning_spv_size / 8 * 4, "cut short", "again"},
     };
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {

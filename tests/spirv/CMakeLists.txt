@@ -16,16 +16,16 @@ function(embed_modules producer level)
         if(file MATCHES "classic|signatures|speak|clcpp$")
             set(language "")
         endif()
-        ambi_add_kernels(spirv-test-support kernels/${file} EMBED PRODUCER ${program} SUFFIX _${producer}_${level}
-                         OUTPUT_DIRECTORY "${modules}" OPTIONS -${level} ${language})
+        add_kernels_by_hand(spirv-test-support kernels/${file} PRODUCER ${program} SUFFIX _${producer}_${level}
+                            OUTPUT_DIRECTORY "${modules}" OPTIONS -${level} ${language})
     endforeach()
 endfunction()
 embed_modules(llvm O0 features.cl generic.cl objects.clcpp signatures.cl)
 embed_modules(llvm O2 classic.cl generic.cl groups.cl halves.cl lanes.cl signatures.cl spaces.cl speak.cl)
 embed_modules(clang O0 classic.cl signatures.cl)
 embed_modules(clang O2 features.cl generic.cl groups.cl signatures.cl)
-ambi_add_kernels(spirv-test-support kernels/lanes.cl EMBED PRODUCER llvm-spirv SUFFIX _8 OUTPUT_DIRECTORY "${modules}"
-                 OPTIONS -cl-std=CL2.0 -DSIZE=8)
+add_kernels_by_hand(spirv-test-support kernels/lanes.cl PRODUCER llvm-spirv SUFFIX _8 OUTPUT_DIRECTORY "${modules}"
+                    OPTIONS -cl-std=CL2.0 -DSIZE=8)
 
 ambi_add_suite(spirv shapes.c pure/ir.c pure/limits.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
                pure/robustness.c LIBRARIES spirv-test-support)

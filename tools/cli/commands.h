@@ -12,10 +12,13 @@ typedef struct {
 
 /* An option that was not given is NULL or false. */
 typedef struct {
-    word_list operands; /* those after the command's name; as many as the command takes */
+    word_list operands;  /* those after the command's name; as many as the command takes */
+    word_list passed_on; /* those after --, if the command hands them to another program */
     word_list specs;
     const char *global;
     const char *local;
+    const char *output;
+    const char *producer;
     const char *root;
     const char *timeout;
     bool json;
@@ -23,6 +26,7 @@ typedef struct {
 } command_line;
 
 /* Each returns the exit status. */
+int command_compile(const command_line *line);
 int command_devices(const command_line *line);
 int command_doctor(const command_line *line);
 int command_inspect(const command_line *line);

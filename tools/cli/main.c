@@ -38,6 +38,15 @@ static const char doctor_help[] =
     "                     six times as long\n"
     "  --root FOLDER      read /sys, /dev and /etc under this folder\n";
 
+static const char compile_help[] =
+    "Makes a module of OpenCL C (.cl) or C++ for OpenCL (.clcpp), as ambi_add_kernels() does.\n"
+    "Needs clang, and no device.\n"
+    "\n"
+    "  -o, --output FILE  where the module goes; it changes only if all went well\n"
+    "  --producer NAME    llvm-spirv or clang; by default the first that is installed\n"
+    "  -- OPTION...       OpenCL's build options, or clang's. For example:\n"
+    "  ambi compile blur.cl -o blur.spv -- -DRADIUS=3 -I include -cl-std=CL2.0\n";
+
 static const char inspect_help[] =
     "Prints a module's kernels, their arguments and its specialisation constants. Needs\n"
     "no device.\n"
@@ -73,6 +82,7 @@ static const char run_help[] =
 static const struct option options[] = {
     {"global", required_argument, NULL, 'g'}, {"help", no_argument, NULL, 'h'},
     {"json", no_argument, NULL, 'j'},         {"local", required_argument, NULL, 'l'},
+    {"output", required_argument, NULL, 'o'}, {"producer", required_argument, NULL, 'p'},
     {"root", required_argument, NULL, 'r'},   {"self-test", no_argument, NULL, 'T'},
     {"spec", required_argument, NULL, 's'},   {"timeout", required_argument, NULL, 't'},
     {"version", no_argument, NULL, 'V'},      {0},
@@ -90,6 +100,8 @@ static const command commands[] = {
     {"devices", command_devices, "j", 0, 0, "[--json]", "list the devices", devices_help},
     {"doctor", command_doctor, "jTtr", 0, 0, "[--json] [--self-test] [--timeout SECONDS] [--root FOLDER]",
      "find out why a device is missing, or test it", doctor_help},
+    {"compile", command_compile, "op", 1, SIZE_MAX, "FILE -o OUT.spv [--producer NAME] [-- OPTION...]",
+     "make a module from a kernel's source", compile_help},
     {"inspect", command_inspect, "j", 1, 1, "FILE [--json]", "show a module's kernels and constants", inspect_help},
     {"translate", command_translate, "s", 1, 1, "FILE [--spec ID=VALUE]...", "print a module as OpenCL C",
      translate_help},
@@ -128,6 +140,8 @@ static void take_option(parsed_words *parsed, int letter, const char *word) {
     case 'g': line->global = optarg; break;
     case 'j': line->json = true; break;
     case 'l': line->local = optarg; break;
+    case 'o': line->output = optarg; break;
+    case 'p': line->producer = optarg; break;
     case 'r': line->root = optarg; break;
     case 's': line->specs.items[line->specs.count++] = optarg; break;
     case 't': line->timeout = optarg; break;
@@ -142,7 +156,7 @@ static void take_option(parsed_words *parsed, int letter, const char *word) {
 /* A kernel's argument may be -1.5 or -inf, which getopt would take for short options. */
 static bool is_option(const parsed_words *parsed, const char *word) {
     if (word[0] != '-' || word[1] == '\0') return false;
-    return word[1] == '-' || strcmp(word, "-h") == 0 || parsed->line.operands.count < 2;
+    return word[1] == '-' || word[1] == 'o' || strcmp(word, "-h") == 0 || parsed->line.operands.count < 2;
 }
 
 static void parse_words(int argc, char **argv, parsed_words *parsed) {
@@ -152,11 +166,14 @@ static void parse_words(int argc, char **argv, parsed_words *parsed) {
             take_operand(parsed, argv[optind++]);
             continue;
         }
-        int letter = getopt_long(argc, argv, "+:h", options, NULL);
+        int letter = getopt_long(argc, argv, "+:ho:", options, NULL);
         if (letter == -1) break; /* at "--" */
         take_option(parsed, letter, word);
     }
-    while (optind < argc) take_operand(parsed, argv[optind++]);
+    if (parsed->command && parsed->command->run == command_compile)
+        parsed->line.passed_on = (word_list){(const char **)argv + optind, (size_t)(argc - optind)};
+    else
+        while (optind < argc) take_operand(parsed, argv[optind++]);
 }
 
 static void print_help(FILE *stream, const command *subject) {

@@ -1,5 +1,4 @@
-# cmake -DCLANG=program -DLLVM_SPIRV=program -DINPUT=file.bc -DOUTPUT=file.spv -P AmbiBitcode.cmake: LLVM bitcode to
-# SPIR-V.
+# cmake -DCLANG=program -DLLVM_SPIRV=program -DINPUT=file.bc -DOUTPUT=file.spv -P Bitcode.cmake: LLVM bitcode to SPIR-V.
 #
 # Older versions of llvm-spirv stop at LLVM's `freeze`, which the optimiser emits for code as plain as `i / n` beside
 # `i % n`. SPIR-V has no poison values for it to stop, so it can be replaced with a copy of its operand.
@@ -19,5 +18,5 @@ endif()
 
 if(failed)
     file(REMOVE "${OUTPUT}")
-    message(FATAL_ERROR "${LLVM_SPIRV} failed (${failed}); try OPTIONS -O0, or PRODUCER clang.\n${messages}")
+    message(FATAL_ERROR "${LLVM_SPIRV} failed (${failed}):\n${messages}")
 endif()

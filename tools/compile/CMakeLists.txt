@@ -1,0 +1,13 @@
+set(sources basics.c compile.c host.c languages.c producers.c)
+
+add_library(ambi-compiler STATIC EXCLUDE_FROM_ALL ${sources})
+
+# What ambi_add_kernels() runs. It is part of the build, so no sanitizer watches it; one does watch `ambi compile`.
+add_executable(ambi-compile main.c ${sources})
+add_executable(Ambi::compile ALIAS ambi-compile)
+set_target_properties(ambi-compile PROPERTIES EXPORT_NAME compile)
+target_compile_options(ambi-compile PRIVATE -fno-sanitize=all)
+target_link_options(ambi-compile PRIVATE -fno-sanitize=all)
+if(NOT AMBI_INSTALL)
+    set_target_properties(ambi-compile PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

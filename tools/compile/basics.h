@@ -1,0 +1,36 @@
+/* Bytes, lists of strings, and failure. Running out of memory ends the process. */
+#ifndef AMBI_COMPILE_BASICS_H
+#define AMBI_COMPILE_BASICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+_Noreturn void compile_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+typedef struct {
+    char *data; /* NULL, or from malloc with a NUL after its end */
+    size_t size;
+} blob;
+
+void blob_append(blob *to, const void *bytes, size_t size);
+void blob_free(blob *bytes);
+
+typedef struct {
+    char **items; /* the list's own copies, followed by NULL */
+    size_t count;
+} strings;
+
+/* Returns the new item. */
+const char *strings_add(strings *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds each of the words, which have spaces between them. */
+void strings_add_words(strings *list, const char *words);
+
+void strings_free(strings *list);
+
+bool starts_with(const char *text, const char *start);
+bool ends_with(const char *text, const char *end);
+
+#endif

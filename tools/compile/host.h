@@ -1,0 +1,36 @@
+/* Files and other programs: all that this folder asks of the operating system. */
+#ifndef AMBI_COMPILE_HOST_H
+#define AMBI_COMPILE_HOST_H
+
+#include "tools/compile/basics.h"
+
+/* A name under which a program that host_run() starts can write a second output. */
+#define HOST_SIDE_OUTPUT "/dev/fd/9"
+
+typedef struct {
+    bool succeeded;
+    blob output, messages, side_output;
+} run_result;
+
+/* Runs a program with `input`, or nothing, as its standard input. What passes between the two is kept in files that
+ * have no name, so nothing is left however this process ends. Fails if the program cannot be started. */
+run_result host_run(const strings *command, const blob *input);
+void run_result_free(run_result *result);
+
+bool host_has_program(const char *name);
+bool host_messages_go_to_terminal(void);
+
+/* Adds the folder of the running program to the list, and returns it. */
+const char *host_own_folder(strings *list);
+
+/* A plain file can be read again by its name. A pipe cannot, nor can standard input. */
+bool host_is_plain_file(const char *path);
+bool host_is_same_file(const char *a, const char *b);
+
+/* The path - is standard input. */
+blob host_read(const char *path);
+
+/* Leaves the old file or the new one, whole, and nothing else. */
+void host_replace(const char *path, const blob *contents);
+
+#endif
