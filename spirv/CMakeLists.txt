@@ -8,7 +8,7 @@ add_library(ambi-spirv STATIC
     ir/gates.c ir/ir.c ir/loops.c ir/ops.c ir/types.c
     passes/binary.c passes/built_ins.c passes/carried.c passes/choices.c passes/copies.c passes/edge_values.c
     passes/expand.c passes/float_atomics.c passes/generic.c passes/grow.c passes/half.c passes/intel.c passes/kernels.c
-    passes/lanes.c passes/launch.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/pocl.c
+    passes/lanes.c passes/launch.c passes/llvm_helpers.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/pocl.c
     passes/private_atomics.c passes/promote.c passes/retype.c passes/simplify.c passes/state.c passes/sub_groups.c
     passes/support.c passes/tag.c passes/widen.c passes/work_groups.c
     print/atomics.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c print/memory.c

@@ -167,6 +167,26 @@ static void mend_exchange_test(ir_value *test) {
     for (uint32_t i = 0; i < 2; i++) test->operands[i] = ir_build_bitcast(&builder, bits, test->operands[i]);
 }
 
+/* llvm-spirv writes get_global_size(3) as the fourth component of a vector of three. */
+static void mend_fourth_dimension(ir_value *extract) {
+    if (extract->op != SpvOpCompositeExtract || extract->index_count != 1) return;
+    const ir_value *vector = extract->operands[0];
+    if (vector->op != SpvOpLoad || !(vector->operands[0]->flags & IR_BUILT_IN)) return;
+    if (extract->indices[0] < ir_components(vector->type)) return;
+    ir_module *module = extract->block->function->module;
+    ir_value *index = ir_constant_u32(module, (uint32_t)extract->indices[0]);
+    ir_morph(module, extract, SpvOpVectorExtractDynamic, extract->operands[0]);
+    ir_add_operands(module, extract, 1, &index);
+}
+
+/* Unless it is allowed the extension for integers, LLVM's own backend writes the instruction for floats. */
+static void refuse_signless_dot(ir_value *dot) {
+    if (dot->op != SpvOpDot || dot->type->kind != IR_INT) return;
+    ir_refuse(dot->block->function, "has a dot product of integers whose signs its compiler has lost; build the "
+                                    "source with `ambi compile`");
+    dot->op = SpvOpUDot;
+}
+
 void ir_check_function(ir_function *function) {
     uint32_t seen = ir_new_mark(function->module);
     IR_FOR_INSTRUCTIONS (instruction, function) {
@@ -178,6 +198,8 @@ void ir_check_function(ir_function *function) {
             instruction->operands[i] = materialize(&builder, instruction->operands[i]);
         }
         mend_exchange_test(instruction);
+        mend_fourth_dimension(instruction);
+        refuse_signless_dot(instruction);
         check_signature(function->module, instruction);
         ir_check_operands(instruction);
     }

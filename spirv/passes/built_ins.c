@@ -61,11 +61,10 @@ static ir_value *lower_dynamic_extract(ir_builder *builder, const ir_value *extr
     }
     SpvBuiltIn built_in = (SpvBuiltIn)vector->operands[0]->literal;
     ir_value *index = extract->operands[1];
-    if (index->op == SpvOpConstant && index->literal < 3) return vector->operands[index->literal];
-
     bool is_size = built_in == SpvBuiltInGlobalSize || built_in == SpvBuiltInWorkgroupSize ||
                    built_in == SpvBuiltInEnqueuedWorkgroupSize || built_in == SpvBuiltInNumWorkgroups;
     ir_value *result = ir_constant(builder->module, extract->type, is_size);
+    if (index->op == SpvOpConstant) return index->literal < 3 ? vector->operands[index->literal] : result;
     for (uint32_t i = 0; i < 3; i++) {
         ir_value *is_it = ir_build_compare(builder, SpvOpIEqual, index, ir_constant(builder->module, index->type, i));
         result = ir_build_select(builder, is_it, vector->operands[i], result);

@@ -22,6 +22,7 @@ bool ir_separate_kernels(ir_module *module);
 bool ir_unwrap_kernels(ir_module *module);
 bool ir_mark_contraction(ir_module *module);
 
+void ir_mend_llvm_helper(ir_function *function); /* before its blocks are ordered */
 void ir_grow_variables(ir_function *function);
 void ir_promote_variables(ir_function *function);
 void ir_simplify(ir_function *function);

@@ -30,6 +30,7 @@ static ir_value *to_core(ir_builder *builder, ir_value *instruction, void *conte
 
 /* A large function does not fit in the processor's cache, so steps share a walk where they can. */
 static void normalize(ir_function *function) {
+    ir_mend_llvm_helper(function);
     ir_order_blocks(function);
     ir_check_function(function);
     if (function->refusal) return;
