@@ -22,7 +22,7 @@ Test(modules, a_wrong_file_is_named_with_the_way_to_a_right_one) {
         {TEXT("OpCapability Kernel\n"), "assembly", "spirv-as"},
         {TEXT("BC\xc0\xde\x35\x14"), "LLVM bitcode", "llvm-spirv"},
         {shader, sizeof shader, "Vulkan", "ambi compile"},
-        {narrow_spv, narrow_spv_size, "32-bit", "ambi compile"},
+        {narrow_spv, narrow_spv_size, "32-bit", "--target=spirv64"},
         {TEXT(""), "empty", "ambi compile"},
         {meaning_spv, meaning_spv_size / 8 * 4, "cut short", "again"},
     };
