@@ -1,5 +1,6 @@
 #include "runtime/settings.h"
 
+#include "backends/support/numbers.h"
 #include "backends/support/os.h"
 
 #include <string.h>
@@ -22,6 +23,14 @@ ambi_status setting_read_switch(const char *variable, bool *on) {
     TRY(setting_read(variable, words, &value));
     *on = value;
     return AMBI_OK;
+}
+
+bool setting_is_off(const char *variable) {
+    static const char *const words[] = {"off", "0", "false", "no", "none"};
+    const char *text = os_variable(variable);
+    for (size_t i = 0; text && i < COUNT_OF(words); i++)
+        if (text_equals(text, words[i])) return true;
+    return false;
 }
 
 static int lower(char letter) {

@@ -1,4 +1,4 @@
-/* Variables that hold one of a few words, in any letter case. */
+/* Variables that hold a path, or one of a few words in any letter case. */
 #ifndef AMBI_RUNTIME_SETTINGS_H
 #define AMBI_RUNTIME_SETTINGS_H
 
@@ -15,6 +15,9 @@ ambi_status setting_read(const char *variable, const setting_word *words, int *v
 
 /* For "on" and "off"; unset means on. */
 ambi_status setting_read_switch(const char *variable, bool *on);
+
+/* For a variable that names a path: whether it holds a word for "off" instead. */
+bool setting_is_off(const char *variable);
 
 /* Unlike strcasecmp(), these do not depend on the locale. */
 bool text_equals(const char *a, const char *b);

@@ -2,6 +2,7 @@
 
 #include "backends/support/os.h"
 #include "runtime/log.h"
+#include "runtime/settings.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -56,13 +57,20 @@ static void drop_unwritten(void) {
     os_drop_unwritten(file);
 }
 
-/* "%p" stands for the process id, so that the ranks of one job can each have a file. */
+/* "%p" stands for the process id, so that the ranks of one job can each have a file. Without it, a process that finds
+ * another one writing the file adds its id to the name. */
 static ambi_status open_file(const char *pattern) {
-    char path[OS_PATH_SIZE];
-    const char *hole = strstr(pattern, "%p");
-    if (hole) snprintf(path, sizeof path, "%.*s%d%s", (int)(hole - pattern), pattern, os_process_id(), hole + 2);
-    int error = os_create_file(hole ? path : pattern, &file);
-    if (error) return fail(AMBI_ERROR_IO, "AMBI_TRACE: cannot write %s: %s", hole ? path : pattern, strerror(error));
+    char filled[OS_PATH_SIZE + 1], numbered[OS_PATH_SIZE + 16];
+    const char *hole = strstr(pattern, "%p"), *path = hole ? filled : pattern;
+    if (hole) snprintf(filled, sizeof filled, "%.*s%d%s", (int)(hole - pattern), pattern, os_process_id(), hole + 2);
+    int error = os_create_file(path, &file);
+    if (error == EBUSY) {
+        snprintf(numbered, sizeof numbered, "%s.%d", path, os_process_id());
+        log_line(LOG_WARNING, "another process is writing %s, so this one's trace is %s", path, numbered);
+        path = numbered;
+        error = os_create_file(path, &file);
+    }
+    if (error) return fail(AMBI_ERROR_IO, "AMBI_TRACE: cannot write %s: %s", path, strerror(error));
     os_in_forked_child(drop_unwritten);
     origin = os_nanoseconds();
     fputs("[\n", file);
@@ -73,7 +81,7 @@ static ambi_status open_file(const char *pattern) {
 }
 
 ambi_status trace_start(void) {
-    const char *pattern = os_variable("AMBI_TRACE");
+    const char *pattern = setting_is_off("AMBI_TRACE") ? NULL : os_variable("AMBI_TRACE");
     os_lock(&lock);
     ambi_status status = pattern && !file ? open_file(pattern) : AMBI_OK;
     os_unlock(&lock);

@@ -75,7 +75,10 @@ void os_condition_wake(os_condition *condition);
 
 enum { OS_PATH_SIZE = 4096 };
 
-/* Opens an empty file for writing, which other programs that the process starts do not inherit. */
+bool os_path_is_absolute(const char *path);
+
+/* Opens an empty file for writing, which other programs that the process starts do not inherit. EBUSY, with nothing
+ * changed, if another process has it open by this call. */
 int os_create_file(const char *path, FILE **file);
 
 /* Forgets what the stream has buffered. */
@@ -84,7 +87,12 @@ void os_drop_unwritten(FILE *file);
 /* Reads a file, or a pipe, of at most `limit` bytes. The caller frees `bytes`. */
 int os_read_file(const char *path, size_t limit, void **bytes, size_t *size);
 
-/* Writes `head` and then `body` to a file that only the user can read. Other processes see all of it or none. */
+/* Reads the first bytes of a plain file of the user's. EPERM for anything else, a symbolic link too. */
+int os_peek_own_file(const char *path, void *bytes, size_t capacity, size_t *size);
+
+/* Writes `head` and then `body` to a file that only the user can read. Other processes see all of it or none. A crash
+ * may leave a draft, whose name is the file's, this mark and a few more letters. */
+#define OS_DRAFT_MARK ".ambi-draft-"
 int os_replace_file(const char *path, const void *head, size_t head_size, const void *body, size_t body_size);
 
 /* Makes the folder and its parents as needed. EPERM if someone else owns it or may write to it. */

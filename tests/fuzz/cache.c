@@ -10,7 +10,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { SIZE_AT = 24, HEAD_SIZE = 40 };
+enum { KEY_AT = 8, SIZE_AT = 24, HEAD_SIZE = 40 };
 
 static const cache_key key = {{0x0123456789abcdef, 2}};
 static const char file_name[] = "0123456789abcdef0000000000000002.bin";
@@ -75,9 +75,15 @@ static bool try_input(const char *bytes, size_t size) {
     free(fuzz_release(&log));
     REQUIRE_THAT(is_loaded == is_entry(bytes, size), "the entry is %s", is_loaded ? "damaged" : "whole");
 
-    /* Whatever was there, a new binary takes its place. */
+    /* A new binary is stored whatever was there, but takes the place only of what shows itself to be an entry. */
     cache_store(folder, key, bytes, size + 1);
     REQUIRE_THAT(loads_as(folder, bytes, size + 1), "a stored entry is lost");
+    char head[SIZE_AT] = "";
+    memcpy(head, bytes, size < SIZE_AT ? size : SIZE_AT);
+    bool is_ours = memcmp(head, constant_part, KEY_AT) == 0 || memcmp(head + KEY_AT, &key, sizeof key) == 0;
+    char spare[PATH_MAX];
+    snprintf(spare, sizeof spare, "%s/%.32s.ambi", folder, file_name);
+    REQUIRE_THAT((remove(spare) != 0) == is_ours, "the file is %s", is_ours ? "kept" : "replaced");
     REQUIRE_THAT(remove(path) == 0 && rmdir(folder) == 0, "something is left in %s", folder);
     return is_loaded;
 }

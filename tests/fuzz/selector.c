@@ -1,5 +1,6 @@
 /* AMBI_DEVICE and the variables that hold a word, one on each line, on a made-up machine with twins among its GPUs. */
 #include "runtime/cache.h"
+#include "runtime/settings.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>
@@ -117,7 +118,7 @@ static bool try_input(const char *lines, size_t size) {
 
     char *folder;
     if (cache_find_folder(&folder) != AMBI_OK) return refused();
-    if (is_word(CACHE, "off") || is_word(CACHE, "0"))
+    if (is_word(CACHE, "off") || is_word(CACHE, "0") || setting_is_off(names[CACHE_FOLDER]))
         REQUIRE_THAT(!folder, "the cache is not off");
     else if (*value_of(CACHE_FOLDER))
         REQUIRE_THAT(folder && strcmp(folder, value_of(CACHE_FOLDER)) == 0, "the cache is elsewhere");

@@ -13,6 +13,7 @@ endforeach()
 # Linked statically, so that allocator.c and disk.c stand between the library and the system.
 ambi_add_suite(runtime ../conformance/fixture.c cache.c cost.c disk.c lifetime.c pool.c process.c selection.c support.c
                trace.c variants.c LIBRARIES test-allocator Ambi::ambi-static)
+target_sources(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/backends/support/os.c")
 target_link_options(test-runtime PRIVATE LINKER:--wrap=write)
 set(kernels "${CMAKE_CURRENT_BINARY_DIR}/../conformance/kernels")
 target_include_directories(test-runtime SYSTEM PRIVATE "${kernels}")

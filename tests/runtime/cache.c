@@ -1,6 +1,7 @@
 /* The disk cache of driver binaries. */
 #include "tests/runtime/support.h"
 
+#include "backends/support/os.h"
 #include "constants.spv.h"
 
 #include <glob.h>
@@ -130,8 +131,11 @@ Test(cache, sixteen_processes_share_a_cold_cache_and_a_new_driver_starts_afresh)
 Test(cache, a_folder_that_cannot_be_written_or_trusted_only_costs_time) {
     use_simulator();
     cr_assert_eq(load_and_run(1), BUILT);
-    cr_assert_eq(chmod(folder, 0777), 0);
-    cr_assert_eq(load_and_run(1), BUILT);
+    static const mode_t modes[] = {0757, 0770, 0755};
+    for (int i = 0; i < 3; i++) {
+        cr_assert_eq(chmod(folder, modes[i]), 0);
+        cr_assert_eq(load_and_run(1), modes[i] == 0755 ? CACHED : BUILT);
+    }
 
     const char *unusable[] = {"/proc/self", "/dev/null/below", "/dev/full"};
     for (int i = 0; i < 3; i++) {
@@ -150,17 +154,85 @@ Test(cache, a_full_disk_leaves_no_partial_entry) {
     cr_assert_eq(load_and_run(1), CACHED);
 }
 
+/* Without a driver, whose own files would suffer. */
+Test(cache, what_it_makes_is_private_and_usable_under_any_umask) {
+    const char *top = temporary_path("made"), *entry = temporary_path("made/on demand/entry");
+    static const mode_t masks[] = {0, 0002, 0777};
+    for (int i = 0; i < 3; i++) {
+        mode_t before = umask(masks[i]);
+        cr_assert(os_make_private_folder(folder) == 0 && os_replace_file(entry, "head", 4, "body", 4) == 0);
+        umask(before);
+        cr_assert(mode_of(top) == 0700 && mode_of(folder) == 0700 && mode_of(entry) == 0600);
+        output_of(0, "rm -r '%s'", top);
+    }
+}
+
+Test(cache, a_word_for_off_or_a_relative_standard_place_makes_no_folder) {
+    use_simulator();
+    setenv("POCL_CACHE_DIR", BUILD_FOLDER "/pocl-cache", 0);
+    cr_assert_eq(chdir(temporary_path("")), 0);
+    setenv("AMBI_CACHE_DIR", "Off", 1);
+    cr_assert_eq(load_and_run(1), BUILT);
+    unsetenv("AMBI_CACHE_DIR");
+    setenv("XDG_CACHE_HOME", "off", 1);
+    setenv("HOME", temporary_path("home"), 1);
+    cr_assert_eq(load_and_run(1), BUILT);
+    cr_assert_str_eq(output_of(0, "ls -A . home/.cache"), ".:\nhome\n\nhome/.cache:\nambi\n");
+}
+
+Test(cache, another_file_under_an_entrys_name_is_kept) {
+    use_simulator();
+    cr_assert_eq(load_and_run(1), BUILT);
+    const char *entry = only_entry();
+    output_of(0, "echo AMBIENT >'%s'", entry);
+    cr_assert_eq(load_and_run(1), BUILT);
+    cr_assert_eq(load_and_run(1), CACHED);
+    cr_assert_str_eq(output_of(0, "cat '%s'", entry), "AMBIENT\n");
+
+    output_of(0, "rm '%s'/* && ln -s nowhere '%s'", folder, entry);
+    cr_assert_eq(load_and_run(1), BUILT);
+    cr_assert_str_eq(output_of(0, "readlink '%s'", entry), "nowhere\n");
+}
+
+/* A sparse file that starts as 1.0.0's entry for `key` does, unless that is 0. */
+static void plant(unsigned number, const char *suffix, uint64_t key, const char *size, const char *age) {
+    char path[512];
+    snprintf(path, sizeof path, "%s/%032x%s", folder, number, suffix);
+    FILE *file = fopen(path, "wb");
+    cr_assert(file);
+    if (key) fwrite("AMBI\1\0\0\0", 1, 8, file);
+    fwrite((uint64_t[]){0, key}, 8, 2, file);
+    fclose(file);
+    output_of(0, "truncate -s %s '%s' && touch -d '%s ago' '%s'", size, path, age, path);
+}
+
+static const char *planted_files(void) {
+    return output_of(0, "LC_ALL=C ls '%s' | sed -n 's/^0\\{31\\}//p' | xargs", folder);
+}
+
 Test(cache, the_entries_used_longest_ago_make_room_and_other_files_stay) {
     use_simulator();
     cr_assert_eq(load_and_run(1), BUILT);
-    output_of(0,
-              "cd '%s' && for age in 1 2 3; do name=$(printf %%032d $age).bin; truncate -s 400M $name; "
-              "touch -d \"$age days ago\" $name; done; truncate -s 2G mine; touch -d '9 days ago' mine",
-              folder);
+    plant(1, ".bin", 1, "400M", "1 day");
+    plant(2, ".bin", 2, "400M", "2 days");
+    plant(3, ".bin", 3, "400M", "3 days");
+    plant(3, ".bin.backup", 3, "400M", "9 days");
+    plant(4, ".bin", 0, "2G", "1 hour");
+    plant(5, ".bin", 0, "1M", "9 days");
+    plant(5, ".bin.json", 0, "1M", "9 days");
+    plant(5, ".binpb", 0, "1M", "9 days");
+    plant(6, ".bin", 7, "1M", "9 days");
     cr_assert_eq(load_and_run(2), BUILT);
-    const char *left = output_of(0, "ls '%s'", folder);
-    cr_assert(strstr(left, "00001.bin") && strstr(left, "00002.bin") && strstr(left, "mine") &&
-                  !strstr(left, "00003.bin"),
-              "%s", left);
+    cr_assert_str_eq(planted_files(), "1.bin 2.bin 3.bin.backup 4.bin 5.bin 5.bin.json 5.binpb 6.bin\n");
     cr_assert_eq(load_and_run(1), CACHED);
+}
+
+Test(cache, only_its_own_abandoned_drafts_are_removed) {
+    use_simulator();
+    cr_assert_eq(load_and_run(1), BUILT);
+    plant(1, ".bin.ambi-draft-AbCdEf", 1, "1K", "1 day");
+    plant(2, ".bin.ambi-draft-AbCdEf", 2, "1K", "1 minute");
+    plant(3, ".bin.ambi-draft-AbCdEf", 0, "1K", "1 day");
+    cr_assert_eq(load_and_run(2), BUILT);
+    cr_assert_str_eq(planted_files(), "2.bin.ambi-draft-AbCdEf 3.bin.ambi-draft-AbCdEf\n");
 }

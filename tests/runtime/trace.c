@@ -4,7 +4,9 @@
 #include "kernels.spv.h"
 
 #include <jansson.h>
+#include <sys/file.h>
 #include <time.h>
+#include <unistd.h>
 
 static char path[256];
 
@@ -81,6 +83,28 @@ Test(trace, holds_every_kind_of_event_on_opencl) {
 Test(trace, holds_every_kind_of_event_on_level_zero) {
     use_simulator();
     check_trace();
+}
+
+Test(trace, a_word_for_off_makes_no_file) {
+    static const char *const words[] = {"off", "OFF", "0", "false", "No", "none", ""};
+    cr_assert_eq(chdir(temporary_path("")), 0);
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        setenv("AMBI_TRACE", words[i], 1);
+        ambi_context *own;
+        OK(ambi_context_create(NULL, &own));
+        OK(ambi_context_release(own));
+    }
+    cr_assert_str_empty(output_of(0, "ls -A"));
+}
+
+Test(trace, a_file_that_another_process_is_writing_is_left_to_it) {
+    FILE *other = fopen(path, "w");
+    cr_assert(other && flock(fileno(other), LOCK_EX) == 0 && fputs("[", other) >= 0 && fflush(other) == 0);
+    fixture_open();
+    fixture_close();
+    fclose(other);
+    cr_assert_str_eq(output_of(0, "cat '%s'", path), "[");
+    output_of(0, "'" COMMAND "' report '%s.%d'", path, getpid());
 }
 
 Test(trace, a_wasteful_program_is_told_why) {
