@@ -5,9 +5,9 @@
 #include "bench/harness/verify.h"
 #include "bench/runners/ambi.h"
 #include "tools/support/failure.h"
+#include "tools/support/temporary.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -117,7 +117,10 @@ static bool run_child(const char *const argv[], char *output, size_t size) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     pid_t child;
+    hold_signals();
     int error = posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char *const *)argv, first_environment);
+    if (!error) temporary_set_writer(child);
+    release_signals();
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
 
@@ -126,6 +129,7 @@ static bool run_child(const char *const argv[], char *output, size_t size) {
     fclose(stream);
     int status = 0;
     if (!error && waitpid(child, &status, 0) < 0) error = errno;
+    temporary_set_writer(0);
     if (error) snprintf(output, size, "%s", strerror(error));
     if (WIFSIGNALED(status)) snprintf(output, size, "%s", strsignal(WTERMSIG(status)));
     return !error && status == 0;
@@ -160,11 +164,6 @@ static double sample_load(entry *self) {
     return seconds;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position) {
-    (void)status, (void)type, (void)position;
-    return remove(path);
-}
-
 void case_warm_load(session *place, size_t variant) {
     load_plan plan = {.until_result = variant & LOAD_UNTIL_RESULT, .warm_has_driver_cache = variant & LOAD_WARM_DRIVER};
     const char *temporary = getenv("TMPDIR");
@@ -173,11 +172,15 @@ void case_warm_load(session *place, size_t variant) {
     contest_add_ambi(&race, place, NULL);
     contest_add_baseline(&race, place, RUNNER_AMBI, NULL, "cold");
 
+    hold_signals();
     bool has_folder = mkdtemp(plan.folder);
+    int error = errno;
+    if (has_folder) temporary_add(plan.folder);
+    release_signals();
     for (size_t i = 0; i < race.entry_count && !has_folder; i++) {
-        runner_fail(race.entries[i].runner, "cannot make a cache folder in TMPDIR: %s", strerror(errno));
+        runner_fail(race.entries[i].runner, "cannot make a cache folder in TMPDIR: %s", strerror(error));
         entry_is_sound(&race.entries[i]);
     }
     contest_run(&race, place);
-    if (has_folder) nftw(plan.folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    if (has_folder) temporary_remove(plan.folder);
 }

@@ -1,6 +1,7 @@
 /* ambi-bench as its user meets it, on PoCL. Each test works in a folder of its own. */
 #include <criterion/criterion.h>
 #include <jansson.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -140,4 +141,12 @@ Test(command, an_empty_run_is_a_failure) {
 
 Test(command, a_comparison_with_nothing_in_common_says_so) {
     expect_outcome("echo '[]' >a.json; " ONE_CASE " --compare a.json", 0, "a.json has no figure");
+}
+
+Test(command, a_signal_leaves_no_temporary_folder) {
+    cr_assert_eq(shell("TMPDIR=$PWD '" BENCH_PROGRAM "' --quick --backend opencl --filter warm-load >/dev/null & "
+                       "until [ -n \"$(find . -mindepth 2)\" ] || ! kill -0 $!; do sleep 0.02; done; kill $!; wait $!"),
+                 128 + SIGTERM, "%s", output);
+    cr_assert_eq(shell("ls -A"), 0);
+    cr_expect_str_empty(output);
 }

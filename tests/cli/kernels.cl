@@ -41,3 +41,7 @@ kernel void mark(global uchar *first, global uchar *second, ulong at) {
 kernel void picture(global float4 *out, read_only image2d_t image) {
     *out = read_imagef(image, (int2)(0, 0));
 }
+
+kernel void turn(global float3 *points) {
+    points[get_global_id(0)] = points[get_global_id(0)].yzx;
+}

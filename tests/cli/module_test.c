@@ -29,7 +29,7 @@ Test(module, inspect_describes_every_argument) {
     expect_json(find_kernel(module, "picture"), "args/1/kind", "\"image\"");
 
     outcome text = shell(0, "cat kernels.spv | ambi inspect /dev/stdin");
-    expect_text(text.out, "8 kernels");
+    expect_text(text.out, "9 kernels");
     expect_text(text.out, "global const float* x");
     expect_text(text.out, "needs groups of 4 x 1 x 1");
 }

@@ -124,14 +124,6 @@ Test(run, a_result_that_is_thrown_away_is_pointed_out) {
     expect_file("kept", "old", 3);
 }
 
-Test(run, numbers_that_are_not_raw_are_pointed_out) {
-    static const char line[] = "ambi run kernels.spv saxpy --global 1 out:y:4 in:x 2 1";
-    expect_text(shell(0, "printf '\\357\\273\\277x\\r\\n1.5\\r\\n' >x; %s", line).err, "x looks like text");
-    expect_text(shell(0, "printf '\\223NUMPY\\1\\0' >x; %s", line).err, "x looks like a NumPy file");
-    write_file("x", &(float){0.1f}, sizeof(float));
-    cr_expect_str_empty(shell(0, "%s", line).err);
-}
-
 Test(run, a_dash_is_standard_input_or_output) {
     write_file("x", &(float){3}, sizeof(float));
     shell(0, "cat x | AMBI_TRACE=trace ambi run kernels.spv saxpy --global 1 inout:- in:x 2 1 >y");

@@ -22,11 +22,19 @@ static const ambi_arg_info parameters[] = {
 };
 
 static void add_seeds(void) {
-    static const char *const texts[] = {
-        "ain:a b.bin",   "ainout:\xc3\xa9", "aout:c:d:0x100",
-        "blocal:4096",   "c-128",           "d18446744073709551615",
-        "e+1,0xff,-010", "f6.1e-5",         "f65504",
-        "g2.5f",         "h-inf,0x1p-1074", "i1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,65535"};
+    static const char *const texts[] = {"ain:a b.bin",
+                                        "ainout:\xc3\xa9",
+                                        "aout:c:d:0x100",
+                                        "blocal:4096",
+                                        "c-128",
+                                        "d18446744073709551615",
+                                        "e+1,0xff,-010",
+                                        "f6.1e-5",
+                                        "f65504",
+                                        "aout:r.npy:3,0x4,float32",
+                                        "g2.5f",
+                                        "h-inf,0x1p-1074",
+                                        "i1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,65535"};
     fuzz_seed_texts(texts, LENGTH(texts));
 }
 
@@ -62,7 +70,7 @@ static void check_value(const argument *parsed, const char *word) {
 
 static void check_memory(const argument *parsed, const char *word) {
     const char *start = strchr(word, ':') + 1, *end = parsed->is_input ? strchr(word, '\0') : strrchr(word, ':');
-    if (!parsed->is_input) check_integer(end + 1, parsed->bytes.size, sizeof(size_t));
+    if (!parsed->is_input && !parsed->array.type.size) check_integer(end + 1, parsed->bytes.size, sizeof(size_t));
     if (parsed->parameter->kind == AMBI_ARG_LOCAL) return;
     size_t length = (size_t)(end - start);
     REQUIRE_THAT(strlen(parsed->path) == length && memcmp(parsed->path, start, length) == 0, "%s is not the file of %s",

@@ -1,5 +1,6 @@
 add_executable(ambi-command
-    main.c arguments.c compile.c devices.c inspect.c module_file.c numbers.c run.c translate.c
+    main.c arguments.c compile.c data_file.c devices.c inspect.c module_file.c npy.c numbers.c recognise.c run.c
+    translate.c
     report/report.c report/advice.c report/summary.c
     doctor/doctor.c doctor/choice.c doctor/drivers.c doctor/gpus.c doctor/isolate.c doctor/level_zero.c doctor/opencl.c
     doctor/print.c doctor/system_files.c doctor/variables.c

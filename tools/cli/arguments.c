@@ -4,7 +4,6 @@
 #include "tools/cli/numbers.h"
 #include "tools/support/text.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum { MOST_COMPONENTS = 16 };
@@ -20,12 +19,31 @@ static size_t parse_byte_count(const argument *parsed, const char *text) {
     return size;
 }
 
+/* "480,640,uint8" */
+static void parse_shape(argument *parsed, const char *text) {
+    npy_array *array = &parsed->array;
+    char *list = format_text("%s", text), *parts[NPY_MOST_DIMENSIONS + 1];
+    array->dimensions = split_at_commas(list, parts, NPY_MOST_DIMENSIONS + 1) - 1;
+    if (array->dimensions > NPY_MOST_DIMENSIONS)
+        fail_usage("%s: a shape has at most %d sizes", parsed->subject, NPY_MOST_DIMENSIONS);
+    array->type = npy_type_named(parts[array->dimensions]);
+    if (array->type.size == 0)
+        fail_usage("%s: '%s' is neither a count of bytes, such as 4096, nor a shape and a type, such as 32,32,float32",
+                   parsed->subject, text);
+    for (size_t i = 0; i < array->dimensions; i++) array->shape[i] = parse_dimension(parsed->subject, text, parts, i);
+    if (npy_count(array) > PTRDIFF_MAX / array->type.size) fail_usage("%s: %s is too large", parsed->subject, text);
+    free(list);
+}
+
 /* A file's name may hold colons, so the size is what follows the last. */
 static void parse_output(argument *parsed, const char *text) {
     const char *colon = strrchr(text, ':');
     if (!colon) fail_usage("%s: 'out:%s' lacks a size; write out:%s:BYTES", parsed->subject, text, text);
     parsed->path = format_text("%.*s", (int)(colon - text), text);
-    parsed->bytes.size = parse_byte_count(parsed, colon + 1);
+    if (strchr(colon, ','))
+        parse_shape(parsed, colon + 1);
+    else
+        parsed->bytes.size = parse_byte_count(parsed, colon + 1);
     if (parsed->parameter->access == AMBI_ACCESS_READ)
         fail_usage("%s: the kernel only reads this buffer, so out: would fill %s with zeros. Use in:FILE, or check the "
                    "order of the arguments.",
@@ -58,11 +76,8 @@ static void parse_struct(argument *parsed, const char *word) {
     size_t size = parsed->parameter->size;
     const char *path = after("in:", word);
     if (!path) fail_usage("%s is a struct: give in:FILE with its %zu bytes, not '%s'", parsed->subject, size, word);
-    int error = read_file(path, size, &parsed->bytes);
-    if (error == EFBIG) fail("%s is a struct of %zu bytes, but %s has more", parsed->subject, size, path);
-    if (error) fail("%s: cannot read %s: %s", parsed->subject, path, strerror(error));
-    if (parsed->bytes.size != size)
-        fail("%s is a struct of %zu bytes, but %s has %zu", parsed->subject, size, path, parsed->bytes.size);
+    parsed->path = format_text("%s", path);
+    parsed->is_input = true;
 }
 
 static void parse_value(argument *parsed, const char *word) {
@@ -103,4 +118,5 @@ void argument_free(argument *parsed) {
     free(parsed->subject);
     free(parsed->path);
     free(parsed->bytes.data);
+    free(parsed->header.data);
 }

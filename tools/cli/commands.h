@@ -22,6 +22,7 @@ typedef struct {
     const char *root;
     const char *timeout;
     bool json;
+    bool raw;
     bool self_test;
 } command_line;
 

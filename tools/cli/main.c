@@ -65,27 +65,36 @@ static const char report_help[] = "Reads a trace that AMBI_TRACE=FILE wrote, and
 static const char run_help[] =
     "Runs one kernel on the selected device. There is one ARG for each of its parameters:\n"
     "\n"
-    "  in:FILE         a buffer with the file's raw bytes; or the bytes of a struct\n"
+    "  in:FILE         a buffer or a struct, from a NumPy array (.npy) or raw bytes\n"
     "  inout:FILE      a buffer that is also written back\n"
-    "  out:FILE:BYTES  a buffer of zeros, written to the file afterwards\n"
+    "  out:FILE:BYTES  a buffer of zeros, written to the file afterwards. In place of BYTES,\n"
+    "                  a shape and a type: out:image.npy:480,640,uint8\n"
     "  local:BYTES     local memory for each group\n"
     "  NUMBER          of the parameter's type: 7, -1, 0xff, 2.5e3, inf; a vector is 1,2,3,4\n"
     "\n"
     "  --global X[,Y,Z]  the number of work-items\n"
     "  --local X[,Y,Z]   the size of a group; by default Ambi chooses\n"
     "  --spec ID=VALUE   set a specialisation constant, by id or by name\n"
+    "  --raw             take every file for raw bytes, even if it looks like text or an array\n"
     "\n"
-    "No file changes unless the whole run succeeds. For example:\n"
-    "  ambi run saxpy.spv saxpy --global 1024 inout:y.bin in:x.bin 2.5 1024\n";
+    "Text is never written over, and no file changes unless the whole run succeeds. For example:\n"
+    "  ambi run saxpy.spv saxpy --global 1024 inout:y.npy in:x.npy 2.5 1024\n";
 
 /* Each option's value is a letter, by which the commands list theirs. */
 static const struct option options[] = {
-    {"global", required_argument, NULL, 'g'}, {"help", no_argument, NULL, 'h'},
-    {"json", no_argument, NULL, 'j'},         {"local", required_argument, NULL, 'l'},
-    {"output", required_argument, NULL, 'o'}, {"producer", required_argument, NULL, 'p'},
-    {"root", required_argument, NULL, 'r'},   {"self-test", no_argument, NULL, 'T'},
-    {"spec", required_argument, NULL, 's'},   {"timeout", required_argument, NULL, 't'},
-    {"version", no_argument, NULL, 'V'},      {0},
+    {"global", required_argument, NULL, 'g'},
+    {"help", no_argument, NULL, 'h'},
+    {"json", no_argument, NULL, 'j'},
+    {"local", required_argument, NULL, 'l'},
+    {"output", required_argument, NULL, 'o'},
+    {"producer", required_argument, NULL, 'p'},
+    {"raw", no_argument, NULL, 'R'},
+    {"root", required_argument, NULL, 'r'},
+    {"self-test", no_argument, NULL, 'T'},
+    {"spec", required_argument, NULL, 's'},
+    {"timeout", required_argument, NULL, 't'},
+    {"version", no_argument, NULL, 'V'},
+    {0},
 };
 
 typedef struct {
@@ -105,9 +114,9 @@ static const command commands[] = {
     {"inspect", command_inspect, "j", 1, 1, "FILE [--json]", "show a module's kernels and constants", inspect_help},
     {"translate", command_translate, "s", 1, 1, "FILE [--spec ID=VALUE]...", "print a module as OpenCL C",
      translate_help},
-    {"run", command_run, "gls", 2, SIZE_MAX,
-     "FILE KERNEL --global X[,Y,Z] [--local X[,Y,Z]] [--spec ID=VALUE]... ARG...", "run a kernel on files of raw bytes",
-     run_help},
+    {"run", command_run, "glsR", 2, SIZE_MAX,
+     "FILE KERNEL --global X[,Y,Z] [--local X[,Y,Z]] [--spec ID=VALUE]... [--raw] ARG...",
+     "run a kernel on .npy or raw files", run_help},
     {"report", command_report, "j", 1, 1, "FILE [--json]", "say where a traced program's time went", report_help},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
@@ -143,6 +152,7 @@ static void take_option(parsed_words *parsed, int letter, const char *word) {
     case 'o': line->output = optarg; break;
     case 'p': line->producer = optarg; break;
     case 'r': line->root = optarg; break;
+    case 'R': line->raw = true; break;
     case 's': line->specs.items[line->specs.count++] = optarg; break;
     case 't': line->timeout = optarg; break;
     case 'T': line->self_test = true; break;

@@ -37,6 +37,16 @@ size_t parse_size(const char *subject, const char *text) {
     return (size_t)value;
 }
 
+size_t parse_dimension(const char *subject, const char *list, char *const *parts, size_t index) {
+    const char *text = parts[index];
+    size_t size = parse_size(subject, text);
+    if (index > 0 && text[0] == '0' && isdigit((unsigned char)text[1]))
+        fail_usage("%s: commas separate dimensions, so '%s' is 2 sizes or more; write one number without them", subject,
+                   list);
+    if (size == 0) fail_usage("%s: each size must be at least 1", subject);
+    return size;
+}
+
 static uint64_t parse_integer(const char *subject, const char *text, size_t size) {
     bool is_negative = *text == '-';
     uint64_t magnitude = 0;

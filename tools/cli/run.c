@@ -1,11 +1,10 @@
 /* ambi run: checks all that it can first, then launches, and writes the files last. */
 #include "tools/cli/arguments.h"
+#include "tools/cli/data_file.h"
 #include "tools/cli/module_file.h"
 #include "tools/cli/numbers.h"
 #include "tools/support/text.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -33,13 +32,7 @@ static uint32_t parse_sizes(const char *option, const char *text, size_t sizes[3
     char *list = format_text("%s", text), *parts[3];
     size_t count = split_at_commas(list, parts, 3);
     if (count > 3) fail_usage("%s takes one to three sizes, but '%s' is %zu", option, text, count);
-    for (size_t i = 0; i < count; i++) {
-        sizes[i] = parse_size(option, parts[i]);
-        if (i > 0 && parts[i][0] == '0' && isdigit((unsigned char)parts[i][1]))
-            fail_usage("%s: commas separate dimensions, so '%s' is %zu sizes; write one number without them", option,
-                       text, count);
-        if (sizes[i] == 0) fail_usage("%s: each size must be at least 1", option);
-    }
+    for (size_t i = 0; i < count; i++) sizes[i] = parse_dimension(option, text, parts, i);
     free(list);
     return (uint32_t)count;
 }
@@ -72,7 +65,8 @@ static char *kernel_signature(const ambi_module *module, const ambi_kernel_info 
     return signature;
 }
 
-static void parse_arguments(job *work, const module_file *file, const word_list *operands) {
+static void parse_arguments(job *work, const module_file *file, const command_line *line) {
+    const word_list *operands = &line->operands;
     const ambi_kernel_info *kernel = NULL;
     if (ambi_module_find_kernel(file->module, operands->items[1], &kernel) != AMBI_OK)
         fail("%s: %s", file->path, ambi_error_message());
@@ -86,47 +80,47 @@ static void parse_arguments(job *work, const module_file *file, const word_list 
         const ambi_arg_info *parameter = NULL;
         must(ambi_module_get_arg(file->module, kernel->index, i, &parameter));
         work->arguments[i] = argument_parse(parameter, i, operands->items[2 + i]);
+        work->arguments[i].is_raw = line->raw;
     }
 }
 
 /* ---- Files ---- */
 
-/* What else a buffer's file seems to hold, or NULL. Raw numbers can look like anything, so it is only a guess. */
-static const char *guess_other_format(const byte_string *file) {
-    if (strncmp(file->data, "\x93NUMPY", 6) == 0) return "a NumPy file, with a header";
-    size_t length = strncmp(file->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* an editor's byte-order mark */
-    while (isprint((unsigned char)file->data[length]) || isspace((unsigned char)file->data[length])) length++;
-    return length == file->size && strpbrk(file->data, "0123456789") && strpbrk(file->data, " ,;\t\n") ? "text" : NULL;
+static void read_struct(argument *input) {
+    size_t size = input->parameter->size;
+    if (!data_file_read(input, size, false))
+        fail("%s is a struct of %zu bytes, but %s has more", input->subject, size, input->path);
+    if (input->bytes.size != size)
+        fail("%s is a struct of %zu bytes, but %s has %zu", input->subject, size, input->path, input->bytes.size);
 }
 
-static void read_input(argument *input, const ambi_device_info *device) {
-    int error = read_file(input->path, (size_t)device->max_buffer_size, &input->bytes);
-    if (error == EFBIG)
+static void read_buffer(argument *input, const ambi_device_info *device, bool replaces) {
+    if (!data_file_read(input, (size_t)device->max_buffer_size, replaces))
         fail("%s: %s is larger than the %" PRIu64 " bytes that a buffer on %s can have", input->subject, input->path,
              device->max_buffer_size, device->name);
-    if (error) fail("%s: cannot read %s: %s", input->subject, input->path, strerror(error));
     if (input->bytes.size == 0) fail("%s: %s is empty", input->subject, input->path);
-    const char *format = input->parameter->bits > 8 ? guess_other_format(&input->bytes) : NULL;
-    if (format)
-        complain("%s: %s looks like %s, but the kernel gets its bytes as they are. Give raw numbers, as NumPy's "
-                 "tofile() writes them.",
-                 input->subject, input->path, format);
 }
 
-static void add_output(job *work, const argument *result) {
+static const output_file *add_output(job *work, const argument *result) {
     output_file output = output_open(result->path, &result->bytes);
     for (size_t i = 0; i < work->output_count; i++)
         if (outputs_clash(&work->outputs[i], &output))
             fail_usage("%s: %s is already another argument's output, and one result would be lost", result->subject,
                        result->path);
-    work->outputs[work->output_count++] = output;
+    work->outputs[work->output_count] = output;
+    return &work->outputs[work->output_count++];
 }
 
 static void open_files(job *work) {
     work->outputs = allocate(work->count * sizeof *work->outputs);
-    for (size_t i = 0; i < work->count; i++) {
-        if (work->arguments[i].is_input) read_input(&work->arguments[i], work->device);
-        if (work->arguments[i].is_output) add_output(work, &work->arguments[i]);
+    for (argument *given = work->arguments; given < work->arguments + work->count; given++) {
+        if (given->parameter->kind == AMBI_ARG_STRUCT)
+            read_struct(given);
+        else if (given->is_input)
+            read_buffer(given, work->device, given->is_output && output_replaces_file(given->path));
+        if (!given->is_output) continue;
+        const output_file *output = add_output(work, given);
+        if (!given->is_input) data_file_plan(given, output);
     }
 }
 
@@ -165,6 +159,7 @@ static void download(const job *work, ambi_buffer *buffer, argument *result) {
     if (!result->is_output) return;
     if (!result->bytes.data) result->bytes.data = allocate(size);
     must(ambi_read(work->queue, buffer, 0, result->bytes.data, size));
+    data_file_encode(result);
 }
 
 /* On a CPU device the kernel runs in this process. */
@@ -220,7 +215,7 @@ static void execute(job *work, const module_file *file, const char *kernel_name)
 int command_run(const command_line *line) {
     job work = {.range = parse_range(line)};
     module_file file = module_file_open(line);
-    parse_arguments(&work, &file, &line->operands);
+    parse_arguments(&work, &file, line);
     must(ambi_device_select(NULL, &work.device));
     open_files(&work);
     execute(&work, &file, line->operands.items[1]);

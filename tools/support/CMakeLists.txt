@@ -1,5 +1,5 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 # What the ambi command and ambi-bench share. Unlike the library, it prints and exits.
-add_library(ambi-tool-support STATIC failure.c files.c text.c)
+add_library(ambi-tool-support STATIC failure.c files.c temporary.c text.c)
 target_link_libraries(ambi-tool-support PUBLIC PkgConfig::JANSSON)

@@ -1,6 +1,7 @@
 /* Messages on standard error, and the ways in which a command ends early. */
 #include "tools/support/failure.h"
 
+#include "tools/support/temporary.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -22,12 +23,17 @@ void complain(const char *format, ...) {
 }
 
 /* Not exit(): after a failure, a driver's own exit handlers may hang or crash, and hide the status. */
+static _Noreturn void end_with(int status) {
+    temporary_remove_all();
+    _Exit(status);
+}
+
 void fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     print_message(format, arguments);
     va_end(arguments);
-    _Exit(EXIT_FAILURE);
+    end_with(EXIT_FAILURE);
 }
 
 void fail_usage(const char *format, ...) {
@@ -35,7 +41,7 @@ void fail_usage(const char *format, ...) {
     va_start(arguments, format);
     print_message(format, arguments);
     va_end(arguments);
-    _Exit(EXIT_USAGE);
+    end_with(EXIT_USAGE);
 }
 
 const char *own_message(const char *output) {
@@ -51,7 +57,7 @@ void flush_standard_output(void) {
 void *allocated(void *memory) {
     if (memory) return memory;
     fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-    _Exit(EXIT_FAILURE);
+    end_with(EXIT_FAILURE);
 }
 
 void *allocate(size_t size) {
