@@ -61,8 +61,11 @@ static ambi_status issue(const command *self, ambi_context *context, backend_que
 static json_t *describe(const command *self, const char *device_id) {
     if (self->kind == COMMAND_LAUNCH) {
         const launch_grid *grid = &self->launch.grid;
-        return trace_describe("kernel", self->launch.kernel->info->name, "{ss sI sI}", "device", device_id, "items",
-                              (json_int_t)volume(grid->true_size), "group", (json_int_t)volume(grid->padded.group));
+        const ambi_kernel *kernel = self->launch.kernel;
+        const char *origin = kernel->signature->is_constructor ? "constructor" : kernel->module->label.origin;
+        return trace_describe("kernel", module_kernel_title(kernel->module, kernel->info->index), "{ss sI sI ss*}",
+                              "device", device_id, "items", (json_int_t)volume(grid->true_size), "group",
+                              (json_int_t)volume(grid->padded.group), "origin", origin);
     }
     const char *name = "fill";
     if (self->kind == COMMAND_COPY) name = !self->copy.buffers[0] ? "read" : !self->copy.buffers[1] ? "write" : "copy";

@@ -77,7 +77,8 @@ static ambi_status build(formula *self, formula_form form) {
     spirv_error error;
     TRY(status_from_spirv(expression_emit(self->parsed, built.layout, &code, &error), &error));
     ambi_module *module = NULL;
-    ambi_status status = module_load(self->base.context, code->code, code->size, NULL, &module);
+    ambi_status status =
+        module_load_generated(self->base.context, code, (module_label){"expression", self->text}, &module);
     spirv_output_free(code);
 
     if (status == AMBI_OK) status = kernel_create(module, EXPRESSION_KERNEL, &built.first);

@@ -81,11 +81,32 @@ static ambi_status plan_grid(const spirv_plan *plan, const node *members, launch
     return fail(AMBI_ERROR_UNSUPPORTED, "the driver does not promise it groups of %zu work-items", items);
 }
 
+/* A fused kernel's name tells nothing of the expressions in it. NULL if it has none. The caller frees the title. */
+static char *title_for(const node *members, uint32_t count) {
+    static const char start[] = "fused: ", between[] = "; ";
+    bool has_title = false;
+    size_t size = sizeof start;
+    for (uint32_t i = 0; i < count; i++) {
+        const ambi_kernel *kernel = kernel_of(&members[i]);
+        has_title |= kernel->module->label.title != NULL;
+        size += strlen(between) + strlen(module_kernel_title(kernel->module, kernel->info->index));
+    }
+    char *title = has_title ? malloc(size) : NULL, *end = title;
+    for (uint32_t i = 0; title && i < count; i++) {
+        const ambi_kernel *kernel = kernel_of(&members[i]);
+        end = stpcpy(stpcpy(end, i ? between : start), module_kernel_title(kernel->module, kernel->info->index));
+    }
+    return title;
+}
+
 static ambi_status fused_launch_open(fused_launch *self, const spirv_plan *plan, const node *members) {
     launch_command *launch = &self->order.launch;
     self->order.kind = COMMAND_LAUNCH;
     self->span = plan->launch_count;
-    TRY(fusion_cache_get(self->base.context, plan, &launch->kernel));
+    char *title = title_for(members, plan->launch_count);
+    ambi_status found = fusion_cache_get(self->base.context, plan, title, &launch->kernel);
+    free(title);
+    TRY(found);
     if (launch->kernel->module->info.built_as != kernel_of(members)->module->info.built_as)
         return fail(AMBI_ERROR_UNSUPPORTED,
                     "it went through another compiler than its parts, and may round differently");

@@ -80,23 +80,23 @@ static void remember(fusion_cache *self, const spirv_plan *plan, ambi_kernel *ke
     drop_entries(excess);
 }
 
-static ambi_status build(ambi_context *context, const spirv_plan *plan, ambi_kernel **kernel) {
+static ambi_status build(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel) {
     spirv_output *code;
     spirv_error error;
     TRY(status_from_spirv(spirv_fuse(plan, &code, &error), &error));
     ambi_module *module = NULL;
-    ambi_status status = module_load(context, code->code, code->size, NULL, &module);
+    ambi_status status = module_load_generated(context, code, (module_label){"fusion", title}, &module);
     spirv_output_free(code);
     if (status == AMBI_OK) status = kernel_create(module, module->kernels[0].name, kernel);
     ambi_module_release(module);
     return status;
 }
 
-ambi_status fusion_cache_get(ambi_context *context, const spirv_plan *plan, ambi_kernel **kernel) {
+ambi_status fusion_cache_get(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel) {
     *kernel = NULL;
     if (find(context->fusions, plan, kernel))
         return *kernel ? AMBI_OK : fail(AMBI_ERROR_BUILD_FAILED, "its build has failed before");
-    ambi_status status = build(context, plan, kernel);
+    ambi_status status = build(context, plan, title, kernel);
     if (status == AMBI_OK || status == AMBI_ERROR_BUILD_FAILED) remember(context->fusions, plan, *kernel);
     return status;
 }

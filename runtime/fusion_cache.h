@@ -12,7 +12,7 @@ typedef struct fusion_cache fusion_cache;
 ambi_status fusion_cache_create(fusion_cache **created);
 void fusion_cache_destroy(fusion_cache *self);
 
-/* Finds or builds the plan's kernel, and gives a reference to it. */
-ambi_status fusion_cache_get(ambi_context *context, const spirv_plan *plan, ambi_kernel **kernel);
+/* Finds or builds the plan's kernel, and gives a reference to it. `title` is as in module_label. */
+ambi_status fusion_cache_get(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "backends/support/os.h"
 #include "runtime/descriptor.h"
+#include "runtime/trace.h"
 #include "spirv/fusion/fusion.h"
 
 #include <errno.h>
@@ -19,6 +20,7 @@ static void module_destroy(object *base) {
     spirv_summaries_free(self->summaries);
     spirv_module_free(self->ir);
     free(self->values);
+    free((void *)self->label.title);
     os_mutex_destroy(&self->lock);
 }
 
@@ -81,14 +83,16 @@ static ambi_status module_open(ambi_module *self, const void *bytes, size_t size
     return self->base.context ? module_build(self) : AMBI_OK;
 }
 
-ambi_status module_load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
-                        ambi_module **module) {
+static ambi_status load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
+                        module_label label, ambi_module **module) {
     ambi_module_desc wanted;
     TRY(DESCRIPTOR_READ(ambi_module_desc, &wanted, desc));
 
     ambi_module *self = object_create(&module_type, context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     os_mutex_init(&self->lock);
+    /* If memory is short, a trace does without the title. */
+    self->label = (module_label){label.origin, label.title && trace_is_on() ? strdup(label.title) : NULL};
     ambi_status status = module_open(self, size ? bytes : "", size, &wanted);
     *module = object_publish(&self->base, status);
     if (status == AMBI_OK && context) status = module_run_constructors(self);
@@ -99,12 +103,17 @@ ambi_status module_load(ambi_context *context, const void *bytes, size_t size, c
     return status;
 }
 
+ambi_status module_load_generated(ambi_context *context, const spirv_output *code, module_label label,
+                                  ambi_module **module) {
+    return load(context, code->code, code->size, NULL, label, module);
+}
+
 ambi_status ambi_module_load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
                              ambi_module **module) {
     REQUIRE_RESULT(module);
     if (context) TRY(handle_enter(context, &context_type));
     if (size > 0) REQUIRE(bytes);
-    return module_load(context, bytes, size, desc, module);
+    return load(context, bytes, size, desc, (module_label){0}, module);
 }
 
 ambi_status ambi_module_load_file(ambi_context *context, const char *path, const ambi_module_desc *desc,

@@ -18,8 +18,15 @@ typedef struct {
     ambi_buffer *state; /* the program-scope variables, where the driver has none; or NULL */
 } program;
 
+/* How traces show a module that Ambi has made itself. */
+typedef struct {
+    const char *origin; /* "expression" or "fusion"; NULL for the user's own modules */
+    const char *title;  /* in place of its kernels' names, or NULL */
+} module_label;
+
 struct ambi_module {
     object base;
+    module_label label; /* it owns the title */
     spirv_module *ir;
     const spirv_reflection *reflection;
     spirv_constant_value *values;
@@ -40,9 +47,13 @@ extern const object_type module_type;
 
 ambi_status status_from_spirv(spirv_status status, const spirv_error *error);
 
-/* ambi_module_load() for a context whose handles the user may have released. Returns a handle. */
-ambi_status module_load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
-                        ambi_module **module);
+/* Loads a module that Ambi has made, in a context whose handles the user may have released. Returns a handle. */
+ambi_status module_load_generated(ambi_context *context, const spirv_output *code, module_label label,
+                                  ambi_module **module);
+
+static inline const char *module_kernel_title(const ambi_module *self, uint32_t index) {
+    return self->label.title ? self->label.title : self->kernels[index].name;
+}
 
 /* reflection.c */
 ambi_status module_describe(ambi_module *self);

@@ -132,8 +132,8 @@ static ambi_status compile(ambi_module *self, spirv_format format, unsigned vari
     if (!cached) TRY(build_and_probe(self, &code, built));
     if (!cached && context->cache_folder) TRY(store_cached(self, key, &code, built));
     if (variant == 0) self->info.from_cache = cached;
-    TRACE_HOST(start, "build", self->kernels[0].name, "{so sb}", "key", json_sprintf("%016" PRIx64, key.words[0]),
-               "cached", cached);
+    TRACE_HOST(start, "build", module_kernel_title(self, 0), "{so sb ss*}", "key",
+               json_sprintf("%016" PRIx64, key.words[0]), "cached", cached, "origin", self->label.origin);
     log_line(LOG_INFO, "%s \"%s\"%s%s%s as %s in %llu ms", cached ? "loaded the cached build of" : "built",
              self->kernels[0].name, self->info.kernel_count > 1 ? " and its module" : "",
              variant & VARIANT_GUARDED ? " for padded ranges" : "", variant & VARIANT_VIEWS ? " for views" : "",

@@ -30,7 +30,7 @@ endif()
 ambi_add_suite(cli shell.c consumer_test.c data_test.c doctor_test.c examples_test.c module_test.c numbers_test.c run_test.c
                temporary_test.c usage_test.c "${PROJECT_SOURCE_DIR}/tools/cli/numbers.c"
                "${PROJECT_SOURCE_DIR}/tools/cli/recognise.c" LIBRARIES Ambi::ambi ambi-tool-support)
-ambi_add_kernels(test-cli kernels.cl constants.spvasm OUTPUT_DIRECTORY modules)
+ambi_add_kernels(test-cli kernels.cl constants.spvasm unrunnable.spvasm OUTPUT_DIRECTORY modules)
 target_compile_definitions(test-cli PRIVATE
     "BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"" "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"" "MPI_RUN=\"${mpi_run}\""
     "CLANG=\"${AMBI_LLVM_SPIRV_CLANG}\"" "CMAKE=\"${CMAKE_COMMAND}\"" "GENERATOR=\"${CMAKE_GENERATOR}\""

@@ -34,6 +34,18 @@ Test(module, inspect_describes_every_argument) {
     expect_text(text.out, "needs groups of 4 x 1 x 1");
 }
 
+Test(module, inspect_fails_for_each_kernel_that_no_device_can_run) {
+    outcome text = shell(1, "ambi inspect unrunnable.spv");
+    expect_text(text.out, "kernel imports\n  cannot run on any device");
+    expect_text(text.err, "'absent'");
+    expect_text(text.err, "\"takes_private\": it takes a pointer to private memory");
+    cr_expect_null(strstr(text.err, "needs_doubles"));
+    shell(1, "ambi inspect unrunnable.spv --json");
+    const json_t *module = printed_json();
+    cr_expect(json_is_string(json_object_get(find_kernel(module, "imports"), "refusal")));
+    expect_json(find_kernel(module, "needs_doubles"), "refusal", "null");
+}
+
 Test(module, inspect_gives_the_defaults_of_constants) {
     outcome text = shell(0, "ambi inspect constants.spv");
     expect_text(text.out, "constant 1 count: 32-bit integer, 3 by default");

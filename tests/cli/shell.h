@@ -12,7 +12,7 @@ typedef struct {
     const char *out, *err;
 } outcome;
 
-/* A suite's .init and .fini. The folder starts with the modules kernels.spv and constants.spv. */
+/* A suite's .init and .fini. The folder starts with a module for each source of kernels here. */
 void enter_folder(void);
 void leave_folder(void);
 

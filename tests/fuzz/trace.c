@@ -31,6 +31,7 @@ static void add_seeds(void) {
         HEAD "\n]\n",
         HEAD KERNEL("saxpy", 10.5, 30) KERNEL("a kernel with a rather long name", 20, 5) "]",
         HEAD EVENT("transfer", "write", 0, 5000, "\"device\":\"level_zero:0\",\"bytes\":4096") KERNEL("k", 9, 1),
+        HEAD EVENT("build", "y = -1.5e-3f * x[2]", 0, 9, "\"key\":\"c\",\"origin\":\"expression\"") "]",
         HEAD BUILD BUILD EVENT("allocation", "driver", 1, 2, "\"bytes\":64") "]",
     };
     fuzz_seed_texts(texts, LENGTH(texts));

@@ -120,6 +120,36 @@ Test(trace, a_wasteful_program_is_told_why) {
     cr_assert(strstr(report, "\"saxpy\" was loaded 2 times"), "%s", report);
 }
 
+static void evaluate(const char *text, ambi_buffer *data) {
+    ambi_operand x_or_y = ambi_operand_buffer(*text == 'x' ? "x" : "y", AMBI_TYPE_FLOAT, data);
+    OK(ambi_evaluate(queue, text, 64, &x_or_y, 1));
+}
+
+Test(trace, expressions_are_told_apart_by_their_text) {
+    fixture_open();
+    ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, 256), 0);
+    evaluate("x = x + 1", data);
+    evaluate("x = x + 1", data);
+    evaluate("y = y\n    + 1", data);
+    ambi_graph *graph;
+    OK(ambi_graph_begin(queue));
+    evaluate("x = x + 1", data);
+    evaluate("x = x * 2", data);
+    OK(ambi_graph_end(queue, NULL, &graph));
+    OK(ambi_graph_launch(queue, graph));
+    OK(ambi_graph_release(graph));
+    fixture_close();
+
+    json_t *summary = json_loads(output_of(0, "'" COMMAND "' report --json '%s'", path), 0, NULL);
+    const json_t *kernels = json_object_get(summary, "kernels");
+    cr_expect_eq(number(json_object_get(kernels, "x = x + 1"), "count"), 2);
+    cr_expect_eq(number(json_object_get(kernels, "y = y\n    + 1"), "count"), 1);
+    cr_expect_eq(number(json_object_get(kernels, "fused: x = x + 1; x = x * 2"), "count"), 1);
+    cr_expect_eq(json_array_size(json_object_get(summary, "advice")), 0);
+    json_decref(summary);
+    cr_expect(strstr(output_of(0, "'" COMMAND "' report '%s'", path), "  y = y + 1\n"));
+}
+
 /* Version 1 of the format, as it is stored. Later versions must go on reading it. */
 #define HEAD "[\n{\"ph\":\"M\",\"name\":\"ambi_trace\",\"pid\":1,\"tid\":0,\"args\":{\"version\":1,\"ambi\":\"0.1.0\"}}"
 #define EVENT                                                                                                          \
@@ -160,6 +190,33 @@ Test(trace, advice_follows_where_the_time_went) {
     report = report_on(file, "]", 0);
     cr_assert(strstr(report, "transfer-bound: Writes and reads took 5.0 ms") && !strstr(report, "launch-bound"), "%s",
               report);
+}
+
+/* Twelve builds. A # in `name` or `key` stands for each one's number. */
+static const char *report_on_builds(const char *name, const char *key, const char *more) {
+    FILE *file = begin_stored();
+    for (int i = 0; i < 12; i++) {
+        fputs(",{\"cat\":\"build\",\"ts\":0,\"dur\":1000,\"name\":\"", file);
+        for (const char *at = name; *at; at++) fputc(*at == '#' ? '0' + i % 10 : *at, file);
+        fprintf(file, "\",\"args\":{\"key\":\"%d\"%s}}", *key == '#' ? i : 0, more);
+    }
+    return report_on(file, "]", 0);
+}
+
+Test(trace, advice_on_builds_is_what_the_user_can_act_on) {
+    static const char marked[] = ",\"origin\":\"expression\"";
+    cr_expect(strstr(report_on_builds("y = #.5e-#f * x2", "#", marked), "numbers-in-expressions: 10 expressions"));
+    cr_expect(strstr(report_on_builds("y = x", "0", marked), "built again 11 times, which took 11.0 ms"));
+    const char *without_advice[] = {
+        report_on_builds("y = x#", "0", marked),
+        report_on_builds("y = s[#]", "#", marked),
+        report_on_builds("fused: y = x; z = y", "0", ",\"origin\":\"fusion\""),
+        report_on_builds("expression", "0", ""), /* these two as release 1.0.0 wrote them */
+        report_on_builds("fused_a_to_b", "0", ""),
+    };
+    for (size_t i = 0; i < sizeof without_advice / sizeof *without_advice; i++)
+        cr_expect_str_eq(without_advice[i],
+                         "No command ran on a device.\nModule builds: 12 (0 from the disk cache), in 12.0 ms.\n");
 }
 
 Test(trace, a_cut_file_is_read_and_a_wrong_one_is_named) {

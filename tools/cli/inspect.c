@@ -1,6 +1,7 @@
 /* ambi inspect */
 #include "tools/cli/module_file.h"
 #include "tools/cli/numbers.h"
+#include "tools/cli/refusals.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -42,7 +43,7 @@ static json_t *describe_arg(const ambi_arg_info *arg) {
                      (json_int_t)arg->alignment);
 }
 
-static json_t *describe_kernel(const ambi_module *module, const ambi_kernel_info *kernel) {
+static json_t *describe_kernel(const ambi_module *module, const ambi_kernel_info *kernel, const char *refusal) {
     json_t *args = json_array();
     for (uint32_t i = 0; i < kernel->arg_count; i++) {
         const ambi_arg_info *arg = NULL;
@@ -52,8 +53,8 @@ static json_t *describe_kernel(const ambi_module *module, const ambi_kernel_info
     const uint32_t *size = kernel->required_group_size;
     json_t *group = size[0] ? json_pack("[III]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]) : NULL;
     json_t *sub_group = kernel->required_sub_group_size ? json_integer(kernel->required_sub_group_size) : NULL;
-    return json_pack("{s:o, s:o?, s:o?, s:o}", "name", json_text(kernel->name), "required_group_size", group,
-                     "required_sub_group_size", sub_group, "args", args);
+    return json_pack("{s:o, s:o?, s:o?, s:o, s:o}", "name", json_text(kernel->name), "required_group_size", group,
+                     "required_sub_group_size", sub_group, "args", args, "refusal", json_text(refusal));
 }
 
 /* The default is a string, since JSON's numbers hold neither infinity nor every 64-bit integer. */
@@ -66,12 +67,12 @@ static json_t *describe_constant(const ambi_constant_info *constant) {
     return object;
 }
 
-static void print_module_as_json(const module_file *file) {
+static void print_module_as_json(const module_file *file, char *const *refusals) {
     json_t *kernels = json_array(), *constants = json_array();
     for (uint32_t i = 0; i < file->info->kernel_count; i++) {
         const ambi_kernel_info *kernel = NULL;
         must(ambi_module_get_kernel(file->module, i, &kernel));
-        json_array_append_new(kernels, describe_kernel(file->module, kernel));
+        json_array_append_new(kernels, describe_kernel(file->module, kernel, refusals[i]));
     }
     for (uint32_t i = 0; i < file->info->constant_count; i++) {
         const ambi_constant_info *constant = NULL;
@@ -88,9 +89,10 @@ static void print_module_as_json(const module_file *file) {
 
 /* ---- Text ---- */
 
-static void print_kernel(const ambi_module *module, const ambi_kernel_info *kernel) {
+static void print_kernel(const ambi_module *module, const ambi_kernel_info *kernel, const char *refusal) {
     putchar('\n');
     print_line("kernel %s", kernel->name);
+    if (refusal) print_line("  cannot run on any device: it %s", refusal);
     const uint32_t *size = kernel->required_group_size;
     if (size[0]) printf("  needs groups of %u x %u x %u\n", size[0], size[1], size[2]);
     if (kernel->required_sub_group_size) printf("  needs sub-groups of %u\n", kernel->required_sub_group_size);
@@ -117,7 +119,7 @@ static void print_constant(const ambi_constant_info *constant) {
     free(value);
 }
 
-static void print_module(const module_file *file) {
+static void print_module(const module_file *file, char *const *refusals) {
     const ambi_module_info *info = file->info;
     json_t *version = json_spirv_version(info->spirv_version);
     print_line("%s: SPIR-V %s, %u-bit addresses, %u kernel%s, from %s", file->path, json_string_value(version),
@@ -127,7 +129,7 @@ static void print_module(const module_file *file) {
     for (uint32_t i = 0; i < info->kernel_count; i++) {
         const ambi_kernel_info *kernel = NULL;
         must(ambi_module_get_kernel(file->module, i, &kernel));
-        print_kernel(file->module, kernel);
+        print_kernel(file->module, kernel, refusals[i]);
     }
     if (info->constant_count) putchar('\n');
     for (uint32_t i = 0; i < info->constant_count; i++) {
@@ -139,10 +141,19 @@ static void print_module(const module_file *file) {
 
 int command_inspect(const command_line *line) {
     module_file file = module_file_open(line);
-    if (line->json)
-        print_module_as_json(&file);
-    else
-        print_module(&file);
+    char **refusals = find_refusals(&file);
+    (line->json ? print_module_as_json : print_module)(&file, refusals);
+
+    int status = EXIT_SUCCESS;
+    for (uint32_t i = 0; i < file.info->kernel_count; i++) {
+        if (!refusals[i]) continue;
+        const ambi_kernel_info *kernel = NULL;
+        must(ambi_module_get_kernel(file.module, i, &kernel));
+        complain("%s: no device can run kernel \"%s\": it %s", file.path, kernel->name, refusals[i]);
+        free(refusals[i]);
+        status = EXIT_FAILURE;
+    }
+    free(refusals);
     module_file_close(&file);
-    return EXIT_SUCCESS;
+    return status;
 }

@@ -49,7 +49,7 @@ static const char compile_help[] =
 
 static const char inspect_help[] =
     "Prints a module's kernels, their arguments and its specialisation constants. Needs\n"
-    "no device.\n"
+    "no device. Exits with 1 if there is a kernel that no device could run.\n"
     "\n"
     "  --json  print JSON\n";
 

@@ -27,6 +27,17 @@ void append_text(char **text, const char *format, ...) {
     *text = whole;
 }
 
+void join_lines(char *text) {
+    char *end = text;
+    for (const char *at = text; *at; at++) {
+        if (!strchr(" \t\r\n", *at))
+            *end++ = *at;
+        else if (end != text && end[-1] != ' ')
+            *end++ = ' ';
+    }
+    *end = '\0';
+}
+
 /* The length of the UTF-8 character at `text`, or 0 if there is none. jansson judges, since it has to take them. */
 static size_t character_size(const char *text) {
     unsigned char first = (unsigned char)*text;

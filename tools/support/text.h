@@ -15,6 +15,9 @@ char *format_text_list(const char *format, va_list arguments);
 /* Adds to the end of `*text`, which is NULL or came from malloc. */
 void append_text(char **text, const char *format, ...) PRINTF_LIKE(2);
 
+/* Makes each run of white space one space, in place. */
+void join_lines(char *text);
+
 /* Prints control characters, and bytes that are not UTF-8, as \xNN. */
 void print_text(FILE *stream, const char *text);
 

@@ -28,6 +28,14 @@ static const char *find_longest(json_t *kernels) {
     return longest;
 }
 
+/* An expression may have several lines. */
+static void print_name(const char *name, const json_t *kernel) {
+    char *line = format_text("%s", name);
+    if (json_get_text(kernel, "origin")) join_lines(line);
+    print_line("%s", line);
+    free(line);
+}
+
 static void print_kernels(json_t *kernels) {
     if (json_object_size(kernels) == 0) return;
     double whole = total(kernels, "time");
@@ -38,8 +46,7 @@ static void print_kernels(json_t *kernels) {
         const json_t *kernel = json_object_get(left, name);
         double time = amount(kernel, "time"), count = amount(kernel, "count");
         printf("%12.3f %5.0f%% %10.0f %12.1f  ", time / 1000, whole > 0 ? 100 * time / whole : 0, count, time / count);
-        print_text(stdout, name);
-        putchar('\n');
+        print_name(name, kernel);
         json_object_del(left, name);
     }
     if (json_object_size(left))

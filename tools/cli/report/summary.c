@@ -70,6 +70,10 @@ static bool is(const char *text, const char *wanted) {
     return text && strcmp(text, wanted) == 0;
 }
 
+bool has_origin(const json_t *entry, const char *origin) {
+    return is(json_get_text(entry, "origin"), origin);
+}
+
 /* Notes what is wrong with the file, and gives false. */
 PRINTF_LIKE(2) static bool refuse(reader *self, const char *format, ...) {
     va_list arguments;
@@ -104,6 +108,29 @@ static bool take_header(reader *self, const json_t *version) {
                   json_number_value(version), NEWEST_FORMAT);
 }
 
+/* Release 1.0.0 did not mark what Ambi made itself, and gave it these names. */
+static const char *origin_of(const json_t *event) {
+    const char *origin = json_get_text(json_object_get(event, "args"), "origin"), *name = json_get_text(event, "name");
+    if (origin) return origin;
+    if (is(name, "expression") || is(name, "expression_finish")) return "expression";
+    return strncmp(name, "fused_", strlen("fused_")) == 0 && strstr(name, "_to_") ? "fusion" : NULL;
+}
+
+static void note_origin(json_t *entry, const json_t *event) {
+    if (origin_of(event)) json_object_set_new(entry, "origin", json_string(origin_of(event)));
+}
+
+/* Texts that differ only in their operands' names give the same code, and so the same key. */
+static void take_build(const reader *self, const json_t *event, const json_t *args) {
+    const char *name = json_get_text(event, "name"), *key = json_get_text(args, "key");
+    char *with_text = key && json_get_text(args, "origin") ? format_text("%s %s", key, name) : NULL;
+    json_t *entry = count_event(self, "builds", with_text ? with_text : key, event);
+    free(with_text);
+    add_count(entry, "cached", json_is_true(json_object_get(args, "cached")));
+    json_object_set_new(entry, "name", json_string(name));
+    note_origin(entry, event);
+}
+
 static bool take_event(reader *self, const json_t *event) {
     const char *name = json_get_text(event, "name"), *category = json_get_text(event, "cat");
     const json_t *args = json_object_get(event, "args");
@@ -120,13 +147,12 @@ static bool take_event(reader *self, const json_t *event) {
         json_t *entry = count_event(self, "kernels", name, event);
         add_count(entry, "short", amount(event, "dur") < SHORT_LAUNCH);
         add_count(entry, "single", amount(args, "items") == 1);
+        note_origin(entry, event);
     } else if (moves_bytes) {
         json_t *entry = count_event(self, is(category, "transfer") ? "transfers" : "allocations", name, event);
         add_count(entry, "bytes", amount(args, "bytes"));
     } else if (is(category, "build")) {
-        json_t *entry = count_event(self, "builds", json_get_text(args, "key"), event);
-        add_count(entry, "cached", json_is_true(json_object_get(args, "cached")));
-        json_object_set_new(entry, "name", json_string(name));
+        take_build(self, event, args);
     }
     if (device) note_busy(self, device, event);
     return true;
