@@ -31,8 +31,12 @@ function(bench_program name)
     # Without Ambi to repair it, a driver needs a valid module of a version that it knows, and clang writes those.
     if("clang" IN_LIST AMBI_PRODUCERS)
         set(suffix ${variant}_for_driver)
-        ambi_add_kernels(ambi-bench-harness kernels/${name}.cl EMBED PRODUCER clang SUFFIX ${suffix}
-                         OUTPUT_DIRECTORY "${kernel_directory}" OPTIONS ${options} --target=spirv64v1.2)
+        set(source "${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cl")
+        set(module "${kernel_directory}/${name}${suffix}.spv")
+        add_custom_command(OUTPUT "${module}"
+                           COMMAND "${AMBI_SPIRV_CLANG}" --target=spirv64v1.2 -O2 ${options} -c "${source}" -o "${module}"
+                           DEPENDS "${source}" COMMENT "Compiling ${name}${suffix}.spv" VERBATIM)
+        _ambi_embed_kernel(ambi-bench-harness "${module}" ${name}${suffix}_spv)
         string(APPEND program_includes "#include \"${name}${suffix}.spv.h\"\n")
     endif()
 

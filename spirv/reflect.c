@@ -9,7 +9,8 @@ enum { READ = 1, WRITTEN = 2, ESCAPED = READ | WRITTEN };
 
 /* A function's `scratch`. */
 typedef struct {
-    uint8_t *access; /* to what each parameter points to */
+    uint8_t *access;         /* to what each parameter points to */
+    const ir_type **used_as; /* what each parameter points to, going by its uses; NULL if they do not tell */
     bool follows_pointers;
 } summary;
 
@@ -18,6 +19,7 @@ typedef struct {
     uint8_t access;
     bool is_plain_variable;
     ir_values sources;
+    const ir_type *used_as;
 } flow;
 
 typedef struct {
@@ -62,6 +64,18 @@ static bool may_be_buffer(const ir_type *type) {
     return type->storage != SpvStorageClassFunction && type->storage != SpvStorageClassWorkgroup;
 }
 
+/* Unless it optimises, LLVM's own backend declares pointers to bytes and casts them where they are used. Only their
+ * alignment is the source's, so the first cast to a type of that alignment is taken for the declaration. */
+static void note_use(tracing *state, const ir_value *instruction, uint32_t index) {
+    ir_value *pointer = instruction->operands[index];
+    if (pointer->op != SpvOpFunctionParameter || pointer->type->element->size != 1) return;
+    const ir_type *type = instruction->op == SpvOpBitcast ? instruction->type : NULL;
+    type = type && type->kind == IR_POINTER ? type->element : NULL;
+    if (instruction->op == SpvOpFunctionCall) type = ((const summary *)instruction->callee->scratch)->used_as[index];
+    if (!type || type->size <= 1 || (pointer->alignment && pointer->alignment != type->alignment)) return;
+    if (!flow_of(state, pointer)->used_as) flow_of(state, pointer)->used_as = type;
+}
+
 /* Gives whether the instruction makes a buffer's address out of something that is not traced. */
 static bool trace_instruction(tracing *state, ir_value *instruction) {
     ir_op op = instruction->op;
@@ -74,6 +88,7 @@ static bool trace_instruction(tracing *state, ir_value *instruction) {
                    op == SpvOpGenericCastToPtrExplicit;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         if (operands[i]->type->kind != IR_POINTER) continue;
+        note_use(state, instruction, i);
         if (derives)
             add_source(state, instruction, operands[i]);
         else
@@ -101,8 +116,12 @@ static void summarize(ir_function *function) {
         for (uint32_t i = 0; i < known->sources.count; i++) add_access(&state, known->sources.items[i], known->access);
     }
     result->access = IR_NEW(&module->arena, uint8_t, function->parameters.count);
-    for (uint32_t i = 0; i < function->parameters.count; i++)
-        result->access[i] = flow_of(&state, function->parameters.items[i])->access;
+    result->used_as = IR_NEW(&module->arena, const ir_type *, function->parameters.count);
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        const flow *known = flow_of(&state, function->parameters.items[i]);
+        result->access[i] = known->access;
+        result->used_as[i] = known->used_as;
+    }
 }
 
 static spirv_number number_of(const ir_type *type) {
@@ -132,12 +151,13 @@ static spirv_arg_kind kind_of(const ir_value *parameter) {
     return ir_scalar_of(type)->bits ? SPIRV_ARG_VALUE : SPIRV_ARG_STRUCT;
 }
 
-static spirv_arg describe_argument(ir_arena *arena, const ir_value *parameter, uint8_t access) {
+static spirv_arg describe_argument(ir_arena *arena, const ir_value *parameter, uint8_t access, const ir_type *used_as) {
     const ir_type *type = parameter->type, *data = type->kind == IR_POINTER ? type->element : type;
     spirv_arg arg = {.name = ir_format(arena, "%s", parameter->name ? parameter->name : ""),
                      .kind = kind_of(parameter)};
     bool is_pointer = arg.kind == SPIRV_ARG_BUFFER || arg.kind == SPIRV_ARG_LOCAL;
-    arg.type_name = arg.base_type_name = describe_type(arena, is_pointer ? type : data);
+    if (is_pointer && used_as && parameter->alignment) data = used_as;
+    arg.type_name = arg.base_type_name = ir_format(arena, "%s%s", describe_type(arena, data), is_pointer ? "*" : "");
     if (arg.kind == SPIRV_ARG_IMAGE) {
         arg.type_name = ir_format(arena, "%s %s", ir_access_name(type->access), arg.base_type_name);
         arg.image_dimensions = ir_image_coordinates(type) - type->is_arrayed;
@@ -169,7 +189,8 @@ static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
     const summary *known = kernel->refusal ? NULL : function->scratch;
     spirv_arg *args = IR_NEW(arena, spirv_arg, function->parameters.count);
     for (uint32_t i = 0; i < function->parameters.count; i++)
-        args[i] = describe_argument(arena, function->parameters.items[i], known ? known->access[i] : ESCAPED);
+        args[i] = describe_argument(arena, function->parameters.items[i], known ? known->access[i] : ESCAPED,
+                                    known ? known->used_as[i] : NULL);
 
     spirv_kernel result = {
         .name = ir_format(arena, "%s", kernel->name),

@@ -46,6 +46,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 add_subdirectory(generator)
+add_subdirectory(compile)
 add_subdirectory(tour)
 add_subdirectory(runtime)
 add_subdirectory(faults)

@@ -212,7 +212,12 @@ static ir_value *read_composite(reader *in, cursor *at, const ir_type *type) {
     }
     ir_value *composite = ir_composite_constant(in->module, type, parts.count, parts.items);
     if (!composite && !in->refusal) read_fail(in, at, "has parts that do not fit its type");
-    return composite;
+
+    /* llvm-spirv spells out the undefined start of a struct in local memory. */
+    uint32_t undefined = 0;
+    while (undefined < parts.count && parts.items[undefined]->op == SpvOpUndef) undefined++;
+    return composite && undefined && undefined == parts.count ? ir_new_value(in->module, SpvOpUndef, type, 0, NULL)
+                                                              : composite;
 }
 
 static ir_value *read_sampler(reader *in, cursor *at, const ir_type *type) {

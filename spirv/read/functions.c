@@ -49,7 +49,7 @@ void read_function_header(reader *in, definition *declared) {
     if (declared->about->is_import)
         read_refuse(in,
                     "calls the function '%.200s', an import that no module exports; if the source has it as `inline`, "
-                    "write `static inline`",
+                    "write `static inline` or use `ambi compile`",
                     declared->about->link_name);
 }
 

@@ -1,5 +1,6 @@
-/* LLVM's own backend leaves some functions of OpenCL C as imports under their mangled names, where it should write an
- * instruction. Calls to them become that instruction here. */
+/* Functions of OpenCL C and intrinsics of LLVM that a module has as imports, where it should have an instruction.
+ * LLVM's own backend leaves some so, and `ambi compile` those that a producer would get wrong. Calls to them become
+ * that instruction here. */
 #include "spirv/ir/builder.h"
 #include "spirv/read/reader.h"
 
@@ -7,7 +8,7 @@
 #include <string.h>
 
 /* OpenCL C's constants, as clang defines them. */
-enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, IMAGE_FENCE = 4, FIRST_CHANNEL_ORDER = 0x10b0 };
+enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, IMAGE_FENCE = 4, FIRST_CHANNEL_ORDER = 0x10b0, FIRST_CHANNEL_TYPE = 0x10d0 };
 
 typedef struct {
     ir_builder builder;
@@ -81,18 +82,76 @@ static ir_value *build_atomic(library_call *c) {
     return ir_build(&c->builder, op, c->call->type, count + 2, operands);
 }
 
-static ir_value *build_atomic_fetch(library_call *c) {
+static uint32_t order_at(const library_call *c, uint32_t index) {
     static const uint32_t orders[] = {
         SpvMemorySemanticsMaskNone,    SpvMemorySemanticsAcquireMask,        SpvMemorySemanticsAcquireMask,
         SpvMemorySemanticsReleaseMask, SpvMemorySemanticsAcquireReleaseMask,
     };
-    bool is_minimum = take(c, "min");
-    if ((!is_minimum && !take(c, "max")) || (c->name[0] && !is_named(c, "_explicit")) || c->call->operand_count < 2)
-        return NULL;
-    uint32_t order = enumerated(c, 2, orders, IR_LENGTH(orders), SpvMemorySemanticsSequentiallyConsistentMask);
+    return enumerated(c, index, orders, IR_LENGTH(orders), SpvMemorySemanticsSequentiallyConsistentMask);
+}
+
+static ir_value *order_operand(library_call *c, uint32_t index) {
+    uint32_t order = order_at(c, index);
     if (order) order |= SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsCrossWorkgroupMemoryMask;
-    return IR_BUILD(&c->builder, extremum(c, is_minimum), c->call->type, c->call->operands[0],
-                    scope_operand(c, 3, SpvScopeDevice), number(c, order), c->call->operands[1]);
+    return number(c, order);
+}
+
+/* It compares bits, those of floats too. */
+static ir_value *build_compare_exchange(library_call *c) {
+    ir_value *const *operands = c->call->operands;
+    if (c->call->operand_count < 3 || operands[1]->type->kind != IR_POINTER) return NULL;
+    if (operands[2]->type->kind != IR_INT && operands[2]->type->kind != IR_FLOAT) return NULL;
+    ir_builder *builder = &c->builder;
+    const ir_type *bits = ir_int_type(builder->module, operands[2]->type->bits);
+    ir_value *place = ir_build_pointer_to(builder, bits, operands[1]), *expected = ir_build_load(builder, place);
+    ir_value *object = ir_build_pointer_to(builder, bits, operands[0]);
+    ir_value *wanted = ir_build_bitcast(builder, bits, operands[2]);
+    ir_value *found = IR_BUILD(builder, SpvOpAtomicCompareExchange, bits, object, scope_operand(c, 5, SpvScopeDevice),
+                               order_operand(c, 3), order_operand(c, 4), wanted, expected);
+    ir_build_store(builder, place, found);
+    return ir_build_compare(builder, SpvOpIEqual, found, expected);
+}
+
+/* Those of OpenCL C 2.0. An order and a scope may follow the pointer and the value. */
+static ir_value *build_ordered_atomic(library_call *c) {
+    static const struct {
+        const char *name;
+        ir_op op;
+        bool has_value;
+    } atomics[] = {
+        {"load", SpvOpAtomicLoad, false},
+        {"store", SpvOpAtomicStore, true},
+        {"exchange", SpvOpAtomicExchange, true},
+        {"fetch_add", SpvOpAtomicIAdd, true},
+        {"fetch_sub", SpvOpAtomicISub, true},
+        {"fetch_and", SpvOpAtomicAnd, true},
+        {"fetch_or", SpvOpAtomicOr, true},
+        {"fetch_xor", SpvOpAtomicXor, true},
+        {"fetch_min", SpvOpAtomicSMin, true},
+        {"fetch_max", SpvOpAtomicSMax, true},
+        {"flag_test_and_set", SpvOpAtomicFlagTestAndSet, false},
+        {"flag_clear", SpvOpAtomicFlagClear, false},
+    };
+    if (c->call->operands[0]->type->kind != IR_POINTER) return NULL;
+    if (take(c, "compare_exchange_strong") || take(c, "compare_exchange_weak")) return build_compare_exchange(c);
+    size_t row = 0;
+    while (row < IR_LENGTH(atomics) && !take(c, atomics[row].name)) row++;
+    if (row == IR_LENGTH(atomics)) return build_atomic(c);
+    uint32_t count = atomics[row].has_value ? 2 : 1;
+    if ((c->name[0] && !is_named(c, "_explicit")) || c->call->operand_count < count) return NULL;
+
+    ir_op op = atomics[row].op;
+    ir_value *value = c->call->operands[count - 1];
+    const ir_type *held = op == SpvOpAtomicLoad ? c->call->type : count == 2 ? value->type : number(c, 0)->type;
+    if (!ir_is_number(held)) return NULL;
+    if (op == SpvOpAtomicSMin || op == SpvOpAtomicSMax) op = extremum(c, op == SpvOpAtomicSMin);
+    if (held->kind == IR_FLOAT && (op == SpvOpAtomicIAdd || op == SpvOpAtomicISub)) {
+        if (op == SpvOpAtomicISub) value = IR_BUILD(&c->builder, SpvOpFNegate, held, value);
+        op = SpvOpAtomicFAddEXT;
+    }
+    ir_value *operands[] = {ir_build_pointer_to(&c->builder, held, c->call->operands[0]),
+                            scope_operand(c, count + 1, SpvScopeDevice), order_operand(c, count), value};
+    return ir_build(&c->builder, op, c->call->type, count + 2, operands);
 }
 
 /* ---- Fences ---- */
@@ -107,33 +166,152 @@ static ir_value *fence_semantics(library_call *c, uint32_t order) {
 }
 
 static ir_value *build_fence(library_call *c, uint32_t order) {
-    return IR_BUILD(&c->builder, SpvOpMemoryBarrier, c->call->type, number(c, SpvScopeWorkgroup),
+    return IR_BUILD(&c->builder, SpvOpMemoryBarrier, c->call->type,
+                    scope_operand(c, 2, c->call->operand_count > 2 ? SpvScopeDevice : SpvScopeWorkgroup),
                     fence_semantics(c, order));
 }
 
-static ir_value *build_sub_group_barrier(library_call *c) {
-    return IR_BUILD(&c->builder, SpvOpControlBarrier, c->call->type, number(c, SpvScopeSubgroup),
-                    scope_operand(c, 1, c->call->operand_count > 1 ? SpvScopeDevice : SpvScopeSubgroup),
-                    fence_semantics(c, SpvMemorySemanticsAcquireReleaseMask));
+static ir_value *build_barrier(library_call *c, SpvScope group) {
+    return IR_BUILD(&c->builder, SpvOpControlBarrier, c->call->type, number(c, group),
+                    scope_operand(c, 1, c->call->operand_count > 1 ? SpvScopeDevice : group),
+                    fence_semantics(c, SpvMemorySemanticsSequentiallyConsistentMask));
 }
 
-/* ---- The rest ---- */
+/* ---- Numbers ---- */
 
-/* To half or double, whose width and shape the result's type tells. */
+static ir_op conversion_op(const library_call *c, bool is_saturated) {
+    bool from_float = ir_is(c->call->operands[0]->type, IR_FLOAT), to_signed = c->name[0] != 'u';
+    if (ir_is(c->call->type, IR_FLOAT))
+        return from_float ? SpvOpFConvert : takes_signed(c) ? SpvOpConvertSToF : SpvOpConvertUToF;
+    if (from_float) return to_signed ? SpvOpConvertFToS : SpvOpConvertFToU;
+    if (is_saturated && takes_signed(c) != to_signed) return to_signed ? SpvOpSatConvertUToS : SpvOpSatConvertSToU;
+    return takes_signed(c) ? SpvOpSConvert : SpvOpUConvert;
+}
+
+/* The result's type tells the width and the shape, and the name the rest. */
 static ir_value *build_conversion(library_call *c) {
+    static const char *const types[] = {"char", "short", "int", "long", "half", "float", "double"};
     static const char *const roundings[] = {[SpvFPRoundingModeRTE] = "_rte",
                                             [SpvFPRoundingModeRTZ] = "_rtz",
                                             [SpvFPRoundingModeRTP] = "_rtp",
                                             [SpvFPRoundingModeRTN] = "_rtn"};
+    bool names_type = false, is_saturated = strstr(c->name, "_sat");
+    for (size_t i = 0; i < IR_LENGTH(types); i++)
+        names_type |= strncmp(c->name + (c->name[0] == 'u'), types[i], strlen(types[i])) == 0;
+    if (!names_type || c->call->operand_count != 1) return NULL;
+
     ir_value *operand = c->call->operands[0];
-    ir_op op = ir_is(operand->type, IR_FLOAT) ? SpvOpFConvert : takes_signed(c) ? SpvOpConvertSToF : SpvOpConvertUToF;
+    ir_op op = conversion_op(c, is_saturated);
+    bool changes_sign = op == SpvOpSatConvertUToS || op == SpvOpSatConvertSToU;
+    if (operand->type == c->call->type && !changes_sign) return operand;
     ir_value *conversion = IR_BUILD(&c->builder, op, c->call->type, operand);
-    for (uint32_t mode = 0; mode < IR_LENGTH(roundings); mode++) {
+    if (is_saturated && !changes_sign) conversion->flags |= IR_SATURATED;
+    bool can_round = ir_is(operand->type, IR_FLOAT) || ir_is(conversion->type, IR_FLOAT);
+    for (uint32_t mode = 0; can_round && mode < IR_LENGTH(roundings); mode++) {
         if (!strstr(c->name, roundings[mode])) continue;
         conversion->flags |= IR_ROUNDED;
         conversion->literal = mode;
     }
     return conversion;
+}
+
+/* dot_4x8packed_su_int() and its like. SPIR-V wants the signed factor first. */
+static ir_value *build_packed_dot(library_call *c) {
+    bool accumulates = take(c, "acc_sat_");
+    if (!take(c, "4x8packed_") || c->call->operand_count != (accumulates ? 3 : 2)) return NULL;
+    bool is_swapped = take(c, "us");
+    ir_op op = take(c, "ss") ? SpvOpSDot : take(c, "uu") ? SpvOpUDot : SpvOpSUDot;
+    if (accumulates) op += SpvOpSDotAccSat - SpvOpSDot;
+    ir_value *const *given = c->call->operands;
+    ir_value *operands[] = {given[is_swapped], given[!is_swapped], given[c->call->operand_count - 1]};
+    return ir_build(&c->builder, op, c->call->type, c->call->operand_count, operands);
+}
+
+/* llvm.sadd.with.overflow and its like, which give the wrapped result and a Boolean. */
+static ir_value *build_overflow_test(library_call *c) {
+    bool is_signed = take(c, "s");
+    if (!is_signed && !take(c, "u")) return NULL;
+    ir_op op = take(c, "add") ? SpvOpIAdd : take(c, "sub") ? SpvOpISub : take(c, "mul") ? SpvOpIMul : SpvOpNop;
+    if (op == SpvOpNop || !take(c, ".with.overflow") || c->call->operand_count != 2) return NULL;
+    ir_value *a = c->call->operands[0], *b = c->call->operands[1];
+    if (a->type->kind != IR_INT || b->type != a->type) return NULL;
+
+    ir_builder *builder = &c->builder;
+    ir_value *wrapped = ir_build_binary(builder, op, a, b);
+
+    /* At the top of a standard width, an integer of an odd one overflows just as it would in its own. */
+    const ir_type *wide = ir_int_type(builder->module, ir_standard_width(a->type->bits));
+    uint32_t spare = wide->bits - a->type->bits;
+    a = ir_build_resize(builder, wide, a, is_signed);
+    b = ir_build_resize(builder, wide, b, is_signed);
+    if (spare) a = ir_build_with_constant(builder, SpvOpShiftLeftLogical, a, spare);
+    if (spare && op != SpvOpIMul) b = ir_build_with_constant(builder, SpvOpShiftLeftLogical, b, spare);
+
+    ir_value *result = ir_build_binary(builder, op, a, b), *found, *wanted;
+    if (op == SpvOpIMul) { /* the upper half must only extend the lower */
+        found = ir_build_binary(builder, is_signed ? IR_STD(SMul_hi) : IR_STD(UMul_hi), a, b);
+        wanted = is_signed ? ir_build_with_constant(builder, SpvOpShiftRightArithmetic, result, a->type->bits - 1)
+                           : ir_null(builder->module, a->type);
+    } else { /* saturating must make no difference */
+        ir_op sum = is_signed ? IR_STD(SAdd_sat) : IR_STD(UAdd_sat);
+        ir_op difference = is_signed ? IR_STD(SSub_sat) : IR_STD(USub_sat);
+        found = result;
+        wanted = ir_build_binary(builder, op == SpvOpIAdd ? sum : difference, a, b);
+    }
+    ir_value *overflows = ir_build_compare(builder, SpvOpINotEqual, found, wanted);
+    return IR_BUILD(builder, SpvOpCompositeConstruct, c->call->type, wrapped, overflows);
+}
+
+/* ---- The rest ---- */
+
+static ir_value *build_aligned_load(library_call *c) {
+    if (c->call->operand_count != 2 || c->call->operands[1]->type->kind != IR_POINTER) return NULL;
+    ir_value *halves = ir_build_pointer_to(&c->builder, ir_float_type(c->builder.module, 16), c->call->operands[1]);
+    return IR_BUILD(&c->builder, IR_STD(Vloada_halfn), c->call->type, c->call->operands[0], halves);
+}
+
+/* The module's pointers may have lost their type. It stands after "PU3AS1" or "PU3AS3": "i" or "Dv4_f", say. */
+static const ir_type *copied_type(library_call *c) {
+    static const struct {
+        const char *letters;
+        uint32_t bits;
+    } sizes[] = {{"cah", 8}, {"stD", 16}, {"ijf", 32}, {"lmd", 64}};
+    if (strncmp(c->parameters, "PU3AS", 5) != 0 || !c->parameters[5]) return NULL;
+    char *type = (char *)c->parameters + 6;
+    unsigned long components = strncmp(type, "Dv", 2) == 0 ? strtoul(type + 2, &type, 10) : 1;
+    type += *type == '_';
+    for (size_t i = 0; *type && components >= 1 && components <= 16 && i < IR_LENGTH(sizes); i++) {
+        if (!strchr(sizes[i].letters, *type)) continue;
+        const ir_type *scalar = ir_int_type(c->builder.module, sizes[i].bits);
+        return ir_vector_type(c->builder.module, scalar, components == 3 ? 4 : (uint32_t)components);
+    }
+    return NULL;
+}
+
+static ir_value *build_asynchronous_copy(library_call *c) {
+    bool is_strided = take(c, "strided_");
+    ir_value *const *operands = c->call->operands;
+    const ir_type *element = copied_type(c);
+    if (!is_named(c, "copy") || !element || c->call->operand_count != (is_strided ? 5 : 4)) return NULL;
+    if (operands[0]->type->kind != IR_POINTER || operands[1]->type->kind != IR_POINTER) return NULL;
+    ir_value *to = ir_build_pointer_to(&c->builder, element, operands[0]);
+    ir_value *from = ir_build_pointer_to(&c->builder, element, operands[1]);
+    ir_value *stride = is_strided ? operands[3] : ir_constant(c->builder.module, ir_size_type(c->builder.module), 1);
+    return IR_BUILD(&c->builder, SpvOpGroupAsyncCopy, c->call->type, number(c, SpvScopeWorkgroup), to, from,
+                    operands[2], stride, operands[c->call->operand_count - 1]);
+}
+
+static ir_value *build_image_read(library_call *c) {
+    ir_value *const *operands = c->call->operands;
+    ir_module *module = c->builder.module;
+    if (c->call->operand_count == 2) return ir_build(&c->builder, SpvOpImageRead, c->call->type, 2, operands);
+    if (c->call->operand_count != 3 || operands[0]->type->kind != IR_IMAGE) return NULL;
+    const ir_type *pair = ir_intern_type(module, (ir_type){.kind = IR_SAMPLED_IMAGE, .element = operands[0]->type});
+    ir_value *sampled = ir_build(&c->builder, SpvOpSampledImage, pair, 2, operands);
+    ir_value *texel = IR_BUILD(&c->builder, SpvOpImageSampleExplicitLod, c->call->type, sampled, operands[2],
+                               ir_null(module, ir_float_type(module, 32)));
+    texel->literal = SpvImageOperandsLodMask;
+    return texel;
 }
 
 /* An instruction of one operand, whose result OpenCL C numbers differently. */
@@ -153,14 +331,23 @@ static ir_value *build_narrowing(library_call *c) {
 static ir_value *build_instruction(library_call *c) {
     if (is_named(c, "__to_global") || is_named(c, "__to_local") || is_named(c, "__to_private"))
         return build_narrowing(c);
+    if (take(c, "llvm.")) return build_overflow_test(c);
     if (!c->parameters[0]) return NULL; /* the others are overloaded, so a plain name is the module's own */
-    if (take(c, "atomic_fetch_")) return build_atomic_fetch(c);
-    if (take(c, "atomic_") || take(c, "atom_")) return build_atomic(c);
-    if (take(c, "convert_half") || take(c, "convert_double")) return build_conversion(c);
+    if (is_named(c, "atomic_work_item_fence")) return build_fence(c, order_at(c, 1));
+    if (take(c, "atomic_")) return build_ordered_atomic(c);
+    if (take(c, "atom_")) return build_atomic(c);
+    if (take(c, "convert_")) return build_conversion(c);
+    if (take(c, "async_work_group_")) return build_asynchronous_copy(c);
+    if (take(c, "dot_")) return build_packed_dot(c);
+    if (is_named(c, "vloada_half3")) return build_aligned_load(c);
+    if (is_named(c, "read_imageh")) return build_image_read(c);
     if (is_named(c, "mem_fence")) return build_fence(c, SpvMemorySemanticsAcquireReleaseMask);
     if (is_named(c, "read_mem_fence")) return build_fence(c, SpvMemorySemanticsAcquireMask);
     if (is_named(c, "write_mem_fence")) return build_fence(c, SpvMemorySemanticsReleaseMask);
-    if (is_named(c, "sub_group_barrier")) return build_sub_group_barrier(c);
+    if (is_named(c, "sub_group_barrier")) return build_barrier(c, SpvScopeSubgroup);
+    if (is_named(c, "barrier") || is_named(c, "work_group_barrier")) return build_barrier(c, SpvScopeWorkgroup);
+    if (is_named(c, "get_image_channel_data_type"))
+        return build_renumbered(c, SpvOpImageQueryFormat, SpvOpIAdd, FIRST_CHANNEL_TYPE);
     if (is_named(c, "get_fence")) return build_renumbered(c, SpvOpGenericPtrMemSemantics, SpvOpShiftRightLogical, 8);
     if (is_named(c, "get_image_channel_order"))
         return build_renumbered(c, SpvOpImageQueryOrder, SpvOpIAdd, FIRST_CHANNEL_ORDER);

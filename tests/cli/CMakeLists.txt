@@ -27,7 +27,7 @@ if(AMBI_REQUIRE_ALL_PATHS AND NOT mpi_run)
     message(FATAL_ERROR "AMBI_REQUIRE_ALL_PATHS: example-cnn needs Open MPI (Debian: libopenmpi-dev openmpi-bin)")
 endif()
 
-ambi_add_suite(cli shell.c consumer_test.c data_test.c doctor_test.c examples_test.c module_test.c numbers_test.c run_test.c
+ambi_add_suite(cli shell.c compile_test.c consumer_test.c data_test.c doctor_test.c examples_test.c module_test.c numbers_test.c run_test.c
                temporary_test.c usage_test.c "${PROJECT_SOURCE_DIR}/tools/cli/numbers.c"
                "${PROJECT_SOURCE_DIR}/tools/cli/recognise.c" LIBRARIES Ambi::ambi ambi-tool-support)
 ambi_add_kernels(test-cli kernels.cl constants.spvasm unrunnable.spvasm OUTPUT_DIRECTORY modules)
@@ -39,7 +39,7 @@ add_dependencies(test-cli ambi-command ambi-ze-sim fake-faulty fake-needy fake-h
                  example-demo example-matrix example-multi-device example-normalize example-omp example-saxpy)
 
 # PoCL would otherwise compile a kernel again for each size of group.
-foreach(suite IN ITEMS usage devices module numbers run data temporary doctor consumer examples)
+foreach(suite IN ITEMS usage compile devices module numbers run data temporary doctor consumer examples)
     ambi_add_test(cli-${suite} COMMAND test-cli --jobs 1 --filter "${suite}/*"
                   ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endforeach()

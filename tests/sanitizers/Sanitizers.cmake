@@ -7,7 +7,7 @@ set(plain_only
     # The sanitizer's operator new never fails.
     faults-spirv-tools
     # These repeat a sanitised test for another driver, loader or seed. Their time is the driver's, and would double.
-    generator simulator-new-loader "spirv-(written|own-sub-groups)" "(expression|faults|fusion)-opencl-native"
+    generator simulator-new-loader "spirv-(written|own-sub-groups)" "(compile|expression|faults|fusion)-opencl-native"
     "(expression|fusion)-level-zero-simulated" expression-intel-compiler bench-opencl
     "level-zero-capture-(skl|dg2|pvc)" "level-zero-compiler-.*" "level-zero-(.*-)?new-loader"
     "level-zero-conformance-(discrete-3|integrated-4|needs-barriers)")

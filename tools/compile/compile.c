@@ -13,8 +13,9 @@
 
 /* LLVM's optimiser writes code that the producers refuse or get wrong, and the driver optimises anyway. So it is left
  * out whatever the level, which then only chooses how clang's front end writes the code. */
-static const char common_options[] = "-O2 -Xclang -disable-llvm-passes -fno-discard-value-names -fno-crash-diagnostics "
-                                     "-Xclang -sys-header-deps -Xclang -header-include-file -Xclang " HOST_SIDE_OUTPUT;
+static const char common_options[] =
+    "-O2 -Xclang -disable-llvm-passes -fno-discard-value-names -fno-crash-diagnostics "
+    "-Qunused-arguments -Xclang -sys-header-deps -Xclang -header-include-file -Xclang " HOST_SIDE_OUTPUT;
 
 /* Options for a driver's own compiler, which clang does not know. None changes what a kernel must compute. */
 static const char *const ignored_options[] = {"-cl-nv-", "-cl-intel-", "-cl-no-subgroup-ifp"};
@@ -108,8 +109,10 @@ static bool is_spirv(const blob *bytes) {
            (memcmp(bytes->data, "\x03\x02\x23\x07", 4) == 0 || memcmp(bytes->data, "\x07\x23\x02\x03", 4) == 0);
 }
 
+/* Where a producer gives up, its reason would drown in the stack trace that follows. */
 static void show_messages(const run_result *step) {
-    if (step->messages.size) fwrite(step->messages.data, 1, step->messages.size, stderr);
+    const char *trace = strstr(step->messages.data, "PLEASE submit a bug report");
+    fwrite(step->messages.data, 1, trace ? (size_t)(trace - step->messages.data) : step->messages.size, stderr);
 }
 
 static blob compile_source(const compile_request *request, const source_file *source, strings *inputs) {
@@ -119,10 +122,13 @@ static blob compile_source(const compile_request *request, const source_file *so
     if (!front.succeeded) compile_fail("cannot compile %s", source->path);
     add_headers(inputs, &front.side_output);
 
-    run_result back = toolchain_finish(&tools, &front.output);
+    strings options = {0};
+    add_users_options(request, &options);
+    run_result back = toolchain_finish(&tools, &front.output, &options);
+    strings_free(&options);
     show_messages(&back);
     if (!back.succeeded || !is_spirv(&back.output))
-        compile_fail("the producer '%s' made no module of %s", tools.name, source->path);
+        compile_fail("the producer '%s' cannot translate %s; another may", tools.name, source->path);
 
     blob module = back.output;
     back.output = (blob){0};

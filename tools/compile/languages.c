@@ -2,21 +2,23 @@
 
 /* clang offers every extension that it knows, so `#ifdef cl_amd_media_ops` would lead a portable source to code that
  * Ambi cannot run. These are taken away, and ambi/device/opencl_c.h sees to those that clang has no switch for. */
-#define PARTIAL                                                                                                        \
+#define RUNNABLE                                                                                                       \
     "-Xclang -cl-ext=-cl_amd_media_ops,-cl_amd_media_ops2,-cl_intel_device_side_avc_motion_estimation,"                \
     "-cl_khr_gl_msaa_sharing,-cl_khr_srgb_image_writes,-cles_khr_int64,-__opencl_c_device_enqueue,-__opencl_c_pipes"
 
-/* Ambi runs these only in part or on some drivers, so they are kept for a source that cannot do without them. */
+/* Ambi runs Intel's sub-groups and mipmaps only in part, so they are kept for a source that cannot do without them.
+ * Intel's functions are declared only in clang's long header. */
+#define PARTIAL RUNNABLE " -include opencl-c.h"
 #define PORTABLE                                                                                                       \
-    PARTIAL ",-cl_intel_subgroups,-cl_intel_subgroups_short,-cl_intel_subgroups_char,-cl_intel_subgroups_long,"        \
-            "-cl_intel_subgroup_local_block_io,-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes"
+    RUNNABLE ",-cl_intel_subgroups,-cl_intel_subgroups_short,-cl_intel_subgroups_char,-cl_intel_subgroups_long,"       \
+             "-cl_intel_subgroup_local_block_io,-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes"
 
 /* Some drivers default to OpenCL C 1.2 and others to 3.0, and sources are written for both. */
 static const char *const opencl_c_dialects[] = {"-cl-std=CL1.2 " PORTABLE, "-cl-std=CL3.0 " PORTABLE,
                                                 "-cl-std=CL1.2 " PARTIAL, "-cl-std=CL3.0 " PARTIAL, NULL};
 static const char *const opencl_cpp_dialects[] = {"-cl-std=CLC++ " PORTABLE, "-cl-std=CLC++ " PARTIAL, NULL};
 
-/* The first is the default. In C99 a plain `inline` defines no function, but drivers take it as a definition. */
+/* The first is the default. -fgnu89-inline does for `__inline` what the header does for `inline`. */
 static const language languages[] = {
     {".cl", "-x cl -cl-kernel-arg-info -fgnu89-inline", "opencl_c.h", opencl_c_dialects},
     {".clcpp", "-x clcpp -cl-kernel-arg-info", "opencl_c.h", opencl_cpp_dialects},

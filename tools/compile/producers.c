@@ -1,5 +1,7 @@
 #include "tools/compile/producers.h"
 
+#include "tools/compile/disguise.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +13,21 @@ enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20 };
     "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_INTEL_subgroups,"                      \
     "+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,+SPV_KHR_linkonce_odr"
 
+/* Neither producer takes flags that are no constant, as a helper's parameter is not until it is inlined. */
+#define FENCES                                                                                                         \
+    "barrier", "work_group_barrier", "sub_group_barrier", "mem_fence", "read_mem_fence", "write_mem_fence",            \
+        "atomic_work_item_fence"
+
+/* What __builtin_add_overflow() and its like become. Each producer lacks some of them or gets them wrong. */
+#define OVERFLOW_TESTS                                                                                                 \
+    "llvm.sadd.with", "llvm.uadd.with", "llvm.ssub.with", "llvm.usub.with", "llvm.smul.with", "llvm.umul.with"
+
 struct producer {
     const char *name, *needs;
     bool (*find)(toolchain *tools);
     void (*add_front_end_options)(const toolchain *tools, strings *command);
-    run_result (*finish)(const toolchain *tools, const blob *code);
+    run_result (*translate)(const toolchain *tools, blob *code, const strings *options);
+    const char *const *mistranslated; /* built-in functions; see disguise.h */
 };
 
 static const char *setting(const char *name) {
@@ -23,16 +35,28 @@ static const char *setting(const char *name) {
     return value && *value ? value : NULL;
 }
 
+static run_result run_and_free(strings *command, const blob *input) {
+    run_result result = host_run(command, input);
+    strings_free(command);
+    return result;
+}
+
 /* What a program prints when it is given one option. */
 static blob ask(const char *program, const char *option) {
     strings command = {0};
     strings_add(&command, "%s", program);
     strings_add(&command, "%s", option);
-    run_result answer = host_run(&command, NULL);
-    strings_free(&command);
+    run_result answer = run_and_free(&command, NULL);
     blob_free(&answer.messages);
     blob_free(&answer.side_output);
     return answer.output;
+}
+
+static int version_of(const char *clang) {
+    blob text = ask(clang, "-dumpversion");
+    int version = (int)strtol(text.data, NULL, 10);
+    blob_free(&text);
+    return version;
 }
 
 /* ---- llvm-spirv ---- */
@@ -43,15 +67,10 @@ static bool find_translator(toolchain *tools) {
     tools->clang = setting("AMBI_LLVM_SPIRV_CLANG");
     if (!tools->translator != !tools->clang)
         compile_fail("set both AMBI_LLVM_SPIRV and AMBI_LLVM_SPIRV_CLANG, or neither");
-    if (tools->clang) {
-        blob version = ask(tools->clang, "-dumpversion");
-        tools->version = (int)strtol(version.data, NULL, 10);
-        blob_free(&version);
-        return true;
-    }
-    for (tools->version = NEWEST_LLVM; tools->version >= OLDEST_TRANSLATOR; tools->version--) {
-        tools->translator = strings_add(&tools->storage, "llvm-spirv-%d", tools->version);
-        tools->clang = strings_add(&tools->storage, "clang-%d", tools->version);
+    if (tools->clang) return true;
+    for (int version = NEWEST_LLVM; version >= OLDEST_TRANSLATOR; version--) {
+        tools->translator = strings_add(&tools->storage, "llvm-spirv-%d", version);
+        tools->clang = strings_add(&tools->storage, "clang-%d", version);
         if (host_has_program(tools->translator) && host_has_program(tools->clang)) return true;
     }
     return false;
@@ -63,14 +82,20 @@ static void add_translator_options(const toolchain *tools, strings *command) {
     if (tools->version == 15) strings_add_words(command, "-Xclang -no-opaque-pointers");
 }
 
-static run_result run_translator(const toolchain *tools, const blob *code) {
+static run_result run_translator(const toolchain *tools, blob *code, const strings *options) {
+    (void)options;
     strings command = {0};
     strings_add(&command, "%s", tools->translator);
-    strings_add_words(&command, "--spirv-ext=" SPIRV_EXTENSIONS " - -o -");
-    run_result result = host_run(&command, code);
-    strings_free(&command);
-    return result;
+    strings_add_words(&command, "- -o - --spirv-ext=" SPIRV_EXTENSIONS ",+SPV_INTEL_arbitrary_precision_integers");
+    return run_and_free(&command, code);
 }
+
+static const char *const mistranslated_by_translator[] = {
+    FENCES,
+    OVERFLOW_TESTS,
+    "atomic_compare_exchange_", /* it stops at those of floats */
+    NULL,
+};
 
 /* ---- clang's own backend ---- */
 
@@ -95,32 +120,69 @@ static bool find_backend(toolchain *tools) {
 
 static void add_backend_options(const toolchain *tools, strings *command) {
     (void)tools;
-    /* Without the last extension, clang 22 takes some formats of printf() for being outside constant memory. */
-    strings_add_words(command, "--target=spirv64 -c -mllvm --spirv-ext=" SPIRV_EXTENSIONS
-                               ",+SPV_EXT_relaxed_printf_string_address_space");
+    strings_add_words(command, "--target=spirv64 -emit-llvm -S");
 }
 
-static run_result run_backend(const toolchain *tools, const blob *code) {
-    (void)tools;
-    run_result result = {.succeeded = true};
-    blob_append(&result.output, code->data, code->size);
-    return result;
+/* -O0 leaves out the backend's own optimisations. Without the extension for printf(), clang 22 takes some formats for
+ * being outside constant memory. */
+static run_result run_backend(const toolchain *tools, blob *code, const strings *options) {
+    /* clang can write a list of constructors that it cannot read. It becomes a comment: Ambi finds them by name. */
+    char *constructors = strstr(code->data, "\n@llvm.global_ctors = ");
+    if (constructors) constructors[1] = ';';
+
+    strings command = {0};
+    strings_add(&command, "%s", tools->clang);
+    strings_add_words(
+        &command, "--target=spirv64 -O0 -Xclang -disable-llvm-passes -w -fno-crash-diagnostics -c -x ir - -o - -mllvm");
+    strings_add(&command,
+                "--spirv-ext=" SPIRV_EXTENSIONS
+                ",+SPV_EXT_relaxed_printf_string_address_space,+SPV_%s_arbitrary_precision_integers",
+                tools->version >= 22 ? "ALTERA" : "INTEL");
+    for (size_t i = 0; i < options->count; i++) {
+        const char *option = options->items[i];
+        if (starts_with(option, "--target=")) strings_add(&command, "%s", option);
+        if (strcmp(option, "-mllvm") != 0 || i + 1 == options->count) continue;
+        strings_add(&command, "%s", option);
+        strings_add(&command, "%s", options->items[++i]);
+    }
+    return run_and_free(&command, code);
 }
+
+static const char *const mistranslated_by_backend[] = {
+    FENCES,
+    OVERFLOW_TESTS,
+    "convert_",                    /* it takes an integer for having the sign that the result lacks */
+    "vloada_half3",                /* it steps by three halves, not four */
+    "get_image_channel_data_type", /* it numbers them from 0 */
+    "async_work_group_",           /* it goes by the pointers' types, which it has lost */
+    /* It gives these a narrower scope or a weaker order than the source does. */
+    "atomic_load",
+    "atomic_store",
+    "atomic_exchange",
+    "atomic_compare_exchange_",
+    "atomic_fetch_",
+    "atomic_flag_",
+    NULL,
+};
 
 /* ---- Choosing ---- */
 
 /* In order of preference. */
 static const producer producers[] = {
     {"llvm-spirv", "clang and llvm-spirv of one version (Debian: clang-15 llvm-spirv-15)", find_translator,
-     add_translator_options, run_translator},
-    {"clang", "clang 20 or later (Debian: clang-22)", find_backend, add_backend_options, run_backend},
+     add_translator_options, run_translator, mistranslated_by_translator},
+    {"clang", "clang 20 or later (Debian: clang-22)", find_backend, add_backend_options, run_backend,
+     mistranslated_by_backend},
 };
 
 toolchain toolchain_find(const char *name) {
     for (const producer *candidate = producers; candidate < producers + LENGTH(producers); candidate++) {
         if (name && strcmp(name, candidate->name) != 0) continue;
         toolchain tools = {.producer = candidate, .name = candidate->name};
-        if (candidate->find(&tools)) return tools;
+        if (candidate->find(&tools)) {
+            tools.version = version_of(tools.clang);
+            return tools;
+        }
         toolchain_free(&tools);
         if (name) compile_fail("the producer '%s' is not installed. Install %s.", name, candidate->needs);
     }
@@ -139,6 +201,9 @@ strings toolchain_front_end(const toolchain *tools) {
     return command;
 }
 
-run_result toolchain_finish(const toolchain *tools, const blob *code) {
-    return tools->producer->finish(tools, code);
+run_result toolchain_finish(const toolchain *tools, blob *code, const strings *options) {
+    disguise_functions(code, tools->producer->mistranslated);
+    run_result result = tools->producer->translate(tools, code, options);
+    reveal_functions(&result.output);
+    return result;
 }

@@ -19,10 +19,10 @@ typedef struct {
 toolchain toolchain_find(const char *name);
 void toolchain_free(toolchain *tools);
 
-/* Starts a clang command that writes, to standard output, what toolchain_finish() takes. */
+/* Starts a clang command that writes LLVM IR. */
 strings toolchain_front_end(const toolchain *tools);
 
-/* Turns the front end's output into SPIR-V. */
-run_result toolchain_finish(const toolchain *tools, const blob *code);
+/* Turns that IR, which it changes, into SPIR-V. Of the user's options it takes those that concern this step. */
+run_result toolchain_finish(const toolchain *tools, blob *code, const strings *options);
 
 #endif

@@ -16,6 +16,12 @@
 #endif
 #endif
 
+/* Drivers take `inline` and `extern inline` alike for definitions. In either of C's meanings, one of the two is none.
+ */
+#if !defined(__cplusplus) && !defined(inline)
+#define inline __attribute__((unused))
+#endif
+
 /* clang's own header announces these, but Ambi cannot run them. */
 #undef cl_arm_integer_dot_product_accumulate_int16
 #undef cl_arm_integer_dot_product_accumulate_int8
