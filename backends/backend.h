@@ -86,12 +86,20 @@ typedef struct {
     void *handle;
 } backend_pinned;
 
+/* What a memory was made from, where its address does not tell. Zeros if nothing. */
+typedef struct {
+    const backend_memory *whole; /* it is the part of this from `offset` on */
+    size_t offset;
+    void *host; /* it uses the host's memory from this address on */
+} backend_origin;
+
 /* An application's own memory. */
 typedef struct {
     backend_memory *memory;
     ambi_memory_kind kind;
     size_t size;
     size_t allocation_size;
+    backend_origin origin;
 } backend_adopted;
 
 typedef struct {

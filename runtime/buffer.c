@@ -145,6 +145,7 @@ ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buff
     ambi_status status = BACKEND(context, memory_adopt, context->driver, native, &adopted);
     if (status == AMBI_OK) {
         self->size = adopted.size;
+        self->origin = adopted.origin;
         self->storage = (allocation){
             .memory = adopted.memory, .serial = context_next_serial(context), .slab_size = adopted.allocation_size};
         self->can_map = context->backend->can_map(context->driver, adopted.kind);

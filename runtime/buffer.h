@@ -13,8 +13,11 @@ struct ambi_buffer {
     size_t size;
 
     /* Only in a root. */
-    allocation storage; /* with no block, it is the caller's own: wrapped in place, or adopted */
-    void *wrapped;      /* the caller's memory, in place or not */
+    allocation storage;    /* with no block, it is the caller's own: wrapped in place, or adopted */
+    void *wrapped;         /* the caller's memory, in place or not */
+    backend_origin origin; /* of adopted memory */
+    os_pages pages;        /* alias.c sets it once, and then `knows_pages` */
+    atomic_bool knows_pages;
     bool can_map;
     _Atomic uint64_t ordered_lanes; /* those that already come after storage.inherited */
     struct mapping *mappings;       /* under the context's lock */

@@ -1,5 +1,6 @@
 #include "runtime/fusion.h"
 
+#include "runtime/alias.h"
 #include "runtime/fusion_cache.h"
 #include "runtime/log.h"
 #include "runtime/trace.h"
@@ -150,6 +151,12 @@ static ambi_status find_summary(const ambi_kernel *kernel, const spirv_summary *
     return status_from_spirv(status, &error);
 }
 
+static const spirv_memory_kind kind_of_pages[] = {
+    [OS_PAGES_PRIVATE] = SPIRV_MEMORY_HOST,
+    [OS_PAGES_SHARED] = SPIRV_MEMORY_MAPPED,
+    [OS_PAGES_MIXED] = SPIRV_MEMORY_TANGLED,
+};
+
 static spirv_bound_arg describe_arg(const ambi_arg *arg) {
     if (arg->kind != AMBI_ARG_BUFFER)
         return (spirv_bound_arg){.value = arg_points_to_value(arg) ? arg->as.pointer : &arg->as.bits};
@@ -160,10 +167,11 @@ static spirv_bound_arg describe_arg(const ambi_arg *arg) {
     described.rest_of_owner = root->size - buffer->size;
     if (root->storage.block) return described;
 
-    /* All that is wrapped in place lies in one memory, the host's. */
+    described.kind = root->wrapped ? kind_of_pages[alias_find_pages(buffer->root).kind] : SPIRV_MEMORY_FOREIGN;
+    if (described.kind != SPIRV_MEMORY_HOST) return described;
+
     static const char host;
-    described.is_foreign = !root->wrapped;
-    described.memory = root->wrapped ? &host : described.memory;
+    described.memory = &host;
     described.start += (uintptr_t)root->wrapped;
     return described;
 }
@@ -189,6 +197,7 @@ static spirv_sequence describe_range(const node *first) {
         .parameter_bytes = facts->max_parameter_size > HIDDEN_BYTES ? facts->max_parameter_size - HIDDEN_BYTES : 0,
         .buffer_bytes = sizeof(uint64_t) * (context->backend->address ? 1 : 2), /* the second is its offset */
         .constant_bytes = facts->max_constant_size,
+        .is_cpu = facts->type == AMBI_DEVICE_CPU,
     };
     memcpy(sequence.size, grid_of(first)->true_size, sizeof sequence.size);
     memcpy(sequence.offset, grid_of(first)->padded.offset, sizeof sequence.offset);

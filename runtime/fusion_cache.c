@@ -89,7 +89,10 @@ static ambi_status build(ambi_context *context, const spirv_plan *plan, const ch
     spirv_output_free(code);
     if (status == AMBI_OK) status = kernel_create(module, module->kernels[0].name, kernel);
     ambi_module_release(module);
-    return status;
+    if (status != AMBI_OK) return status;
+    backend_kernel_limits *limits = &(*kernel)->rules.limits;
+    limits->max_group_size = smaller(limits->max_group_size, plan->max_group_size);
+    return AMBI_OK;
 }
 
 ambi_status fusion_cache_get(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel) {

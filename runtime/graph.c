@@ -20,7 +20,8 @@ struct ambi_graph {
     node *nodes;
     size_t count;
     size_t capacity;
-    size_t launches; /* as the user counts them */
+    size_t launches;      /* as the user counts them */
+    size_t *launch_nodes; /* the index of each one's first node; with room for `capacity` */
     bool writes_host;
     bool fuses;
     bool has_changes; /* that fusion has not seen */
@@ -34,25 +35,32 @@ struct ambi_graph {
 
 /* ---- Nodes ---- */
 
+static ambi_status graph_grow(ambi_graph *self) {
+    size_t capacity = self->capacity ? 2 * self->capacity : 16;
+    node *nodes = realloc(self->nodes, capacity * sizeof *nodes);
+    if (!nodes) return fail_host_memory();
+    self->nodes = nodes;
+    size_t *launch_nodes = realloc(self->launch_nodes, capacity * sizeof *launch_nodes);
+    if (!launch_nodes) return fail_host_memory();
+    self->launch_nodes = launch_nodes;
+    self->capacity = capacity;
+    return AMBI_OK;
+}
+
 static ambi_status graph_add(ambi_graph *self, const command *order) {
-    if (self->count == self->capacity) {
-        size_t capacity = self->capacity ? 2 * self->capacity : 16;
-        node *grown = realloc(self->nodes, capacity * sizeof *grown);
-        if (!grown) return fail_host_memory();
-        self->nodes = grown;
-        self->capacity = capacity;
-    }
+    if (self->count == self->capacity) TRY(graph_grow(self));
     node *added = &self->nodes[self->count];
     ambi_status status = node_init(added, order);
     if (status != AMBI_OK) {
         node_clear(added);
         return status;
     }
-    self->count++;
     if (order->kind == COMMAND_LAUNCH) {
         bool continues = order->launch.kernel->role == KERNEL_ENDS_EXPRESSION && self->launches > 0;
-        added->number = continues ? self->launches - 1 : self->launches++;
+        if (!continues) self->launch_nodes[self->launches++] = self->count;
+        added->number = self->launches - 1;
     }
+    self->count++;
     self->writes_host |= command_writes_host(order);
     return AMBI_OK;
 }
@@ -128,6 +136,7 @@ static void graph_destroy(object *base) {
     drop_recordings(self);
     for (size_t i = 0; i < self->count; i++) node_clear(&self->nodes[i]);
     free(self->nodes);
+    free(self->launch_nodes);
     os_mutex_destroy(&self->lock);
 }
 
@@ -202,8 +211,7 @@ ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
 static ambi_status find_launch(ambi_graph *self, size_t wanted, node **found) {
     if (wanted >= self->launches)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "there is no launch %zu: the graph has %zu", wanted, self->launches);
-    *found = self->nodes;
-    while ((*found)->order.kind != COMMAND_LAUNCH || (*found)->number != wanted) ++*found;
+    *found = &self->nodes[self->launch_nodes[wanted]];
     if ((*found)->order.launch.kernel->role == KERNEL_PLAIN) return AMBI_OK;
     return fail(AMBI_ERROR_INVALID_ARGUMENT,
                 "launch %zu is an expression, whose operands cannot be changed; keep what varies in a buffer", wanted);

@@ -1,6 +1,6 @@
 #include "runtime/operands.h"
 
-#include "runtime/buffer.h"
+#include "runtime/alias.h"
 #include "runtime/caret.h"
 
 #define WRONG(...) fail(AMBI_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
@@ -47,14 +47,19 @@ static byte_range bytes_of(const ambi_operand *operand, size_t size) {
     return (byte_range){NULL, (uintptr_t)operand->as.pointer, (uintptr_t)operand->as.pointer + size};
 }
 
+static overlap overlap_of_operands(const ambi_operand *a, size_t a_size, const ambi_operand *b, size_t b_size) {
+    if (a->kind == AMBI_OPERAND_BUFFER && b->kind == AMBI_OPERAND_BUFFER)
+        return overlap_of_buffers(a->as.pointer, a_size, b->as.pointer, b_size);
+    return overlap_of_bytes(bytes_of(a, a_size), bytes_of(b, b_size));
+}
+
 /* An output may be an input under another name: each work-item then reads its elements before it writes them. */
 static ambi_status check_pair(const formula *use, const ambi_operand *operands, const size_t *sizes, uint32_t output,
                               uint32_t other) {
-    byte_range a = bytes_of(&operands[output], sizes[output]), b = bytes_of(&operands[other], sizes[other]);
-    if (!bytes_overlap(a, b)) return AMBI_OK;
+    overlap found = overlap_of_operands(&operands[output], sizes[output], &operands[other], sizes[other]);
+    if (found == OVERLAP_NONE) return AMBI_OK;
     const expression_use *uses = use->summary->uses;
-    if (!uses[other].is_written && !uses[output].entries && !uses[other].entries && a.start == b.start &&
-        a.end == b.end)
+    if (found == OVERLAP_EXACT && !uses[other].is_written && !uses[output].entries && !uses[other].entries)
         return AMBI_OK;
     return WRONG("`%s` is assigned to and overlaps `%s`, so the result would depend on the order of work-items; use "
                  "separate arrays",

@@ -51,7 +51,9 @@ ambi_status level_zero_memory_adopt(backend_context *opaque, void *native, backe
         .is_window = true,
         .needs_mover = level_zero_needs_mover(context, whole),
     };
-    *adopted = (backend_adopted){(backend_memory *)memory, memory->kind,
-                                 whole - (size_t)(memory->pointer - (char *)start), whole};
+    *adopted = (backend_adopted){.memory = (backend_memory *)memory,
+                                 .kind = memory->kind,
+                                 .size = whole - (size_t)(memory->pointer - (char *)start),
+                                 .allocation_size = whole};
     return AMBI_OK;
 }

@@ -50,7 +50,14 @@ ambi_status opencl_memory_adopt(backend_context *context, void *native, backend_
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the cl_mem is not a buffer of this context");
     size_t size;
     TRY(CL_CALL(GetMemObjectInfo, native, CL_MEM_SIZE, sizeof size, &size, NULL));
+    backend_origin origin;
+    TRY(CL_CALL(GetMemObjectInfo, native, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &origin.whole, NULL));
+    TRY(CL_CALL(GetMemObjectInfo, native, CL_MEM_OFFSET, sizeof origin.offset, &origin.offset, NULL));
+    cl_mem_flags flags;
+    TRY(CL_CALL(GetMemObjectInfo, native, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
+    TRY(CL_CALL(GetMemObjectInfo, native, CL_MEM_HOST_PTR, sizeof origin.host, &origin.host, NULL));
+    if (!(flags & CL_MEM_USE_HOST_PTR)) origin.host = NULL;
     TRY(CL_CALL(RetainMemObject, native));
-    *adopted = (backend_adopted){native, AMBI_MEMORY_DEVICE, size, size};
+    *adopted = (backend_adopted){native, AMBI_MEMORY_DEVICE, size, size, origin};
     return AMBI_OK;
 }

@@ -44,6 +44,44 @@ unsigned os_processor_count(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
 }
 
+/* A line of /proc/self/maps reads "start-end rwxs offset major:minor inode name". Gives the pages from `address` on. */
+static os_pages read_mapping(char *line, uintptr_t address, uintptr_t *end) {
+    uintptr_t start = strtoull(line, &line, 16);
+    *end = strtoull(line + 1, &line, 16);
+    if (start > address) return (os_pages){.kind = OS_PAGES_MIXED};
+    if (line[4] != 's') return (os_pages){.kind = OS_PAGES_PRIVATE};
+    os_pages found = {.kind = OS_PAGES_SHARED, .offset = strtoull(line + 5, &line, 16) + (address - start)};
+    found.device = strtoull(line, &line, 16) << 32;
+    found.device |= strtoull(line + 1, &line, 16);
+    found.file = strtoull(line, NULL, 10);
+    return found;
+}
+
+static bool pages_continue(os_pages first, size_t distance, os_pages next) {
+    if (first.kind != OS_PAGES_SHARED) return next.kind == first.kind;
+    return next.kind == first.kind && next.device == first.device && next.file == first.file &&
+           next.offset == first.offset + distance;
+}
+
+os_pages os_find_pages(uintptr_t start, size_t size) {
+    os_pages first = {.kind = OS_PAGES_MIXED};
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps) return first;
+    char *line = NULL;
+    size_t room = 0, covered = 0;
+    while (covered < size && getline(&line, &room, maps) > 0) {
+        uintptr_t end;
+        os_pages next = read_mapping(line, start + covered, &end);
+        if (end <= start + covered) continue;
+        if (covered == 0) first = next;
+        if (!pages_continue(first, covered, next)) break;
+        covered = end - start;
+    }
+    free(line);
+    fclose(maps);
+    return covered >= size ? first : (os_pages){.kind = OS_PAGES_MIXED};
+}
+
 int os_process_id(void) {
     return getpid();
 }

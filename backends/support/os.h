@@ -35,6 +35,19 @@ void os_before_exit_handlers(void (*run)(void *unused));
 /* From now on, `run` is called in the child of every fork(). */
 void os_in_forked_child(void (*run)(void));
 
+/* What lies behind a range of the process's memory. Pages that are shared may also show at other addresses. */
+typedef struct {
+    enum {
+        OS_PAGES_MIXED, /* or the system does not say */
+        OS_PAGES_PRIVATE,
+        OS_PAGES_SHARED, /* one stretch of one file, or of other memory that can be mapped again */
+    } kind;
+    uint64_t device, file, offset; /* of the first byte, if it is shared */
+} os_pages;
+
+/* It takes time in proportion to the process's mappings. */
+os_pages os_find_pages(uintptr_t start, size_t size);
+
 /* ---- Threads ---- */
 
 typedef pthread_t os_thread;

@@ -8,7 +8,7 @@
  * far from overflow. */
 typedef struct {
     const void *memory; /* NULL if the access never happens */
-    bool is_foreign;
+    spirv_memory_kind kind;
     int64_t low, high; /* every byte is in [low, high) */
 
     /* If it is linear, the work-items from `first` to `last` may touch `size` bytes at origin + strides . item. */

@@ -25,6 +25,15 @@ bool spirv_argument_steers(const spirv_summary *summary, uint32_t argument);
 
 /* ---- Plans ---- */
 
+/* What a memory may have in common with other memories. */
+typedef enum {
+    SPIRV_MEMORY_SEPARATE, /* nothing, unless the other is foreign */
+    SPIRV_MEMORY_HOST,     /* the process's private pages, which are all one memory */
+    SPIRV_MEMORY_MAPPED,   /* shared pages, which any of the host's memories may show too */
+    SPIRV_MEMORY_TANGLED,  /* the same, and it may show them twice itself */
+    SPIRV_MEMORY_FOREIGN,  /* anything */
+} spirv_memory_kind;
+
 /* A buffer is `size` bytes from `start` in `memory`. A kernel is taken to stay inside it wherever its index is not
  * known. */
 typedef struct {
@@ -33,7 +42,7 @@ typedef struct {
     const void *owner;  /* buffers with one owner and one start may stand for each other */
     uint64_t start, size;
     uint64_t rest_of_owner; /* the bytes around a view, which OpenCL binds along with it */
-    bool is_foreign;        /* its memory may overlap another, as others never do */
+    spirv_memory_kind kind;
 } spirv_bound_arg;
 
 typedef struct {
@@ -52,6 +61,7 @@ typedef struct {
     size_t parameter_bytes; /* for the fused kernel's own parameters */
     size_t buffer_bytes;    /* what each buffer takes of those */
     uint64_t constant_bytes;
+    bool is_cpu; /* one thread runs all the work-items of a group */
 } spirv_sequence;
 
 typedef struct {
@@ -65,7 +75,8 @@ typedef struct {
     /* The rest is set only for two launches or more. */
     const spirv_source *sources; /* of each parameter but the last, which takes a 32-bit 0 */
     uint32_t source_count;
-    size_t group[3]; /* that the kernel must run in; zeros if any will do */
+    size_t group[3];       /* that the kernel must run in; zeros if any will do */
+    size_t max_group_size; /* it is not to run in larger groups; the same for plans with equal keys */
     uint32_t values_in_registers;
     const void *key; /* plans with equal keys give the same kernel */
     size_t key_size;

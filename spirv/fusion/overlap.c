@@ -29,9 +29,15 @@ static bool interleave(const footprint *a, const footprint *b) {
     return lead >= a->size && lead + b->size <= period;
 }
 
+static bool may_show_bytes_of(spirv_memory_kind one, spirv_memory_kind other) {
+    bool is_shared = one == SPIRV_MEMORY_MAPPED || one == SPIRV_MEMORY_TANGLED;
+    return one == SPIRV_MEMORY_FOREIGN || (is_shared && other != SPIRV_MEMORY_SEPARATE);
+}
+
 bool footprints_are_disjoint(const footprint *a, const footprint *b) {
     if (!a->memory || !b->memory) return true;
-    if (a->memory != b->memory) return !a->is_foreign && !b->is_foreign;
+    if (a->memory != b->memory) return !may_show_bytes_of(a->kind, b->kind) && !may_show_bytes_of(b->kind, a->kind);
+    if (a->kind == SPIRV_MEMORY_TANGLED) return false;
     if (a->high <= b->low || b->high <= a->low) return true;
     return a->is_linear && b->is_linear && interleave(a, b);
 }

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* These bound the time that the proof and the driver's compiler take, and the registers and stack of a work-item. */
-enum { MAX_MEMBERS = 256, MAX_INSTRUCTIONS = 16384, MAX_ACCESSES = 1024, MAX_PRIVATE_BYTES = 4096 };
+/* These bound the time that the proof takes. */
+enum { MAX_MEMBERS = 256, MAX_ACCESSES = 1024 };
 enum { MAX_CONSTANT_BUFFERS = 8 }; /* what every OpenCL device allows */
 
 typedef struct {
@@ -19,8 +19,9 @@ typedef struct {
 
 /* What the members so far add up to. */
 typedef struct {
-    uint32_t members, sources, touches, instructions, constant_buffers;
-    uint64_t private_bytes, parameter_bytes, constant_bytes;
+    uint32_t members, sources, touches, constant_buffers;
+    uint64_t parameter_bytes, constant_bytes;
+    kernel_bulk bulk;
     contraction_mode contraction;
     const size_t *group;
 } totals;
@@ -96,12 +97,18 @@ static const char *admit_traits(const planner *state, totals *sum) {
             return "kernels that see their groups have groups of different sizes";
         sum->group = launch->group;
     }
-    sum->instructions += summary->instruction_count;
-    sum->private_bytes += summary->private_bytes;
-    if (sum->members == MAX_MEMBERS || sum->instructions > MAX_INSTRUCTIONS ||
-        sum->touches + summary->access_count > MAX_ACCESSES)
+    return NULL;
+}
+
+static const char *admit_bulk(const planner *state, totals *sum) {
+    const spirv_summary *summary = launch_of(state, sum->members)->summary;
+    bool is_cpu = state->sequence->is_cpu;
+    if (sum->members == MAX_MEMBERS || sum->touches + summary->access_count > MAX_ACCESSES)
         return "the fused kernel would be too long";
-    return sum->private_bytes > MAX_PRIVATE_BYTES ? "the fused kernel would need too much private memory" : NULL;
+    bulk_append(&sum->bulk, &summary->bulk, is_cpu);
+    if (sum->group && sum->group[0] * sum->group[1] * sum->group[2] > bulk_largest_group(&sum->bulk, is_cpu))
+        return "in groups of that size, the fused kernel would need too much private memory";
+    return bulk_find_excess(&sum->bulk, is_cpu);
 }
 
 static const char *admit_arguments(planner *state, totals *sum) {
@@ -132,7 +139,9 @@ static const char *find_hazard(const planner *state, const touch *earlier, const
     if (is_constant(state, earlier) || is_constant(state, later))
         why = "constant memory must not change while a kernel runs";
     else if (earlier->bytes.memory != later->bytes.memory)
-        why = "an adopted buffer may overlap any other";
+        why = "adopted buffers and shared mappings may overlap others at any place";
+    else if (earlier->bytes.kind == SPIRV_MEMORY_TANGLED)
+        why = "the buffer may hold the same bytes at two addresses";
     else if (!earlier->bytes.is_linear || !later->bytes.is_linear)
         why = "an index is not a linear function of the work-item's id";
     else if (footprints_meet_within_items(&earlier->bytes, &later->bytes))
@@ -160,6 +169,7 @@ static const char *admit_accesses(planner *state, totals *sum) {
 static const char *admit_next(planner *state) {
     totals sum = state->accepted;
     const char *obstacle = admit_traits(state, &sum);
+    if (!obstacle) obstacle = admit_bulk(state, &sum);
     if (!obstacle) obstacle = admit_arguments(state, &sum);
     if (!obstacle) obstacle = admit_accesses(state, &sum);
     sum.members++;
@@ -252,6 +262,7 @@ static void write_recipe(const planner *state, recipe *result) {
     plan->sources = state->sources.items;
     plan->source_count = state->accepted.sources;
     if (state->accepted.group) memcpy(plan->group, state->accepted.group, sizeof plan->group);
+    plan->max_group_size = bulk_largest_group(&state->accepted.bulk, state->sequence->is_cpu);
     plan->values_in_registers = assign_cells(state);
     result->members = state->members.items;
     result->is_unaliased = IR_NEW(state->results, bool, plan->source_count);

@@ -2,8 +2,8 @@
 #ifndef AMBI_SPIRV_FUSION_SUMMARY_H
 #define AMBI_SPIRV_FUSION_SUMMARY_H
 
+#include "spirv/fusion/bulk.h"
 #include "spirv/fusion/fusion.h"
-#include "spirv/ir/ir.h"
 
 enum { FUSION_MAX_KERNEL_INSTRUCTIONS = 4096, FUSION_MAX_KERNEL_ACCESSES = 256 };
 
@@ -50,8 +50,7 @@ struct spirv_summary {
     uint32_t access_count;
     bool *steers; /* for each argument: whether a formula has it */
     uint32_t address_bits;
-    uint32_t instruction_count;
-    uint64_t private_bytes;
+    kernel_bulk bulk;
     contraction_mode contraction;
     bool is_inexact; /* the driver's compiler has a say in its results */
 };
@@ -64,7 +63,10 @@ ir_function *fusion_flatten(const ir_kernel *kernel);
 /* ---- traits.c ---- */
 
 /* Fills in what the instructions say one by one, or the refusal. */
-void fusion_find_traits(const ir_function *flat, spirv_summary *summary);
+void fusion_find_traits(ir_function *flat, spirv_summary *summary);
+
+/* Whether a driver may compute it from sums and products of its own choosing. */
+bool fusion_is_approximation(const ir_value *instruction);
 
 /* ---- accesses.c ---- */
 

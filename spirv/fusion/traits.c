@@ -44,8 +44,7 @@ static const char *refuse_function(const ir_function *function) {
 
 /* ---- Floats ---- */
 
-/* Whether a driver may compute it from sums and products of its own choosing. */
-static bool is_approximation(const ir_value *instruction) {
+bool fusion_is_approximation(const ir_value *instruction) {
     static const ir_op one_step[] = {
         IR_STD(Fabs),   IR_STD(Ceil), IR_STD(Floor), IR_STD(Rint),     IR_STD(Trunc),       IR_STD(Fmax),
         IR_STD(Fmin),   IR_STD(Fma),  IR_STD(Mad),   IR_STD(Sign),     IR_STD(FMax_common), IR_STD(FMin_common),
@@ -67,7 +66,7 @@ static bool is_sum(const ir_value *instruction) {
 static bool may_add_to_operands(const ir_value *instruction) {
     ir_op op = instruction->op;
     bool only_scales = op == SpvOpFDiv || op == IR_STD(Sqrt) || op == IR_STD(Rsqrt);
-    return is_sum(instruction) || (is_approximation(instruction) && !only_scales);
+    return is_sum(instruction) || (fusion_is_approximation(instruction) && !only_scales);
 }
 
 static bool takes_possible_product(const ir_value *instruction) {
@@ -77,7 +76,7 @@ static bool takes_possible_product(const ir_value *instruction) {
         if (!operand->block || !ir_is(operand->type, IR_FLOAT)) continue;
         if (op == SpvOpLoad && ir_points_to(operand->operands[0]->type, SpvStorageClassCrossWorkgroup)) continue;
         bool passes_on = ir_op_has(op, IR_OP_MOVES) || op == SpvOpFNegate || op == SpvOpFConvert;
-        if (op == SpvOpFMul || passes_on || is_approximation(operand)) return true;
+        if (op == SpvOpFMul || passes_on || fusion_is_approximation(operand)) return true;
     }
     return false;
 }
@@ -89,9 +88,9 @@ static void find_float_traits(const ir_function *function, spirv_summary *summar
         bool is_strict = instruction->flags & IR_NO_CONTRACTION;
         has_strict |= is_strict;
         has_loose |= !is_strict && (instruction->op == SpvOpFMul || is_sum(instruction));
-        has_product |= instruction->op == SpvOpFMul || is_approximation(instruction);
+        has_product |= instruction->op == SpvOpFMul || fusion_is_approximation(instruction);
         has_pair |= may_add_to_operands(instruction) && takes_possible_product(instruction);
-        summary->is_inexact |= is_approximation(instruction);
+        summary->is_inexact |= fusion_is_approximation(instruction);
     }
     bool may_contract = has_loose && has_product && has_pair;
     if (has_strict && may_contract) summary->refusal = "allows contraction in some places only";
@@ -101,17 +100,9 @@ static void find_float_traits(const ir_function *function, spirv_summary *summar
     summary->is_inexact |= may_contract;
 }
 
-void fusion_find_traits(const ir_function *flat, spirv_summary *summary) {
+void fusion_find_traits(ir_function *flat, spirv_summary *summary) {
     summary->refusal = refuse_function(flat);
     if (summary->refusal) return;
     find_float_traits(flat, summary);
-    IR_FOR_INSTRUCTIONS (instruction, flat) summary->instruction_count++;
-    for (uint32_t i = 0; i < flat->variables.count; i++) {
-        const ir_type *type = flat->variables.items[i]->type->element;
-        if (ir_is_aggregate(type)) summary->private_bytes += type->size;
-    }
-    for (uint32_t i = 0; i < flat->parameters.count; i++) {
-        const ir_value *parameter = flat->parameters.items[i];
-        if (parameter->flags & IR_BY_VALUE) summary->private_bytes += parameter->type->element->size;
-    }
+    summary->bulk = bulk_measure(flat);
 }

@@ -57,6 +57,30 @@ Test(graph, an_update_leaves_queued_replays_alone) {
     expect_all(second, 2);
 }
 
+Test(graph, updates_find_their_launches_among_other_commands) {
+    enum { LAUNCHES = 40 };
+    ambi_kernel *mix_in = test_kernel("mix_in");
+    ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, SIZE), 0), *other = new_buffer(AMBI_MEMORY_DEVICE, SIZE);
+    ambi_graph *graph;
+    OK(ambi_graph_begin(queue));
+    for (uint32_t i = 0; i < LAUNCHES; i++) {
+        if (i % 2 == 0) OK(ambi_fill(queue, other, 0, &i, sizeof i, SIZE));
+        OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(N), other, 0));
+    }
+    OK(ambi_graph_end(queue, NULL, &graph));
+
+    uint32_t wanted = 0;
+    for (uint32_t i = 0; i < LAUNCHES; i++) {
+        ambi_arg buffer = AMBI_ARG(data), amount = AMBI_ARG(i + 1);
+        OK(ambi_graph_set_arg(graph, i, 0, &buffer));
+        OK(ambi_graph_set_arg(graph, i, 1, &amount));
+        wanted = wanted * 31 + i + 1;
+    }
+    OK(ambi_graph_launch(queue, graph));
+    OK(ambi_graph_release(graph));
+    expect_all(data, wanted);
+}
+
 Test(graph, a_buffer_may_give_way_to_a_view_and_come_back) {
     ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t[3])), 0);
     ambi_graph *graph;

@@ -1,10 +1,10 @@
-/* modelled.cl from both producers, optimised and not. */
+/* modelled.cl from both producers: as `ambi compile` makes it, and by hand at -O2 and -O0. */
 #ifndef AMBI_TESTS_FUSION_BUILDS_H
 #define AMBI_TESTS_FUSION_BUILDS_H
 
 #include <stddef.h>
 
-enum { BUILDS = 4 };
+enum { BUILDS = 6 };
 
 typedef struct {
     const char *name;

@@ -177,8 +177,14 @@ static datum execute(machine *self, const ir_value *instruction) {
     return result;
 }
 
+static const ir_block *choose_target(const machine *self, const ir_value *branch) {
+    for (uint32_t i = 0; branch->op == SpvOpSwitch && i < branch->index_count; i++)
+        if (branch->indices[i] == operand(self, branch, 0, 0)) return branch->targets[i + 1];
+    return branch->targets[branch->op == SpvOpBranchConditional && !operand(self, branch, 0, 0)];
+}
+
 static const ir_block *take_branch(machine *self, const ir_value *branch) {
-    const ir_block *next = branch->targets[branch->op == SpvOpBranchConditional && !operand(self, branch, 0, 0)];
+    const ir_block *next = choose_target(self, branch);
     for (const ir_value *phi = next->first; phi->op == SpvOpPhi; phi = phi->next) {
         uint32_t edge = 0;
         while (phi->targets[edge] != branch->block) edge++;
@@ -199,7 +205,6 @@ static datum call(machine *self, const ir_function *function) {
             self->values[instruction->id] = execute(self, instruction);
         if (block->last->op == SpvOpReturnValue) return value_of(self, block->last->operands[0]);
         if (block->last->op == SpvOpReturn) return datum_of(0);
-        if (block->last->op == SpvOpSwitch) cr_assert_fail("the interpreter has no switch");
     }
 }
 

@@ -39,7 +39,13 @@ spirv_bound_arg view_at(uint64_t start, uint64_t size) {
 }
 
 spirv_sequence sequence_of(const spirv_launch *launches, size_t count, size_t width, size_t height) {
-    return (spirv_sequence){launches, count, height > 1 ? 2 : 1, {width, height, 1}, {0, 0, 0}, 1024, 16, 65536};
+    return (spirv_sequence){.launches = launches,
+                            .launch_count = count,
+                            .dimensions = height > 1 ? 2 : 1,
+                            .size = {width, height, 1},
+                            .parameter_bytes = 1024,
+                            .buffer_bytes = 16,
+                            .constant_bytes = 65536};
 }
 
 spirv_sequence bind_chain(bound_chain *bound, const library libraries[BUILDS], const chain *links,
@@ -85,4 +91,12 @@ spirv_module *fuse_and_read(const spirv_plan *plan) {
     if (reflection->kernel_count != 1 || reflection->kernels[0].arg_count != plan->source_count + 1)
         cr_assert_fail("the fused kernel's parameters are not the plan's");
     return module;
+}
+
+size_t count_instructions(const spirv_output *module, uint32_t op, uint32_t length) {
+    const uint32_t *words = module->code;
+    size_t count = 0;
+    for (size_t at = 5; at < module->size / sizeof *words; at += words[at] >> 16)
+        count += words[at] == (length << 16 | op);
+    return count;
 }

@@ -38,6 +38,9 @@ spirv_plan *plan_for(const spirv_sequence *sequence);
 
 spirv_output *fuse(const spirv_plan *plan);
 
+/* Those of that many words. */
+size_t count_instructions(const spirv_output *module, uint32_t op, uint32_t length);
+
 /* Also checks that the kernel has the parameters that the plan says. */
 spirv_module *fuse_and_read(const spirv_plan *plan);
 

@@ -3,7 +3,9 @@
 #include "tests/fusion/proof.h"
 
 #include "contraction.spv.h"
+#include "shapes-clang-O2.spv.h"
 #include "shapes-clang.spv.h"
+#include "shapes-llvm-spirv-O2.spv.h"
 #include "shapes-llvm-spirv.spv.h"
 #include "unwritable.spv.h"
 
@@ -179,10 +181,12 @@ static void check_pairs(const void *bytes, size_t size) {
 
 Test(proof, pairs_from_llvm_spirv) {
     check_pairs(shapes_llvm_spirv_spv, shapes_llvm_spirv_spv_size);
+    check_pairs(shapes_llvm_spirv_O2_spv, shapes_llvm_spirv_O2_spv_size);
 }
 
 Test(proof, pairs_from_clang) {
     check_pairs(shapes_clang_spv, shapes_clang_spv_size);
+    check_pairs(shapes_clang_O2_spv, shapes_clang_O2_spv_size);
 }
 
 static const uint32_t zero;
@@ -194,16 +198,21 @@ static uint32_t count_fused(spirv_sequence sequence) {
     return count;
 }
 
-Test(proof, a_foreign_memory_may_overlap_any_other) {
+Test(proof, memories_may_overlap_by_their_kinds) {
+    enum { KINDS = SPIRV_MEMORY_FOREIGN + 1 };
+    /* For each kind in turn, whether it is fused with another memory of each kind, and with itself. */
+    static const char *const fused[KINDS] = {"yyyyn y", "yynnn y", "ynnnn y", "ynnnn n", "nnnnn y"};
     library shapes = library_open(shapes_clang_spv, shapes_clang_spv_size);
     spirv_bound_arg one[] = {view_at(0, 256), {.value = &zero}, {.value = &zero}}, other[] = {one[0], one[1], one[2]};
     other[0].memory = other[0].owner = &zero;
-    spirv_launch launches[] = {library_launch(shapes, "whole_id", one), library_launch(shapes, "whole_id", other)};
-    cr_expect_eq(count_fused(sequence_of(launches, 2, 64, 1)), 2);
-    other[0].is_foreign = true;
-    cr_expect_eq(count_fused(sequence_of(launches, 2, 64, 1)), 1);
-    launches[0] = launches[1];
-    cr_expect_eq(count_fused(sequence_of(launches, 2, 64, 1)), 2);
+    spirv_launch first = library_launch(shapes, "whole_id", one), second = library_launch(shapes, "whole_id", other);
+    for (one[0].kind = 0; (int)one[0].kind < KINDS; one[0].kind++) {
+        char got[] = "..... .";
+        for (other[0].kind = 0; (int)other[0].kind < KINDS; other[0].kind++)
+            got[other[0].kind] = count_fused(sequence_of((spirv_launch[]){first, second}, 2, 64, 1)) == 2 ? 'y' : 'n';
+        got[KINDS + 1] = count_fused(sequence_of((spirv_launch[]){first, first}, 2, 64, 1)) == 2 ? 'y' : 'n';
+        cr_expect_str_eq(got, fused[one[0].kind]);
+    }
     library_close(shapes);
 }
 
@@ -229,14 +238,6 @@ Test(proof, a_fused_kernel_that_cannot_be_written_is_an_error) {
     cr_expect(!output && strstr(error.message, "odd-sized integer"), "%s", error.message);
     spirv_plan_free(plan);
     library_close(code);
-}
-
-static size_t count_instructions(const spirv_output *module, SpvOp op, uint32_t length) {
-    const uint32_t *words = module->code;
-    size_t count = 0;
-    for (size_t at = 5; at < module->size / sizeof *words; at += words[at] >> 16)
-        count += words[at] == (length << 16 | op);
-    return count;
 }
 
 Test(proof, a_chain_in_place_stores_once_and_splits_at_the_parameter_limit) {

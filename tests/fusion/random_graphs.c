@@ -162,7 +162,7 @@ Test(random_graphs, give_the_same_bytes_fused_and_unfused) {
     size_t graphs = setting("AMBI_TEST_GRAPHS", 40), chains = setting("AMBI_TEST_CHAINS", 4);
     cr_assert(chains >= 1 && chains <= MAX_CHAINS, "AMBI_TEST_CHAINS must be from 1 to %d", MAX_CHAINS);
     trial run = {.random = setting("AMBI_TEST_SEED", 1), .memory = new_buffer(AMBI_MEMORY_DEVICE, MEMORY_SIZE)};
-    for (size_t i = 0; i < chains; i++) population[i] = new_member(&run.random, chains > BUILDS ? BUILDS : 2);
+    for (size_t i = 0; i < chains; i++) population[i] = new_member(&run.random, chains > BUILDS ? BUILDS : 4);
     for (; run.number < graphs; run.number++) try_graph(&run, population, chains);
 
     fprintf(stderr, "%s: %zu graphs of %zu chains; %zu launches replayed as %zu; %zu splits were forced\n",
