@@ -54,6 +54,7 @@ typedef struct {
     size_t max_parameter_size;  /* of all of a kernel's parameters */
     size_t alignment;           /* a power of two that divides the offset of every window */
     size_t window_gap;          /* the backend's own: bytes that it leaves free before an allocation's first window */
+    size_t max_windows;         /* window() is slow for an allocation that has more than this; 0 if it never is */
     size_t max_group_extent[3];
     size_t max_group_count[3];
     size_t max_global_offset;

@@ -27,7 +27,7 @@ static ambi_status copy_within(ambi_queue *to_queue, ambi_buffer *to, size_t to_
                                ambi_buffer *from, size_t from_offset, size_t size) {
     TRY(lane_finish(from_queue->lane));
     TRY(ambi_copy(to_queue, to, to_offset, from, from_offset, size));
-    return lane_follow(from_queue->lane, (usage){to_queue->lane->bit, UINT64_MAX});
+    return lane_follow(from_queue->lane, lane_until(to_queue->lane, UINT64_MAX));
 }
 
 ambi_status ambi_copy_between(ambi_queue *destination_queue, ambi_buffer *destination, size_t destination_offset,

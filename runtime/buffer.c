@@ -19,12 +19,15 @@ static void buffer_destroy(object *base) {
         context->backend->memory_destroy(context->driver, self->storage.memory);
 }
 
-static bool hands_on_usage(const object *base) {
+/* A free block gathers the lanes of all its owners, and its next owner follows each. Only the number of those with a bit
+ * of their own has a limit, so a buffer that others still use waits for them instead. */
+static size_t buffer_let_go(object *base) {
     const ambi_buffer *self = (const ambi_buffer *)base;
-    return self->storage.block && !self->mappings;
+    bool hands_on = self->storage.block && !self->mappings && !(atomic_load(&base->usage.lanes) & LANE_SHARED_BIT);
+    return hands_on ? HANDS_ON_USAGE : self->size;
 }
 
-const object_type buffer_type = {"buffer", sizeof(ambi_buffer), buffer_destroy, hands_on_usage};
+const object_type buffer_type = {"buffer", sizeof(ambi_buffer), buffer_destroy, buffer_let_go};
 
 /* A root, until it is given another. */
 static ambi_buffer *new_buffer(ambi_context *context, size_t size) {
@@ -197,6 +200,6 @@ ambi_status ambi_memory_get_stats(ambi_context *context, ambi_memory_stats *stat
 
 ambi_status ambi_memory_trim(ambi_context *context) {
     TRY(handle_enter(context, &context_type));
-    for (lane *each = atomic_load(&context->lanes); each; each = each->next) TRY(staging_trim(each->staging));
+    FOR_EACH_LANE(each, context, USAGE_EVERYTHING) TRY(staging_trim(each->staging));
     return pool_trim(context->pool);
 }

@@ -113,7 +113,7 @@ ambi_status command_run(lane *runner, const command *self) {
 
 /* The backend's blocking copy holds the submit lock, which other lanes need in order to follow this one. */
 static bool may_hold_up_others(const lane *runner) {
-    return atomic_load(&runner->context->lanes)->next && !lane_is_idle(runner);
+    return atomic_load(&runner->context->lanes.count) > 1 && !lane_is_idle(runner);
 }
 
 /* Other copies are faster as the driver's blocking call. */

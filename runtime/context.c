@@ -42,8 +42,8 @@ static void context_destroy(object *base) {
     process_unregister(context);
     /* Work that cannot be waited for is given up, which makes everything below count as idle. */
     (void)INSIST(context, usage_wait(context, USAGE_EVERYTHING));
-    for (lane *each = atomic_load(&context->lanes); each; each = each->next) staging_destroy(each->staging);
-    for (lane *each = atomic_load(&context->lanes); each; each = each->next) lane_drop_events(each);
+    FOR_EACH_LANE(each, context, USAGE_EVERYTHING) staging_destroy(each->staging);
+    FOR_EACH_LANE(each, context, USAGE_EVERYTHING) lane_advance(each, UINT64_MAX);
     formula_cache_destroy(context->formulas);
     fusion_cache_destroy(context->fusions);
     object_sweep(context);

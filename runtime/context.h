@@ -7,6 +7,18 @@
 #include "runtime/object.h"
 #include "runtime/process.h"
 
+/* Lanes that no queue has, under the context's lock. */
+typedef struct {
+    struct lane *first, *last;
+    atomic_size_t count;
+} spare_lanes;
+
+typedef struct {
+    atomic_uint count;       /* it only grows, so the table is read without a lock */
+    struct lane **table[32]; /* in blocks */
+    spare_lanes plain, timing, adopted;
+} lane_set;
+
 struct ambi_context {
     object base; /* each object that the user holds has a reference */
     const device *device;
@@ -21,15 +33,15 @@ struct ambi_context {
 
     _Atomic uint64_t clock;       /* the time of the newest command */
     _Atomic uint64_t serial;      /* names things whose addresses may be reused */
-    _Atomic(struct lane *) lanes; /* it only grows, so it is read without a lock */
-    _Atomic(object *) retired;
+    retired_objects retired;
     usage_log indirect_usage; /* of kernels that may touch any buffer */
 
-    os_mutex lock; /* for adding a lane, for `loss`, and for the mappings of buffers */
+    os_mutex lock; /* for `lanes`, `retired`, `loss`, and the mappings of buffers */
     atomic_bool lost;
     char loss[256];
     atomic_uint host_moves; /* copies to or from the user's memory that Ambi's threads are in the middle of */
     ambi_context *next_in_process;
+    lane_set lanes;
 };
 
 extern const object_type context_type;

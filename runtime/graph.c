@@ -9,9 +9,13 @@
 /* A recording cannot be queued again while it runs, so replays take turns among a few. */
 enum { RECORDINGS = 4 };
 
+/* About what drivers keep for these. */
+enum { BYTES_OF_A_RECORDING = 1 << 20, BYTES_OF_A_STEP = 2 << 10 };
+
 typedef struct {
     object base;
     backend_queue *handle;
+    size_t steps;
 } recording;
 
 struct ambi_graph {
@@ -52,6 +56,7 @@ static ambi_status graph_add(ambi_graph *self, const command *order) {
     node *added = &self->nodes[self->count];
     ambi_status status = node_init(added, order);
     if (status != AMBI_OK) {
+        node_drop_arguments(added);
         node_clear(added);
         return status;
     }
@@ -92,13 +97,18 @@ static void recording_destroy(object *base) {
     if (self->handle) base->context->backend->queue_destroy(self->handle);
 }
 
-static const object_type recording_type = {"recording", sizeof(recording), recording_destroy, NULL};
+static size_t recording_let_go(object *base) {
+    return BYTES_OF_A_RECORDING + ((recording *)base)->steps * BYTES_OF_A_STEP;
+}
+
+static const object_type recording_type = {"recording", sizeof(recording), recording_destroy, recording_let_go};
 
 static ambi_status recording_fill(recording *self, const ambi_graph *graph) {
     ambi_context *context = graph->base.context;
     backend_queue *handle;
     TRY(BACKEND(context, recording_create, context->driver, &handle));
     self->handle = handle;
+    self->steps = graph->count;
     FOR_EACH_STEP(step, graph) TRY(command_record(node_command(step), context, handle));
     return BACKEND(context, recording_close, handle);
 }
@@ -133,14 +143,28 @@ static void drop_recordings(ambi_graph *self) {
 
 static void graph_destroy(object *base) {
     ambi_graph *self = (ambi_graph *)base;
-    drop_recordings(self);
     for (size_t i = 0; i < self->count; i++) node_clear(&self->nodes[i]);
     free(self->nodes);
     free(self->launch_nodes);
     os_mutex_destroy(&self->lock);
 }
 
-static const object_type graph_type = {"graph", sizeof(ambi_graph), graph_destroy, NULL};
+static size_t graph_let_go(object *base) {
+    ambi_graph *self = (ambi_graph *)base;
+    drop_recordings(self);
+    size_t bytes = self->capacity * sizeof *self->nodes;
+    const ambi_module *counted = NULL;
+    for (node *each = self->nodes; each < self->nodes + self->count; each++) {
+        node_drop_arguments(each);
+        if (each->order.kind != COMMAND_LAUNCH) continue;
+        const ambi_module *module = each->order.launch.kernel->module;
+        bytes += BYTES_OF_A_STEP + (module == counted ? 0 : module_bytes_kept(module));
+        counted = module;
+    }
+    return bytes;
+}
+
+static const object_type graph_type = {"graph", sizeof(ambi_graph), graph_destroy, graph_let_go};
 
 ambi_status ambi_graph_begin(ambi_queue *queue) {
     TRY(handle_enter(queue, &queue_type));
@@ -202,6 +226,7 @@ static ambi_status replay(ambi_graph *self, lane *runner) {
 ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(handle_check_in(queue->base.context, graph, &graph_type));
+    object_collect(queue->base.context); /* updates retire recordings and fused launches */
     os_lock(&graph->lock);
     ambi_status status = replay(graph, queue->lane);
     os_unlock(&graph->lock);

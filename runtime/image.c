@@ -14,6 +14,18 @@ static const size_t channel_sizes[] = {
     [AMBI_CHANNEL_UINT32] = 4,  [AMBI_CHANNEL_INT8] = 1,    [AMBI_CHANNEL_INT16] = 2,  [AMBI_CHANNEL_INT32] = 4,
 };
 
+static size_t pixel_size(const ambi_image_desc *desc) {
+    return channel_sizes[desc->type] * desc->channels;
+}
+
+static size_t image_size(const ambi_image_desc *desc) {
+    return pixel_size(desc) * desc->width * desc->height * (desc->depth ? desc->depth : 1);
+}
+
+static size_t image_let_go(object *base) {
+    return image_size(&((ambi_image *)base)->desc);
+}
+
 static void image_destroy(object *base) {
     ambi_image *self = (ambi_image *)base;
     if (self->handle) base->context->backend->image_destroy(base->context->driver, self->handle);
@@ -24,7 +36,7 @@ static void sampler_destroy(object *base) {
     if (self->handle) base->context->backend->sampler_destroy(base->context->driver, self->handle);
 }
 
-const object_type image_type = {"image", sizeof(ambi_image), image_destroy, NULL};
+const object_type image_type = {"image", sizeof(ambi_image), image_destroy, image_let_go};
 const object_type sampler_type = {"sampler", sizeof(ambi_sampler), sampler_destroy, NULL};
 
 static ambi_status enter_with_images(ambi_context *context) {
@@ -77,10 +89,6 @@ ambi_status ambi_image_create(ambi_context *context, const ambi_image_desc *desc
     ambi_status status = image_open(self);
     *image = object_publish(&self->base, status);
     return status;
-}
-
-static size_t pixel_size(const ambi_image_desc *desc) {
-    return channel_sizes[desc->type] * desc->channels;
 }
 
 static ambi_status check_region(const ambi_image_desc *desc, const ambi_image_region *region, const size_t sides[3],

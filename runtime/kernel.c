@@ -12,7 +12,18 @@ static void kernel_destroy(object *base) {
     object_release(&self->module->base);
 }
 
-const object_type kernel_type = {"kernel", sizeof(ambi_kernel), kernel_destroy, NULL};
+size_t module_bytes_kept(const ambi_module *module) {
+    enum { BYTES_OF_A_PROGRAM = 512 << 10 }; /* drivers do not tell */
+    const ambi_buffer *state = module->programs[0].state;
+    return BYTES_OF_A_PROGRAM + (state ? state->size : 0);
+}
+
+/* It keeps its module, whose other references may go at any time. */
+static size_t kernel_let_go(object *base) {
+    return module_bytes_kept(((ambi_kernel *)base)->module);
+}
+
+const object_type kernel_type = {"kernel", sizeof(ambi_kernel), kernel_destroy, kernel_let_go};
 
 static ambi_status get_binding(ambi_kernel *self, unsigned variant, binding **found) {
     *found = atomic_load(&self->bindings[variant]);

@@ -19,6 +19,9 @@ struct ambi_kernel {
 
 extern const object_type kernel_type;
 
+/* About how much memory stays while something holds a kernel of the module. */
+size_t module_bytes_kept(const ambi_module *module);
+
 /* With a reference and no handle, which would keep the context alive. */
 ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel);
 

@@ -2,9 +2,7 @@
 
 #include "runtime/timeline.h"
 
-#include <stdlib.h>
-
-enum { MAX_BUSY_SPARE_LANES = 7 };
+enum { FEW_LANES = 4 };
 
 static void event_destroy(object *base) {
     ambi_event *event = (ambi_event *)base;
@@ -12,38 +10,6 @@ static void event_destroy(object *base) {
 }
 
 const object_type event_type = {"event", sizeof(ambi_event), event_destroy, NULL};
-
-/* ---- Lifetime ---- */
-
-static ambi_status lane_add(ambi_context *context, bool timing, void *native, lane **added) {
-    lane *self = calloc(1, sizeof *self);
-    if (!self) return fail_host_memory();
-    ambi_status status = native
-                             ? BACKEND(context, queue_adopt, context->driver, native, &self->queue)
-                             : BACKEND(context, queue_create, context->driver, timing || trace_is_on(), &self->queue);
-    if (status != AMBI_OK) {
-        free(self);
-        return status;
-    }
-    self->context = context;
-    self->timing = timing;
-    self->adopted = native;
-    if (!native) self->timeline = timeline_create(context, self->queue);
-    atomic_init(&self->borrowed, true);
-    os_mutex_init(&self->submit_lock);
-    os_mutex_init(&self->event_lock);
-
-    os_lock(&context->lock);
-    self->next = atomic_load(&context->lanes);
-    if (!self->next)
-        self->bit = 1;
-    else
-        self->bit = self->next->bit == LANE_SHARED_BIT ? LANE_SHARED_BIT : self->next->bit << 1;
-    atomic_store(&context->lanes, self);
-    os_unlock(&context->lock);
-    *added = self;
-    return AMBI_OK;
-}
 
 static bool has_reached(const lane *self, uint64_t time) {
     uint64_t done = atomic_load(&self->done_time);
@@ -55,37 +21,6 @@ bool lane_is_idle(const lane *self) {
 }
 
 static ambi_status catch_up(lane *self, uint64_t wait_before_position);
-
-/* A few busy lanes are passed over, so that the new queue need not wait for a released one's work. */
-ambi_status lane_borrow(ambi_context *context, bool timing, void *native, lane **borrowed) {
-    unsigned passed_over = 0;
-    for (lane *each = atomic_load(&context->lanes); each; each = each->next) {
-        if (each->adopted != native || each->timing != timing || atomic_load(&each->borrowed)) continue;
-        TRY(catch_up(each, 0));
-        bool will_do = native || lane_is_idle(each) || ++passed_over > MAX_BUSY_SPARE_LANES;
-        if (will_do && !atomic_exchange(&each->borrowed, true)) {
-            *borrowed = each;
-            return AMBI_OK;
-        }
-    }
-    return lane_add(context, timing, native, borrowed);
-}
-
-void lane_drop_events(lane *self) {
-    lane_advance(self, UINT64_MAX);
-}
-
-void lanes_destroy(ambi_context *context) {
-    for (lane *next = atomic_exchange(&context->lanes, NULL); next;) {
-        lane *self = next;
-        next = self->next;
-        context->backend->queue_destroy(self->queue);
-        timeline_destroy(self->timeline);
-        os_mutex_destroy(&self->submit_lock);
-        os_mutex_destroy(&self->event_lock);
-        free(self);
-    }
-}
 
 /* ---- Submitting ---- */
 
@@ -141,13 +76,9 @@ ambi_status lane_mark(lane *self, ambi_event **event) {
     return add_mark(self, lane_end, event);
 }
 
-/* The mark starts the remaining work, and later shows that the lane is free. */
-void lane_give_back(lane *self) {
+void lane_mark_unpaced(lane *self) {
     ambi_event *mark;
-    if (!lane_is_idle(self) && context_check(self->context) == AMBI_OK &&
-        add_mark(self, lane_end_unpaced, &mark) == AMBI_OK)
-        object_release(&mark->base);
-    atomic_store(&self->borrowed, false);
+    if (add_mark(self, lane_end_unpaced, &mark) == AMBI_OK) object_release(&mark->base);
 }
 
 ambi_status gate_create(ambi_context *context, ambi_event **gate) {
@@ -194,9 +125,15 @@ ambi_status lane_wait_event(lane *self, ambi_event *event) {
     return lane_end(self, BACKEND(self->context, wait, self->queue, event->handle));
 }
 
+/* Memory that goes from queue to queue gathers lanes that nobody has asked about. Asking is cheaper than a wait. */
+static bool has_many_lanes(usage use) {
+    return __builtin_popcountll(use.lanes) > FEW_LANES;
+}
+
 ambi_status lane_follow(lane *self, usage earlier) {
-    for (lane *other = atomic_load(&self->context->lanes); other; other = other->next) {
-        if (other == self || !(earlier.lanes & other->bit) || has_reached(other, earlier.time)) continue;
+    FOR_EACH_LANE(other, self->context, earlier) {
+        if (other == self || has_reached(other, earlier.time)) continue;
+        if (has_many_lanes(earlier)) TRY(lane_poll(other));
         ambi_event *mark;
         TRY(find_mark(other, earlier.time, &mark));
         ambi_status status = mark ? lane_wait_event(self, mark) : AMBI_OK;
@@ -223,10 +160,35 @@ static ambi_event *pop_done_mark(lane *self) {
     return mark;
 }
 
+/* They leave in the order in which they came. That delays none beyond the commands queued before it was retired. */
+static void let_held_go(lane *self) {
+    os_lock(&self->event_lock);
+    for (object *held; (held = self->first_held) && has_reached(self, atomic_load(&held->usage.time));) {
+        self->first_held = held->next_retired;
+        _Atomic(object *) *unswept = &self->context->retired.unswept;
+        held->next_retired = atomic_load(unswept);
+        while (!atomic_compare_exchange_weak(unswept, &held->next_retired, held)) continue;
+    }
+    os_unlock(&self->event_lock);
+}
+
+void lane_hold(lane *self, object *retired) {
+    retired->next_retired = NULL;
+    os_lock(&self->event_lock);
+    if (self->first_held)
+        self->last_held->next_retired = retired;
+    else
+        self->first_held = retired;
+    self->last_held = retired;
+    os_unlock(&self->event_lock);
+    let_held_go(self); /* another thread may have advanced the lane meanwhile */
+}
+
 HOT void lane_advance(lane *self, uint64_t done_time) {
     if (self->timeline) timeline_advance(self->timeline, done_time);
     atomic_raise(&self->done_time, done_time);
     for (ambi_event *mark; (mark = pop_done_mark(self));) object_release(&mark->base);
+    if (UNLIKELY(self->first_held)) let_held_go(self);
 }
 
 ambi_status event_wait(ambi_event *event) {
@@ -256,6 +218,10 @@ static ambi_status catch_up(lane *self, uint64_t wait_before_position) {
         TRY(status);
     }
     return AMBI_OK;
+}
+
+ambi_status lane_poll(lane *self) {
+    return catch_up(self, 0);
 }
 
 /* Needs no memory, but holds up every thread that has a command for the lane. */
@@ -334,18 +300,41 @@ ambi_status lane_finish_or_lose(lane *self) {
     return status;
 }
 
+/* ---- Usages ---- */
+
 usage usage_pending(const ambi_context *context, usage use) {
-    uint64_t lanes = 0;
-    if (use.lanes && !atomic_load(&context->lost))
-        for (const lane *each = atomic_load(&context->lanes); each; each = each->next)
-            if ((use.lanes & each->bit) && !has_reached(each, use.time)) lanes |= each->bit;
-    return (usage){lanes, lanes ? use.time : 0};
+    usage pending = {0};
+    if (!use.lanes || atomic_load(&context->lost)) return pending;
+    FOR_EACH_LANE(each, context, use) {
+        if (!has_reached(each, use.time)) pending = usage_merge(pending, lane_until(each, use.time));
+    }
+    return pending;
+}
+
+lane *usage_first_pending(const ambi_context *context, usage use) {
+    if (!use.lanes || atomic_load(&context->lost)) return NULL;
+    FOR_EACH_LANE(each, context, use) {
+        if (!has_reached(each, use.time)) return each;
+    }
+    return NULL;
 }
 
 ambi_status usage_wait(ambi_context *context, usage use) {
-    for (lane *each = atomic_load(&context->lanes); each; each = each->next) {
+    TRY(context_check(context));
+    FOR_EACH_LANE(each, context, use) {
+        TRY(wait_until(each, use.time));
         TRY(context_check(context));
-        if (use.lanes & each->bit) TRY(wait_until(each, use.time));
+    }
+    return AMBI_OK;
+}
+
+ambi_status usage_poll(ambi_context *context, usage use) {
+    FOR_EACH_LANE(each, context, use) {
+        if (has_reached(each, use.time)) continue;
+        ambi_event *mark;
+        TRY(find_mark(each, use.time, &mark));
+        object_release((object *)mark);
+        TRY(lane_poll(each));
     }
     return AMBI_OK;
 }

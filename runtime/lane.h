@@ -28,12 +28,12 @@ struct ambi_event {
 struct lane {
     ambi_context *context;
     backend_queue *queue;
-    lane *next;
-    uint64_t bit; /* in usage.lanes */
+    uint64_t bit;      /* in usage.lanes */
+    lane_span sharing; /* just this lane if that bit is the shared one, and otherwise empty */
+    uint32_t number;
     bool timing;
     atomic_bool is_exposed;    /* the application has the queue, and may add work that the lane does not know of */
     struct timeline *timeline; /* NULL unless it is traced */
-    atomic_bool borrowed;
     _Atomic(struct staging *) staging;
 
     _Atomic uint64_t last_time;        /* of its newest command */
@@ -50,28 +50,44 @@ struct lane {
     _Atomic(ambi_event *) oldest; /* without the lock, it may be tested for NULL */
     ambi_event *newest;
     host_range host_writes; /* covers what it may write until host_writes_time; under event_lock too */
+    _Atomic(object *) first_held; /* the retired objects that wait for it; likewise, and it may be tested for NULL */
+    object *last_held;
 
-    void *adopted; /* the application's own queue; or NULL */
+    void *adopted;    /* the application's own queue; or NULL */
+    lane *next_spare; /* while no ambi_queue has it */
 };
 
 extern const object_type event_type;
 
-/* ---- Lifetime ---- */
+/* ---- The context's lanes: lane_set.c ---- */
 
-/* A free lane, or a new one. `native` is NULL, or the application's queue that it is to be over. */
+/* A spare lane, or a new one. `native` is NULL, or the application's queue that it is to be over. */
 ambi_status lane_borrow(ambi_context *context, bool timing, void *native, lane **borrowed);
 void lane_give_back(lane *self);
 
-/* Both need all work to be over. */
-void lane_drop_events(lane *self);
+/* Needs all work to be over. */
 void lanes_destroy(ambi_context *context);
 
+/* The first lane of the usage whose number is at least `from`; or NULL. It takes no lock. */
+lane *usage_next_lane(const ambi_context *context, usage use, uint32_t from);
+
+#define FOR_EACH_LANE(each, context, use)                                                                              \
+    for (lane * (each) = usage_next_lane(context, use, 0); (each); (each) = usage_next_lane(context, use, (each)->number + 1))
+
 /* ---- Submitting: note the usage that lane_begin() returns on all that the command touches ---- */
+
+static inline usage lane_until(const lane *self, uint64_t time) {
+    return (usage){self->bit, time, self->sharing};
+}
+
+static inline usage lane_so_far(const lane *self) {
+    return lane_until(self, atomic_load(&self->last_time));
+}
 
 static inline usage lane_take_new_time(lane *self) {
     uint64_t time = atomic_fetch_add(&self->context->clock, 1) + 1;
     atomic_store_explicit(&self->last_time, time, memory_order_release);
-    return (usage){self->bit, time};
+    return lane_until(self, time);
 }
 
 static inline usage lane_begin(lane *self) {
@@ -84,7 +100,7 @@ static inline usage lane_begin(lane *self) {
  * Noting that time again writes nothing. */
 static inline usage lane_begin_launch(lane *self) {
     os_lock(&self->submit_lock);
-    if (LIKELY(self->time_is_open)) return (usage){self->bit, atomic_load(&self->last_time)};
+    if (LIKELY(self->time_is_open)) return lane_so_far(self);
     self->time_is_open = true;
     return lane_take_new_time(self);
 }
@@ -107,6 +123,9 @@ static inline ambi_status lane_end_unpaced(lane *self, ambi_status status) {
 
 /* A new mark, with a reference for the caller. */
 ambi_status lane_mark(lane *self, ambi_event **event);
+
+/* A mark that nobody keeps, which never waits for the device. It starts the lane's work, and later shows its end. */
+void lane_mark_unpaced(lane *self);
 
 /* An event that the host completes, with a reference for the caller. */
 ambi_status gate_create(ambi_context *context, ambi_event **gate);
@@ -136,25 +155,28 @@ static inline bool lane_has_host_writes(const lane *self) {
 /* As far as is known; it asks no driver. */
 bool lane_is_idle(const lane *self);
 
+/* Learns what the marks show by now, without waiting. */
+ambi_status lane_poll(lane *self);
+
+/* Keeps a retired object until the lane has passed its usage's time, and then lists it for the next sweep. */
+void lane_hold(lane *self, object *retired);
+
 /* Records what a blocking call has shown. */
 void lane_advance(lane *self, uint64_t done_time);
 
 ambi_status event_wait(ambi_event *event);
 ambi_status event_poll(ambi_event *event, bool *done);
 
-#define USAGE_EVERYTHING ((usage){UINT64_MAX, UINT64_MAX})
-
-static inline usage lane_so_far(const lane *self) {
-    return (usage){self->bit, atomic_load(&self->last_time)};
-}
-
-/* The part of a usage that is not known to be over. It asks no driver. */
+/* The part of a usage that is not known to be over, and the first lane of that part or NULL. They ask no driver. */
 usage usage_pending(const ambi_context *context, usage use);
+lane *usage_first_pending(const ambi_context *context, usage use);
+
 ambi_status usage_wait(ambi_context *context, usage use);
 
-/* Lanes past the 63rd share the last bit, so that bit does not tell one lane from another. */
-#define LANE_SHARED_BIT (UINT64_C(1) << 63)
+/* Marks the lanes where the usage has no mark after it yet, and polls them. */
+ambi_status usage_poll(ambi_context *context, usage use);
 
+/* 0 for a lane that shares its bit. */
 static inline uint64_t lane_own_bit(const lane *self) {
     return self->bit & ~LANE_SHARED_BIT;
 }

@@ -28,17 +28,20 @@ static void for_each_buffer(const command *order, void (*act)(object *)) {
         if (order->copy.buffers[i]) act(&order->copy.buffers[i]->base);
 }
 
-void node_clear(node *self) {
-    object_release((object *)self->fused);
+void node_drop_arguments(node *self) {
     if (self->order.kind != COMMAND_LAUNCH) {
         for_each_buffer(&self->order, object_release);
         return;
     }
-    ambi_kernel *kernel = self->order.launch.kernel;
-    for (uint32_t i = 0; self->args && i < kernel->info->arg_count; i++) arg_drop(&self->args[i]);
+    for (uint32_t i = 0; self->args && i < self->order.launch.kernel->info->arg_count; i++) arg_drop(&self->args[i]);
     free(self->args);
+}
+
+void node_clear(node *self) {
+    object_release((object *)self->fused);
+    if (self->order.kind != COMMAND_LAUNCH) return;
     own_bindings_destroy(&self->own);
-    object_release(&kernel->base);
+    object_release(&self->order.launch.kernel->base);
 }
 
 ambi_status launch_take_own_binding(launch_command *launch, own_bindings *own) {

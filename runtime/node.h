@@ -25,8 +25,10 @@ static inline bool node_runs_kernel(const node *self) {
     return self->order.kind == COMMAND_LAUNCH && !self->order.launch.grid.is_empty;
 }
 
-/* Clear the node after a failure too. */
+/* A node ends in two steps, after a failure too. The first need not wait for its replays: they have left their usage on
+ * each argument. */
 ambi_status node_init(node *self, const command *order);
+void node_drop_arguments(node *self);
 void node_clear(node *self);
 
 /* A failure changes nothing. */

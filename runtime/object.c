@@ -6,6 +6,12 @@
 
 #include <stdlib.h>
 
+enum {
+    BYTES_OF_ANY_OBJECT = 1 << 10, /* about what it and the driver's object take */
+    BYTES_PER_COLLECTION = 8 << 20,
+    MAX_RETIRED_BYTES = 64 << 20,
+};
+
 void *object_create(const object_type *type, ambi_context *context) {
     object *self = calloc(1, type->size);
     if (!self) {
@@ -22,29 +28,68 @@ void object_retain(object *self) {
     atomic_fetch_add(&self->references, 1);
 }
 
-static void destroy_or_retire(object *self) {
-    ambi_context *context = self->context;
-    bool must_wait = context && !(self->type->hands_on_usage && self->type->hands_on_usage(self));
-    if (must_wait && usage_pending(context, usage_read(&self->usage)).lanes) {
-        self->next_retired = atomic_load(&context->retired);
-        while (!atomic_compare_exchange_weak(&context->retired, &self->next_retired, self)) continue;
-        return;
-    }
+static void destroy(object *self) {
     self->type->destroy(self);
     free(self);
 }
 
+static void retire(object *self, size_t bytes, lane *awaited) {
+    retired_objects *retired = &self->context->retired;
+    self->retired_bytes = bytes;
+    os_lock(&self->context->lock);
+    retired->new_usage = usage_merge(retired->new_usage, usage_read(&self->usage));
+    retired->new_bytes += bytes;
+    retired->bytes += bytes;
+    os_unlock(&self->context->lock);
+    lane_hold(awaited, self);
+}
+
+static lane *find_awaited_lane(object *self) {
+    lane *awaited = usage_first_pending(self->context, usage_read(&self->usage));
+    if (awaited) usage_skip_to(&self->usage, awaited->number);
+    return awaited;
+}
+
 void object_release(object *self) {
-    if (self && atomic_fetch_sub(&self->references, 1) == 1) destroy_or_retire(self);
+    if (!self || atomic_fetch_sub(&self->references, 1) != 1) return;
+    size_t bytes = self->type->let_go ? self->type->let_go(self) : 0;
+    lane *awaited = self->context && bytes != HANDS_ON_USAGE ? find_awaited_lane(self) : NULL;
+    if (awaited)
+        retire(self, bytes + BYTES_OF_ANY_OBJECT, awaited);
+    else
+        destroy(self);
 }
 
 HOT void object_sweep(ambi_context *context) {
-    if (!atomic_load(&context->retired) || process_is_exiting()) return;
-    for (object *next = atomic_exchange(&context->retired, NULL); next;) {
+    if (LIKELY(!atomic_load(&context->retired.unswept)) || process_is_exiting()) return;
+    for (object *next = atomic_exchange(&context->retired.unswept, NULL); next;) {
         object *self = next;
         next = self->next_retired;
-        destroy_or_retire(self);
+        lane *awaited = find_awaited_lane(self);
+        if (awaited) {
+            lane_hold(awaited, self);
+        } else {
+            context->retired.bytes -= self->retired_bytes;
+            destroy(self);
+        }
     }
+}
+
+/* The newest are never waited for, so the host can prepare one round of a loop while the device runs the one before.
+ * A failure here only leaves more for the next time, and a loss has been recorded. */
+void object_collect(ambi_context *context) {
+    retired_objects *retired = &context->retired;
+    if (LIKELY(retired->new_bytes < BYTES_PER_COLLECTION) || process_is_exiting()) return;
+    os_lock(&context->lock);
+    usage old = usage_pending(context, retired->old_usage);
+    usage all = retired->old_usage = usage_merge(old, retired->new_usage);
+    retired->new_usage = (usage){0};
+    retired->new_bytes = 0;
+    os_unlock(&context->lock);
+
+    (void)usage_poll(context, all);
+    object_sweep(context);
+    if (retired->bytes > MAX_RETIRED_BYTES && usage_wait(context, old) == AMBI_OK) object_sweep(context);
 }
 
 void *object_publish(object *self, ambi_status status) {
@@ -53,7 +98,9 @@ void *object_publish(object *self, ambi_status status) {
         return NULL;
     }
     atomic_store(&self->handles, 1);
-    if (self->context) object_retain(&self->context->base);
+    if (!self->context) return self;
+    object_retain(&self->context->base);
+    object_collect(self->context);
     return self;
 }
 

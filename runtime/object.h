@@ -2,7 +2,8 @@
  *
  * There are two counts. The user's handles keep the context alive. Ambi's own references do not, so a context can end
  * while objects still wait for the device. When both are 0, an object that queued work still uses is retired, and a
- * later sweep destroys it. That is why a release never blocks.
+ * later sweep destroys it. That is why a release need not block. What retired objects keep is counted, and calls that
+ * take more memory collect them first.
  */
 #ifndef AMBI_RUNTIME_OBJECT_H
 #define AMBI_RUNTIME_OBJECT_H
@@ -16,9 +17,13 @@ typedef struct {
     const char *name;
     size_t size;
     void (*destroy)(object *self); /* frees what the object owns; it may be half built */
-    /* Optional. True if destroy() passes the usage on to something else, and so need not wait for it. */
-    bool (*hands_on_usage)(const object *self);
+    /* Optional; called when the last reference goes. Releases whatever it holds that has a usage of its own, and returns
+     * about how many bytes stay until destroy(), or HANDS_ON_USAGE. */
+    size_t (*let_go)(object *self);
 } object_type;
+
+/* destroy() passes the usage on to something else, and so need not wait for it. */
+#define HANDS_ON_USAGE SIZE_MAX
 
 struct object {
     const object_type *type;
@@ -27,7 +32,17 @@ struct object {
     atomic_uint references; /* the handles count as one */
     usage_log usage;
     object *next_retired;
+    size_t retired_bytes;
 };
+
+/* A context's. Each waits on one lane at a time, which holds it. */
+typedef struct {
+    _Atomic(object *) unswept; /* those that a lane has let go */
+    atomic_size_t bytes;       /* that all of them keep */
+    atomic_size_t new_bytes;   /* of those retired since the last collection */
+    usage new_usage;           /* these two under the context's lock */
+    usage old_usage;
+} retired_objects;
 
 /* Zeroed, with one reference and no handle. Returns NULL, with the message set, if memory is short. */
 void *object_create(const object_type *type, ambi_context *context);
@@ -35,11 +50,15 @@ void object_retain(object *self);
 void object_release(object *self);
 
 /* Ends a constructor: returns the object as the user's first handle, or after a failure releases it and returns NULL.
- */
+ * It collects, so that no loop of making and releasing things piles them up. */
 void *object_publish(object *self, ambi_status status);
 
 /* Destroys the retired objects whose work is known to be over. */
 void object_sweep(ambi_context *context);
+
+/* If much has been retired since the last time, finds out what of it is over, and sweeps. If too much is left, waits for
+ * the work of those that the last collection had already found. The caller holds no lock of a lane or the pool. */
+void object_collect(ambi_context *context);
 
 static inline bool handle_is_live(const void *handle, const object_type *type) {
     const object *self = handle;

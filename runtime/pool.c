@@ -58,15 +58,17 @@ static size_t round_up(size_t size, size_t power_of_two) {
 }
 
 /* Small buffers share slabs of this size. It grows with the program, and stays a small part of it. */
-static size_t shared_slab_size(const pool *self) {
+static size_t shared_slab_size(const pool *self, size_t block_size) {
     if (!self->splits_slabs) return 0;
-    size_t size = MIN_SHARED_SLAB;
+    size_t size = MIN_SHARED_SLAB, max_windows = self->context->device->facts->max_windows;
     while (size < MAX_SHARED_SLAB && size * 64 <= self->stats.peak_live_bytes) size *= 2;
+    while (max_windows && size / max_windows > block_size) size /= 2;
     return size;
 }
 
 static size_t new_slab_size(const pool *self, size_t size) {
-    return size <= shared_slab_size(self) / 4 ? shared_slab_size(self) : size;
+    size_t shared = shared_slab_size(self, size);
+    return size <= shared / 4 ? shared : size;
 }
 
 /* A small buffer that lives long would pin all of a large slab. */
@@ -75,7 +77,8 @@ static size_t largest_slab_for(const pool *self, size_t size) {
     /* An unsplit slab is what the driver sees, so it must fit wherever the buffer does. */
     uint64_t constant_limit = self->context->device->facts->max_constant_size;
     if (!self->splits_slabs && size <= constant_limit && snug > constant_limit) return (size_t)constant_limit;
-    return snug > shared_slab_size(self) ? snug : shared_slab_size(self);
+    size_t shared = shared_slab_size(self, size);
+    return snug > shared ? snug : shared;
 }
 
 /* Past this, the pool gives up empty slabs before it takes another. */
@@ -204,8 +207,8 @@ static ambi_status shed(pool *self, uint64_t wanted) {
 }
 
 ambi_status pool_trim(pool *self) {
-    /* Retired graphs and kernels hold buffers, and retired windows hold slabs. */
-    if (atomic_load(&self->context->retired)) TRY(usage_wait(self->context, USAGE_EVERYTHING));
+    /* Retired objects hold buffers, slabs and images. */
+    if (atomic_load(&self->context->retired.bytes)) TRY(usage_wait(self->context, USAGE_EVERYTHING));
     object_sweep(self->context);
     return shed(self, UINT64_MAX);
 }
@@ -300,7 +303,7 @@ ambi_status pool_allocate(pool *self, ambi_memory_kind kind, size_t size, alloca
 
     ambi_status status = result->window ? AMBI_OK : window_create(self->context, taken, &result->window);
     if (status != AMBI_OK) {
-        pool_free(self, result, (usage){0, 0});
+        pool_free(self, result, (usage){0});
         *result = (allocation){0};
         return status;
     }

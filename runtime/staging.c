@@ -45,7 +45,7 @@ static void unpin_slots(staging *self) {
 }
 
 static ambi_status drain_and_unpin(staging *self) {
-    if (self->slots[0].capacity) TRY(usage_wait(self->lane->context, (usage){self->lane->bit, UINT64_MAX}));
+    if (self->slots[0].capacity) TRY(usage_wait(self->lane->context, lane_until(self->lane, UINT64_MAX)));
     unpin_slots(self);
     return AMBI_OK;
 }

@@ -1,8 +1,10 @@
 /* Which queued work touches something, without an event for each command.
  *
- * A context numbers its commands with one clock, and gives each lane a bit. A usage is then two words: the lanes that
- * have touched the thing, and the latest time at which any did. It is over when each of those lanes has got past that
- * time. Merging two usages allocates nothing and can only make the answer later, never too early.
+ * A context numbers its commands with one clock, and gives each lane a bit. A usage is then the lanes that have touched
+ * the thing, and the latest time at which any did. It is over when each of those lanes has got past that time. Merging
+ * two usages allocates nothing and can only make the answer later, never too early.
+ *
+ * Lanes from number 63 on share the last bit. A usage that has it also has the span of their numbers.
  */
 #ifndef AMBI_RUNTIME_USAGE_H
 #define AMBI_RUNTIME_USAGE_H
@@ -12,19 +14,38 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+enum { FIRST_SHARING_LANE = 63 };
+
+#define LANE_SHARED_BIT (UINT64_C(1) << FIRST_SHARING_LANE)
+
+/* Zeros if it is empty. It is aligned so that it can be changed atomically. */
+typedef struct {
+    _Alignas(uint64_t) uint32_t first;
+    uint32_t last;
+} lane_span;
+
 typedef struct {
     uint64_t lanes;
     uint64_t time;
+    lane_span sharing;
 } usage;
+
+#define USAGE_EVERYTHING ((usage){UINT64_MAX, UINT64_MAX, {FIRST_SHARING_LANE, UINT32_MAX}})
 
 /* A usage that many threads add to. */
 typedef struct {
     _Atomic uint64_t lanes;
     _Atomic uint64_t time;
+    _Atomic(lane_span) sharing;
 } usage_log;
 
+static inline lane_span lane_span_merge(lane_span a, lane_span b) {
+    if (!a.last || !b.last) return a.last ? a : b;
+    return (lane_span){a.first < b.first ? a.first : b.first, a.last > b.last ? a.last : b.last};
+}
+
 static inline usage usage_merge(usage a, usage b) {
-    return (usage){a.lanes | b.lanes, a.time > b.time ? a.time : b.time};
+    return (usage){a.lanes | b.lanes, a.time > b.time ? a.time : b.time, lane_span_merge(a.sharing, b.sharing)};
 }
 
 static inline void atomic_raise(_Atomic uint64_t *value, uint64_t floor) {
@@ -33,12 +54,28 @@ static inline void atomic_raise(_Atomic uint64_t *value, uint64_t floor) {
 }
 
 static inline void usage_note(usage_log *log, usage use) {
+    if (UNLIKELY(use.lanes & LANE_SHARED_BIT)) {
+        lane_span seen = atomic_load(&log->sharing);
+        while (!atomic_compare_exchange_weak(&log->sharing, &seen, lane_span_merge(seen, use.sharing))) continue;
+    }
     if (UNLIKELY(use.lanes & ~atomic_load(&log->lanes))) atomic_fetch_or(&log->lanes, use.lanes);
     atomic_raise(&log->time, use.time);
 }
 
 static inline usage usage_read(usage_log *log) {
-    return (usage){atomic_load(&log->lanes), atomic_load(&log->time)};
+    usage use = {.lanes = atomic_load(&log->lanes)}; /* first, so that the shared bit never comes without its span */
+    use.time = atomic_load(&log->time);
+    use.sharing = atomic_load(&log->sharing);
+    return use;
+}
+
+/* Forgets the lanes before `number`. No other thread has the log. */
+static inline void usage_skip_to(usage_log *log, uint32_t number) {
+    atomic_fetch_and(&log->lanes, UINT64_MAX << (number < FIRST_SHARING_LANE ? number : FIRST_SHARING_LANE));
+    if (number < FIRST_SHARING_LANE) return;
+    lane_span rest = atomic_load(&log->sharing);
+    rest.first = number;
+    atomic_store(&log->sharing, rest);
 }
 
 #endif

@@ -61,9 +61,17 @@ static ambi_status add_idle_event(level_zero_context *context, event_use use) {
 }
 
 /* The event lock is held. */
+static void leave_list(level_zero_event *event) {
+    if (!event->signalled_link) return;
+    *event->signalled_link = event->next_signalled;
+    if (event->next_signalled) event->next_signalled->signalled_link = event->signalled_link;
+    event->signalled_link = NULL;
+}
+
+/* The event lock is held. */
 static ambi_status reset(level_zero_event *event) {
     TRY(ZE_CALL(zeEventHostReset, event->handle));
-    event->list = NULL;
+    leave_list(event);
     return AMBI_OK;
 }
 
@@ -111,22 +119,26 @@ void level_zero_event_release_all(level_zero_event *first) {
     }
 }
 
-/* From Intel's 26.18 on, an event points to the list that signalled it, and the next successful wait or reset writes
- * through that pointer. So each of the list's events gets one now. Only a lost device leaves any unsignalled. */
-static void part_from_list(level_zero_event *event) {
-    if (ze.zeEventHostSynchronize(event->handle, 0) != ZE_RESULT_SUCCESS) (void)ze.zeEventHostReset(event->handle);
-    event->list = NULL;
+void level_zero_event_join_list(level_zero_event *event, level_zero_queue *queue) {
+    if (queue->is_recording) return;
+    os_lock(&queue->context->event_lock);
+    leave_list(event);
+    event->signalled_link = &queue->signalled[queue->engine];
+    event->next_signalled = *event->signalled_link;
+    if (event->next_signalled) event->next_signalled->signalled_link = &event->next_signalled;
+    *event->signalled_link = event;
+    os_unlock(&queue->context->event_lock);
 }
 
-void level_zero_list_destroy(level_zero_context *context, ze_command_list_handle_t list) {
-    if (level_zero_is_unloaded()) return;
-    os_lock(&context->event_lock);
-    for (event_stock *stock = context->events; stock < context->events + EVENT_USE_COUNT; stock++)
-        for (event_pool *pool = stock->pools; pool; pool = pool->next)
-            for (uint32_t i = 0; i < pool->created; i++)
-                if (pool->events[i].list == list) part_from_list(&pool->events[i]);
-    os_unlock(&context->event_lock);
-    (void)ze.zeCommandListDestroy(list);
+/* From Intel's 26.18 on, an event points to the list that signalled it, and the next successful wait or reset writes
+ * through that pointer. So each of the list's events gets one now. Only a lost device leaves any unsignalled. */
+void level_zero_events_leave_list(level_zero_queue *queue, level_zero_engine engine) {
+    os_lock(&queue->context->event_lock);
+    for (level_zero_event *event; (event = queue->signalled[engine]); leave_list(event)) {
+        if (!level_zero_is_unloaded() && ze.zeEventHostSynchronize(event->handle, 0) != ZE_RESULT_SUCCESS)
+            (void)ze.zeEventHostReset(event->handle);
+    }
+    os_unlock(&queue->context->event_lock);
 }
 
 void level_zero_event_pools_destroy(level_zero_context *context) {

@@ -96,7 +96,7 @@ static ambi_status append_launch(level_zero_queue *queue, const level_zero_kerne
                                (uint32_t)(grid->global[2] / grid->group[2])};
     TRY(level_zero_command_begin(queue, ENGINE_COMPUTE, NULL));
     ze_event_handle_t signal = event ? event->handle : NULL;
-    if (event) event->list = level_zero_list(queue);
+    if (event) level_zero_event_join_list(event, queue);
     TRY(ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups, signal, 0, NULL));
     queue->prints |= kernel->prints;
 

@@ -66,7 +66,8 @@ struct level_zero_event {
     ze_event_handle_t handle;
     event_use use;
     bool needs_reset;
-    _Atomic(ze_command_list_handle_t) list; /* the immediate list told to signal it since its last reset */
+    level_zero_event *next_signalled;  /* under the event lock: in a queue's `signalled`, until its next reset */
+    level_zero_event **signalled_link; /* what points to it there; or NULL */
     level_zero_event *next;        /* in the one list that holds it: idle, a queue's spent, or a mark's carried */
     level_zero_event *carried;     /* internal events that are finished with once this one is done */
     level_zero_event *start;       /* holds the start time, if that is not this event's own */
@@ -78,9 +79,6 @@ ambi_status level_zero_event_take(level_zero_context *context, event_use use, le
 
 /* For an event that its owner keeps. */
 ambi_status level_zero_event_reset(level_zero_event *event);
-
-/* Destroys a list whose commands are over. */
-void level_zero_list_destroy(level_zero_context *context, ze_command_list_handle_t list);
 
 /* Takes NULL too. No command may still signal the event, or wait for it. */
 void level_zero_event_release(level_zero_event *event);
@@ -104,6 +102,7 @@ typedef struct {
     bool is_unmarked;          /* something has been appended since the last mark */
     uint32_t pattern_fills;    /* on the present compute list */
     level_zero_event *spent;   /* internal events in flight, which the next mark will carry */
+    level_zero_event *signalled[ENGINE_COUNT]; /* the events that each immediate list was told to signal */
     level_zero_event *drained; /* kept for level_zero_drain(); a recording has none */
     backend_memory *scratch;   /* where host data and patterns wait for the mover; made when it is first needed */
 } level_zero_queue;
@@ -118,6 +117,11 @@ static inline ze_command_list_handle_t level_zero_list(const level_zero_queue *q
  * takes the outcome so far. `timed` is NULL in both, or is where the command's event goes. */
 ambi_status level_zero_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed);
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed);
+
+/* events.c. The first is called before level_zero_list() is told to signal the event, and the second before the queue
+ * lets go of a list whose commands are over. */
+void level_zero_event_join_list(level_zero_event *event, level_zero_queue *queue);
+void level_zero_events_leave_list(level_zero_queue *queue, level_zero_engine engine);
 
 /* Appends a barrier that signals `event` once all earlier commands are done. */
 ambi_status level_zero_signal(level_zero_queue *queue, level_zero_event *event);

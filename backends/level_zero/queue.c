@@ -39,7 +39,7 @@ static ambi_status append_barrier(level_zero_queue *queue, ze_event_handle_t sig
 }
 
 ambi_status level_zero_signal(level_zero_queue *queue, level_zero_event *event) {
-    if (!queue->is_recording) event->list = level_zero_list(queue);
+    level_zero_event_join_list(event, queue);
     return append_barrier(queue, event->handle);
 }
 
@@ -170,14 +170,17 @@ ambi_status level_zero_renew_list(level_zero_queue *queue) {
     TRY(level_zero_drain((backend_queue *)queue));
     ze_command_list_handle_t old = queue->lists[ENGINE_COMPUTE];
     TRY(create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]));
-    level_zero_list_destroy(queue->context, old);
+    level_zero_events_leave_list(queue, ENGINE_COMPUTE);
+    ZE_RELEASE(zeCommandListDestroy, old);
     queue->pattern_fills = 0;
     return AMBI_OK;
 }
 
 void level_zero_queue_clear(level_zero_queue *queue) {
-    for (int engine = queue->is_adopted ? ENGINE_COPY : ENGINE_COMPUTE; engine < ENGINE_COUNT; engine++) {
-        if (queue->lists[engine]) level_zero_list_destroy(queue->context, queue->lists[engine]);
+    for (level_zero_engine engine = ENGINE_COMPUTE; engine < ENGINE_COUNT; engine++) {
+        level_zero_events_leave_list(queue, engine);
+        bool is_ours = engine != ENGINE_COMPUTE || !queue->is_adopted;
+        if (queue->lists[engine] && is_ours) ZE_RELEASE(zeCommandListDestroy, queue->lists[engine]);
     }
     level_zero_event_release_all(queue->spent);
     level_zero_event_release(queue->drained);

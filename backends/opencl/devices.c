@@ -72,6 +72,9 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
      * of another sub-buffer could be. */
     device->window_gap = is_pocl && version < 7 ? 4096 : 0;
 
+    /* PoCL 7.1 goes through all the sub-buffers of a buffer when it makes another. */
+    device->max_windows = is_pocl && version >= 7 ? 256 : 0;
+
     /* In PoCL 7.1, a program whose binary has been asked for never gives its variables their initial values. Such
      * variables came in version 4. */
     device->saving_spoils_program = is_pocl && version >= 4;

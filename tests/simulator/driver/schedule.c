@@ -8,6 +8,7 @@
 
 enum {
     MAX_UNRETIRED = 4096, /* in one stream; then the oldest task is run and forgotten, which keeps memory flat */
+    MAX_RIVAL_STREAMS = 32, /* so many may overtake the one that is waited for, as a device has only so many engines */
 };
 
 /* An event's signal, or else the end of a stream's tasks up to a number. */
@@ -44,10 +45,15 @@ static bool can_run(const sim_stream *stream) {
     return stream->started_count > 0 && stream->owner->context->health == CONTEXT_HEALTHY;
 }
 
+static void start_tasks(sim_stream *stream) {
+    if (stream->owner->context->health == CONTEXT_HEALTHY) stream_start_tasks(stream);
+}
+
 /* Follows the chain of waits from the goal to a stream that can run. */
-static sim_stream *needed_stream(const sim_goal *goal, size_t stream_count) {
+static sim_stream *needed_stream(const sim_goal *goal) {
     sim_stream *stream = goal->event ? goal->event->next_signaller : goal->stream;
-    for (size_t step = 0; stream && step < stream_count; step++) {
+    for (size_t step = 0; stream && step < active_stream_count; step++) {
+        start_tasks(stream);
         if (can_run(stream)) return stream;
         const sim_event *awaited = stream_awaited_event(stream);
         stream = awaited ? awaited->next_signaller : NULL;
@@ -56,16 +62,13 @@ static sim_stream *needed_stream(const sim_goal *goal, size_t stream_count) {
 }
 
 static sim_stream *choose_stream(const sim_goal *goal, sim_policy policy) {
-    size_t stream_count = 0;
-    for (sim_stream *stream = active_streams; stream; stream = stream->next, stream_count++) {
-        if (stream->owner->context->health == CONTEXT_HEALTHY) stream_start_tasks(stream);
-    }
-    sim_stream *needed = needed_stream(goal, stream_count);
+    sim_stream *needed = needed_stream(goal), *end = active_streams;
+    for (size_t count = 0; end && (!needed || count < MAX_RIVAL_STREAMS); end = end->next, count++) start_tasks(end);
     if (needed && policy == NEEDED_WORK_FIRST) return needed;
 
     sim_stream *chosen = needed;
     uint64_t candidates = 0;
-    for (sim_stream *stream = active_streams; stream; stream = stream->next) {
+    for (sim_stream *stream = active_streams; stream != end; stream = stream->next) {
         if (!can_run(stream) || (stream == needed && policy == OTHER_WORK_FIRST)) continue;
         if (random_below(++candidates) == 0) chosen = stream;
     }

@@ -26,6 +26,8 @@ struct sim_task {
 };
 
 sim_stream *active_streams;
+size_t active_stream_count;
+static sim_stream *running_streams;
 static uint64_t pageable_excuses;
 
 void excuse_pageable_changes(void) {
@@ -77,7 +79,10 @@ void stream_submit(sim_stream *stream, sim_command *command, sim_object *list) {
         task->fingerprint = fingerprint(command->reads);
         task->excuses_then = pageable_excuses;
     }
-    if (stream->task_count++ == 0) DL_APPEND(active_streams, stream);
+    if (stream->task_count++ == 0) {
+        DL_APPEND(active_streams, stream);
+        active_stream_count++;
+    }
     DL_APPEND(stream->tasks, task);
     if (!stream->first_queued) stream->first_queued = task;
 }
@@ -114,7 +119,7 @@ static void require_scope_reaches(const sim_event *event, const sim_stream *stre
 /* Two tasks that are started at the same time have nothing to order them. */
 static void require_no_race(const sim_command *command) {
     if (command->reads.size == 0 && command->writes.size == 0) return;
-    for (const sim_stream *stream = active_streams; stream; stream = stream->next) {
+    for (const sim_stream *stream = running_streams; stream; stream = stream->next_running) {
         for (uint32_t i = 0; i < stream->started_count; i++) {
             const sim_command *other = stream->started[i]->command;
             REQUIRE(!spans_overlap(command->writes, other->writes) && !spans_overlap(command->writes, other->reads) &&
@@ -135,6 +140,7 @@ void stream_start_tasks(sim_stream *stream) {
             require_scope_reaches(command->waits[i], stream);
             task->causes[i] = task_retain(command->waits[i]->signaller);
         }
+        if (stream->started_count == 0) DL_APPEND2(running_streams, stream, prev_running, next_running);
         stream->started[stream->started_count++] = task;
         stream->first_queued = task->next;
     }
@@ -166,7 +172,7 @@ static void execute_timed(const sim_command *command) {
 
 void stream_finish_task(sim_stream *stream, uint32_t index) {
     sim_task *task = stream->started[index];
-    stream->started_count--;
+    if (--stream->started_count == 0) DL_DELETE2(running_streams, stream, prev_running, next_running);
     memmove(&stream->started[index], &stream->started[index + 1], (stream->started_count - index) * sizeof task);
 
     const sim_command *command = task->command;
@@ -229,7 +235,10 @@ static void retire(observations *pending, sim_stream *stream, sim_task *task) {
     command_release(task->command);
     task->command = NULL;
     DL_DELETE(stream->tasks, task);
-    if (--stream->task_count == 0) DL_DELETE(active_streams, stream);
+    if (--stream->task_count == 0) {
+        DL_DELETE(active_streams, stream);
+        active_stream_count--;
+    }
     task_release(task);
 }
 
@@ -274,6 +283,7 @@ void stream_observe(sim_stream *stream, uint64_t last_number) {
 }
 
 void stream_abandon(sim_stream *stream) {
+    if (stream->started_count > 0) DL_DELETE2(running_streams, stream, prev_running, next_running);
     stream->started_count = 0;
     stream->first_queued = NULL;
     stream_observe(stream, stream->submitted);

@@ -32,10 +32,12 @@ struct sim_stream {
     uint32_t polls_left;    /* as an event's */
 
     sim_stream *prev, *next;
+    sim_stream *prev_running, *next_running; /* while it has started tasks */
 };
 
 /* Every stream that has tasks. */
 extern sim_stream *active_streams;
+extern size_t active_stream_count;
 
 /* `list` is the regular list that the command comes from, or NULL. */
 void stream_submit(sim_stream *stream, sim_command *command, sim_object *list);
