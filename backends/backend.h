@@ -30,6 +30,9 @@ typedef struct backend_sampler backend_sampler;
 
 enum { INTEL_VENDOR_ID = 0x8086 };
 
+/* The host memory that the driver of a CPU device needs for itself, most of it to compile. */
+enum { CPU_DRIVER_ROOM = 256 << 20 };
+
 typedef struct {
     void *driver; /* cl_platform_id or ze_driver_handle_t */
     void *handle; /* cl_device_id or ze_device_handle_t */

@@ -3,8 +3,8 @@ add_library(ambi-runtime OBJECT
     context.c select.c devices.c descriptor.c settings.c process.c
     object.c
     queue.c command.c lane.c lane_set.c
-    buffer.c alias.c image.c pool.c heap.c
-    transfer.c copy.c bridge.c map.c staging.c courier.c crew.c pack.c box.c
+    buffer.c alias.c image.c pool.c heap.c headroom.c range_tree.c
+    transfer.c copy.c bridge.c map.c wrap.c staging.c courier.c crew.c pack.c box.c
     module.c constructors.c reflection.c program.c cache.c
     launch.c repeat.c arguments.c grid.c kernel.c binding.c
     graph.c node.c fusion.c fusion_cache.c

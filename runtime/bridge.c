@@ -1,6 +1,6 @@
 /* Copies between two queues, which may be of different contexts and backends. */
-#include "runtime/buffer.h"
-#include "runtime/queue.h"
+#include "runtime/map.h"
+#include "runtime/transfer.h"
 
 enum { BRIDGE_CHUNK = 256 << 20 };
 
@@ -15,10 +15,11 @@ static ambi_status write_mapped(ambi_queue *queue, ambi_buffer *to, size_t offse
 
 static ambi_status bridge(ambi_queue *to_queue, ambi_buffer *to, size_t to_offset, ambi_queue *from_queue,
                           ambi_buffer *from, size_t from_offset, size_t size) {
+    mapping *source;
     void *address;
-    TRY(ambi_map(from_queue, from, from_offset, size, AMBI_ACCESS_READ, &address));
+    TRY(mapping_open(from_queue, from, from_offset, size, &source, &address));
     ambi_status status = write_mapped(to_queue, to, to_offset, from, address, size);
-    TRY(INSIST(from->base.context, ambi_unmap(from_queue, from, address))); /* the caller could not */
+    TRY(mapping_close(from_queue, from, source));
     return status;
 }
 
@@ -36,6 +37,8 @@ ambi_status ambi_copy_between(ambi_queue *destination_queue, ambi_buffer *destin
     TRY(queue_enter_unrecorded(source_queue, __func__));
     TRY(buffer_check_range(destination_queue->base.context, destination, destination_offset, size));
     TRY(buffer_check_range(source_queue->base.context, source, source_offset, size));
+    TRY(transfer_admit(source_queue, source, source_offset, size, false));
+    TRY(transfer_admit(destination_queue, destination, destination_offset, size, true));
     if (destination->base.context == source->base.context)
         return copy_within(destination_queue, destination, destination_offset, source_queue, source, source_offset,
                            size);

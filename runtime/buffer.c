@@ -1,9 +1,9 @@
 #include "runtime/buffer.h"
 
 #include "runtime/descriptor.h"
+#include "runtime/headroom.h"
 #include "runtime/staging.h"
 #include "runtime/trace.h"
-#include "runtime/transfer.h"
 
 #include <string.h>
 
@@ -11,6 +11,7 @@ static void buffer_destroy(object *base) {
     ambi_buffer *self = (ambi_buffer *)base;
     ambi_context *context = base->context;
     buffer_abandon_mappings(self);
+    object_release((object *)self->loan);
     if (self->root != self)
         object_release(&self->root->base);
     else if (self->storage.block)
@@ -19,18 +20,18 @@ static void buffer_destroy(object *base) {
         context->backend->memory_destroy(context->driver, self->storage.memory);
 }
 
-/* A free block gathers the lanes of all its owners, and its next owner follows each. Only the number of those with a bit
- * of their own has a limit, so a buffer that others still use waits for them instead. */
+/* A free block gathers the lanes of all its owners, and its next owner follows each. Only the number of those with a
+ * bit of their own has a limit, so a buffer that others still use waits for them instead. */
 static size_t buffer_let_go(object *base) {
     const ambi_buffer *self = (const ambi_buffer *)base;
-    bool hands_on = self->storage.block && !self->mappings && !(atomic_load(&base->usage.lanes) & LANE_SHARED_BIT);
+    bool hands_on =
+        self->storage.block && !self->mappings.count && !(atomic_load(&base->usage.lanes) & LANE_SHARED_BIT);
     return hands_on ? HANDS_ON_USAGE : self->size;
 }
 
 const object_type buffer_type = {"buffer", sizeof(ambi_buffer), buffer_destroy, buffer_let_go};
 
-/* A root, until it is given another. */
-static ambi_buffer *new_buffer(ambi_context *context, size_t size) {
+ambi_buffer *buffer_create_bare(ambi_context *context, size_t size) {
     ambi_buffer *self = object_create(&buffer_type, context);
     if (!self) return NULL;
     self->birth = context_next_serial(context);
@@ -39,21 +40,42 @@ static ambi_buffer *new_buffer(ambi_context *context, size_t size) {
     return self;
 }
 
-static ambi_status check_size(const ambi_context *context, size_t size) {
+ambi_buffer *buffer_create_view(ambi_buffer *root, size_t offset, size_t size) {
+    ambi_buffer *self = buffer_create_bare(root->base.context, size);
+    if (!self) return NULL;
+    self->root = root;
+    object_retain(&root->base);
+    self->offset = offset;
+    return self;
+}
+
+ambi_status buffer_check_size(const ambi_context *context, size_t size) {
     const ambi_device_info *device_info = &context->device->info;
     if (size <= device_info->max_buffer_size) return AMBI_OK;
     return fail(AMBI_ERROR_OUT_OF_DEVICE_MEMORY, "a buffer of %zu bytes is more than %s allows in one (%llu); split it",
                 size, device_info->name, (unsigned long long)device_info->max_buffer_size);
 }
 
+ambi_status memory_trim(ambi_context *context) {
+    FOR_EACH_LANE(each, context, USAGE_EVERYTHING) TRY(staging_trim(each->staging));
+    return pool_trim(context->pool);
+}
+
+static ambi_status allocate(ambi_context *context, ambi_memory_kind kind, size_t size, allocation *storage) {
+    ambi_status status = pool_allocate(context->pool, kind, size, storage);
+    if (LIKELY(!is_out_of_memory(status))) return status;
+    TRY(memory_trim(context)); /* the pool has tried with its own slabs, but staging holds memory too */
+    return pool_allocate(context->pool, kind, size, storage);
+}
+
 ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t size, ambi_buffer **buffer) {
-    TRY(check_size(context, size));
-    ambi_buffer *self = new_buffer(context, size);
+    TRY(buffer_check_size(context, size));
+    ambi_buffer *self = buffer_create_bare(context, size);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     self->can_map = context->backend->can_map(context->driver, kind);
     uint64_t start = trace_now();
     /* An empty buffer still needs an address to give to kernels. */
-    ambi_status status = pool_allocate(context->pool, kind, size ? size : 1, &self->storage);
+    ambi_status status = allocate(context, kind, size ? size : 1, &self->storage);
     TRACE_HOST(start, "allocation", "buffer", "{sI}", "bytes", (json_int_t)size);
     if (status == AMBI_OK)
         *buffer = self;
@@ -77,6 +99,47 @@ byte_range buffer_bytes(const ambi_buffer *buffer, size_t offset, size_t size) {
     return (byte_range){address ? NULL : memory, start, start + size};
 }
 
+static ambi_status check_unmapped(buffer_use use) {
+    ambi_buffer *root = use.buffer->root;
+    if (!root->mappings.count) return AMBI_OK;
+    size_t end = use.offset + use.size;
+    os_lock(&root->base.context->lock);
+    const range_node *mapped = range_tree_find(root->mappings.writers, use.offset, end, NULL);
+    if (!mapped) mapped = range_tree_find(root->mappings.readers, use.offset, end, NULL);
+    size_t first = mapped && mapped->start > use.offset ? mapped->start : use.offset;
+    os_unlock(&root->base.context->lock);
+    if (!mapped) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT, "the buffer is mapped at offset %zu; call ambi_unmap() first",
+                first - use.buffer->offset);
+}
+
+ambi_status buffer_check_rivals(buffer_use use) {
+    ambi_buffer *root = use.buffer->root;
+    ambi_context *context = root->base.context;
+    if (!use.writes || !use.buffer->loan || !atomic_load(&context->has_rival_copies)) return AMBI_OK;
+    uintptr_t start = (uintptr_t)root->wrapped + use.offset;
+    const range_node *other = NULL;
+    os_lock(&context->lock);
+    do other = range_tree_find(context->loans, start, start + use.size, other);
+    while (other && ((const loan *)other->owner)->root == root);
+    os_unlock(&context->lock);
+    if (!other) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT,
+                "the memory to be written is wrapped twice, and %s has a copy for each buffer; wrap all of it first, "
+                "and then its parts",
+                context->device->info.name);
+}
+
+ambi_status buffer_admit(buffer_use use) {
+    TRY(check_unmapped(use));
+    loan *lent = use.buffer->loan;
+    if (!lent || !use.writes) return AMBI_OK;
+    TRY(buffer_check_rivals(use));
+    atomic_store(&use.buffer->root->has_changed, true);
+    if (!atomic_load(&lent->handles)) atomic_store(&lent->is_owed, true);
+    return AMBI_OK;
+}
+
 ambi_status buffer_order(ambi_buffer *buffer, lane *user) {
     ambi_buffer *root = buffer->root;
     if (buffer_is_ordered(buffer, user)) return AMBI_OK;
@@ -85,7 +148,8 @@ ambi_status buffer_order(ambi_buffer *buffer, lane *user) {
     return AMBI_OK;
 }
 
-ambi_status buffer_await_earlier_owners(ambi_buffer *buffer) {
+ambi_status buffer_expose(ambi_buffer *buffer) {
+    if (buffer->loan) atomic_store(&buffer->root->has_changed, true);
     return usage_wait(buffer->base.context, buffer->root->storage.inherited);
 }
 
@@ -103,46 +167,19 @@ ambi_status ambi_buffer_view(ambi_buffer *buffer, size_t offset, size_t size, am
     REQUIRE_RESULT(view);
     TRY(handle_enter(buffer, &buffer_type));
     TRY(buffer_check_range(buffer->base.context, buffer, offset, size));
-    ambi_buffer *self = new_buffer(buffer->base.context, size);
+    ambi_buffer *self = buffer_create_view(buffer->root, buffer->offset + offset, size);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    self->root = buffer->root;
-    object_retain(&self->root->base);
-    self->offset = buffer->offset + offset;
+    if (buffer->loan) {
+        self->loan = buffer->loan;
+        object_retain(&self->loan->base);
+        atomic_fetch_add(&self->loan->handles, 1);
+    }
     *view = object_publish(&self->base, AMBI_OK);
     return AMBI_OK;
 }
 
-static ambi_status wrap_in_place(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer) {
-    *buffer = new_buffer(context, size);
-    if (!*buffer) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    backend_memory *wrapper;
-    TRY(BACKEND(context, wrap, context->driver, memory, size, &wrapper));
-    (*buffer)->storage = (allocation){.memory = wrapper, .serial = context_next_serial(context), .slab_size = size};
-    (*buffer)->can_map = true;
-    return AMBI_OK;
-}
-
-static ambi_status wrap_a_copy(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer) {
-    TRY(buffer_create(context, AMBI_MEMORY_DEVICE, size, buffer));
-    (*buffer)->can_map = false;
-    return transfer_initialise(*buffer, memory);
-}
-
-ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer) {
-    REQUIRE_RESULT(buffer);
-    TRY(handle_enter(context, &context_type));
-    if (size > 0) REQUIRE(memory);
-    TRY(check_size(context, size));
-    bool in_place = context->backend->wrap && context->device->facts->shares_host_memory && size > 0;
-    ambi_buffer *self = NULL;
-    ambi_status status = (in_place ? wrap_in_place : wrap_a_copy)(context, memory, size, &self);
-    if (status == AMBI_OK) self->wrapped = memory;
-    *buffer = object_publish((object *)self, status);
-    return status;
-}
-
 ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buffer) {
-    ambi_buffer *self = new_buffer(context, 0);
+    ambi_buffer *self = buffer_create_bare(context, 0);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     backend_adopted adopted;
     ambi_status status = BACKEND(context, memory_adopt, context->driver, native, &adopted);
@@ -172,17 +209,22 @@ ambi_status ambi_buffer_get_address(ambi_buffer *buffer, uint64_t *address) {
         return fail(
             AMBI_ERROR_UNSUPPORTED,
             "OpenCL buffers have no lasting address; pass the buffer as an argument, and store offsets into it");
-    TRY(buffer_await_earlier_owners(buffer));
+    TRY(buffer_expose(buffer));
     *address = context->backend->address(buffer->root->storage.memory) + buffer->offset;
     return AMBI_OK;
 }
 
 ambi_status ambi_buffer_retain(ambi_buffer *buffer) {
-    return handle_retain(buffer, &buffer_type);
+    TRY(handle_retain(buffer, &buffer_type));
+    if (buffer->loan) atomic_fetch_add(&buffer->loan->handles, 1);
+    return AMBI_OK;
 }
 
 ambi_status ambi_buffer_release(ambi_buffer *buffer) {
-    return handle_release(buffer, &buffer_type);
+    loan *lent = handle_is_live(buffer, &buffer_type) ? buffer->loan : NULL;
+    ambi_status status = lent ? lent->drop_handle(lent) : AMBI_OK;
+    TRY(handle_release(buffer, &buffer_type));
+    return status;
 }
 
 ambi_status ambi_memory_get_stats(ambi_context *context, ambi_memory_stats *stats) {
@@ -200,6 +242,5 @@ ambi_status ambi_memory_get_stats(ambi_context *context, ambi_memory_stats *stat
 
 ambi_status ambi_memory_trim(ambi_context *context) {
     TRY(handle_enter(context, &context_type));
-    FOR_EACH_LANE(each, context, USAGE_EVERYTHING) TRY(staging_trim(each->staging));
-    return pool_trim(context->pool);
+    return memory_trim(context);
 }

@@ -4,6 +4,24 @@
 
 #include "runtime/lane.h"
 #include "runtime/pool.h"
+#include "runtime/range_tree.h"
+
+/* Memory of the caller's that the device has only a copy of. The buffer that wraps it and its views share this. */
+typedef struct loan {
+    object base;
+    range_node host;
+    ambi_buffer *root;   /* the copy, which may hold other loans too; valid while there are handles */
+    atomic_uint handles; /* of all those buffers */
+    atomic_bool is_owed; /* a graph has changed the copy since the last of them went */
+    ambi_status (*drop_handle)(struct loan *self); /* called before one of those is released */
+} loan;
+
+/* A root's open mappings, under the context's lock. */
+typedef struct {
+    range_node *by_address;
+    range_node *readers, *writers; /* by their bytes; an empty mapping is in neither */
+    atomic_size_t count;
+} mapping_set;
 
 struct ambi_buffer {
     object base;
@@ -11,6 +29,7 @@ struct ambi_buffer {
     ambi_buffer *root; /* a view holds a reference to it, and usage is noted there */
     size_t offset;
     size_t size;
+    loan *loan; /* with a reference; or NULL */
 
     /* Only in a root. */
     allocation storage;    /* with no block, it is the caller's own: wrapped in place, or adopted */
@@ -20,7 +39,8 @@ struct ambi_buffer {
     atomic_bool knows_pages;
     bool can_map;
     _Atomic uint64_t ordered_lanes; /* those that already come after storage.inherited */
-    struct mapping *mappings;       /* under the context's lock */
+    atomic_bool has_changed;        /* a command may have written to a copy of wrapped memory */
+    mapping_set mappings;
 };
 
 extern const object_type buffer_type;
@@ -30,6 +50,16 @@ void buffer_abandon_mappings(ambi_buffer *root);
 
 /* With a reference and no handle. */
 ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t size, ambi_buffer **buffer);
+
+/* The same with no memory yet, and a view of a range that has been checked. NULL if memory is short. */
+ambi_buffer *buffer_create_bare(ambi_context *context, size_t size);
+ambi_buffer *buffer_create_view(ambi_buffer *root, size_t offset, size_t size);
+
+/* Returns all that is unused to the driver. The caller holds no staging lock. */
+ambi_status memory_trim(ambi_context *context);
+
+/* Fails if the device allows no buffer of that size. */
+ambi_status buffer_check_size(const ambi_context *context, size_t size);
 
 /* Returns the user's handle. */
 ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buffer);
@@ -46,6 +76,25 @@ static inline ambi_status buffer_check_range(const ambi_context *context, const 
 /* The same for a box, whose pitches it fills in. */
 ambi_status buffer_check_box(const ambi_context *context, const ambi_buffer *buffer, ambi_layout *layout,
                              ambi_extent extent);
+
+/* Bytes that a command is about to touch. */
+typedef struct {
+    ambi_buffer *buffer;
+    size_t offset; /* in its root */
+    size_t size;
+    bool writes;
+} buffer_use;
+
+static inline bool context_watches_buffers(const ambi_context *context) {
+    return UNLIKELY(atomic_load_explicit(&context->watched, memory_order_relaxed));
+}
+
+/* For each use that the user queues while the context watches buffers. Fails if the bytes are mapped, and notes a
+ * change to a copy of wrapped memory. */
+ambi_status buffer_admit(buffer_use use);
+
+/* Fails if the use writes to wrapped memory of which the device has a second copy. */
+ambi_status buffer_check_rivals(buffer_use use);
 
 /* The address of the caller's own memory, wrapped in place or adopted. 0 for the pool's, which is aligned for any type,
  * and where the backend has no addresses. */
@@ -85,7 +134,7 @@ static inline bool buffer_is_ordered(const ambi_buffer *buffer, const lane *user
 /* Before a command on the buffer: puts the lane after the work of its memory's earlier owners. */
 ambi_status buffer_order(ambi_buffer *buffer, lane *user);
 
-/* The same by waiting, before work that Ambi will not see and so cannot order. */
-ambi_status buffer_await_earlier_owners(ambi_buffer *buffer);
+/* The same by waiting, before work that Ambi will not see: it cannot order that, and must take it for a change. */
+ambi_status buffer_expose(ambi_buffer *buffer);
 
 #endif

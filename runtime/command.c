@@ -8,6 +8,42 @@ host_range place_host_range(const backend_place *place, ambi_extent extent) {
     return (host_range){start, start + extent_span(extent, place->row_pitch, place->slice_pitch)};
 }
 
+static ambi_status visit_arguments(const launch_command *launch, buffer_visitor *visit, void *argument) {
+    const spirv_kernel *signature = launch->kernel->signature;
+    for (uint32_t i = 0; i < signature->arg_count; i++) {
+        ambi_buffer *buffer =
+            launch->args[i].kind == AMBI_ARG_BUFFER ? (ambi_buffer *)launch->args[i].as.pointer : NULL;
+        if (!buffer) continue;
+        ambi_status status =
+            visit((buffer_use){buffer, buffer->offset, buffer->size, signature->args[i].may_write}, argument);
+        if (status != AMBI_OK)
+            return fail(status, "kernel \"%s\", argument %u: %s", launch->kernel->info->name, i, ambi_error_message());
+    }
+    return AMBI_OK;
+}
+
+ambi_status command_visit_buffers(const command *self, buffer_visitor *visit, void *argument) {
+    if (self->kind == COMMAND_LAUNCH) return visit_arguments(&self->launch, visit, argument);
+    if (self->kind == COMMAND_FILL)
+        return visit((buffer_use){self->fill.buffer, self->fill.offset, self->fill.size, true}, argument);
+    const copy_command *copy = &self->copy;
+    for (size_t i = 0; i < COUNT_OF(copy->buffers); i++) {
+        const backend_place *place = i == 0 ? &copy->bytes.to : &copy->bytes.from;
+        size_t span = extent_span(copy->bytes.extent, place->row_pitch, place->slice_pitch);
+        if (copy->buffers[i]) TRY(visit((buffer_use){copy->buffers[i], place->offset, span, i == 0}, argument));
+    }
+    return AMBI_OK;
+}
+
+static ambi_status admit(buffer_use use, void *unused) {
+    (void)unused;
+    return buffer_admit(use);
+}
+
+ambi_status command_admit(const command *self) {
+    return command_visit_buffers(self, admit, NULL);
+}
+
 static inline ambi_status order_copy(const copy_command *copy, lane *runner) {
     for (size_t i = 0; i < COUNT_OF(copy->buffers); i++)
         if (copy->buffers[i] && !buffer_is_ordered(copy->buffers[i], runner))

@@ -58,6 +58,13 @@ static inline bool command_writes_host(const command *self) {
     return self->kind == COMMAND_COPY && !self->copy.buffers[0];
 }
 
+/* Calls `visit` for each buffer that it touches, until one call fails. */
+typedef ambi_status buffer_visitor(buffer_use use, void *argument);
+ambi_status command_visit_buffers(const command *self, buffer_visitor *visit, void *argument);
+
+/* buffer_admit() for each of them. */
+ambi_status command_admit(const command *self);
+
 /* The steps of running it: order it before lane_begin(), then note its usage and issue it. */
 ambi_status command_order(const command *self, lane *runner);
 void command_note_usage(const command *self, usage use);

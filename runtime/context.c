@@ -16,8 +16,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-ambi_status context_refuse(const ambi_context *context) {
+ambi_status context_check_fully(const ambi_context *context) {
     TRY(process_check());
+    if (!atomic_load(&context->lost)) return AMBI_OK;
     /* Whoever is told of the loss may free the memory of transfers that were queued. */
     while (atomic_load(&context->host_moves) > 0) os_yield();
     return fail(AMBI_ERROR_DEVICE_LOST,

@@ -31,13 +31,16 @@ struct ambi_context {
     struct formula_cache *formulas;
     struct fusion_cache *fusions; /* NULL if AMBI_FUSION is off */
 
-    _Atomic uint64_t clock;       /* the time of the newest command */
-    _Atomic uint64_t serial;      /* names things whose addresses may be reused */
+    _Atomic uint64_t clock;  /* the time of the newest command */
+    _Atomic uint64_t serial; /* names things whose addresses may be reused */
     retired_objects retired;
     usage_log indirect_usage; /* of kernels that may touch any buffer */
 
-    os_mutex lock; /* for `lanes`, `retired`, `loss`, and the mappings of buffers */
+    os_mutex lock; /* for `lanes`, `retired`, `loss`, `loans`, and the mappings of buffers */
     atomic_bool lost;
+    atomic_uint watched; /* open mappings and wrapped copies; while there are none, no use of a buffer needs a check */
+    struct range_node *loans;     /* by host address, those that have handles */
+    atomic_bool has_rival_copies; /* two of them have overlapped without sharing a copy */
     char loss[256];
     atomic_uint host_moves; /* copies to or from the user's memory that Ambi's threads are in the middle of */
     ambi_context *next_in_process;
@@ -49,12 +52,11 @@ extern const object_type context_type;
 /* Returns the user's handle. `native` is NULL, or the application's own context. */
 ambi_status context_create(const device *chosen, void *native, const ambi_context_desc *desc, ambi_context **context);
 
-/* The error of a context that context_check() refuses. */
-ambi_status context_refuse(const ambi_context *context) __attribute__((cold));
+ambi_status context_check_fully(const ambi_context *context) __attribute__((cold));
 
-/* Fails if the device is lost, or this is a forked child. */
+/* Fails if the device is lost, or process_check() does. */
 static inline ambi_status context_check(const ambi_context *context) {
-    return UNLIKELY(process_is_forked() || atomic_load(&context->lost)) ? context_refuse(context) : AMBI_OK;
+    return UNLIKELY(process_needs_check() || atomic_load(&context->lost)) ? context_check_fully(context) : AMBI_OK;
 }
 
 /* handle_check(), and that the handle's context can still be used. */

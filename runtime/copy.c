@@ -1,6 +1,7 @@
 /* Copies and fills that stay on the device. */
 #include "runtime/box.h"
 #include "runtime/graph.h"
+#include "runtime/transfer.h"
 
 static ambi_status submit_copy(ambi_queue *queue, ambi_buffer *to, ambi_layout to_layout, ambi_buffer *from,
                                ambi_layout from_layout, ambi_extent extent) {
@@ -17,14 +18,16 @@ static ambi_status submit_copy(ambi_queue *queue, ambi_buffer *to, ambi_layout t
     return AMBI_OK;
 }
 
+static size_t span_of(ambi_layout layout, ambi_extent extent) {
+    return extent_span(extent, layout.row_pitch, layout.slice_pitch);
+}
+
 /* Drivers refuse ranges that overlap, and boxes of different pitches inside one allocation. */
 static bool needs_detour(const ambi_buffer *to, ambi_layout to_layout, const ambi_buffer *from, ambi_layout from_layout,
                          ambi_extent extent) {
     if (to->root->storage.memory == from->root->storage.memory && !extent_is_linear(extent)) return true;
-    size_t to_span = extent_span(extent, to_layout.row_pitch, to_layout.slice_pitch);
-    size_t from_span = extent_span(extent, from_layout.row_pitch, from_layout.slice_pitch);
-    return bytes_overlap(buffer_bytes(to, to_layout.offset, to_span),
-                         buffer_bytes(from, from_layout.offset, from_span));
+    return bytes_overlap(buffer_bytes(to, to_layout.offset, span_of(to_layout, extent)),
+                         buffer_bytes(from, from_layout.offset, span_of(from_layout, extent)));
 }
 
 ambi_status ambi_copy_box(ambi_queue *queue, ambi_buffer *destination, ambi_layout destination_layout,
@@ -34,6 +37,8 @@ ambi_status ambi_copy_box(ambi_queue *queue, ambi_buffer *destination, ambi_layo
     TRY(buffer_check_box(context, destination, &destination_layout, extent));
     TRY(buffer_check_box(context, source, &source_layout, extent));
     if (extent_is_empty(extent)) return AMBI_OK;
+    TRY(transfer_admit(queue, source, source_layout.offset, span_of(source_layout, extent), false));
+    TRY(transfer_admit(queue, destination, destination_layout.offset, span_of(destination_layout, extent), true));
     if (!needs_detour(destination, destination_layout, source, source_layout, extent))
         return submit_copy(queue, destination, destination_layout, source, source_layout, extent);
 
@@ -63,6 +68,7 @@ ambi_status ambi_fill(ambi_queue *queue, ambi_buffer *buffer, size_t offset, con
     if (size % pattern_size != 0)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%zu bytes are not a whole number of %zu-byte patterns", size,
                     pattern_size);
+    TRY(transfer_admit(queue, buffer, offset, size, true));
 
     /* Drivers want the pattern aligned. An unaligned fill is a rotated pattern, with shorter pieces at its ends. */
     uintptr_t base = queue->base.context->backend->address ? buffer_outside_address(buffer->root) : 0;

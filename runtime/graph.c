@@ -3,6 +3,7 @@
 
 #include "runtime/descriptor.h"
 #include "runtime/fusion.h"
+#include "runtime/wrap.h"
 
 #include <stdlib.h>
 
@@ -223,12 +224,21 @@ static ambi_status replay(ambi_graph *self, lane *runner) {
     return context_check(context);
 }
 
+/* It looks at the nodes themselves, so that fusion does not decide what is refused. */
+static ambi_status replay_watched(ambi_graph *self, ambi_queue *queue) {
+    for (size_t i = 0; i < self->count; i++) TRY(command_admit(&self->nodes[i].order));
+    TRY(replay(self, queue->lane));
+    for (size_t i = 0; i < self->count; i++) TRY(wrap_follow_replay(queue, &self->nodes[i].order));
+    return AMBI_OK;
+}
+
 ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(handle_check_in(queue->base.context, graph, &graph_type));
     object_collect(queue->base.context); /* updates retire recordings and fused launches */
     os_lock(&graph->lock);
-    ambi_status status = replay(graph, queue->lane);
+    ambi_status status =
+        context_watches_buffers(queue->base.context) ? replay_watched(graph, queue) : replay(graph, queue->lane);
     os_unlock(&graph->lock);
     return status;
 }

@@ -1,8 +1,9 @@
 #include "runtime/image.h"
 
+#include "runtime/buffer.h"
 #include "runtime/descriptor.h"
 #include "runtime/grid.h"
-#include "runtime/pool.h"
+#include "runtime/headroom.h"
 #include "runtime/queue.h"
 
 #include <stdlib.h>
@@ -28,7 +29,9 @@ static size_t image_let_go(object *base) {
 
 static void image_destroy(object *base) {
     ambi_image *self = (ambi_image *)base;
-    if (self->handle) base->context->backend->image_destroy(base->context->driver, self->handle);
+    if (!self->handle) return;
+    base->context->backend->image_destroy(base->context->driver, self->handle);
+    headroom_give_back(base->context, image_size(&self->desc));
 }
 
 static void sampler_destroy(object *base) {
@@ -59,15 +62,28 @@ static ambi_status check_image_desc(const ambi_context *context, const ambi_imag
     return AMBI_OK;
 }
 
-static ambi_status image_open(ambi_image *self) {
+static ambi_status ask_driver(ambi_image *self) {
     ambi_context *context = self->base.context;
+    TRY(headroom_take(context, image_size(&self->desc)));
     backend_image *handle;
     ambi_status status = BACKEND(context, image_create, context->driver, &self->desc, &handle);
-    if (status == AMBI_ERROR_OUT_OF_DEVICE_MEMORY) {
-        TRY(pool_trim(context->pool));
-        status = BACKEND(context, image_create, context->driver, &self->desc, &handle);
+    if (status == AMBI_OK)
+        self->handle = handle;
+    else
+        headroom_give_back(context, image_size(&self->desc));
+    return status;
+}
+
+static ambi_status image_open(ambi_image *self) {
+    ambi_context *context = self->base.context;
+    ambi_status status = ask_driver(self);
+    if (is_out_of_memory(status)) {
+        TRY(memory_trim(context));
+        status = ask_driver(self);
     }
-    if (status == AMBI_OK) self->handle = handle;
+    if (is_out_of_memory(status))
+        error_set("cannot allocate an image of %zu bytes on %s (%s)", image_size(&self->desc),
+                  context->device->info.name, ambi_error_message());
     if (status == AMBI_ERROR_UNSUPPORTED)
         error_set("%s has no image of that format (%s); four channels are the most widely supported",
                   context->device->info.name, ambi_error_message());

@@ -98,7 +98,7 @@ ambi_status ambi_opencl_get_buffer(ambi_buffer *buffer, cl_mem *native, size_t *
     REQUIRE_RESULT(native);
     REQUIRE(offset);
     TRY(enter(buffer, &buffer_type, AMBI_BACKEND_OPENCL));
-    TRY(buffer_await_earlier_owners(buffer));
+    TRY(buffer_expose(buffer));
     *native = buffer->base.context->backend->memory_expose(buffer->root->storage.memory);
     *offset = buffer->offset;
     return AMBI_OK;
@@ -139,7 +139,7 @@ ambi_status ambi_level_zero_get_queue(ambi_queue *queue, ze_command_list_handle_
 ambi_status ambi_level_zero_get_buffer(ambi_buffer *buffer, void **native) {
     REQUIRE_RESULT(native);
     TRY(enter(buffer, &buffer_type, AMBI_BACKEND_LEVEL_ZERO));
-    TRY(buffer_await_earlier_owners(buffer));
+    TRY(buffer_expose(buffer));
     *native = (char *)buffer->base.context->backend->memory_expose(buffer->root->storage.memory) + buffer->offset;
     return AMBI_OK;
 }

@@ -56,6 +56,7 @@ static ambi_status add_mark(lane *self, ambi_status (*end)(lane *, ambi_status),
     ambi_event *mark = object_create(&event_type, self->context);
     if (!mark) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     mark->lane = self;
+    if (self->timing) mark->queued_at = os_nanoseconds();
     mark->time = lane_begin(self).time;
     mark->position = self->commands;
     backend_event *handle = NULL;
@@ -151,6 +152,7 @@ static ambi_event *pop_done_mark(lane *self) {
     os_lock(&self->event_lock);
     ambi_event *mark = self->oldest;
     if (mark && mark->time <= atomic_load(&self->done_time)) {
+        if (self->timing) mark->known_done_at = os_nanoseconds();
         self->oldest = mark->next;
         if (!self->oldest) self->newest = NULL;
     } else {
@@ -292,6 +294,15 @@ HOT ambi_status lane_finish(lane *self) {
     TRY(wait_for_all(self));
     object_sweep(self->context);
     return AMBI_OK;
+}
+
+void lane_finish_at_exit(lane *self) {
+    if (lane_is_idle(self) || context_check(self->context) != AMBI_OK) return;
+    uint64_t time = atomic_load(&self->last_time);
+    if (!self->context->backend->finish || !process_needs_check())
+        (void)wait_until(self, time);
+    else if (BACKEND(self->context, finish, self->queue) == AMBI_OK)
+        lane_advance(self, time);
 }
 
 ambi_status lane_finish_or_lose(lane *self) {

@@ -18,11 +18,13 @@ typedef struct {
 struct ambi_event {
     object base;
     backend_event *handle;
-    lane *lane;           /* NULL for a gate */
-    uint64_t time;        /* every command of the lane up to this time comes before it */
-    uint64_t position;    /* the lane's command count when it was queued */
-    ambi_event *next;     /* in the lane's list, which is in order of time */
-    ambi_event *previous; /* stale in the oldest */
+    lane *lane;                     /* NULL for a gate */
+    uint64_t time;                  /* every command of the lane up to this time comes before it */
+    uint64_t position;              /* the lane's command count when it was queued */
+    uint64_t queued_at;             /* on a timing lane, by the host's clock */
+    _Atomic uint64_t known_done_at; /* likewise; 0 until then */
+    ambi_event *next;               /* in the lane's list, which is in order of time */
+    ambi_event *previous;           /* stale in the oldest */
 };
 
 struct lane {
@@ -49,7 +51,7 @@ struct lane {
     os_mutex event_lock; /* for the list of marks that are not known to be done; it holds a reference to each */
     _Atomic(ambi_event *) oldest; /* without the lock, it may be tested for NULL */
     ambi_event *newest;
-    host_range host_writes; /* covers what it may write until host_writes_time; under event_lock too */
+    host_range host_writes;       /* covers what it may write until host_writes_time; under event_lock too */
     _Atomic(object *) first_held; /* the retired objects that wait for it; likewise, and it may be tested for NULL */
     object *last_held;
 
@@ -72,7 +74,8 @@ void lanes_destroy(ambi_context *context);
 lane *usage_next_lane(const ambi_context *context, usage use, uint32_t from);
 
 #define FOR_EACH_LANE(each, context, use)                                                                              \
-    for (lane * (each) = usage_next_lane(context, use, 0); (each); (each) = usage_next_lane(context, use, (each)->number + 1))
+    for (lane * (each) = usage_next_lane(context, use, 0); (each);                                                     \
+         (each) = usage_next_lane(context, use, (each)->number + 1))
 
 /* ---- Submitting: note the usage that lane_begin() returns on all that the command touches ---- */
 
@@ -138,6 +141,9 @@ ambi_status lane_follow(lane *self, usage earlier);
 
 ambi_status lane_flush(lane *self);
 ambi_status lane_finish(lane *self); /* it also sweeps */
+
+/* After a signal it does without the submit lock where the backend allows, as the interrupted thread may hold that. */
+void lane_finish_at_exit(lane *self);
 
 /* For a call that may not return while the device can still touch its caller's memory. */
 ambi_status lane_finish_or_lose(lane *self);

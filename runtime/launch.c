@@ -15,6 +15,7 @@ static ambi_status launch_anew(ambi_queue *queue, ambi_kernel *kernel, const amb
     order.launch.args = args;
     TRY(kernel_plan(kernel, range, args, &order.launch.grid, &order.launch.binding));
     repeat_remember(&order.launch, range);
+    if (context_watches_buffers(queue->base.context) && !atomic_load(&queue->recording)) TRY(command_admit(&order));
     return queue_submit(queue, &order);
 }
 

@@ -1,5 +1,5 @@
-/* Mapping: the backend's own where the host can reach the memory, and otherwise a copy in host memory. */
-#include "runtime/buffer.h"
+#include "runtime/map.h"
+
 #include "runtime/transfer.h"
 
 #include <stdlib.h>
@@ -7,9 +7,9 @@
 enum { COPY_ALIGNMENT = 128 };
 
 /* A range that the host holds. An object, since queued commands may still use a copy when it is unmapped. */
-typedef struct mapping {
+struct mapping {
     object base;
-    struct mapping *next;
+    range_node bytes, at_address; /* in its root's mapping_set */
     void *address;
     size_t offset; /* in the root */
     size_t size;
@@ -17,42 +17,71 @@ typedef struct mapping {
     lane *lane;        /* that it was mapped on */
     usage arrival;     /* of the command that brings it to the host */
     bool owns_address; /* it is a copy, to be freed */
-} mapping;
+};
 
 static void mapping_destroy(object *base) {
     mapping *self = (mapping *)base;
     if (self->owns_address) free(self->address);
 }
 
-static const object_type mapping_type = {"mapping", sizeof(mapping), mapping_destroy, NULL};
+static size_t mapping_let_go(object *base) {
+    const mapping *self = (mapping *)base;
+    return self->owns_address ? self->size : 0;
+}
 
-static void remember(ambi_buffer *root, mapping *range) {
+static const object_type mapping_type = {"mapping", sizeof(mapping), mapping_destroy, mapping_let_go};
+
+/* ---- The user's open mappings ---- */
+
+static range_node **tree_for(ambi_buffer *root, const mapping *range) {
+    return range->access & AMBI_ACCESS_WRITE ? &root->mappings.writers : &root->mappings.readers;
+}
+
+/* OpenCL refuses a mapping that overlaps one for writing, and of two copies the one unmapped last would win. */
+static bool claim_bytes(ambi_buffer *root, mapping *range) {
+    ambi_context *context = root->base.context;
+    size_t start = range->offset, end = start + range->size;
+    range->bytes = (range_node){.start = start, .end = end, .serial = context_next_serial(context), .owner = range};
+    os_lock(&context->lock);
+    bool clashes = range_tree_find(root->mappings.writers, start, end, NULL) ||
+                   ((range->access & AMBI_ACCESS_WRITE) && range_tree_find(root->mappings.readers, start, end, NULL));
+    if (!clashes) {
+        if (range->size > 0) range_tree_add(tree_for(root, range), &range->bytes);
+        root->mappings.count++;
+        context->watched++;
+    }
+    os_unlock(&context->lock);
+    return !clashes;
+}
+
+static void free_bytes(ambi_buffer *root, mapping *range) {
+    ambi_context *context = root->base.context;
+    os_lock(&context->lock);
+    if (range->size > 0) range_tree_remove(tree_for(root, range), &range->bytes);
+    root->mappings.count--;
+    context->watched--;
+    os_unlock(&context->lock);
+}
+
+static void remember_address(ambi_buffer *root, mapping *range) {
+    uintptr_t address = (uintptr_t)range->address;
+    range->at_address =
+        (range_node){.start = address, .end = address + 1, .serial = range->bytes.serial, .owner = range};
     os_lock(&root->base.context->lock);
-    range->next = root->mappings;
-    root->mappings = range;
+    range_tree_add(&root->mappings.by_address, &range->at_address);
     os_unlock(&root->base.context->lock);
 }
 
-static mapping *forget(ambi_buffer *root, const void *address) {
+/* The newest of those that have the address. */
+static mapping *forget_address(ambi_buffer *root, const void *address) {
     os_lock(&root->base.context->lock);
-    mapping **link = &root->mappings;
-    while (*link && (*link)->address != address) link = &(*link)->next;
-    mapping *range = *link;
-    if (range) *link = range->next;
+    range_node *found = range_tree_find(root->mappings.by_address, (uintptr_t)address, (uintptr_t)address + 1, NULL);
+    if (found) range_tree_remove(&root->mappings.by_address, found);
     os_unlock(&root->base.context->lock);
-    return range;
+    return found ? found->owner : NULL;
 }
 
-/* OpenCL refuses such a mapping, and of two copies the one unmapped last would win. */
-static bool clashes_with_another(ambi_buffer *root, size_t offset, size_t size, ambi_access access) {
-    bool clashes = false;
-    os_lock(&root->base.context->lock);
-    for (const mapping *other = root->mappings; other && size > 0; other = other->next)
-        clashes |= ((access | other->access) & AMBI_ACCESS_WRITE) && other->size > 0 &&
-                   offset < other->offset + other->size && other->offset < offset + size;
-    os_unlock(&root->base.context->lock);
-    return clashes;
-}
+/* ---- Mapping ---- */
 
 static ambi_status map_in_place(lane *runner, ambi_buffer *root, mapping *range) {
     TRY(buffer_order(root, runner));
@@ -66,8 +95,9 @@ static ambi_status map_a_copy(ambi_queue *queue, ambi_buffer *root, mapping *ran
     range->address = root->wrapped ? (char *)root->wrapped + range->offset
                                    : aligned_alloc(COPY_ALIGNMENT, (range->size / COPY_ALIGNMENT + 1) * COPY_ALIGNMENT);
     if (!range->address) return fail_host_memory();
-    if (!(range->access & AMBI_ACCESS_READ)) return AMBI_OK;
-    return transfer_linear(queue, root, range->offset, range->address, range->size, TRANSFER_TO_HOST | blocking);
+    if (!(range->access & AMBI_ACCESS_READ) || (root->wrapped && !atomic_load(&root->has_changed))) return AMBI_OK;
+    return transfer_linear(queue, root, range->offset, range->address, range->size,
+                           (root->wrapped ? TRANSFER_CHANGES_TO_HOST : TRANSFER_TO_HOST) | blocking);
 }
 
 static bool is_in_place(const ambi_buffer *root, const mapping *range) {
@@ -80,6 +110,36 @@ static void mapping_end(lane *runner, ambi_buffer *root, mapping *range) {
     object_release(&range->base);
 }
 
+static mapping *mapping_create(ambi_queue *queue, size_t offset, size_t size, ambi_access access) {
+    object_collect(queue->base.context);
+    mapping *range = object_create(&mapping_type, queue->base.context);
+    if (!range) return NULL;
+    range->lane = queue->lane;
+    range->offset = offset;
+    range->size = size;
+    range->access = access;
+    return range;
+}
+
+static ambi_status mapping_start(ambi_queue *queue, ambi_buffer *root, mapping *range, unsigned blocking) {
+    TRY(is_in_place(root, range) ? map_in_place(queue->lane, root, range) : map_a_copy(queue, root, range, blocking));
+    range->arrival = lane_so_far(queue->lane);
+    usage_note(&root->base.usage, range->arrival); /* a staged read ends after its last command on the buffer */
+    lane_note_host_writes(queue->lane,
+                          (host_range){(uintptr_t)range->address, (uintptr_t)range->address + range->size});
+    return blocking ? lane_finish_or_lose(queue->lane) : AMBI_OK;
+}
+
+ambi_status mapping_open(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size, mapping **opened,
+                         void **address) {
+    mapping *range = *opened = mapping_create(queue, buffer->offset + offset, size, AMBI_ACCESS_READ);
+    if (!range) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    ambi_status status = mapping_start(queue, buffer->root, range, TRANSFER_BLOCKING);
+    *address = range->address;
+    if (status != AMBI_OK) mapping_end(queue->lane, buffer->root, range);
+    return status;
+}
+
 static ambi_status map(const char *call, ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,
                        ambi_access access, unsigned blocking, void **address) {
     REQUIRE_RESULT(address);
@@ -87,31 +147,26 @@ static ambi_status map(const char *call, ambi_queue *queue, ambi_buffer *buffer,
     TRY(buffer_check_range(queue->base.context, buffer, offset, size));
     if (access < AMBI_ACCESS_READ || access > AMBI_ACCESS_READ_WRITE)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%d is not an ambi_access", (int)access);
-    if (clashes_with_another(buffer->root, buffer->offset + offset, size, access))
+    TRY(buffer_check_rivals((buffer_use){buffer, buffer->offset + offset, size, access & AMBI_ACCESS_WRITE}));
+
+    ambi_buffer *root = buffer->root;
+    mapping *range = mapping_create(queue, buffer->offset + offset, size, access);
+    if (!range) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    if (!claim_bytes(root, range)) {
+        object_release(&range->base);
         return fail(AMBI_ERROR_INVALID_ARGUMENT,
                     "some of the %zu bytes at offset %zu are mapped already, and only mappings for reading may overlap",
                     size, offset);
-
-    mapping *range = object_create(&mapping_type, queue->base.context);
-    if (!range) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    range->lane = queue->lane;
-    range->offset = buffer->offset + offset;
-    range->size = size;
-    range->access = access;
-    ambi_buffer *root = buffer->root;
-    ambi_status status =
-        is_in_place(root, range) ? map_in_place(queue->lane, root, range) : map_a_copy(queue, root, range, blocking);
-    if (status != AMBI_OK) {
-        mapping_end(queue->lane, root, range);
-        return status;
     }
-    range->arrival = lane_so_far(queue->lane);
-    usage_note(&root->base.usage, range->arrival); /* a staged read ends after its last command on the buffer */
-    remember(root, range);
-    lane_note_host_writes(queue->lane, (host_range){(uintptr_t)range->address, (uintptr_t)range->address + size});
-    if (blocking) TRY(lane_finish_or_lose(queue->lane));
-    *address = range->address;
-    return AMBI_OK;
+    ambi_status status = mapping_start(queue, root, range, blocking);
+    if (status == AMBI_OK) {
+        *address = range->address;
+        remember_address(root, range);
+    } else {
+        free_bytes(root, range);
+        mapping_end(queue->lane, root, range);
+    }
+    return status;
 }
 
 ambi_status ambi_map(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size, ambi_access access,
@@ -123,6 +178,8 @@ ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset
                            void **address) {
     return map(__func__, queue, buffer, offset, size, access, 0, address);
 }
+
+/* ---- Unmapping ---- */
 
 static ambi_status unmap_in_place(lane *runner, ambi_buffer *root, const mapping *range) {
     if (!runner->context->backend->unmap) return AMBI_OK;
@@ -138,10 +195,21 @@ static ambi_status unmap_a_copy(ambi_queue *queue, ambi_buffer *root, const mapp
                            TRANSFER_TO_DEVICE | TRANSFER_BLOCKING);
 }
 
+static ambi_status unmap(ambi_queue *queue, ambi_buffer *root, const mapping *range) {
+    return is_in_place(root, range) ? unmap_in_place(queue->lane, root, range) : unmap_a_copy(queue, root, range);
+}
+
+ambi_status mapping_close(ambi_queue *queue, ambi_buffer *buffer, mapping *range) {
+    ambi_status status = INSIST(queue->base.context, unmap(queue, buffer->root, range));
+    mapping_end(queue->lane, buffer->root, range);
+    return status;
+}
+
 void buffer_abandon_mappings(ambi_buffer *root) {
-    while (root->mappings) {
-        mapping *range = root->mappings;
-        root->mappings = range->next;
+    for (range_node *first; (first = range_tree_find(root->mappings.by_address, 0, UINTPTR_MAX, NULL));) {
+        mapping *range = first->owner;
+        range_tree_remove(&root->mappings.by_address, first);
+        free_bytes(root, range);
         /* The memory's next owner must not find it mapped. */
         if (is_in_place(root, range) && context_check(root->base.context) == AMBI_OK)
             (void)INSIST(root->base.context, unmap_in_place(range->lane, root, range));
@@ -153,15 +221,16 @@ ambi_status ambi_unmap(ambi_queue *queue, ambi_buffer *buffer, void *address) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(handle_check_in(queue->base.context, buffer, &buffer_type));
     ambi_buffer *root = buffer->root;
-    mapping *range = forget(root, address);
+    mapping *range = forget_address(root, address);
     if (!range)
         return fail(AMBI_ERROR_INVALID_ARGUMENT,
                     "%p is not an address that ambi_map() gave for this buffer, or it is unmapped already", address);
-    ambi_status status =
-        is_in_place(root, range) ? unmap_in_place(queue->lane, root, range) : unmap_a_copy(queue, root, range);
-    if (status == AMBI_OK)
+    ambi_status status = unmap(queue, root, range);
+    if (status == AMBI_OK) {
+        free_bytes(root, range);
         mapping_end(queue->lane, root, range);
-    else
-        remember(root, range);
+    } else {
+        remember_address(root, range);
+    }
     return status;
 }

@@ -13,6 +13,7 @@ enum {
 };
 
 void *object_create(const object_type *type, ambi_context *context) {
+    process_watch_thread();
     object *self = calloc(1, type->size);
     if (!self) {
         (void)fail_host_memory();
@@ -61,6 +62,7 @@ void object_release(object *self) {
 }
 
 HOT void object_sweep(ambi_context *context) {
+    process_watch_thread(); /* every thread that waits, or queues much, comes by here */
     if (LIKELY(!atomic_load(&context->retired.unswept)) || process_is_exiting()) return;
     for (object *next = atomic_exchange(&context->retired.unswept, NULL); next;) {
         object *self = next;
@@ -127,7 +129,7 @@ ambi_status handle_release(void *handle, const object_type *type) {
     TRY(handle_check(handle, type));
     object *self = handle;
     ambi_context *context = self->context;
-    if (context || type == &context_type) TRY(process_check());
+    if ((context || type == &context_type) && process_needs_check() && process_is_forked()) return process_check();
     /* The drivers may be gone by now, and the system is about to take everything back. */
     if (process_is_exiting() || atomic_fetch_sub(&self->handles, 1) != 1) return AMBI_OK;
     object_release(self);

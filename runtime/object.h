@@ -17,8 +17,8 @@ typedef struct {
     const char *name;
     size_t size;
     void (*destroy)(object *self); /* frees what the object owns; it may be half built */
-    /* Optional; called when the last reference goes. Releases whatever it holds that has a usage of its own, and returns
-     * about how many bytes stay until destroy(), or HANDS_ON_USAGE. */
+    /* Optional; called when the last reference goes. Releases whatever it holds that has a usage of its own, and
+     * returns about how many bytes stay until destroy(), or HANDS_ON_USAGE. */
     size_t (*let_go)(object *self);
 } object_type;
 
@@ -56,8 +56,8 @@ void *object_publish(object *self, ambi_status status);
 /* Destroys the retired objects whose work is known to be over. */
 void object_sweep(ambi_context *context);
 
-/* If much has been retired since the last time, finds out what of it is over, and sweeps. If too much is left, waits for
- * the work of those that the last collection had already found. The caller holds no lock of a lane or the pool. */
+/* If much has been retired since the last time, finds out what of it is over, and sweeps. If too much is left, waits
+ * for the work of those that the last collection had already found. The caller holds no lock of a lane or the pool. */
 void object_collect(ambi_context *context);
 
 static inline bool handle_is_live(const void *handle, const object_type *type) {

@@ -45,10 +45,11 @@ void chunk_move_part(const void *move, size_t start, size_t end) {
                                  part->origin[2] + row / part->extent.rows);
         user += part->origin[0] + column;
         char *to = self->to_packed ? self->packed + start : user, *from = self->to_packed ? user : self->packed + start;
+        start += size;
+        if (self->box.takes_changes_only && memcmp(to, from, size) == 0) continue;
         if (should_stream(self))
             copy_streaming(to, from, size);
         else
             memcpy(to, from, size);
-        start += size;
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     backend_place place;
     void *const *rows; /* if not NULL, the address of each row, in place of `place` */
     size_t rows_per_slice;
+    bool takes_changes_only; /* it may be read-only if nothing differs */
 } host_box;
 
 /* One chunk's move, in either direction. */

@@ -1,5 +1,6 @@
 #include "runtime/pool.h"
 
+#include "runtime/headroom.h"
 #include "runtime/heap.h"
 #include "runtime/lane.h"
 #include "runtime/log.h"
@@ -13,6 +14,7 @@ enum {
     MIN_SHARED_SLAB = 2 << 20,
     MAX_SHARED_SLAB = 128 << 20,
     WINDOW_CACHE_BITS = 8,
+    WINDOWS_PER_CHECK = 1024, /* a small block's window takes more of the host's memory than the block does */
 };
 
 /* One allocation of the driver's. Its windows hold references to it. */
@@ -41,6 +43,7 @@ struct pool {
     bool splits_slabs;
     uint64_t cache_limit;
     _Atomic uint64_t reserved_bytes; /* a slab may be destroyed with or without the lock */
+    atomic_uint windows_created;
 
     os_mutex lock; /* for everything below; no driver call that waits is made under it */
     heap heaps[KINDS];
@@ -115,6 +118,10 @@ static window *take_cached_window(pool *self, const block *taken) {
 }
 
 static ambi_status window_create(ambi_context *context, const block *taken, window **created) {
+    if (context->pool->windows_created % WINDOWS_PER_CHECK == WINDOWS_PER_CHECK - 1 &&
+        headroom_check(context, 0) != AMBI_OK)
+        return fail(AMBI_ERROR_OUT_OF_DEVICE_MEMORY, "cannot make another buffer: %s", ambi_error_message());
+    context->pool->windows_created++;
     window *self = object_create(&window_type, context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     self->slab = taken->slab;
@@ -141,6 +148,7 @@ static void slab_destroy(object *base) {
     slab *self = (slab *)base;
     if (!self->memory) return;
     base->context->backend->memory_destroy(base->context->driver, self->memory);
+    headroom_give_back(base->context, self->size);
     atomic_fetch_sub(&base->context->pool->reserved_bytes, self->size);
 }
 
@@ -213,6 +221,13 @@ ambi_status pool_trim(pool *self) {
     return shed(self, UINT64_MAX);
 }
 
+static ambi_status ask_driver(ambi_context *context, ambi_memory_kind kind, size_t size, backend_memory **memory) {
+    TRY(headroom_take(context, size));
+    ambi_status status = BACKEND(context, allocate, context->driver, kind, size, memory);
+    if (status != AMBI_OK) headroom_give_back(context, size);
+    return status;
+}
+
 /* Returns the new slab as one taken block. */
 static ambi_status slab_create(pool *self, ambi_memory_kind kind, size_t size, block **whole) {
     ambi_context *context = self->context;
@@ -220,7 +235,7 @@ static ambi_status slab_create(pool *self, ambi_memory_kind kind, size_t size, b
     *whole = created ? heap_new_slab(created, size) : NULL;
     backend_memory *memory = NULL;
     uint64_t start = trace_now();
-    ambi_status status = *whole ? BACKEND(context, allocate, context->driver, kind, size, &memory) : fail_host_memory();
+    ambi_status status = *whole ? ask_driver(context, kind, size, &memory) : fail_host_memory();
     if (status != AMBI_OK) {
         free(*whole);
         object_release((object *)created);
@@ -246,10 +261,6 @@ static block *take_free_block(pool *self, ambi_memory_kind kind, size_t size, si
     block *taken = heap_take(&self->heaps[kind], size, largest_slab);
     if (taken && block_is_whole_slab(taken)) unlist(self, taken->slab);
     return taken;
-}
-
-static bool is_out_of_memory(ambi_status status) {
-    return status == AMBI_ERROR_OUT_OF_DEVICE_MEMORY || status == AMBI_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static ambi_status grow(pool *self, ambi_memory_kind kind, size_t size, block **taken) {

@@ -2,6 +2,7 @@
 #include "runtime/queue.h"
 
 #include "runtime/descriptor.h"
+#include "runtime/elapsed.h"
 #include "runtime/staging.h"
 
 static void queue_destroy(object *base) {
@@ -51,8 +52,16 @@ ambi_status ambi_queue_flush(ambi_queue *queue) {
     return lane_flush(queue->lane);
 }
 
+/* An exit handler may wait for work. After a signal its thread is refused, but the work is usually known to be done. */
+static bool is_done_at_exit(const lane *runner, uint64_t time) {
+    return process_is_interrupted() && !atomic_load(&runner->context->lost) &&
+           !usage_first_pending(runner->context, lane_until(runner, time));
+}
+
 HOT ambi_status ambi_queue_finish(ambi_queue *queue) {
-    TRY(queue_enter_unrecorded(queue, __func__));
+    ambi_status status = queue_enter_unrecorded(queue, __func__);
+    if (UNLIKELY(status != AMBI_OK))
+        return status == AMBI_ERROR_DEVICE_LOST && is_done_at_exit(queue->lane, UINT64_MAX) ? AMBI_OK : status;
     TRY(lane_finish(queue->lane));
     return context_check(queue->base.context); /* a background transfer may have lost the device */
 }
@@ -77,7 +86,9 @@ ambi_status ambi_event_record(ambi_queue *queue, ambi_event **event) {
 }
 
 ambi_status ambi_event_wait(ambi_event *event) {
-    TRY(handle_enter(event, &event_type));
+    TRY(handle_check(event, &event_type));
+    if (is_done_at_exit(event->lane, event->time)) return AMBI_OK;
+    TRY(context_check(event->base.context));
     TRY(event_wait(event));
     object_sweep(event->base.context);
     return context_check(event->base.context);
@@ -86,7 +97,9 @@ ambi_status ambi_event_wait(ambi_event *event) {
 ambi_status ambi_event_query(ambi_event *event, bool *done) {
     REQUIRE(done);
     *done = false;
-    TRY(handle_enter(event, &event_type));
+    TRY(handle_check(event, &event_type));
+    if ((*done = is_done_at_exit(event->lane, event->time))) return AMBI_OK;
+    TRY(context_check(event->base.context));
     TRY(event_poll(event, done));
     if (*done) object_sweep(event->base.context);
     return context_check(event->base.context);
@@ -102,24 +115,44 @@ static ambi_status read_tick(ambi_event *event, uint64_t *tick) {
     return BACKEND(event->base.context, event_times, event->handle, &unused, tick);
 }
 
+/* Another thread may be in the middle of noting it. */
+static double done_by(const ambi_event *event) {
+    uint64_t known = atomic_load(&event->known_done_at);
+    return (double)(known ? known : os_nanoseconds());
+}
+
+static ambi_status measure(const ambi_event *start, const ambi_event *end, uint64_t ticks, double *span) {
+    const backend_device *facts = start->base.context->device->facts;
+    if (facts->tick_mask == UINT64_MAX) {
+        *span = (double)(int64_t)ticks * facts->nanoseconds_per_tick;
+        return AMBI_OK;
+    }
+    double least = (double)end->queued_at - done_by(start), most = done_by(end) - (double)start->queued_at;
+    if (start->lane == end->lane && least < 0) least = 0;
+    double period = (double)(facts->tick_mask + 1) * facts->nanoseconds_per_tick;
+    if (elapsed_unwrap((double)(ticks & facts->tick_mask) * facts->nanoseconds_per_tick, period, least, most, span))
+        return AMBI_OK;
+    return fail(AMBI_ERROR_UNSUPPORTED,
+                "the counter of %s wraps every %.0f s, and the events were outstanding for too long to tell how often "
+                "it did; wait for each event sooner after recording it",
+                facts->name, period / 1e9);
+}
+
 ambi_status ambi_event_elapsed(ambi_event *start, ambi_event *end, uint64_t *nanoseconds) {
     REQUIRE(nanoseconds);
     TRY(handle_enter(start, &event_type));
     TRY(handle_check(end, &event_type));
     if (end->base.context != start->base.context)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the two events belong to different contexts");
-    bool same_lane = start->lane == end->lane;
-    if (same_lane && end->time < start->time)
+    if (start->lane == end->lane && end->time < start->time)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the end event was recorded before the start event");
 
     uint64_t first = 0, last = 0;
     TRY(read_tick(start, &first));
     TRY(read_tick(end, &last));
-    const backend_device *facts = start->base.context->device->facts;
-    uint64_t ticks = (last - first) & facts->tick_mask;
-    /* Where the order is not certain, a span of over half the counter's range is a small negative one. */
-    if ((!same_lane || facts->tick_mask == UINT64_MAX) && ticks > facts->tick_mask / 2) ticks = 0;
-    *nanoseconds = (uint64_t)((double)ticks * facts->nanoseconds_per_tick);
+    double span;
+    TRY(measure(start, end, last - first, &span));
+    *nanoseconds = span > 0 ? (uint64_t)span : 0;
     return AMBI_OK;
 }
 

@@ -104,8 +104,13 @@ static bool takes_args(repeat *self, const ambi_arg *args, size_t count, const l
     return takes;
 }
 
+__attribute__((cold, noinline)) static ambi_status admit(const launch_command *launch) {
+    return command_admit(&(command){.kind = COMMAND_LAUNCH, .launch = *launch});
+}
+
 static ambi_status run(repeat *self, lane *runner, const ambi_arg *args) {
     self->launch.args = args;
+    if (context_watches_buffers(runner->context)) TRY(admit(&self->launch));
     usage use = lane_begin_launch(runner);
     if (UNLIKELY(use.time != self->noted_at)) {
         launch_note_usage(&self->launch, use);

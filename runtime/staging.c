@@ -2,6 +2,7 @@
 
 #include "runtime/command.h"
 #include "runtime/courier.h"
+#include "runtime/headroom.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,20 @@ static ambi_status drain_and_unpin(staging *self) {
     return AMBI_OK;
 }
 
+static ambi_status pin_slots(staging *self, size_t capacity) {
+    ambi_context *context = self->lane->context;
+    if (capacity > MIN_CHUNK) TRY(headroom_check(context, SLOTS * capacity)); /* the least fit into the room */
+    for (slot *each = self->slots; each < self->slots + SLOTS; each++) {
+        ambi_status status = BACKEND(context, pin, context->driver, capacity, &each->memory);
+        if (status != AMBI_OK) {
+            unpin_slots(self);
+            return status;
+        }
+        each->capacity = capacity;
+    }
+    return AMBI_OK;
+}
+
 /* Replacing slots waits for the lane, which an asynchronous transfer must not; so that one takes the largest at once.
  */
 static ambi_status reserve_slots(staging *self, size_t capacity, bool may_wait) {
@@ -57,12 +72,10 @@ static ambi_status reserve_slots(staging *self, size_t capacity, bool may_wait) 
     size_t present = self->slots[SLOTS - 1].capacity;
     if (present >= capacity || (present && !may_wait && !lane_is_idle(self->lane))) return AMBI_OK;
     TRY(drain_and_unpin(self));
-    if (!may_wait) capacity = MAX_CHUNK;
-    for (slot *each = self->slots; each < self->slots + SLOTS; each++) {
-        TRY(BACKEND(context, pin, context->driver, capacity, &each->memory));
-        each->capacity = capacity;
-    }
-    return AMBI_OK;
+    ambi_status status = pin_slots(self, may_wait ? capacity : MAX_CHUNK);
+    if (!is_out_of_memory(status)) return status;
+    TRY(pool_trim(context->pool));
+    return pin_slots(self, MIN_CHUNK); /* slower, but the caller may be saving its results */
 }
 
 /* ---- The host's part of a chunk: done here for a blocking transfer, or by the courier behind a gate ---- */

@@ -41,8 +41,10 @@ HOT ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t o
         return staging_read_short(runner->staging, buffer, offset, (void *)host, size);
     ambi_extent extent = {size, 1, 1};
     ambi_layout layout = {offset, size, size};
-    if (is_worth_staging(runner->context, size, flags) && !atomic_load(&queue->recording)) {
-        transfer job = describe(buffer, layout, (host_box){.place = place_packed((void *)host, extent)}, extent, flags);
+    bool changes_only = flags & TRANSFER_CHANGES_TO_HOST;
+    if (changes_only || (is_worth_staging(runner->context, size, flags) && !atomic_load(&queue->recording))) {
+        host_box box = {.place = place_packed((void *)host, extent), .takes_changes_only = changes_only};
+        transfer job = describe(buffer, layout, box, extent, flags);
         return staging_transfer(runner->staging, &job);
     }
     command order;
@@ -51,14 +53,17 @@ HOT ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t o
     return flags & TRANSFER_BLOCKING ? command_run_and_wait(runner, &order) : queue_submit(queue, &order);
 }
 
-ambi_status transfer_initialise(ambi_buffer *buffer, const void *contents) {
+ambi_status transfer_on_own_queue(ambi_buffer *buffer, size_t offset, const void *host, size_t size, unsigned flags) {
     ambi_queue *queue;
     TRY(queue_create(buffer->base.context, false, NULL, &queue));
-    ambi_status status =
-        transfer_linear(queue, buffer, 0, contents, buffer->size, TRANSFER_TO_DEVICE | TRANSFER_BLOCKING);
+    ambi_status status = transfer_linear(queue, buffer, offset, host, size, flags | TRANSFER_BLOCKING);
     if (status == AMBI_OK) status = lane_finish(queue->lane);
     object_release(&queue->base);
     return status;
+}
+
+ambi_status transfer_initialise(ambi_buffer *buffer, const void *contents) {
+    return transfer_on_own_queue(buffer, 0, contents, buffer->size, TRANSFER_TO_DEVICE);
 }
 
 /* ---- Linear ---- */
@@ -68,6 +73,7 @@ HOT static ambi_status linear_call(const char *call, ambi_queue *queue, ambi_buf
     TRY(flags & TRANSFER_BLOCKING ? queue_enter_unrecorded(queue, call) : handle_enter(queue, &queue_type));
     TRY(buffer_check_range(queue->base.context, buffer, offset, size));
     if (!host && size > 0) return fail(AMBI_ERROR_INVALID_ARGUMENT, "%s: the host pointer is NULL", call);
+    TRY(transfer_admit(queue, buffer, offset, size, flags & TRANSFER_TO_DEVICE));
     return transfer_linear(queue, buffer, offset, host, size, flags);
 }
 
@@ -109,6 +115,8 @@ static ambi_status box_call(const char *call, ambi_queue *queue, ambi_buffer *bu
     TRY(buffer_check_box(queue->base.context, buffer, &layout, extent));
     if (extent_is_empty(extent)) return AMBI_OK;
     TRY(check_host_box(call, &host, extent));
+    TRY(transfer_admit(queue, buffer, layout.offset, extent_span(extent, layout.row_pitch, layout.slice_pitch),
+                       direction == TRANSFER_TO_DEVICE));
     unsigned flags = direction | TRANSFER_BLOCKING;
     transfer job = describe(buffer, layout, host, extent, flags);
     lane *runner = queue->lane;

@@ -68,10 +68,10 @@ struct level_zero_event {
     bool needs_reset;
     level_zero_event *next_signalled;  /* under the event lock: in a queue's `signalled`, until its next reset */
     level_zero_event **signalled_link; /* what points to it there; or NULL */
-    level_zero_event *next;        /* in the one list that holds it: idle, a queue's spent, or a mark's carried */
-    level_zero_event *carried;     /* internal events that are finished with once this one is done */
-    level_zero_event *start;       /* holds the start time, if that is not this event's own */
-    _Atomic uint64_t next_checkup; /* when polling should next look for a hang; 0 before the first poll */
+    level_zero_event *next;            /* in the one list that holds it: idle, a queue's spent, or a mark's carried */
+    level_zero_event *carried;         /* internal events that are finished with once this one is done */
+    level_zero_event *start;           /* holds the start time, if that is not this event's own */
+    _Atomic uint64_t next_checkup;     /* when polling should next look for a hang; 0 before the first poll */
 };
 
 /* The event is not signalled. */
@@ -97,14 +97,14 @@ typedef struct {
     bool is_recording;
     bool timing;
     bool keeps_order;
-    bool prints;               /* one of its kernels does */
-    bool needs_barrier;        /* a command has been appended since the last barrier */
-    bool is_unmarked;          /* something has been appended since the last mark */
-    uint32_t pattern_fills;    /* on the present compute list */
-    level_zero_event *spent;   /* internal events in flight, which the next mark will carry */
+    bool prints;                               /* one of its kernels does */
+    bool needs_barrier;                        /* a command has been appended since the last barrier */
+    bool is_unmarked;                          /* something has been appended since the last mark */
+    uint32_t pattern_fills;                    /* on the present compute list */
+    level_zero_event *spent;                   /* internal events in flight, which the next mark will carry */
     level_zero_event *signalled[ENGINE_COUNT]; /* the events that each immediate list was told to signal */
-    level_zero_event *drained; /* kept for level_zero_drain(); a recording has none */
-    backend_memory *scratch;   /* where host data and patterns wait for the mover; made when it is first needed */
+    level_zero_event *drained;                 /* kept for level_zero_drain(); a recording has none */
+    backend_memory *scratch; /* where host data and patterns wait for the mover; made when it is first needed */
 } level_zero_queue;
 
 /* The list to append to. */

@@ -1,6 +1,7 @@
 /* Lists the devices of every OpenCL platform. One platform that fails does not hide the others. */
 #include "backends/opencl/opencl.h"
 #include "backends/opencl/target.h"
+#include "backends/support/os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,10 +92,18 @@ static size_t shortest_side(cl_device_id handle, cl_device_info width, cl_device
     return shortest;
 }
 
+/* PoCL reports the machine's memory, also in a container that is killed for using it. */
+static void keep_within_the_process_limit(backend_device *device) {
+    size_t limit = os_memory_limit();
+    device->memory_size = smaller(device->memory_size, limit - smaller(CPU_DRIVER_ROOM, limit / 2));
+    device->max_allocation = smaller(device->max_allocation, device->memory_size);
+}
+
 static void describe_limits(cl_device_id handle, backend_device *device) {
     QUERY(handle, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units);
     QUERY(handle, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_size);
     QUERY(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_allocation);
+    if (device->type == AMBI_DEVICE_CPU) keep_within_the_process_limit(device);
     QUERY(handle, CL_DEVICE_LOCAL_MEM_SIZE, device->local_memory_size);
     QUERY(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, device->max_constant_size);
     QUERY(handle, CL_DEVICE_MAX_PARAMETER_SIZE, device->max_parameter_size);

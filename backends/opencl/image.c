@@ -18,8 +18,9 @@ ambi_status opencl_image_create(backend_context *context, const ambi_image_desc 
         .image_height = desc->height,
         .image_depth = desc->depth,
     };
+    const opencl_context *self = opencl_context_of(context);
     cl_int code;
-    *image = (backend_image *)cl.CreateImage(opencl_context_of(context)->handle, CL_MEM_READ_WRITE, &format, &shape,
+    *image = (backend_image *)cl.CreateImage(self->handle, CL_MEM_READ_WRITE | opencl_eager_flag(self), &format, &shape,
                                              NULL, &code);
     return opencl_check("clCreateImage", code);
 }

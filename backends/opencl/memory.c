@@ -18,9 +18,10 @@ ambi_status opencl_allocate(backend_context *context, ambi_memory_kind kind, siz
     opencl_context *self = opencl_context_of(context);
     bool on_host = kind == AMBI_MEMORY_HOST || (kind == AMBI_MEMORY_SHARED && self->device->shares_host_memory);
     if (self->device->window_gap) size = smaller(size + self->device->window_gap, self->device->max_allocation);
+    cl_mem_flags flags = on_host ? CL_MEM_ALLOC_HOST_PTR : opencl_eager_flag(self);
     cl_mem buffer;
-    TRY(create_buffer(self, on_host ? CL_MEM_ALLOC_HOST_PTR : 0, size, NULL, &buffer));
-    ambi_status status = on_host ? AMBI_OK : commit(self, buffer);
+    TRY(create_buffer(self, flags, size, NULL, &buffer));
+    ambi_status status = flags ? AMBI_OK : commit(self, buffer);
     if (status == AMBI_OK)
         *memory = (backend_memory *)buffer;
     else

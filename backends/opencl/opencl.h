@@ -17,6 +17,12 @@ static inline opencl_context *opencl_context_of(backend_context *context) {
     return (opencl_context *)context;
 }
 
+/* The flag with which a CPU's driver allocates at once. PoCL otherwise does so at the first use, and ends the process
+ * if it cannot. */
+static inline cl_mem_flags opencl_eager_flag(const opencl_context *context) {
+    return context->device->type == AMBI_DEVICE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0;
+}
+
 /* cubin.c. Where that makes loads quicker, replaces NVIDIA's PTX, which a 0 must follow, with machine code. */
 void opencl_assemble_ptx(const backend_device *device, void **bytes, size_t *size);
 

@@ -4,15 +4,18 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <unwind.h>
 
 enum { NANOSECONDS_PER_SECOND = 1000000000 };
 
@@ -86,12 +89,75 @@ int os_process_id(void) {
     return getpid();
 }
 
+static bool could_map(size_t size) {
+    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+/* What malloc() keeps of freed memory counts too, but threads and libraries need some that is new. */
+bool os_could_allocate(size_t size, size_t spare) {
+    if (could_map(size + spare)) return true;
+    void *volatile trial = malloc(size + 1);
+    size_t kept = mallinfo2().fordblks, least_new = spare / 8;
+    bool could = trial && could_map(kept < spare - least_new ? spare - kept : least_new);
+    free(trial);
+    return could;
+}
+
+/* Empty if it cannot be read. */
+static void read_system_text(const char *path, char *text, size_t size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (file >= 0) close(file);
+}
+
+/* The lowest limit of the process's control group and those above it, in one version's hierarchy. */
+static size_t control_group_limit(const char *groups, const char *label, const char *mount, const char *file) {
+    const char *group = strstr(groups, label);
+    if (!group) return SIZE_MAX;
+    group += strlen(label);
+    size_t lowest = SIZE_MAX, length = strcspn(group, "\n");
+    for (size_t end = 0; end <= length; end++) {
+        if (end < length && group[end] != '/') continue;
+        char path[OS_PATH_SIZE], text[32];
+        snprintf(path, sizeof path, "%s%.*s/%s", mount, (int)end, group, file);
+        read_system_text(path, text, sizeof text);
+        size_t limit = strtoull(text, NULL, 10); /* 0 for "max" */
+        if (limit > 0 && limit < lowest) lowest = limit;
+    }
+    return lowest;
+}
+
+size_t os_memory_limit(void) {
+    char groups[OS_PATH_SIZE] = "\n";
+    read_system_text("/proc/self/cgroup", groups + 1, sizeof groups - 1);
+    size_t first = control_group_limit(groups, ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+    size_t second = control_group_limit(groups, "\n0::", "/sys/fs/cgroup", "memory.max");
+    return first < second ? first : second;
+}
+
+bool os_is_main_thread(void) {
+    return gettid() == getpid();
+}
+
 /* How glibc runs the destructors of C++'s thread-local variables. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
 extern void *__dso_handle;
 
 void os_before_exit_handlers(void (*run)(void *unused)) {
-    if (gettid() == getpid()) __cxa_thread_atexit_impl(run, NULL, &__dso_handle);
+    __cxa_thread_atexit_impl(run, NULL, &__dso_handle);
+}
+
+static _Unwind_Reason_Code look_for_a_signal(struct _Unwind_Context *frame, void *was_interrupted) {
+    _Unwind_GetIPInfo(frame, was_interrupted);
+    return *(int *)was_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+bool os_is_in_signal_handler(void) {
+    int was_interrupted = 0;
+    _Unwind_Backtrace(look_for_a_signal, &was_interrupted);
+    return was_interrupted;
 }
 
 void os_in_forked_child(void (*run)(void)) {
@@ -148,6 +214,25 @@ void os_condition_wait(os_condition *condition, os_mutex *held) {
 
 void os_condition_wake(os_condition *condition) {
     pthread_cond_broadcast(condition);
+}
+
+void os_semaphore_init(os_semaphore *semaphore) {
+    sem_init(semaphore, 0, 0);
+}
+
+void os_semaphore_raise(os_semaphore *semaphore) {
+    sem_post(semaphore);
+}
+
+void os_semaphore_wait(os_semaphore *semaphore) {
+    while (sem_wait(semaphore) != 0 && errno == EINTR) continue;
+}
+
+void os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += seconds;
+    while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR) continue;
 }
 
 bool os_path_is_absolute(const char *path) {

@@ -3,6 +3,7 @@
 #define AMBI_BACKENDS_SUPPORT_OS_H
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -29,8 +30,20 @@ uint64_t os_nanoseconds(void);
 unsigned os_processor_count(void);
 int os_process_id(void);
 
-/* If called on the main thread: when it leaves main() or calls exit(), `run` comes before every exit handler. */
+/* Whether the system would grant the process `size` more bytes in one piece now, and `spare` in small ones. */
+bool os_could_allocate(size_t size, size_t spare);
+
+/* The bytes past which the system kills the process or its container; SIZE_MAX if it sets none. */
+size_t os_memory_limit(void);
+
+bool os_is_main_thread(void);
+
+/* `run` is called when this thread ends. If that is by leaving main() or by exit(), it comes before every exit handler.
+ */
 void os_before_exit_handlers(void (*run)(void *unused));
+
+/* Whether a signal handler is among the callers. It takes microseconds. */
+bool os_is_in_signal_handler(void);
 
 /* From now on, `run` is called in the child of every fork(). */
 void os_in_forked_child(void (*run)(void));
@@ -53,6 +66,7 @@ os_pages os_find_pages(uintptr_t start, size_t size);
 typedef pthread_t os_thread;
 typedef pthread_mutex_t os_mutex;
 typedef pthread_cond_t os_condition;
+typedef sem_t os_semaphore;
 typedef pthread_once_t os_once_flag;
 
 #define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
@@ -83,6 +97,12 @@ void os_condition_wait(os_condition *condition, os_mutex *held);
 
 /* Wakes every thread that waits. */
 void os_condition_wake(os_condition *condition);
+
+/* These take no lock and allocate nothing, so a signal handler may use them. A semaphore starts at 0. */
+void os_semaphore_init(os_semaphore *semaphore);
+void os_semaphore_raise(os_semaphore *semaphore);
+void os_semaphore_wait(os_semaphore *semaphore);
+void os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds);
 
 /* ---- Files. An int result is 0 or an errno value. ---- */
 

@@ -104,8 +104,8 @@ static inline ambi_arg ambi_arg_double(double value) {
 
 /* ---- Launching ---- */
 
-/* Checks the arguments against the kernel's signature (count, kind, type and size) and queues it. The range and the
- * arguments may be reused on return. */
+/* Checks the arguments against the kernel's signature (count, kind, type and size) and queues it. No argument may
+ * be mapped. The range and the arguments may be reused on return. */
 AMBI_API ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
                                  size_t arg_count);
 

@@ -24,7 +24,8 @@ AMBI_API ambi_status ambi_buffer_view(ambi_buffer *buffer, size_t offset, size_t
 
 /* A buffer over the caller's memory, which is not copied if the device can use it in place. From here on, touch that
  * memory only while it is mapped: ambi_map() brings it up to date and returns an address inside it. It must outlive
- * the buffer and the work queued on it, which includes the end of each mapping. */
+ * the buffer and the work queued on it, which includes the end of each mapping, and is then up to date. If the device
+ * has a copy that work may have changed, releasing the last handle to the buffer or its views waits for that work. */
 AMBI_API ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer);
 
 AMBI_API ambi_status ambi_buffer_get_size(const ambi_buffer *buffer, size_t *size);
@@ -102,9 +103,9 @@ typedef enum ambi_access {
     AMBI_ACCESS_MAX_ = INT32_MAX
 } ambi_access;
 
-/* Gives the host a range of the buffer, with no copy where memory is shared. Queue nothing else on the buffer until it
- * is unmapped, except other mappings, which may overlap if none writes. The asynchronous form returns the address at
- * once; use it when the queue has got that far. */
+/* Gives the host a range of the buffer, with no copy where memory is shared. Until it is unmapped, a command that
+ * touches the range is an error, and so is another mapping that overlaps it, unless both only read. The asynchronous
+ * form returns the address at once; use it when the queue has got that far. */
 AMBI_API ambi_status ambi_map(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size, ambi_access access,
                               void **address);
 AMBI_API ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,

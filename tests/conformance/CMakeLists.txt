@@ -16,7 +16,7 @@ ambi_add_kernels(test-fixture constructed.clcpp ${kernels} PRODUCER llvm-spirv)
 ambi_add_kernels(test-fixture constructed.clcpp ${kernels} PRODUCER clang SUFFIX _clang)
 target_include_directories(test-fixture SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 
-ambi_add_suite(conformance graph.c image.c launch.c memory.c module.c queue.c transfer.c LIBRARIES test-fixture)
+ambi_add_suite(conformance graph.c image.c launch.c memory.c module.c queue.c transfer.c wrap.c LIBRARIES test-fixture)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

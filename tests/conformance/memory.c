@@ -1,4 +1,4 @@
-/* Mapping, wrapping, and the safety of the pool's reuse. */
+/* Mapping, and the safety of the pool's reuse. */
 #include "tests/conformance/fixture.h"
 
 DEVICE_SUITE(memory);
@@ -80,23 +80,130 @@ Test(memory, a_mapping_lasts_for_the_commands_queued_before_its_end) {
     }
 }
 
-Test(memory, wrapped_memory_is_up_to_date_when_mapped) {
-    uint32_t *own = (uint32_t *)scratch(sizeof(uint32_t[N + 1])) + 1, *mapped;
-    for (uint32_t i = 0; i < N; i++) own[i] = i;
-    ambi_buffer *buffer;
-    OK(ambi_buffer_wrap(context, own, sizeof(uint32_t[N]), &buffer));
-    OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_1d(N), buffer, 2));
-    OK(ambi_map(queue, buffer, 8, 400, AMBI_ACCESS_READ_WRITE, (void **)&mapped));
-    cr_assert_eq(mapped, own + 2);
-    cr_assert_eq(own[50], 50 * 31 + 2);
-    own[3] = 9;
-    OK(ambi_unmap(queue, buffer, mapped));
-    expect_bytes(download(buffer), (uint32_t[]){2, 33, 64, 9, 126}, 20);
-    OK(ambi_buffer_release(buffer));
+Test(memory, nothing_is_queued_on_mapped_bytes) {
+    ambi_kernel *mix_in = test_kernel("mix_in");
+    ambi_range range = ambi_range_1d(16);
+    ambi_buffer *other = filled(new_buffer(AMBI_MEMORY_DEVICE, 128), 5);
+    for (unsigned i = 0; i < 6; i++) {
+        ambi_buffer *buffer = filled(new_buffer((ambi_memory_kind)(i / 2), 128), 1);
+        ambi_buffer *low = new_view(buffer, 0, 64), *high = new_view(buffer, 64, 64);
+        uint32_t words[32] = {0};
+        void *address;
+        OK(AMBI_LAUNCH(queue, mix_in, range, high, 0));
+        OK(ambi_map(queue, buffer, 68, 4, i % 2 ? AMBI_ACCESS_READ : AMBI_ACCESS_READ_WRITE, &address));
+        INVALID(AMBI_LAUNCH(queue, mix_in, range, high, 0), "argument 0: the buffer is mapped at offset 4");
+        INVALID(AMBI_LAUNCH(queue, mix_in, range, buffer, 0), "mapped at offset 68");
+        INVALID(ambi_fill(queue, buffer, 1, "abcd", 4, 124), "mapped");
+        INVALID(ambi_copy(queue, other, 0, high, 0, 64), "mapped");
+        INVALID(ambi_copy(queue, high, 0, other, 0, 64), "mapped");
+        INVALID(ambi_copy_between(queue, other, 0, queue, high, 0, 64), "mapped");
+        INVALID(ambi_write(queue, buffer, 0, words, 128), "mapped");
+        INVALID(ambi_read_async(queue, high, 0, words, 64), "mapped");
+        INVALID(ambi_write_rows(queue, high, (ambi_layout){0}, (const void *[]){words}, (ambi_extent){64, 1, 1}),
+                "mapped");
+        INVALID(AMBI_EVALUATE(queue, "y = y + 1", 16, ambi_operand_buffer("y", AMBI_TYPE_UINT32, high)), "mapped");
 
+        OK(AMBI_LAUNCH(queue, mix_in, range, low, 2));
+        OK(ambi_unmap(queue, buffer, address));
+        OK(AMBI_LAUNCH(queue, mix_in, range, high, 3));
+        expect_all(low, 33);
+        expect_all(high, 31 * 31 + 3);
+    }
+    expect_all(other, 5);
+}
+
+Test(memory, a_graph_is_refused_whole_while_one_of_its_buffers_is_mapped) {
+    ambi_buffer *first = filled(new_buffer(AMBI_MEMORY_HOST, 64), 1),
+                *second = filled(new_buffer(AMBI_MEMORY_HOST, 64), 1);
+    ambi_graph *graph;
+    void *address;
+    OK(ambi_map(queue, second, 0, 64, AMBI_ACCESS_READ, &address));
+    OK(ambi_graph_begin(queue));
+    filled(filled(first, 2), 3);
+    OK(ambi_copy(queue, second, 0, first, 0, 64));
+    OK(ambi_graph_end(queue, NULL, &graph));
+    INVALID(ambi_graph_launch(queue, graph), "mapped");
+    expect_all(first, 1);
+    OK(ambi_unmap(queue, second, address));
+    OK(ambi_graph_launch(queue, graph));
+    expect_all(second, 3);
+    OK(ambi_graph_release(graph));
+}
+
+Test(memory, hundreds_of_mappings_clash_exactly_where_they_overlap) {
+    enum { SIZE = 8192, SLOTS = 300, STEPS = 3000 };
+    ambi_buffer *buffer = new_buffer(AMBI_MEMORY_HOST, SIZE);
+    struct {
+        void *address;
+        size_t start, end;
+        bool writes;
+    } open[SLOTS] = {0};
+    uint64_t random = 5;
+    for (size_t step = 0; step < STEPS; step++) {
+        size_t slot = next_random(&random) % SLOTS;
+        if (open[slot].address) OK(ambi_unmap(queue, buffer, open[slot].address));
+        open[slot].address = NULL;
+        size_t start = slot * 27 % (SIZE - 100), end = start + 1 + next_random(&random) % 100;
+        bool writes = next_random(&random) % 3 == 0, clashes = false;
+        for (size_t i = 0; i < SLOTS; i++)
+            clashes |= open[i].address && (writes || open[i].writes) && open[i].start < end && start < open[i].end;
+        ambi_status status = ambi_map_async(queue, buffer, start, end - start,
+                                            writes ? AMBI_ACCESS_WRITE : AMBI_ACCESS_READ, &open[slot].address);
+        cr_assert_eq(status, clashes ? AMBI_ERROR_INVALID_ARGUMENT : AMBI_OK, "step %zu", step);
+        open[slot].start = start;
+        open[slot].end = end;
+        open[slot].writes = writes;
+    }
+}
+
+Test(memory, released_graphs_give_their_buffers_back_at_once) {
+    for (uint32_t round = 0; round < 40; round++) {
+        ambi_buffer *buffer;
+        ambi_graph *graph;
+        OK(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, MIB, &buffer));
+        OK(ambi_graph_begin(queue));
+        filled(buffer, round);
+        OK(ambi_graph_end(queue, NULL, &graph));
+        OK(ambi_graph_launch(queue, graph));
+        OK(ambi_graph_release(graph));
+        if (round == 39) expect_all(buffer, round);
+        OK(ambi_buffer_release(buffer));
+    }
     ambi_memory_stats stats = {.size = sizeof stats};
     OK(ambi_memory_get_stats(context, &stats));
-    if (device->shares_host_memory && device->backend == AMBI_BACKEND_OPENCL) cr_assert_eq(stats.buffers_created, 0);
+    cr_assert_eq(stats.peak_reserved_bytes, MIB);
+}
+
+/* Queues past the 63rd are told apart in another way than the first. */
+Test(memory, temporaries_stay_apart_on_a_hundred_queues) {
+    enum { QUEUES = 100 };
+    ambi_kernel *add = test_kernel("add");
+    ambi_queue *queues[QUEUES];
+    ambi_buffer *results[QUEUES];
+    for (int i = 0; i < QUEUES; i++) {
+        queues[i] = new_queue(0);
+        results[i] = new_buffer(AMBI_MEMORY_DEVICE, 256);
+    }
+    for (uint32_t i = 0; i < QUEUES; i++) {
+        ambi_queue *producer = queues[i * 7 % QUEUES];
+        ambi_buffer *temporary;
+        ambi_event *ready;
+        OK(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, 256, &temporary));
+        OK(ambi_fill(producer, temporary, 0, &i, sizeof i, 256));
+        OK(ambi_event_record(producer, &ready));
+        OK(ambi_queue_wait_event(queues[i], ready));
+        OK(AMBI_LAUNCH(queues[i], add, ambi_range_1d(64), results[i], temporary, temporary));
+        OK(ambi_event_release(ready));
+        OK(ambi_buffer_release(temporary));
+        if (i % 10 == 0) OK(ambi_queue_finish(producer));
+    }
+    for (uint32_t i = QUEUES; i-- > 0;) {
+        OK(ambi_queue_finish(queues[i]));
+        expect_all(results[i], 2 * i);
+    }
+    ambi_memory_stats stats = {.size = sizeof stats};
+    OK(ambi_memory_get_stats(context, &stats));
+    cr_assert_eq(stats.live_bytes, (size_t)QUEUES * 256);
 }
 
 Test(memory, a_block_used_on_two_queues_is_reused_at_once_on_a_third) {

@@ -193,8 +193,7 @@ Test(fusion, buffers_that_wrap_the_same_memory_are_seen_to_overlap) {
     OK(ambi_buffer_wrap(context, host, SIZE, &whole));
     OK(ambi_buffer_wrap(context, host + 1, SIZE - 4, &shifted));
     ambi_graph *graph = record_pair(out, shifted, whole, in);
-    bool is_in_place = device->backend == AMBI_BACKEND_OPENCL && device->type != AMBI_DEVICE_DISCRETE_GPU;
-    cr_expect_eq(launch_count(graph), is_in_place ? 2 : 1);
+    cr_expect_eq(launch_count(graph), 2);
     OK(ambi_graph_release(graph));
     OK(ambi_buffer_release(whole));
     OK(ambi_buffer_release(shifted));

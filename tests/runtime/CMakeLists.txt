@@ -2,7 +2,7 @@
 
 add_library(test-spy MODULE layer.c spy.c)
 add_executable(test-ending ending.c)
-target_link_libraries(test-ending PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(test-ending PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(test-allocator OBJECT allocator.c)
 target_link_libraries(test-allocator PUBLIC jansson)
@@ -11,7 +11,7 @@ foreach(function IN ITEMS malloc calloc realloc aligned_alloc strdup asprintf fr
 endforeach()
 
 # Linked statically, so that allocator.c and disk.c stand between the library and the system.
-ambi_add_suite(runtime ../conformance/fixture.c cache.c cost.c disk.c lifetime.c pool.c process.c selection.c support.c
+ambi_add_suite(runtime ../conformance/fixture.c cache.c cost.c disk.c elapsed.c exhaustion.c lifetime.c pool.c process.c selection.c support.c
                trace.c variants.c LIBRARIES test-allocator Ambi::ambi-static)
 target_sources(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/backends/support/os.c")
 target_link_options(test-runtime PRIVATE LINKER:--wrap=write)
@@ -25,7 +25,7 @@ add_dependencies(test-runtime ambi-command ambi-ze-sim test-ending test-fixture 
 ambi_add_test(runtime COMMAND test-runtime)
 
 # PoCL dressed as a discrete GPU, so that OpenCL's staged transfers and copied mappings run too.
-ambi_add_test(conformance-opencl-staged COMMAND test-conformance --filter "@(graph|memory|transfer)/*"
+ambi_add_test(conformance-opencl-staged COMMAND test-conformance --filter "@(graph|memory|transfer|wrap)/*"
               ENVIRONMENT "OPENCL_LAYERS=$<TARGET_FILE:test-spy>" AMBI_SPY=discrete)
 
 # A plain program, since Criterion does not start under ThreadSanitizer.

@@ -1,6 +1,8 @@
 /* A program that ends, or forks, at an awkward moment: `test-ending LIBRARY MODULE HOW`. It opens libambi itself. */
 #include <ambi/ambi.h>
 #include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -12,12 +14,14 @@ static ambi_queue *queue;
 static ambi_module *module;
 static ambi_kernel *kernel;
 static ambi_buffer *buffer;
+static bool may_be_cut_short;
 
 #define CALL(name, ...) ((__typeof__(&(name)))dlsym(library, #name))(__VA_ARGS__)
 
 /* As the destructor of a global object would. */
 static void release_all(void) {
-    if (CALL(ambi_queue_finish, queue)) _exit(5);
+    ambi_status finished = CALL(ambi_queue_finish, queue);
+    if (finished != AMBI_OK && !(may_be_cut_short && finished == AMBI_ERROR_DEVICE_LOST)) _exit(5);
     if (CALL(ambi_buffer_release, buffer) || CALL(ambi_kernel_release, kernel) || CALL(ambi_module_release, module) ||
         CALL(ambi_queue_release, queue) || CALL(ambi_context_release, context))
         _exit(3);
@@ -53,6 +57,40 @@ static bool child_is_refused(void) {
     return waitpid(child, &ending, 0) == child && ending == 0 && CALL(ambi_queue_finish, queue) == AMBI_OK;
 }
 
+static void exit_at_once(int signal) {
+    (void)signal;
+    exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c): as programs do */
+}
+
+/* It is nearly always inside a driver, with the queue locked. */
+static void *read_until_interrupted(void *unused) {
+    static uint32_t words[1 << 20];
+    while (CALL(ambi_read, queue, buffer, 0, words, sizeof words) == AMBI_OK) continue;
+    _exit(6);
+    return unused;
+}
+
+static void *interrupt_soon(void *thread) {
+    usleep(50000);
+    pthread_kill(*(pthread_t *)thread, SIGINT);
+    return NULL;
+}
+
+/* The signal finds the main thread or another in a call, or else asleep with its work done. */
+static void end_by_signal(const char *where) {
+    static pthread_t victim, sender;
+    victim = pthread_self();
+    may_be_cut_short = strcmp(where, "asleep") != 0;
+    if (CALL(ambi_queue_finish, queue)) _exit(5);
+    atexit(release_all);
+    signal(SIGINT, exit_at_once);
+    if (strcmp(where, "thread") == 0) pthread_create(&victim, NULL, read_until_interrupted, NULL);
+    pthread_create(&sender, NULL, interrupt_soon, &victim);
+    if (strcmp(where, "main") == 0) read_until_interrupted(NULL);
+    sleep(60);
+    _exit(7);
+}
+
 int main(int argc, char **argv) {
     if (argc != 4 || !(library = dlopen(argv[1], RTLD_NOW))) return 2;
     const char *how = argv[3];
@@ -62,6 +100,7 @@ int main(int argc, char **argv) {
         return 1;
     }
     if (strcmp(how, "late-atexit") == 0) atexit(release_all);
+    if (strncmp(how, "signal-", strlen("signal-")) == 0) end_by_signal(how + strlen("signal-"));
     if (strcmp(how, "dlclose") == 0) dlclose(library);
     return strcmp(how, "fork") == 0 && !child_is_refused() ? 4 : 0;
 }

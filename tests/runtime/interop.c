@@ -133,6 +133,29 @@ Test(opencl, adopting_a_queue_again_and_again_keeps_it_once) {
     cr_assert(!clReleaseCommandQueue(own));
 }
 
+Test(opencl, an_adopted_queue_is_let_go_when_the_next_is_adopted) {
+    cl_context native;
+    cl_device_id native_device;
+    OK(ambi_opencl_get_context(context, &native, &native_device));
+    cl_command_queue own[3];
+    ambi_buffer *buffer = new_buffer(AMBI_MEMORY_DEVICE, SIZE);
+    for (uint32_t i = 0; i < 3; i++) {
+        ambi_queue *adopted;
+        own[i] = clCreateCommandQueue(native, native_device, 0, NULL);
+        OK(ambi_opencl_adopt_queue(context, own[i], &adopted));
+        if (i == 2) OK(ambi_fill(adopted, buffer, 0, &i, sizeof i, SIZE));
+        OK(ambi_queue_release(adopted));
+    }
+    cr_assert(!clFinish(own[2]));
+    expect_all(buffer, 2);
+    for (int i = 0; i < 3; i++) {
+        cl_uint references = 0;
+        cr_assert(!clGetCommandQueueInfo(own[i], CL_QUEUE_REFERENCE_COUNT, sizeof references, &references, NULL));
+        cr_assert_eq(references == 1, i < 2);
+        cr_assert(!clReleaseCommandQueue(own[i]));
+    }
+}
+
 Test(opencl, releasing_a_queue_does_not_wait_however_far_ahead_the_host_is, .timeout = 60) {
     cl_context native;
     cl_command_queue native_queue;

@@ -1,6 +1,8 @@
 /* What is released does go back to the driver, and no sooner than is safe. */
 #include "tests/runtime/support.h"
 
+#include "features.spv.h"
+
 static void open_spied(void) {
     use_spy("");
     fixture_open();
@@ -42,6 +44,45 @@ Test(lifetime, short_lived_queues_share_a_few_of_the_drivers) {
     }
     OK(ambi_event_release(busy));
     cr_assert_leq(spy()->queues_created, 10);
+}
+
+Test(lifetime, released_images_do_not_pile_up_behind_work_that_nobody_waits_for) {
+    ambi_kernel *paint = new_kernel(new_module(features_spv, features_spv_size, NULL), "paint");
+    ambi_image_desc desc = {sizeof desc, .width = 1024, .height = 1024, .type = AMBI_CHANNEL_UINT8};
+    for (unsigned made = 1; made <= 100; made++) {
+        ambi_image *image;
+        OK(ambi_image_create(context, &desc, &image));
+        OK(AMBI_LAUNCH(queue, paint, ambi_range_2d(8, 8), image));
+        OK(ambi_image_release(image));
+        cr_assert_leq(made - spy()->memory_released, 20);
+    }
+}
+
+Test(lifetime, released_kernels_do_not_pile_up_either) {
+    ambi_buffer *data = new_buffer(AMBI_MEMORY_DEVICE, 64);
+    ambi_module *module = test_module();
+    int64_t before = live_library_allocations(), each = 0;
+    for (int round = 0; round < 1000; round++) {
+        ambi_kernel *kernel;
+        OK(ambi_kernel_create(module, "mix_in", &kernel));
+        if (round == 0) each = live_library_allocations() - before;
+        OK(AMBI_LAUNCH(queue, kernel, ambi_range_1d(16), data, 0));
+        OK(ambi_kernel_release(kernel));
+    }
+    cr_assert_lt(live_library_allocations() - before, 200 * each);
+}
+
+Test(lifetime, a_late_queue_waits_for_no_other_queue_that_shares_its_bit) {
+    ambi_kernel *mix_in = test_kernel("mix_in");
+    for (int i = 0; i < 63; i++) new_queue(0);
+    unsigned events = spy()->events;
+    for (int i = 0; i < 50; i++) {
+        ambi_buffer *temporary;
+        OK(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, 64, &temporary));
+        OK(AMBI_LAUNCH(new_queue(0), mix_in, ambi_range_1d(16), temporary, 0));
+        OK(ambi_buffer_release(temporary));
+    }
+    cr_assert_eq(spy()->events, events);
 }
 
 Test(staging, a_copied_mapping_outlives_its_buffer_until_it_has_arrived) {

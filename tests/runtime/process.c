@@ -1,10 +1,11 @@
-/* Exit, dlclose() and fork() with work still queued. */
+/* Exit, also from a signal handler, dlclose() and fork() with work still queued. */
 #include "tests/runtime/support.h"
 
 static void check_endings(void) {
-    static const char *const endings[] = {"pending", "early-atexit", "late-atexit", "dlclose", "fork"};
+    static const char *const endings[] = {"pending", "early-atexit", "late-atexit",   "dlclose",
+                                          "fork",    "signal-main",  "signal-thread", "signal-asleep"};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        cr_assert_str_eq(output_of(0, "'" ENDING "' '" LIBRARY "' '" KERNELS "' %s", endings[i]), "");
+        cr_assert_str_eq(output_of(0, "timeout 50 '" ENDING "' '" LIBRARY "' '" KERNELS "' %s", endings[i]), "");
 }
 
 Test(process, ends_cleanly_on_opencl) {

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 enum {
-    MAX_UNRETIRED = 4096, /* in one stream; then the oldest task is run and forgotten, which keeps memory flat */
+    MAX_UNRETIRED = 4096,   /* in one stream; then the oldest task is run and forgotten, which keeps memory flat */
     MAX_RIVAL_STREAMS = 32, /* so many may overtake the one that is waited for, as a device has only so many engines */
 };
 
