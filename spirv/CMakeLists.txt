@@ -2,8 +2,8 @@ add_library(ambi-spirv STATIC
     module.c names.c reflect.c spirv_tools.cpp
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
     expression/reductions.c expression/tokens.c expression/values.c
-    fusion/accesses.c fusion/bulk.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/merge.c fusion/overlap.c fusion/plan.c
-    fusion/summary.c fusion/traits.c
+    fusion/accesses.c fusion/bulk.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
+    fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/summary.c fusion/traits.c
     ir/addresses.c ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c
     ir/gates.c ir/ir.c ir/loops.c ir/ops.c ir/types.c
     passes/binary.c passes/built_ins.c passes/carried.c passes/choices.c passes/copies.c passes/edge_values.c

@@ -18,8 +18,9 @@ typedef struct ambi_graph_desc {
  * Host memory is read or written at each replay, so it must outlive them all; the graph retains everything else. */
 AMBI_API ambi_status ambi_graph_begin(ambi_queue *queue);
 
-/* Consecutive launches over one range become one kernel wherever that is proved to give the same bytes. Building such
- * a kernel takes as long as loading a module; if it fails, those launches stay as they are. */
+/* Consecutive launches over one range become one kernel wherever that is proved to give the same bytes, and the kernel
+ * stays small enough for the device. Building it takes as long as loading a module; if that fails, those launches stay
+ * as they are. */
 AMBI_API ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_graph **graph);
 
 /* Queues the recorded work on any queue of the same context. */

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const spirv_sequence *sequence;
     const spirv_launch *launch;
+    const loop_turn *turns; /* as an access has them */
     int64_t first[TERMS], last[TERMS];
     bool is_empty;
 } scope;
@@ -151,10 +152,20 @@ static linear combine_bits(const scope *items, ir_op op, linear value, linear ot
     return width == bits ? value : extend(items, value, width, false);
 }
 
-static linear divide(ir_op op, linear a, linear b, uint32_t bits) {
-    int64_t dividend = sign_extend(a.constant, bits), divisor = sign_extend(b.constant, bits);
-    if (!is_constant(a, bits) || !is_constant(b, bits) || dividend < 0 || divisor <= 0) return unknown;
-    return constant((uint64_t)(op == SpvOpUDiv || op == SpvOpSDiv ? dividend / divisor : dividend % divisor));
+/* The dividend may vary by multiples of the divisor. */
+static linear divide(const scope *items, ir_op op, linear a, linear b, uint32_t bits) {
+    int64_t divisor = sign_extend(b.constant, bits);
+    bounded dividend;
+    if (!is_constant(b, bits) || divisor <= 0 || !unwrap(items, a, bits, true, &dividend) || dividend.low < 0)
+        return unknown;
+    linear quotient = dividend.value;
+    for (int term = 0; term < TERMS; term++) {
+        if ((int64_t)quotient.factors[term] % divisor) return unknown;
+        quotient.factors[term] = (uint64_t)((int64_t)quotient.factors[term] / divisor);
+    }
+    int64_t start = (int64_t)at_first_item(items, dividend.value);
+    if (op == SpvOpUMod || op == SpvOpSRem) return constant((uint64_t)(start % divisor));
+    return starting_from(items, quotient, start / divisor);
 }
 
 static linear choose_extreme(const scope *items, ir_op op, linear a, linear b, uint32_t bits) {
@@ -205,6 +216,13 @@ static linear read_argument(const scope *items, const formula *argument) {
     return value;
 }
 
+static linear read_turn(const scope *items, uint32_t loop) {
+    for (int i = 0; i < FUSION_MAX_NESTING; i++) {
+        if (items->turns[i].loop == loop) return constant(items->turns[i].turn);
+    }
+    return unknown;
+}
+
 static void assume(scope *items, const formula *condition, bool outcome);
 
 static bool is_impossible(scope items, const formula *condition, bool outcome) {
@@ -212,8 +230,21 @@ static bool is_impossible(scope items, const formula *condition, bool outcome) {
     return items.is_empty;
 }
 
+/* The value for the one way that the work-items can have come by, or NULL. */
+static const formula *find_only_way(const scope *items, const formula *ways) {
+    const formula *found = NULL;
+    for (; ways; ways = ways->operands[2]) {
+        if (ways->op != SpvOpPhi || (ways->literal && !ways->operands[2])) return NULL;
+        if (is_impossible(*items, ways->operands[0], true)) continue;
+        if (found) return NULL;
+        found = ways;
+    }
+    return found ? found->operands[1] : NULL;
+}
+
 static linear evaluate(const scope *items, const formula *self) {
     if (!self) return unknown;
+    if (self->op == SpvOpPhi) return evaluate(items, find_only_way(items, self));
     ir_op op = self->op;
     uint32_t bits = self->bits;
     if (op == SpvOpSelect) {
@@ -224,6 +255,7 @@ static linear evaluate(const scope *items, const formula *self) {
     switch (op) {
     case SpvOpConstant: return constant(self->literal);
     case SpvOpFunctionParameter: return read_argument(items, self);
+    case FORMULA_TURN: return read_turn(items, self->index);
     case IR_OP_BUILT_IN: return read_built_in(items, self->literal, self->index);
     case SpvOpIAdd: return add_scaled(a, b, 1);
     case SpvOpISub: return add_scaled(a, b, UINT64_MAX);
@@ -243,7 +275,7 @@ static linear evaluate(const scope *items, const formula *self) {
     case SpvOpUDiv:
     case SpvOpSDiv:
     case SpvOpUMod:
-    case SpvOpSRem: return divide(op, a, b, bits);
+    case SpvOpSRem: return divide(items, op, a, b, bits);
     case IR_STD(UMin):
     case IR_STD(SMin):
     case IR_STD(UMax):
@@ -336,6 +368,15 @@ static void assume_selected(scope *items, const formula *const *operands, bool o
     join(items, &otherwise);
 }
 
+static void assume_some_way(scope *items, const formula *ways, bool outcome) {
+    scope otherwise = *items;
+    assume(items, ways->operands[0], true);
+    assume(items, ways->operands[1], outcome);
+    if (!ways->literal) return;
+    assume(&otherwise, ways->operands[2], outcome);
+    join(items, &otherwise);
+}
+
 static void assume(scope *items, const formula *condition, bool outcome) {
     if (!condition || items->is_empty) return;
     const formula *const *operands = condition->operands;
@@ -346,6 +387,7 @@ static void assume(scope *items, const formula *condition, bool outcome) {
     case SpvOpLogicalNot: assume(items, operands[0], !outcome); break;
     case SpvOpLogicalAnd: (outcome ? assume_both : assume_either)(items, operands, outcome); break;
     case SpvOpLogicalOr: (outcome ? assume_either : assume_both)(items, operands, outcome); break;
+    case SpvOpPhi: assume_some_way(items, condition, outcome); break;
     case SpvOpSelect: assume_selected(items, operands, outcome); break;
     default: break;
     }
@@ -354,7 +396,7 @@ static void assume(scope *items, const formula *condition, bool outcome) {
 static void pass_guards(scope *items, const guard *innermost) {
     if (!innermost) return;
     pass_guards(items, innermost->outer);
-    assume(items, innermost->condition, innermost->outcome);
+    assume(items, innermost->condition, true);
 }
 
 /* ---- Footprints ---- */
@@ -368,7 +410,7 @@ static bool has_modest_strides(const scope *items, linear offset) {
 }
 
 footprint fusion_evaluate(const spirv_sequence *sequence, const spirv_launch *launch, const buffer_access *access) {
-    scope items = {.sequence = sequence, .launch = launch};
+    scope items = {.sequence = sequence, .launch = launch, .turns = access->turns};
     for (int axis = 0; axis < AXES; axis++) {
         items.last[axis] = (int64_t)sequence->size[axis] - 1;
         items.last[AXES + axis] = items.last[axis] / (int64_t)launch->group[axis];

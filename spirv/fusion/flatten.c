@@ -3,17 +3,7 @@
 #include "spirv/ir/clone.h"
 #include "spirv/passes/passes.h"
 
-/* Unoptimised code from clang casts the address of a pointer variable, which hides what the variable holds. */
-static ir_value *cast_pointer_not_variable(ir_builder *builder, ir_value *access, void *context) {
-    (void)context;
-    if ((access->op != SpvOpLoad && access->op != SpvOpStore) || access->operands[0]->op != SpvOpBitcast) return NULL;
-    ir_value *variable = access->operands[0]->operands[0];
-    const ir_type *seen = access->operands[0]->type->element, *held = variable->type->element;
-    if (variable->op != SpvOpVariable || seen->kind != IR_POINTER || !ir_points_to(held, seen->storage)) return NULL;
-    if (access->flags & IR_VOLATILE) return NULL;
-    if (access->op == SpvOpLoad) return ir_build_bitcast(builder, seen, ir_build_load(builder, variable));
-    return ir_build_store(builder, variable, ir_build_bitcast(builder, held, access->operands[1]));
-}
+enum { MAX_ROUNDS = 8 }; /* each follows pointers through one more struct */
 
 /* Three components are left alone: as a type, they take the room of four. */
 static ir_value *make_vector_access_plain(ir_builder *builder, ir_value *access, void *context) {
@@ -37,9 +27,11 @@ ir_function *fusion_flatten(const ir_kernel *kernel) {
     if (own > FUSION_MAX_KERNEL_INSTRUCTIONS) return NULL;
     ir_function *flat = ir_clone_function(kernel->function);
     if (!ir_inline_calls(flat, FUSION_MAX_KERNEL_INSTRUCTIONS - own)) return NULL;
-    ir_rewrite_function(flat, cast_pointer_not_variable, NULL);
-    ir_simplify(flat);
-    ir_promote_variables(flat);
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        ir_simplify(flat);
+        ir_promote_variables(flat);
+        if (!fusion_forward_values(flat)) break;
+    }
     ir_rewrite_function(flat, make_vector_access_plain, NULL);
     ir_simplify(flat);
     return flat;

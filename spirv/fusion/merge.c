@@ -40,10 +40,31 @@ static ir_value *veil_number(ir_builder *builder, ir_value *number, ir_value *ve
     return ir_build_bitcast(builder, number->type, bits);
 }
 
-/* Two members that approximate one function of one value must not share the work: each may finish it in its own way. */
-static ir_value *veil_conversion(ir_builder *builder, ir_value *instruction, void *veil) {
+/* Gives the returned mark to the values that are computed from ids, arguments or buffers. */
+static uint32_t mark_inputs(ir_function *body) {
+    uint32_t mark = ir_new_mark(body->module);
+    for (uint32_t i = 0; i < body->parameters.count; i++) body->parameters.items[i]->mark = mark;
+    IR_FOR_INSTRUCTIONS (instruction, body) {
+        if (instruction->op == IR_OP_BUILT_IN) instruction->mark = mark;
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            if (instruction->operands[i]->mark == mark) instruction->mark = mark;
+        }
+    }
+    return mark;
+}
+
+typedef struct {
+    ir_value *veil;
+    uint32_t input; /* a mark */
+} conversion_veil;
+
+/* Two members that approximate one function of one value must not share the work: each may finish it in its own way.
+ * What comes from constants alone is left bare, because the compiler works that out in the member alone too. */
+static ir_value *veil_conversion(ir_builder *builder, ir_value *instruction, void *context) {
+    const conversion_veil *self = context;
     if (instruction->op != SpvOpConvertSToF && instruction->op != SpvOpConvertUToF) return NULL;
-    return veil_number(builder, ir_build_copy(builder, instruction), veil);
+    return instruction->mark == self->input ? veil_number(builder, ir_build_copy(builder, instruction), self->veil)
+                                            : NULL;
 }
 
 /* ---- Members ---- */
@@ -114,7 +135,8 @@ static void add_member(merger *state, uint32_t index) {
     ir_function *body = state->bodies[index];
     ir_value *veil = new_veil(state);
     use_cells(state, member, body, member->summary->is_inexact ? veil : NULL);
-    if (member->summary->is_inexact) ir_rewrite_function(body, veil_conversion, veil);
+    if (member->summary->is_inexact)
+        ir_rewrite_function(body, veil_conversion, &(conversion_veil){veil, mark_inputs(body)});
 
     ir_value **arguments = IR_NEW(&state->module->arena, ir_value *, body->parameters.count);
     for (uint32_t i = 0; i < body->parameters.count; i++) {

@@ -7,24 +7,39 @@
 
 enum { FUSION_MAX_KERNEL_INSTRUCTIONS = 4096, FUSION_MAX_KERNEL_ACCESSES = 256 };
 
+/* A counted loop has a constant count of turns, up to this. An access is followed through so many around it. */
+enum { FUSION_MAX_TURNS = 64, FUSION_MAX_NESTING = 3 };
+
+/* The turns that a counted loop has made so far. */
+#define FORMULA_TURN SpvOpLoopMerge
+
 /* An integer or a Boolean in terms of constants, arguments and built-ins. NULL stands for any other, also among the
- * operands. */
+ * operands.
+ *
+ * SpvOpPhi is a list of the ways to a block. Its operands are what must be true to come by one way, the value then,
+ * and the list of the other ways, if `literal` says that there are any. */
 typedef struct formula {
     ir_op op;
     uint32_t bits;
     uint32_t cost;    /* of evaluating it */
-    uint32_t index;   /* of an argument; a built-in's axis */
+    uint32_t index;   /* of an argument or of a loop's header; a built-in's axis */
     uint64_t literal; /* a constant's bits; a SpvBuiltIn; an offset into an argument's bytes */
     const struct formula *operands[3];
+    bool is_fixed; /* it is made of constants alone */
+    bool has_turn;
 } formula;
 
 /* What must have been true for a block to run. */
 typedef struct guard {
     const formula *condition;
-    bool outcome;
     uint32_t depth;
     const struct guard *outer;
 } guard;
+
+typedef struct {
+    uint32_t loop; /* the index of its header; 0 for none */
+    uint32_t turn;
+} loop_turn;
 
 /* A read or a write of a buffer. */
 typedef struct {
@@ -32,6 +47,7 @@ typedef struct {
     const formula *offset; /* in bytes */
     uint64_t size;
     const guard *guard;
+    loop_turn turns[FUSION_MAX_NESTING]; /* in which it happens */
     bool writes;
     bool is_simple; /* it moves one number or vector, which a register could hold */
 } buffer_access;
@@ -59,6 +75,12 @@ struct spirv_summary {
 
 /* A copy of the kernel's function without calls, or NULL if that would be too long. */
 ir_function *fusion_flatten(const ir_kernel *kernel);
+
+/* ---- forward.c ---- */
+
+/* Replaces loads from private memory, and parts of values, by what was put there. Says whether it has changed anything.
+ */
+bool fusion_forward_values(ir_function *flat);
 
 /* ---- traits.c ---- */
 

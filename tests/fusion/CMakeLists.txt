@@ -9,14 +9,15 @@ foreach(producer llvm-spirv clang)
     endforeach()
     add_kernels_by_hand(test-fusion-models shapes.cl OUTPUT_DIRECTORY kernels PRODUCER ${producer}
                         SUFFIX -${producer}-O2)
-    ambi_add_kernels(test-fusion-models modelled.cl shapes.cl ${kernels} PRODUCER ${producer} SUFFIX -${producer})
+    ambi_add_kernels(test-fusion-models idioms.cl modelled.cl shapes.cl ${kernels} PRODUCER ${producer}
+                     SUFFIX -${producer})
 endforeach()
 ambi_add_kernels(test-fusion-models bulky.cl chains.cl ${kernels} PRODUCER llvm-spirv)
 ambi_add_kernels(test-fusion-models contraction.spvasm unwritable.spvasm ${kernels})
 target_include_directories(test-fusion-models SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 
 ambi_add_suite(fusion-proof arithmetic.c interpreter.c proof.c proof_bulk.c proof_cases.c proof_formulas.c
-               proof_random.c proof_results.c LIBRARIES test-fusion-models ambi-spirv)
+               proof_idioms.c proof_random.c proof_results.c LIBRARIES test-fusion-models ambi-spirv)
 ambi_add_test(fusion-proof COMMAND test-fusion-proof)
 
 ambi_add_suite(fusion aliases.c bulk.c graphs.c random_graphs.c LIBRARIES test-fusion-models test-fixture OpenCL)

@@ -22,6 +22,11 @@ kernel void sine(global float *data) {
     data[i] = native_sin(data[i]);
 }
 
+/* A compiler that unrolls the loop may work out the sines itself. */
+kernel void add_series(global float *data) {
+    for (int k = 1; k < 4; k++) data[get_global_id(0)] += native_sin((float)k);
+}
+
 kernel void mix_in(global uint *restrict out, global const uint *restrict in, uint shift, uint amount) {
     uint i = get_global_id(0);
     out[i] = in[i + shift] * 31 + amount;

@@ -1,8 +1,11 @@
 /* Fused graphs on a device: rounding, updates, limits, switches and messages. */
 #include "tests/conformance/fixture.h"
+#include "tests/fusion/idioms.h"
 
 #include "chains.spv.h"
 #include "contraction.spv.h"
+#include "idioms-clang.spv.h"
+#include "idioms-llvm-spirv.spv.h"
 
 #include <criterion/redirect.h>
 #include <stdio.h>
@@ -75,6 +78,11 @@ static void function_of_a_constant(ambi_buffer *data) {
     OK(AMBI_LAUNCH(queue, kernel("grow"), ambi_range_1d(N), data));
 }
 
+static void function_of_a_counter(ambi_buffer *data) {
+    OK(AMBI_LAUNCH(queue, kernel("scale"), ambi_range_1d(N), data, 1.1f));
+    OK(AMBI_LAUNCH(queue, kernel("add_series"), ambi_range_1d(N), data));
+}
+
 static void contraction_allowed_then_forbidden(ambi_buffer *data) {
     OK(AMBI_LAUNCH(queue, kernel("scale"), ambi_range_1d(N), data, 1.1f));
     OK(AMBI_LAUNCH(queue, assembled("loose_sum"), ambi_range_1d(N), data, -0.4f));
@@ -87,6 +95,7 @@ static void contraction_allowed_then_forbidden(ambi_buffer *data) {
 Test(fusion, each_kernel_rounds_as_it_does_alone) {
     expect_same_as_queued(products_before_sums, random_words(true), 1, 1);
     expect_same_as_queued(function_of_a_constant, random_words(true), 1, 1);
+    expect_same_as_queued(function_of_a_counter, random_words(true), 1, 1);
     expect_same_as_queued(contraction_allowed_then_forbidden, random_words(true), 2, 2);
 }
 
@@ -110,6 +119,20 @@ static void one_word_in_a_register(ambi_buffer *data) {
 Test(fusion, kernels_may_see_the_same_bytes_as_different_types) {
     expect_same_as_queued(one_word_in_many_forms, random_words(true), 1, 1);
     expect_same_as_queued(one_word_in_a_register, random_words(true), 1, 1);
+}
+
+/* The producers take turns. */
+static void every_idiom(ambi_buffer *data) {
+    static ambi_module *modules[2];
+    if (!modules[0]) modules[0] = new_module(idioms_clang_spv, idioms_clang_spv_size, NULL);
+    if (!modules[1]) modules[1] = new_module(idioms_llvm_spirv_spv, idioms_llvm_spirv_spv_size, NULL);
+    for (size_t i = 0; i < sizeof own_words / sizeof *own_words; i++)
+        OK(AMBI_LAUNCH(queue, new_kernel(modules[i % 2], own_words[i]), ambi_range_1d(IDIOM_ITEMS), data,
+                       (uint32_t)IDIOM_BOUND));
+}
+
+Test(fusion, unoptimised_structs_helpers_and_loops_keep_their_values) {
+    expect_same_as_queued(every_idiom, random_words(false), 1, 4);
 }
 
 /* ---- Limits ---- */

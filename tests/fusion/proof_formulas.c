@@ -57,6 +57,18 @@ static const formula *random_built_in(uint32_t bits) {
 
 static const formula *random_condition(int depth);
 
+static const formula *negation(const formula *condition) {
+    return keep((formula){SpvOpLogicalNot, 1, .operands = {condition}});
+}
+
+/* Half of the selections become lists of two ways. The condition of the second may be unknown. */
+static const formula *keep_in_some_form(formula made) {
+    if (made.op != SpvOpSelect || below(2)) return keep(made);
+    const formula *otherwise = below(4) ? negation(made.operands[0]) : NULL;
+    const formula *rest = keep((formula){SpvOpPhi, made.bits, .operands = {otherwise, made.operands[2]}});
+    return keep((formula){SpvOpPhi, made.bits, .literal = 1, .operands = {made.operands[0], made.operands[1], rest}});
+}
+
 static const formula *random_integer(uint32_t bits, int depth) {
     if (depth <= 0 || below(8) == 0) return below(4) ? random_built_in(bits) : random_constant(bits);
     if (below(4) == 0) return resize(random_integer(random_width(), depth - 1), bits);
@@ -71,7 +83,7 @@ static const formula *random_integer(uint32_t bits, int depth) {
     for (size_t i = 0; i < 3; i++)
         made.operands[i] = i == deep || below(4) == 0 ? random_integer(bits, depth - 1) : random_constant(bits);
     if (made.op == SpvOpSelect) made.operands[0] = random_condition(depth - 2);
-    return keep(made);
+    return keep_in_some_form(made);
 }
 
 static const formula *random_condition(int depth) {
@@ -79,7 +91,7 @@ static const formula *random_condition(int depth) {
     if (depth > 1 && below(3) == 0) {
         made.op = (ir_op)ONE_OF(SpvOpLogicalNot, SpvOpLogicalAnd, SpvOpLogicalOr, SpvOpSelect);
         for (int i = 0; i < 3; i++) made.operands[i] = random_condition(depth - 1);
-        return keep(made);
+        return keep_in_some_form(made);
     }
     made.op = (ir_op)ONE_OF(SpvOpIEqual, SpvOpINotEqual, SpvOpULessThan, SpvOpULessThanEqual, SpvOpUGreaterThan,
                             SpvOpUGreaterThanEqual, SpvOpSLessThan, SpvOpSLessThanEqual, SpvOpSGreaterThan,
@@ -116,6 +128,8 @@ static uint64_t value_for(work_item *item, const formula *self) {
     if (self->op == IR_OP_BUILT_IN) return read_built_in(item, self->literal, self->index);
     if (self->op == SpvOpFunctionParameter)
         return *(const uint64_t *)item->sequence->launches->args[self->index].value & ir_mask(self->bits);
+    if (self->op == SpvOpPhi)
+        return value_for(item, self->operands[self->literal && !value_for(item, self->operands[0]) ? 2 : 1]);
     uint64_t operands[3] = {value_for(item, self->operands[0])}, result = 0;
     for (int i = 1; i < 3 && self->operands[i]; i++) operands[i] = value_for(item, self->operands[i]);
     item->is_defined &= calculate(self->op, self->operands[0]->bits, operands, &result);
@@ -145,7 +159,7 @@ static size_t check_items(const spirv_sequence *sequence, const buffer_access *a
                           true};
         bool passes = true;
         for (const guard *each = access->guard; each; each = each->outer)
-            passes &= value_for(&item, each->condition) == each->outcome;
+            passes &= value_for(&item, each->condition) != 0;
         int64_t address = (int64_t)value_for(&item, access->offset);
         if (!passes || !item.is_defined) continue;
         if (!covers(bytes, item.place, address)) cr_assert_fail("formula %zu misses work-item %zu", number, i);
@@ -173,8 +187,8 @@ Test(proof, a_footprint_covers_every_work_item_that_passes_the_guards) {
         guard guards[2];
         buffer_access access = {BUFFER, resize(random_integer(random_width(), (int)below(4)), 64), .size = 4};
         for (size_t i = below(3); i-- > 0; access.guard = &guards[i]) {
-            guards[i] = (guard){random_condition((int)below(4)), .outer = access.guard};
-            guards[i].outcome = below(2);
+            const formula *condition = random_condition((int)below(4));
+            guards[i] = (guard){below(2) ? condition : negation(condition), .outer = access.guard};
         }
         footprint bytes = fusion_evaluate(&sequence, &launch, &access);
         if (check_items(&sequence, &access, &bytes, number) == 0 || !bytes.is_linear) continue;
