@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-enum { SECONDS_AFTER_A_SIGNAL = 2 };
+/* After exit() in a signal handler: how long it waits for work, and when a process whose heap is locked is ended. */
+enum { SECONDS_FOR_WORK = 2, SECONDS_FOR_THE_HEAP = 3 };
 
 atomic_bool process_may_refuse;
 atomic_bool process_exiting;
@@ -60,27 +61,43 @@ static void finish_all_work(void) {
     trace_flush();
 }
 
-/* A thread that waits for the work in place of one that a signal has interrupted, and can be left behind if it meets
- * one of that thread's locks. It starts early, since the signal may come in the middle of malloc(). */
+/* A thread that a signal has interrupted may hold any lock, so two others act for it. They start early, as the signal
+ * may come in the middle of malloc(). */
 static struct {
-    atomic_bool is_ready;
-    os_semaphore called, done;
-} stand_in;
+    atomic_bool has_finisher, has_watchdog;
+    os_semaphore finish, watch, heap_is_free, finished;
+} stand_ins;
 
-static void *finish_when_called(void *unused) {
-    os_semaphore_wait(&stand_in.called);
+/* If it meets a lock of the interrupted thread's, it is left behind. */
+static void *run_finisher(void *unused) {
+    os_semaphore_wait(&stand_ins.finish);
+    os_note_exit_status();
+    os_await_heap_locks();
+    os_semaphore_raise(&stand_ins.heap_is_free);
     finish_all_work();
-    os_semaphore_raise(&stand_in.done);
+    os_semaphore_raise(&stand_ins.finished);
     return unused;
 }
 
-/* The registry's lock is held. */
-static void start_stand_in(void) {
-    if (atomic_load(&stand_in.is_ready)) return;
-    os_semaphore_init(&stand_in.called);
-    os_semaphore_init(&stand_in.done);
+/* With the heap locked for good, a driver's exit handlers would hang in free(). */
+static void *run_watchdog(void *unused) {
+    os_semaphore_wait(&stand_ins.watch);
+    if (!os_semaphore_wait_at_most(&stand_ins.heap_is_free, SECONDS_FOR_THE_HEAP)) os_cut_exit_short();
+    return unused;
+}
+
+/* The registry's lock is held. A thread that does not start is tried again with the next context. */
+static void start_stand_ins(void) {
     os_thread thread;
-    atomic_store(&stand_in.is_ready, os_start_thread(&thread, finish_when_called, NULL));
+    if (!stand_ins.has_finisher) {
+        os_semaphore_init(&stand_ins.finish);
+        os_semaphore_init(&stand_ins.watch);
+        os_semaphore_init(&stand_ins.heap_is_free);
+        os_semaphore_init(&stand_ins.finished);
+        stand_ins.has_finisher = os_start_thread(&thread, run_finisher, NULL);
+    }
+    if (stand_ins.has_finisher && !stand_ins.has_watchdog)
+        stand_ins.has_watchdog = os_start_thread(&thread, run_watchdog, NULL);
 }
 
 /* Returns false, having done nothing, outside a signal handler. */
@@ -90,9 +107,10 @@ static bool finish_after_a_signal(void) {
     is_interrupted = true;
     atomic_store(&process_may_refuse, true);
     atomic_store(&process_exiting, true);
-    if (atomic_exchange(&stand_in.is_ready, false)) {
-        os_semaphore_raise(&stand_in.called);
-        os_semaphore_wait_at_most(&stand_in.done, SECONDS_AFTER_A_SIGNAL);
+    if (stand_ins.has_finisher) {
+        os_semaphore_raise(&stand_ins.finish);
+        os_semaphore_raise(&stand_ins.watch);
+        os_semaphore_wait_at_most(&stand_ins.finished, SECONDS_FOR_WORK);
     }
     return true;
 }
@@ -125,7 +143,7 @@ void process_register(ambi_context *context) {
     unsigned backend_bit = 1U << context->backend->id;
     os_lock(&registry_lock);
     if (!(covered_backends & backend_bit) && atexit(finish_at_exit) == 0) covered_backends |= backend_bit;
-    start_stand_in();
+    start_stand_ins();
     context->next_in_process = registry;
     registry = context;
     os_unlock(&registry_lock);

@@ -7,6 +7,7 @@
 #include <malloc.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
@@ -160,6 +161,26 @@ bool os_is_in_signal_handler(void) {
     return was_interrupted;
 }
 
+void os_await_heap_locks(void) {
+    (void)mallinfo2();
+}
+
+static atomic_int exit_status = EXIT_FAILURE;
+
+static void keep_exit_status(int status, void *unused) {
+    (void)unused;
+    atomic_store(&exit_status, status);
+}
+
+void os_note_exit_status(void) {
+    on_exit(keep_exit_status, NULL);
+}
+
+void os_cut_exit_short(void) {
+    fcloseall(); /* like exit(), it waits for no stream's lock */
+    _exit(atomic_load(&exit_status));
+}
+
 void os_in_forked_child(void (*run)(void)) {
     pthread_atfork(NULL, NULL, run);
 }
@@ -228,11 +249,13 @@ void os_semaphore_wait(os_semaphore *semaphore) {
     while (sem_wait(semaphore) != 0 && errno == EINTR) continue;
 }
 
-void os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds) {
+bool os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds) {
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += seconds;
-    while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR) continue;
+    while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline) != 0)
+        if (errno != EINTR) return false;
+    return true;
 }
 
 bool os_path_is_absolute(const char *path) {

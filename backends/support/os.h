@@ -45,6 +45,14 @@ void os_before_exit_handlers(void (*run)(void *unused));
 /* Whether a signal handler is among the callers. It takes microseconds. */
 bool os_is_in_signal_handler(void);
 
+/* Returns once each of malloc()'s locks has been free. */
+void os_await_heap_locks(void);
+
+/* For an exit() that another thread has begun. The first learns its status when it next runs a handler. The second
+ * writes out the open streams, and ends the process with that status, without the remaining handlers. */
+void os_note_exit_status(void);
+_Noreturn void os_cut_exit_short(void);
+
 /* From now on, `run` is called in the child of every fork(). */
 void os_in_forked_child(void (*run)(void));
 
@@ -102,7 +110,7 @@ void os_condition_wake(os_condition *condition);
 void os_semaphore_init(os_semaphore *semaphore);
 void os_semaphore_raise(os_semaphore *semaphore);
 void os_semaphore_wait(os_semaphore *semaphore);
-void os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds);
+bool os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds); /* false if the time ran out */
 
 /* ---- Files. An int result is 0 or an errno value. ---- */
 

@@ -1,6 +1,7 @@
 /* A program that ends, or forks, at an awkward moment: `test-ending LIBRARY MODULE HOW`. It opens libambi itself. */
 #include <ambi/ambi.h>
 #include <dlfcn.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -76,6 +77,20 @@ static void *interrupt_soon(void *thread) {
     return NULL;
 }
 
+static ssize_t interrupt_on_writing(void *unused, const char *text, size_t size) {
+    (void)unused;
+    if (memmem(text, size, "in use bytes", strlen("in use bytes"))) raise(SIGINT);
+    return (ssize_t)size;
+}
+
+/* malloc_stats() writes to stderr while it holds the heap's lock. */
+static void end_with_the_heap_locked(void) {
+    signal(SIGINT, exit_at_once);
+    stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = interrupt_on_writing});
+    setvbuf(stderr, NULL, _IONBF, 0);
+    malloc_stats();
+}
+
 /* The signal finds the main thread or another in a call, or else asleep with its work done. */
 static void end_by_signal(const char *where) {
     static pthread_t victim, sender;
@@ -101,6 +116,7 @@ int main(int argc, char **argv) {
     }
     if (strcmp(how, "late-atexit") == 0) atexit(release_all);
     if (strncmp(how, "signal-", strlen("signal-")) == 0) end_by_signal(how + strlen("signal-"));
+    if (strcmp(how, "locked-heap") == 0) end_with_the_heap_locked();
     if (strcmp(how, "dlclose") == 0) dlclose(library);
     return strcmp(how, "fork") == 0 && !child_is_refused() ? 4 : 0;
 }

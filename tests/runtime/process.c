@@ -18,6 +18,14 @@ Test(process, ends_cleanly_while_the_driver_compiles) {
     cr_assert_str_eq(output_of(0, "POCL_KERNEL_CACHE=0 '" ENDING "' '" LIBRARY "' '" KERNELS "' pending"), "");
 }
 
+/* LLVM's exit handlers free memory. */
+Test(process, ends_after_a_signal_in_the_middle_of_malloc) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    cr_skip_test("the sanitizer has a heap of its own");
+#endif
+    cr_assert_str_eq(output_of(0, "timeout 50 '" ENDING "' '" LIBRARY "' '" KERNELS "' locked-heap"), "");
+}
+
 Test(process, ends_cleanly_on_level_zero) {
     use_simulator();
     setenv("AMBI_SIM_LEAKS", "allow", 1);
