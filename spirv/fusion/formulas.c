@@ -25,33 +25,34 @@ static const formula *keep_as_it_is(tracer *state, formula made) {
     return made.cost > MAX_COST ? NULL : ir_duplicate(state->results, &made, 1, sizeof made);
 }
 
-/* The operand that is a choice, if all others are choices or fixed; otherwise -1. */
-static int find_choice_to_spread_over(const formula *made) {
-    if (is_choice(made) || made->op == SpvOpLogicalAnd || made->op == SpvOpLogicalOr) return -1;
-    int found = -1;
+/* The first operand that is a choice, if all others are choices or fixed; otherwise NULL. */
+static const formula *find_choice_to_spread_over(const formula *made) {
+    if (is_choice(made) || made->op == SpvOpLogicalAnd || made->op == SpvOpLogicalOr) return NULL;
+    const formula *found = NULL;
     uint32_t cost = 0;
-    for (int i = 2; i >= 0; i--) {
+    for (int i = 0; i < 3; i++) {
         const formula *operand = made->operands[i];
-        if (is_choice(operand))
-            found = i;
-        else if (operand && !operand->is_fixed)
-            return -1;
-        cost += operand ? operand->cost : 0;
+        if (!operand) continue;
+        if (!is_choice(operand) && !operand->is_fixed) return NULL;
+        if (!found && is_choice(operand)) found = operand;
+        cost += operand->cost;
     }
-    return cost <= MAX_SPREAD_COST ? found : -1;
+    return cost <= MAX_SPREAD_COST ? found : NULL;
 }
 
 /* Unoptimised code keeps conditions as numbers, and tests those. With the test moved inside the choice of the number,
  * the condition shows again. */
 const formula *formula_keep(tracer *state, formula made) {
-    int index = find_choice_to_spread_over(&made);
-    if (index < 0) return keep_as_it_is(state, made);
-    formula choice = *made.operands[index];
+    const formula *inner = find_choice_to_spread_over(&made);
+    if (!inner) return keep_as_it_is(state, made);
+    formula choice = *inner;
     choice.bits = made.bits;
     for (int i = 1; i < 3; i++) {
         if (!choice.operands[i]) continue;
         formula branch = made;
-        branch.operands[index] = choice.operands[i];
+        for (int j = 0; j < 3; j++) {
+            if (made.operands[j] == inner) branch.operands[j] = inner->operands[i];
+        }
         choice.operands[i] = formula_keep(state, branch);
     }
     const formula *spread = keep_as_it_is(state, choice);
