@@ -7,6 +7,8 @@ enum {
     /* A GPU needs many work-items to be busy. A CPU gains from vectors at once. */
     LEAST_WIDE_ON_GPU = 1 << 18,
     LEAST_WIDE_ON_CPU = 1 << 10,
+    /* The wide form has five copies of the text to compile, and a long text is not bound by memory. */
+    MOST_WIDE_OPERATIONS = 256,
     /* How a reduction is cut up, in steps of one vector for each work-item of a group. Changing these changes the
      * rounding of sums. */
     MOST_STEPS_ALONE = 8, /* up to here, one group is done sooner than two launches */
@@ -82,7 +84,8 @@ static ambi_status run_without_results(evaluation *self) {
     if (self->count == 0 && !atomic_load(&self->queue->recording)) return AMBI_OK; /* a graph numbers it even so */
     const formula_kernels *kernels;
     bool is_cpu = self->queue->base.context->device->info.type == AMBI_DEVICE_CPU;
-    bool is_wide = self->is_aligned && self->count >= (is_cpu ? LEAST_WIDE_ON_CPU : LEAST_WIDE_ON_GPU);
+    bool is_wide = self->is_aligned && self->count >= (is_cpu ? LEAST_WIDE_ON_CPU : LEAST_WIDE_ON_GPU) &&
+                   self->formula->summary->operation_count <= MOST_WIDE_OPERATIONS;
     TRY(formula_get_kernels(self->formula, is_wide ? FORM_WIDE : FORM_NARROW, &kernels));
     size_t group_size = kernels->layout.group_size;
     while (group_size > 1 && group_size > kernels->first->rules.limits.max_group_size) group_size /= 2;

@@ -100,39 +100,57 @@ static char *title_for(const node *members, uint32_t count) {
     return title;
 }
 
-static ambi_status fused_launch_open(fused_launch *self, const spirv_plan *plan, const node *members) {
-    launch_command *launch = &self->order.launch;
+static ambi_status fused_launch_create(ambi_kernel *kernel, const spirv_plan *plan, fused_launch **created) {
+    fused_launch *self = *created = object_create(&fused_launch_type, kernel->base.context);
+    if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     self->order.kind = COMMAND_LAUNCH;
+    self->order.launch.kernel = kernel;
+    object_retain(&kernel->base);
     self->span = plan->launch_count;
-    char *title = title_for(members, plan->launch_count);
-    ambi_status found = fusion_cache_get(self->base.context, plan, title, &launch->kernel);
-    free(title);
-    TRY(found);
-    if (launch->kernel->module->info.built_as != kernel_of(members)->module->info.built_as)
-        return fail(AMBI_ERROR_UNSUPPORTED,
-                    "it went through another compiler than its parts, and may round differently");
-
-    launch->args = self->args = calloc(plan->source_count + 1, sizeof *self->args);
+    self->order.launch.args = self->args = calloc(plan->source_count + 1, sizeof *self->args);
     self->sources = calloc(plan->source_count + 1, sizeof *self->sources);
     if (!self->args || !self->sources) return fail_host_memory();
     for (uint32_t i = 0; i < plan->source_count; i++) self->sources[i] = plan->sources[i];
+    return AMBI_OK;
+}
+
+static void unfuse(node *nodes, size_t count) {
+    for (size_t i = count; i-- > 0;) {
+        object_release((object *)nodes[i].fused);
+        nodes[i].fused = NULL;
+    }
+}
+
+/* A fused launch that has the kernel already is kept, and so are the driver's kernels in it. */
+static ambi_status fuse_with(ambi_kernel *kernel, const spirv_plan *plan, node *members) {
+    if (kernel->module->info.built_as != kernel_of(members)->module->info.built_as)
+        return fail(AMBI_ERROR_UNSUPPORTED,
+                    "it went through another compiler than its parts, and may round differently");
+    if (members->fused && members->fused->order.launch.kernel != kernel) unfuse(members, 1);
+    if (!members->fused) TRY(fused_launch_create(kernel, plan, &members->fused));
+
+    fused_launch *self = members->fused;
     gather_args(self, members);
-    TRY(plan_grid(plan, members, launch));
-    return launch_take_own_binding(launch, &self->own);
+    TRY(plan_grid(plan, members, &self->order.launch));
+    return launch_take_own_binding(&self->order.launch, &self->own);
 }
 
 static void fuse(const spirv_plan *plan, node *members) {
-    fused_launch *fused = object_create(&fused_launch_type, kernel_of(members)->base.context);
     const node *last = &members[plan->launch_count - 1];
-    if (!fused || fused_launch_open(fused, plan, members) != AMBI_OK) {
-        report("launches %zu to %zu stay separate, for want of their fused kernel: %s", members->number, last->number,
-               ambi_error_message());
-        object_release((object *)fused);
+    ambi_kernel *kernel;
+    char *title = title_for(members, plan->launch_count);
+    ambi_status status = fusion_cache_get(kernel_of(members)->base.context, plan, title, &kernel);
+    free(title);
+    if (status == AMBI_OK) status = fuse_with(kernel, plan, members);
+    object_release((object *)kernel);
+    if (status == AMBI_OK) {
+        report("fused launches %zu to %zu (\"%s\" to \"%s\") into one kernel; values in registers: %u", members->number,
+               last->number, kernel_of(members)->info->name, kernel_of(last)->info->name, plan->values_in_registers);
         return;
     }
-    members->fused = fused;
-    report("fused launches %zu to %zu (\"%s\" to \"%s\") into one kernel; values in registers: %u", members->number,
-           last->number, kernel_of(members)->info->name, kernel_of(last)->info->name, plan->values_in_registers);
+    report("launches %zu to %zu stay separate, for want of their fused kernel: %s", members->number, last->number,
+           ambi_error_message());
+    unfuse(members, 1);
 }
 
 /* ---- Launches, as the proof sees them ---- */
@@ -208,13 +226,17 @@ static spirv_sequence describe_range(const node *first) {
 
 static ambi_status fuse_greedily(run self, const spirv_launch *launches) {
     spirv_sequence sequence = describe_range(self.nodes);
-    for (size_t done = 0; done + 1 < self.count;) {
+    for (size_t done = 0; done < self.count;) {
         sequence.launches = launches + done;
         sequence.launch_count = self.count - done;
         spirv_plan *plan;
         spirv_error error;
         TRY(status_from_spirv(spirv_plan_fusion(&sequence, &plan, &error), &error));
-        if (plan->launch_count > 1) fuse(plan, &self.nodes[done]);
+        unfuse(&self.nodes[done + 1], plan->launch_count - 1);
+        if (plan->launch_count > 1)
+            fuse(plan, &self.nodes[done]);
+        else
+            unfuse(&self.nodes[done], 1);
         done += plan->launch_count;
         if (plan->obstacle) report_obstacle(&self.nodes[done], plan->obstacle);
         spirv_plan_free(plan);
@@ -224,18 +246,16 @@ static ambi_status fuse_greedily(run self, const spirv_launch *launches) {
 
 static void plan_run(run self) {
     size_t arg_count = 0;
-    for (size_t i = 0; i < self.count; i++) {
-        object_release((object *)self.nodes[i].fused);
-        self.nodes[i].fused = NULL;
-        arg_count += kernel_of(&self.nodes[i])->info->arg_count;
-    }
+    for (size_t i = 0; i < self.count; i++) arg_count += kernel_of(&self.nodes[i])->info->arg_count;
     spirv_launch *launches = calloc(self.count, sizeof *launches);
     spirv_bound_arg *args = calloc(arg_count + 1, sizeof *args);
     ambi_status status = launches && args ? describe_launches(self, launches, args) : fail_host_memory();
     if (status == AMBI_OK) status = fuse_greedily(self, launches);
-    if (status != AMBI_OK)
+    if (status != AMBI_OK) {
         report("gave up fusing launches %zu to %zu: %s", self.nodes->number, self.nodes[self.count - 1].number,
                ambi_error_message());
+        unfuse(self.nodes, self.count);
+    }
     free(launches);
     free(args);
 }

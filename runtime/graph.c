@@ -144,7 +144,8 @@ static void drop_recordings(ambi_graph *self) {
 
 static void graph_destroy(object *base) {
     ambi_graph *self = (ambi_graph *)base;
-    for (size_t i = 0; i < self->count; i++) node_clear(&self->nodes[i]);
+    /* The newest first: to release a kernel, PoCL searches past all that its program has made since. */
+    for (size_t i = self->count; i-- > 0;) node_clear(&self->nodes[i]);
     free(self->nodes);
     free(self->launch_nodes);
     os_mutex_destroy(&self->lock);

@@ -58,6 +58,7 @@ typedef struct {
     expression_use uses[EXPRESSION_MAX_OPERANDS];
     bool has_results; /* it assigns single values, after the pass over the elements */
     uint32_t reduction_count;
+    uint32_t operation_count; /* as EXPRESSION_MAX_OPERATIONS counts them */
     bool needs_doubles;
     size_t double_position;
 } expression_summary;

@@ -31,6 +31,7 @@ const node *node_add(parser *self, token at, node description) {
     description.position = (size_t)(at.start - self->text);
     const node *added = ir_duplicate(self->kept, &description, 1, sizeof description);
     IR_PUSH(self->kept, parsed->nodes, added);
+    parsed->summary.operation_count++;
     return added;
 }
 

@@ -65,6 +65,15 @@ Test(calls, see_where_wrapped_memory_lies) {
     ambi_buffer_release(y);
 }
 
+Test(calls, take_a_long_text_over_large_arrays) {
+    enum { TERMS = 300, WIDE = 1 << 18 };
+    char *sum = scratch(TERMS * sizeof " + x"), *end = stpcpy(sum, "y = x");
+    for (int i = 1; i < TERMS; i++) end = stpcpy(end, " + x");
+    ambi_buffer *x = filled(new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t[WIDE])), 7);
+    OK(AMBI_EVALUATE(queue, sum, WIDE, words("y", x), words("x", x)));
+    expect_all(x, 7 * TERMS);
+}
+
 Test(calls, are_recorded_unless_they_have_host_arrays) {
     ambi_buffer *x = all(1), *y = all(0);
     uint32_t on_host[COUNT] = {0};

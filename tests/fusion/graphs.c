@@ -210,6 +210,28 @@ Test(fusion, updates_keep_working_and_one_that_breaks_the_proof_unfuses) {
     for (size_t i = 0; i < 5; i++) expect_pair(outs[i], words, i % 2, 5);
 }
 
+Test(fusion, an_update_can_move_the_start_of_a_fused_kernel) {
+    const uint32_t *words = random_words(false);
+    ambi_buffer *in = upload(words, SIZE), *first = upload(words, SIZE), *second = upload(words, SIZE);
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, SIZE);
+    OK(ambi_graph_begin(queue));
+    OK(AMBI_LAUNCH(queue, kernel("mix_in"), ambi_range_1d(N), first, in, 0, 1));
+    OK(AMBI_LAUNCH(queue, kernel("mix_in"), ambi_range_1d(N), second, first, 1, 1));
+    OK(AMBI_LAUNCH(queue, kernel("mix_in"), ambi_range_1d(N), out, second, 0, 2));
+    ambi_graph *graph = end_graph();
+    for (uint32_t turn = 0; turn < 3; turn++) {
+        cr_expect_eq(launch_count(graph), 2);
+        filled(out, 0);
+        OK(ambi_graph_launch(queue, graph));
+        const uint32_t *got = download(out);
+        for (size_t i = 0; i + 1 < N; i++)
+            if (got[i] != ((words[i + 1] * 31 + 1) * 31 + 1) * 31 + 2) cr_assert_fail("word %zu is %u", i, got[i]);
+        set_arg(graph, 1, 2, AMBI_ARG(turn % 2));
+        set_arg(graph, 2, 2, AMBI_ARG(1 - turn % 2));
+    }
+    OK(ambi_graph_release(graph));
+}
+
 Test(fusion, buffers_that_wrap_the_same_memory_are_seen_to_overlap) {
     uint32_t *host = random_words(false);
     ambi_buffer *whole, *shifted, *out = new_buffer(AMBI_MEMORY_DEVICE, SIZE), *in = upload(host, SIZE);
