@@ -14,6 +14,7 @@
 
 #include "backends/support/error.h"
 #include "backends/support/numbers.h"
+#include "spirv/drivers/compilers.h"
 #include "spirv/spirv.h"
 
 #include <ambi/ambi.h>
@@ -27,8 +28,6 @@ typedef struct backend_memory backend_memory;
 typedef struct backend_program backend_program;
 typedef struct backend_queue backend_queue;
 typedef struct backend_sampler backend_sampler;
-
-enum { INTEL_VENDOR_ID = 0x8086 };
 
 /* The host memory that the driver of a CPU device needs for itself, most of it to compile. */
 enum { CPU_DRIVER_ROOM = 256 << 20 };
@@ -45,10 +44,9 @@ typedef struct {
     uint32_t model_id; /* tells apart devices of one name whose binaries differ; 0 if unknown */
     uint8_t uuid[16];  /* zeros if unknown */
     bool shares_host_memory;
-    bool reads_sources_early;   /* copy() may read host memory before earlier commands are done */
-    bool copies_only_rows;      /* between two windows, copy() takes one row at a time */
-    bool lacks_windows;         /* window() is not to be used, so every buffer is an allocation of its own */
-    bool saving_spoils_program; /* one that program_save() has seen is not to be run */
+    bool reads_sources_early; /* copy() may read host memory before earlier commands are done */
+    bool copies_only_rows;    /* between two windows, copy() takes one row at a time */
+    bool lacks_windows;       /* window() is not to be used, so every buffer is an allocation of its own */
     uint32_t compute_units;
     uint64_t memory_size;
     uint64_t max_allocation; /* with every means that the backend has */
@@ -141,6 +139,7 @@ typedef struct {
     ambi_backend id;
     const char *name;
     bool takes_opencl_c;
+    bool tells_dimensions;          /* its kernels learn backend_grid.dimensions from the driver */
     bool takes_pitched_host_memory; /* otherwise only pinned host memory has gaps between rows */
     bool builds_for_large_buffers;  /* backend_code.large_buffers makes a difference */
     bool keeps_contexts_apart;      /* a mapping of one context is not host memory to another's copy() */

@@ -5,7 +5,7 @@ add_library(ambi-runtime OBJECT
     queue.c command.c lane.c lane_set.c
     buffer.c alias.c image.c pool.c heap.c headroom.c range_tree.c
     transfer.c copy.c bridge.c map.c wrap.c staging.c courier.c crew.c pack.c box.c
-    module.c constructors.c reflection.c program.c cache.c
+    module.c builds.c setup.c reflection.c program.c cache.c
     launch.c repeat.c arguments.c grid.c kernel.c binding.c
     graph.c node.c fusion.c fusion_cache.c
     evaluate.c operands.c formula.c caret.c

@@ -8,12 +8,10 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a scalar is read from the first bytes of ambi_arg.as.bits");
 
-/* Offsets come on top of the kernel's own parameters, and so do these: three sizes and the state buffer. */
-enum { OTHER_HIDDEN_PARAMETERS = 4 };
-
 typedef struct parameter {
-    unsigned char *held;
+    spirv_parameter meaning;
     bool is_set;
+    unsigned char *held;
 } parameter;
 
 /* What identifies anything but a value. Serials, unlike addresses, are never reused. */
@@ -58,16 +56,19 @@ static inline ambi_status set_memory(binding *self, uint32_t index, const ambi_b
     return set_other(self, index, storage->serial, (backend_argument){AMBI_ARG_BUFFER, 0, offset, storage->memory});
 }
 
-static ambi_status set_buffer(binding *self, uint32_t index, const ambi_buffer *buffer, uint32_t *next_hidden) {
-    uint64_t offset = buffer ? buffer->offset : 0;
-    if (!self->has_offsets) return set_memory(self, index, buffer, offset);
-    TRY(set_memory(self, index, buffer, 0));
-    return set_value(self, (*next_hidden)++, &offset, sizeof offset);
+static inline ambi_status set_number(binding *self, uint32_t index, uint64_t number) {
+    return set_value(self, index, &number, sizeof number);
 }
 
-static ambi_status set_arg(binding *self, uint32_t index, const ambi_arg *arg, uint32_t *next_hidden) {
+static inline size_t offset_of(const ambi_arg *arg) {
+    const ambi_buffer *buffer = arg->as.pointer;
+    return buffer ? buffer->offset : 0;
+}
+
+static inline ambi_status set_arg(binding *self, uint32_t index, const ambi_arg *arg) {
     switch (arg->kind) {
-    case AMBI_ARG_BUFFER: return set_buffer(self, index, arg->as.pointer, next_hidden);
+    case AMBI_ARG_BUFFER:
+        return set_memory(self, index, arg->as.pointer, self->variant & VARIANT_VIEWS ? 0 : offset_of(arg));
     case AMBI_ARG_LOCAL: return set_other(self, index, 0, (backend_argument){arg->kind, arg->size, 0, NULL});
     case AMBI_ARG_IMAGE: {
         const ambi_image *image = arg->as.pointer;
@@ -81,42 +82,54 @@ static ambi_status set_arg(binding *self, uint32_t index, const ambi_arg *arg, u
     }
 }
 
-HOT ambi_status binding_set(binding *self, const ambi_arg *args, const size_t true_size[3]) {
-    uint32_t next_hidden = self->signature->arg_count;
-    for (uint32_t i = 0; i < self->signature->arg_count; i++) TRY(set_arg(self, i, &args[i], &next_hidden));
-    for (int axis = 0; (self->variant & VARIANT_GUARDED) && axis < 3; axis++)
-        TRY(set_value(self, next_hidden++, &(uint64_t){true_size[axis]}, sizeof(uint64_t)));
-    return self->program->state ? set_memory(self, next_hidden, self->program->state, 0) : AMBI_OK;
+static inline ambi_status set_parameter(binding *self, uint32_t index, const ambi_arg *args, const launch_grid *grid) {
+    uint32_t source = self->parameters[index].meaning.source;
+    switch (self->parameters[index].meaning.kind) {
+    case SPIRV_PARAMETER_ARGUMENT: return set_arg(self, index, &args[source]);
+    case SPIRV_PARAMETER_OFFSET: return set_number(self, index, offset_of(&args[source]));
+    case SPIRV_PARAMETER_TRUE_SIZE: return set_number(self, index, grid->true_size[source]);
+    case SPIRV_PARAMETER_DIMENSIONS: return set_number(self, index, grid->padded.dimensions);
+    case SPIRV_PARAMETER_VARIABLES: break;
+    }
+    return set_memory(self, index, self->variables, 0);
 }
 
-static size_t held_size(const spirv_kernel *signature, uint32_t index) {
-    const spirv_arg *arg = index < signature->arg_count ? &signature->args[index] : NULL;
+HOT ambi_status binding_set(binding *self, const ambi_arg *args, const launch_grid *grid) {
+    for (uint32_t i = 0; i < self->parameter_count; i++) TRY(set_parameter(self, i, args, grid));
+    return AMBI_OK;
+}
+
+static size_t held_size(const spirv_kernel *signature, spirv_parameter meaning) {
+    const spirv_arg *arg = meaning.kind == SPIRV_PARAMETER_ARGUMENT ? &signature->args[meaning.source] : NULL;
     return arg && (arg->kind == SPIRV_ARG_VALUE || arg->kind == SPIRV_ARG_STRUCT) ? arg->size : sizeof(identity);
 }
 
-static ambi_status make_room(binding *self) {
-    uint32_t count = 2 * self->signature->arg_count + OTHER_HIDDEN_PARAMETERS;
-    self->parameters = calloc(count, sizeof *self->parameters);
-    size_t total = sizeof(identity);
-    for (uint32_t i = 0; i < count; i++) total += held_size(self->signature, i);
+static ambi_status list_parameters(binding *self, const spirv_kernel *signature, const spirv_emitted_kernel *emitted) {
+    self->parameter_count = emitted->parameter_count;
+    self->parameters = calloc(self->parameter_count + 1, sizeof *self->parameters);
+    size_t total = 1;
+    for (uint32_t i = 0; i < self->parameter_count; i++) total += held_size(signature, emitted->parameters[i]);
     self->held = malloc(total);
     if (!self->parameters || !self->held) return fail_host_memory();
     unsigned char *next = self->held;
-    for (uint32_t i = 0; i < count; next += held_size(self->signature, i++)) self->parameters[i].held = next;
+    for (uint32_t i = 0; i < self->parameter_count; next += held_size(signature, emitted->parameters[i++]))
+        self->parameters[i] = (parameter){emitted->parameters[i], .held = next};
     return AMBI_OK;
 }
 
 static ambi_status binding_open(binding *self, ambi_module *module, uint32_t kernel_index) {
     ambi_context *context = self->context;
-    TRY(module_get_program(module, self->variant, &self->program));
+    const spirv_kernel *signature = &module->reflection->kernels[kernel_index];
+    ambi_status status = module_get_program(module, kernel_index, self->variant, &self->program);
+    if (status != AMBI_OK) return fail(status, "kernel \"%s\": %s", signature->name, ambi_error_message());
     const spirv_emitted_kernel *emitted = &self->program->code->kernels[kernel_index];
     if (!emitted->entry)
-        return fail(AMBI_ERROR_UNSUPPORTED, "kernel \"%s\" cannot run on %s: %s", self->signature->name,
+        return fail(AMBI_ERROR_UNSUPPORTED, "kernel \"%s\" cannot run on %s: %s", signature->name,
                     context->device->info.name, emitted->refusal);
-    TRY(make_room(self));
+    TRY(list_parameters(self, signature, emitted));
     backend_kernel *handle;
-    TRY(BACKEND(context, kernel_create, context->driver, self->program->handle, emitted->entry, self->signature,
-                &handle, &self->limits));
+    TRY(BACKEND(context, kernel_create, context->driver, self->program->handle, emitted->entry, signature, &handle,
+                &self->limits));
     self->handle = handle;
     return AMBI_OK;
 }
@@ -125,9 +138,8 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
     binding *self = calloc(1, sizeof *self);
     if (!self) return fail_host_memory();
     self->context = module->base.context;
-    self->signature = &module->reflection->kernels[kernel_index];
+    self->variables = module->variables;
     self->variant = variant;
-    self->has_offsets = module_has_offsets(module, variant);
     os_mutex_init(&self->lock);
     ambi_status status = binding_open(self, module, kernel_index);
     if (status == AMBI_OK)

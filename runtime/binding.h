@@ -2,21 +2,22 @@
 #ifndef AMBI_RUNTIME_BINDING_H
 #define AMBI_RUNTIME_BINDING_H
 
+#include "runtime/grid.h"
 #include "runtime/module.h"
 
 typedef struct {
     ambi_context *context;
-    const spirv_kernel *signature;
     const program *program;
     unsigned variant;
-    bool has_offsets;
+    const ambi_buffer *variables; /* the module's, or NULL */
     backend_kernel *handle;
     backend_kernel_limits limits;
 
     os_mutex lock;                /* held from binding_set() through the launch */
     uint64_t changes;             /* how often a parameter has been set */
-    struct parameter *parameters; /* the kernel's own, then the hidden ones */
-    unsigned char *held;          /* the bytes that identify each one's value */
+    struct parameter *parameters; /* all that the driver sees */
+    uint32_t parameter_count;
+    unsigned char *held; /* the bytes that identify each one's value */
 } binding;
 
 #define BINDING_UNKNOWN UINT64_MAX /* a count of changes that none reaches */
@@ -26,7 +27,7 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
 void binding_destroy(binding *self);
 
 /* `args` have been checked. */
-ambi_status binding_set(binding *self, const ambi_arg *args, const size_t true_size[3]);
+ambi_status binding_set(binding *self, const ambi_arg *args, const launch_grid *grid);
 
 /* The buffer, image or sampler that an argument names, or NULL. */
 static inline object *arg_object(const ambi_arg *arg) {

@@ -92,7 +92,7 @@ static inline ambi_status launch_issue(const launch_command *launch, ambi_contex
     ambi_status status = AMBI_OK;
     os_lock(&bound->lock);
     if (UNLIKELY(bound->changes != *held_at)) {
-        status = binding_set(bound, launch->args, launch->grid.true_size);
+        status = binding_set(bound, launch->args, &launch->grid);
         *held_at = status == AMBI_OK ? bound->changes : BINDING_UNKNOWN;
     }
     if (status == AMBI_OK) status = BACKEND(context, launch, queue, bound->handle, &launch->grid.padded, timed);

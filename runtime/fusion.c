@@ -123,7 +123,7 @@ static void unfuse(node *nodes, size_t count) {
 
 /* A fused launch that has the kernel already is kept, and so are the driver's kernels in it. */
 static ambi_status fuse_with(ambi_kernel *kernel, const spirv_plan *plan, node *members) {
-    if (kernel->module->info.built_as != kernel_of(members)->module->info.built_as)
+    if (kernel->form != kernel_of(members)->form)
         return fail(AMBI_ERROR_UNSUPPORTED,
                     "it went through another compiler than its parts, and may round differently");
     if (members->fused && members->fused->order.launch.kernel != kernel) unfuse(members, 1);
@@ -279,7 +279,7 @@ static const char *find_break(const node *later) {
         memcmp(one->true_size, other->true_size, sizeof one->true_size) != 0 ||
         memcmp(one->padded.offset, other->padded.offset, sizeof one->padded.offset) != 0)
         return "their ranges differ";
-    bool is_built_alike = kernel_of(earlier)->module->info.built_as == kernel_of(later)->module->info.built_as;
+    bool is_built_alike = kernel_of(earlier)->form == kernel_of(later)->form;
     return is_built_alike ? NULL : "one was translated and the other was not";
 }
 

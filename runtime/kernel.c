@@ -67,13 +67,14 @@ static ambi_status kernel_open(ambi_kernel *self) {
     if (!self->last_launch) return fail_host_memory();
     binding *first;
     TRY(get_binding(self, 0, &first));
-    if (!module_takes_large_buffers(self->module)) self->needed_variants |= VARIANT_LARGE;
-    if (module_has_offsets(self->module, VARIANT_VIEWS) && !first->has_offsets) self->needed_variants |= VARIANT_VIEWS;
+    self->form = first->program->request.form;
+    if (!first->program->takes_large_buffers) self->needed_variants |= VARIANT_LARGE;
+    if (!self->base.context->backend->address) self->needed_variants |= VARIANT_VIEWS;
     self->rules = (grid_rules){
         .facts = self->base.context->device->facts,
         .limits = first->limits,
         .required_group = self->signature->required_group_size,
-        .may_pad = !self->signature->sees_groups && !self->module->reflection->has_state,
+        .may_pad = !self->signature->sees_groups,
     };
     return AMBI_OK;
 }
@@ -102,6 +103,23 @@ ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **k
     TRY(ambi_kernel_create(module, name, kernel));
     object_retain(&(*kernel)->base);
     return ambi_kernel_release(*kernel);
+}
+
+static unsigned possible_variants(const ambi_kernel *self) {
+    unsigned variants = 0;
+    for (uint32_t i = 0; i < self->signature->arg_count; i++)
+        if (self->signature->args[i].kind == SPIRV_ARG_BUFFER) variants = self->needed_variants;
+    if (self->rules.facts->max_allocation < FOUR_GIB) variants &= ~(unsigned)VARIANT_LARGE;
+    return variants | (self->rules.may_pad ? VARIANT_GUARDED : 0);
+}
+
+ambi_status ambi_kernel_prepare(ambi_kernel *kernel) {
+    TRY(handle_enter(kernel, &kernel_type));
+    unsigned possible = possible_variants(kernel);
+    binding *built;
+    for (unsigned variant = 0; variant < VARIANTS; variant++)
+        if (!(variant & ~possible)) TRY(get_binding(kernel, variant, &built));
+    return AMBI_OK;
 }
 
 ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_kernel_info **info) {

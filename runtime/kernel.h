@@ -10,6 +10,7 @@ struct ambi_kernel {
     ambi_module *module;
     const spirv_kernel *signature;
     const ambi_kernel_info *info;
+    ambi_spirv_mode form; /* of all its builds */
     grid_rules rules;
     unsigned needed_variants; /* for the buffers that the first program does not take */
     _Atomic(binding *) bindings[VARIANTS];

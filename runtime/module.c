@@ -16,6 +16,7 @@
 static void module_destroy(object *base) {
     ambi_module *self = (ambi_module *)base;
     module_destroy_programs(self);
+    object_release((object *)self->variables);
     module_forget_description(self);
     spirv_summaries_free(self->summaries);
     spirv_module_free(self->ir);
@@ -25,16 +26,6 @@ static void module_destroy(object *base) {
 }
 
 const object_type module_type = {"module", sizeof(ambi_module), module_destroy, NULL};
-
-ambi_status status_from_spirv(spirv_status status, const spirv_error *error) {
-    static const ambi_status statuses[] = {
-        [SPIRV_INVALID] = AMBI_ERROR_INVALID_MODULE,
-        [SPIRV_UNSUPPORTED] = AMBI_ERROR_UNSUPPORTED,
-        [SPIRV_BAD_OPTION] = AMBI_ERROR_INVALID_ARGUMENT,
-        [SPIRV_NO_MEMORY] = AMBI_ERROR_OUT_OF_HOST_MEMORY,
-    };
-    return status == SPIRV_OK ? AMBI_OK : fail(statuses[status], "%s", error->message);
-}
 
 static ambi_status check_constant(const spirv_reflection *reflection, const ambi_constant *given) {
     for (uint32_t i = 0; i < reflection->constant_count; i++) {
@@ -95,11 +86,6 @@ static ambi_status load(ambi_context *context, const void *bytes, size_t size, c
     self->label = (module_label){label.origin, label.title && trace_is_on() ? strdup(label.title) : NULL};
     ambi_status status = module_open(self, size ? bytes : "", size, &wanted);
     *module = object_publish(&self->base, status);
-    if (status == AMBI_OK && context) status = module_run_constructors(self);
-    if (status != AMBI_OK && *module) {
-        handle_release(*module, &module_type);
-        *module = NULL;
-    }
     return status;
 }
 
@@ -128,6 +114,38 @@ ambi_status ambi_module_load_file(ambi_context *context, const char *path, const
     ambi_status status = ambi_module_load(context, bytes, size, desc, module);
     free(bytes);
     if (status != AMBI_OK) error_set("%s: %s", path, ambi_error_message());
+    return status;
+}
+
+static const char *first_refusal_if_all(const spirv_reflection *reflection, const spirv_output *code) {
+    for (uint32_t i = 0; i < reflection->kernel_count; i++)
+        if (code->kernels[i].entry) return NULL;
+    return reflection->kernel_count ? code->kernels[0].refusal : NULL;
+}
+
+ambi_status ambi_module_translate(const ambi_module *module, const ambi_device_info *device_info, char **text) {
+    REQUIRE_RESULT(text);
+    TRY(handle_check(module, &module_type));
+    REQUIRE(device_info);
+    const device *chosen;
+    TRY(devices_find(device_info, &chosen));
+    spirv_options options = {.format = SPIRV_FORMAT_OPENCL_C,
+                             .target = &chosen->facts->target,
+                             .constants = module->values,
+                             .constant_count = module->value_count};
+    spirv_output *code;
+    spirv_error error;
+    TRY(status_from_spirv(spirv_emit(module->ir, &options, &code, &error), &error));
+
+    const char *refusal = first_refusal_if_all(module->reflection, code);
+    ambi_status status = AMBI_OK;
+    if (refusal)
+        status = fail(AMBI_ERROR_UNSUPPORTED, "kernel \"%s\" cannot run on %s: %s", module->kernels[0].name,
+                      device_info->name, refusal);
+    else
+        *text = strdup(code->code);
+    if (!refusal && !*text) status = fail_host_memory();
+    spirv_output_free(code);
     return status;
 }
 

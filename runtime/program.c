@@ -1,206 +1,224 @@
-/* Turns a module into driver programs: chooses between SPIR-V and OpenCL C, and goes through the disk cache. */
+/* Makes one program: chooses between SPIR-V and OpenCL C, emits that, and goes through the disk cache. */
+#include "runtime/program.h"
+
 #include "backends/support/os.h"
-#include "runtime/buffer.h"
 #include "runtime/cache.h"
 #include "runtime/log.h"
-#include "runtime/module.h"
 #include "runtime/trace.h"
-#include "runtime/transfer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
+
+typedef struct {
+    ambi_context *context;
+    const program_source *source;
+    const spirv_reflection *reflection;
+    program *built;
+} build;
+
+ambi_status status_from_spirv(spirv_status status, const spirv_error *error) {
+    static const ambi_status statuses[] = {
+        [SPIRV_INVALID] = AMBI_ERROR_INVALID_MODULE,
+        [SPIRV_UNSUPPORTED] = AMBI_ERROR_UNSUPPORTED,
+        [SPIRV_BAD_OPTION] = AMBI_ERROR_INVALID_ARGUMENT,
+        [SPIRV_NO_MEMORY] = AMBI_ERROR_OUT_OF_HOST_MEMORY,
+    };
+    return status == SPIRV_OK ? AMBI_OK : fail(statuses[status], "%s", error->message);
+}
 
 /* ---- Emitting ---- */
 
-static spirv_options options_for(const ambi_module *self, const backend_device *facts, spirv_format format) {
-    return (spirv_options){
-        .format = format, .target = &facts->target, .constants = self->values, .constant_count = self->value_count};
-}
-
-static ambi_status emit(const ambi_module *self, spirv_format format, unsigned variant, spirv_output **code) {
-    const ambi_context *context = self->base.context;
-    spirv_options options = options_for(self, context->device->facts, format);
-    options.buffer_offsets = module_has_offsets(self, variant);
-    options.range_guard = variant & VARIANT_GUARDED;
-    options.state_buffer = true;
+static ambi_status emit(const build *self, ambi_spirv_mode form, spirv_output **code) {
+    const program_request *request = &self->built->request;
+    /* A driver's variables belong to one program, and all programs of a module have to share them. */
+    spirv_target target = self->context->device->facts->target;
+    target.features &= ~(uint32_t)SPIRV_FEATURE_PROGRAM_VARIABLES;
+    spirv_options options = {
+        .format = form == AMBI_SPIRV_NATIVE ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C,
+        .target = &target,
+        .constants = self->source->constants,
+        .constant_count = self->source->constant_count,
+        .only_kernel = request->kernel_index == EVERY_KERNEL ? NULL : &request->kernel_index,
+        .buffer_offsets = request->variant & VARIANT_VIEWS,
+        .range_guard = request->variant & VARIANT_GUARDED,
+        .dimensions = !self->context->backend->tells_dimensions,
+        .variables = true,
+    };
     spirv_error error;
-    return status_from_spirv(spirv_emit(self->ir, &options, code, &error), &error);
+    return status_from_spirv(spirv_emit(self->source->ir, &options, code, &error), &error);
 }
 
-static uint32_t count_entries(const ambi_module *self, const spirv_output *code) {
+static uint32_t count_entries(const build *self, const spirv_output *code) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < self->info.kernel_count; i++) count += code->kernels[i].entry != NULL;
+    for (uint32_t i = 0; i < self->reflection->kernel_count; i++) count += code->kernels[i].entry != NULL;
     return count;
 }
 
-ambi_status ambi_module_translate(const ambi_module *module, const ambi_device_info *device_info, char **text) {
-    REQUIRE_RESULT(text);
-    TRY(handle_check(module, &module_type));
-    REQUIRE(device_info);
-    const device *chosen;
-    TRY(devices_find(device_info, &chosen));
-    spirv_options options = options_for(module, chosen->facts, SPIRV_FORMAT_OPENCL_C);
-    spirv_output *code;
-    spirv_error error;
-    TRY(status_from_spirv(spirv_emit(module->ir, &options, &code, &error), &error));
-
-    ambi_status status = AMBI_OK;
-    if (module->info.kernel_count > 0 && count_entries(module, code) == 0) {
-        status = fail(AMBI_ERROR_UNSUPPORTED, "kernel \"%s\" cannot run on %s: %s", module->kernels[0].name,
-                      device_info->name, code->kernels[0].refusal);
-    } else {
-        *text = strdup(code->code);
-        if (!*text) status = fail_host_memory();
-    }
-    spirv_output_free(code);
-    return status;
+/* The index of the first kernel that the code has; the setup's if there is none. */
+static uint32_t first_kernel(const build *self) {
+    uint32_t index = 0;
+    while (index < self->reflection->kernel_count && !self->built->code->kernels[index].entry) index++;
+    return index;
 }
 
-/* ---- Building ---- */
-
-static void program_clear(ambi_context *context, program *built) {
-    if (built->handle) context->backend->program_destroy(context->driver, built->handle);
-    object_release((object *)built->state);
-    spirv_output_free(built->code);
-    *built = (program){0};
+static const char *first_entry(const build *self) {
+    const spirv_output *code = self->built->code;
+    uint32_t index = first_kernel(self);
+    return index < self->reflection->kernel_count ? code->kernels[index].entry : code->setup.entry;
 }
+
+/* A launch cannot tell where stored pointers lead, so code that follows them is always built for large buffers. */
+static bool takes_large_buffers(const build *self) {
+    const program *built = self->built;
+    bool takes = (built->request.variant & VARIANT_LARGE) || !self->context->backend->builds_for_large_buffers ||
+                 built->code->variables.size >= FOUR_GIB;
+    for (uint32_t i = 0; i < self->reflection->kernel_count; i++)
+        takes |= built->code->kernels[i].entry && self->reflection->kernels[i].follows_pointers;
+    return takes;
+}
+
+/* ---- Compiling ---- */
 
 /* Some drivers accept anything, and return a program with no kernels. */
-static ambi_status build_and_probe(const ambi_module *self, const backend_code *code, program *built) {
-    ambi_context *context = self->base.context;
+static ambi_status compile_and_probe(const build *self, const backend_code *code) {
+    ambi_context *context = self->context;
     backend_program *handle;
     TRY(BACKEND(context, program_build, context->driver, code, &handle));
-    const spirv_emitted_kernel *first = built->code->kernels;
-    while (!first->entry) first++;
     backend_kernel *kernel;
     backend_kernel_limits limits;
-    ambi_status status = BACKEND(context, kernel_create, context->driver, handle, first->entry, NULL, &kernel, &limits);
+    ambi_status status =
+        BACKEND(context, kernel_create, context->driver, handle, first_entry(self), NULL, &kernel, &limits);
     if (status != AMBI_OK) {
         context->backend->program_destroy(context->driver, handle);
         return status;
     }
     context->backend->kernel_destroy(context->driver, kernel);
-    built->handle = handle;
+    self->built->handle = handle;
     return AMBI_OK;
 }
 
-static bool load_cached(const ambi_module *self, cache_key key, backend_code code, program *built) {
+static bool load_cached(const build *self, cache_key key, backend_code code) {
     void *binary;
-    if (!cache_load(self->base.context->cache_folder, key, &binary, &code.size)) return false;
+    if (!cache_load(self->context->cache_folder, key, &binary, &code.size)) return false;
     code.format = BACKEND_CODE_BINARY;
     code.bytes = binary;
-    ambi_status status = build_and_probe(self, &code, built);
+    ambi_status status = compile_and_probe(self, &code);
     free(binary);
     if (status != AMBI_OK) log_line(LOG_INFO, "the driver refused a cached binary: %s", ambi_error_message());
     return status == AMBI_OK;
 }
 
-static ambi_status store_cached(const ambi_module *self, cache_key key, const backend_code *code, program *built) {
-    ambi_context *context = self->base.context;
+static void store_cached(const build *self, cache_key key) {
+    ambi_context *context = self->context;
     void *binary;
     size_t size;
-    if (BACKEND(context, program_save, context->driver, built->handle, &binary, &size) == AMBI_OK) {
-        cache_store(context->cache_folder, key, binary, size);
-        free(binary);
-    }
-    if (!context->device->facts->saving_spoils_program) return AMBI_OK;
-    context->backend->program_destroy(context->driver, built->handle);
-    built->handle = NULL;
-    return load_cached(self, key, *code, built) ? AMBI_OK : build_and_probe(self, code, built);
+    if (BACKEND(context, program_save, context->driver, self->built->handle, &binary, &size) != AMBI_OK) return;
+    cache_store(context->cache_folder, key, binary, size);
+    free(binary);
 }
 
-bool module_takes_large_buffers(const ambi_module *self) {
-    /* A second build would have variables of its own, and a launch cannot tell where stored pointers lead. */
-    bool always = !self->base.context->backend->builds_for_large_buffers || self->reflection->has_state;
-    for (uint32_t i = 0; i < self->info.kernel_count; i++) always |= self->reflection->kernels[i].follows_pointers;
-    return always;
+static void report(const build *self, cache_key key, uint64_t start) {
+    const program *built = self->built;
+    uint32_t first = first_kernel(self);
+    const char *name =
+        first < self->reflection->kernel_count ? self->reflection->kernels[first].name : first_entry(self);
+    unsigned variant = built->request.variant;
+    module_label label = self->source->label;
+    TRACE_HOST(start, "build", label.title ? label.title : name, "{so sb ss*}", "key",
+               json_sprintf("%016" PRIx64, key.words[0]), "cached", built->is_from_cache, "origin", label.origin);
+    log_line(LOG_INFO, "%s \"%s\"%s%s%s as %s in %llu ms",
+             built->is_from_cache ? "loaded the cached build of" : "built", name,
+             count_entries(self, built->code) > 1 ? " and its module" : "",
+             variant & VARIANT_GUARDED ? " for padded ranges" : "", variant & VARIANT_VIEWS ? " for views" : "",
+             built->request.form == AMBI_SPIRV_NATIVE ? "SPIR-V" : "OpenCL C",
+             (unsigned long long)(os_nanoseconds() - start) / 1000000);
 }
 
-static ambi_status compile(ambi_module *self, spirv_format format, unsigned variant, program *built) {
-    ambi_context *context = self->base.context;
+static ambi_status compile(const build *self) {
+    ambi_context *context = self->context;
+    program *built = self->built;
+    if (!first_entry(self)) return AMBI_OK;
+    built->takes_large_buffers = takes_large_buffers(self);
     backend_code code = {
-        .format = format == SPIRV_FORMAT_BINARY ? BACKEND_CODE_SPIRV : BACKEND_CODE_OPENCL_C,
+        .format = built->request.form == AMBI_SPIRV_NATIVE ? BACKEND_CODE_SPIRV : BACKEND_CODE_OPENCL_C,
         .bytes = built->code->code,
         .size = built->code->size,
         .options = built->code->build_options,
-        .large_buffers = (variant & VARIANT_LARGE) || module_takes_large_buffers(self),
+        .large_buffers = built->takes_large_buffers,
     };
     uint64_t start = os_nanoseconds();
     cache_key key = cache_key_for(context->device->facts, &code);
-    bool cached = context->cache_folder && load_cached(self, key, code, built);
-    if (!cached) TRY(build_and_probe(self, &code, built));
-    if (!cached && context->cache_folder) TRY(store_cached(self, key, &code, built));
-    if (variant == 0) self->info.from_cache = cached;
-    TRACE_HOST(start, "build", module_kernel_title(self, 0), "{so sb ss*}", "key",
-               json_sprintf("%016" PRIx64, key.words[0]), "cached", cached, "origin", self->label.origin);
-    log_line(LOG_INFO, "%s \"%s\"%s%s%s as %s in %llu ms", cached ? "loaded the cached build of" : "built",
-             self->kernels[0].name, self->info.kernel_count > 1 ? " and its module" : "",
-             variant & VARIANT_GUARDED ? " for padded ranges" : "", variant & VARIANT_VIEWS ? " for views" : "",
-             format == SPIRV_FORMAT_BINARY ? "SPIR-V" : "OpenCL C",
-             (unsigned long long)(os_nanoseconds() - start) / 1000000);
+    built->is_from_cache = context->cache_folder && load_cached(self, key, code);
+    if (!built->is_from_cache) TRY(compile_and_probe(self, &code));
+    if (!built->is_from_cache && context->cache_folder) store_cached(self, key);
+    report(self, key, start);
     return context_check(context);
 }
 
-static ambi_status create_state(ambi_context *context, program *built) {
-    if (!built->code->state) return AMBI_OK;
-    TRY(buffer_create(context, AMBI_MEMORY_DEVICE, built->code->state_size, &built->state));
-    return transfer_initialise(built->state, built->code->state);
-}
+/* ---- Choosing the form ---- */
 
-static ambi_status build(ambi_module *self, spirv_format format, unsigned variant) {
-    program *built = &self->programs[variant];
-    ambi_status status = built->code ? AMBI_OK : emit(self, format, variant, &built->code);
-    if (status == AMBI_OK && count_entries(self, built->code) > 0) status = compile(self, format, variant, built);
-    if (status == AMBI_OK) status = create_state(self->base.context, built);
-    if (status != AMBI_OK) program_clear(self->base.context, built);
-    return status;
+static ambi_status emit_as(const build *self, ambi_spirv_mode form) {
+    spirv_output_free(self->built->code);
+    self->built->request.form = form;
+    return emit(self, form, &self->built->code);
 }
 
 /* Translation makes up for features that a driver lacks, so it may run kernels that the driver's SPIR-V cannot. */
-static ambi_status check_native_runs_as_much(const ambi_module *self, const spirv_output *native) {
-    if (count_entries(self, native) == self->info.kernel_count) return AMBI_OK;
+static ambi_status check_native_runs_as_much(const build *self) {
+    uint32_t index = self->built->request.kernel_index, count = count_entries(self, self->built->code);
+    if (count == (index == EVERY_KERNEL ? self->reflection->kernel_count : index < self->reflection->kernel_count))
+        return AMBI_OK;
     spirv_output *translated;
-    ambi_status status = emit(self, SPIRV_FORMAT_OPENCL_C, 0, &translated);
+    ambi_status status = emit(self, AMBI_SPIRV_TRANSLATE, &translated);
     if (status != AMBI_OK) return status == AMBI_ERROR_OUT_OF_HOST_MEMORY ? status : AMBI_OK;
-    bool runs_more = count_entries(self, translated) > count_entries(self, native);
+    bool runs_more = count_entries(self, translated) > count;
     spirv_output_free(translated);
     return runs_more ? fail(AMBI_ERROR_UNSUPPORTED, "the driver's own SPIR-V cannot run every kernel") : AMBI_OK;
 }
 
-static ambi_status build_native_if_best(ambi_module *self) {
-    TRY(emit(self, SPIRV_FORMAT_BINARY, 0, &self->programs[0].code));
-    ambi_status status = check_native_runs_as_much(self, self->programs[0].code);
-    if (status == AMBI_OK) return build(self, SPIRV_FORMAT_BINARY, 0);
-    program_clear(self->base.context, &self->programs[0]);
-    return status;
+static ambi_status build_native_if_best(const build *self) {
+    TRY(emit_as(self, AMBI_SPIRV_NATIVE));
+    TRY(check_native_runs_as_much(self));
+    return compile(self);
 }
 
-ambi_status module_build(ambi_module *self) {
-    const ambi_context *context = self->base.context;
-    self->info.built_as = AMBI_SPIRV_NATIVE;
-    if (context->spirv_mode == AMBI_SPIRV_NATIVE || !context->backend->takes_opencl_c)
-        return build(self, SPIRV_FORMAT_BINARY, 0);
-    if (context->spirv_mode == AMBI_SPIRV_AUTO && context->device->info.spirv_version) {
+/* AMBI_SPIRV_AUTO where both are worth trying. */
+static ambi_spirv_mode form_for(const ambi_context *context) {
+    const spirv_target *target = &context->device->facts->target;
+    if (!context->backend->takes_opencl_c) return AMBI_SPIRV_NATIVE;
+    if (context->spirv_mode != AMBI_SPIRV_AUTO) return context->spirv_mode;
+    bool takes_spirv_well = target->spirv_version && !spirv_has_fault(target, SPIRV_FAULT_WORSE_FROM_SPIRV);
+    return takes_spirv_well ? AMBI_SPIRV_AUTO : AMBI_SPIRV_TRANSLATE;
+}
+
+static ambi_status build_best(const build *self) {
+    ambi_spirv_mode form = self->built->request.form;
+    if (form == AMBI_SPIRV_AUTO) form = form_for(self->context);
+    if (form == AMBI_SPIRV_AUTO) {
         ambi_status status = build_native_if_best(self);
         if (status != AMBI_ERROR_BUILD_FAILED && status != AMBI_ERROR_UNSUPPORTED) return status;
         log_line(LOG_INFO, "translating the module instead: %s", ambi_error_message());
+        form = AMBI_SPIRV_TRANSLATE;
     }
-    self->info.built_as = AMBI_SPIRV_TRANSLATE;
-    return build(self, SPIRV_FORMAT_OPENCL_C, 0);
+    TRY(emit_as(self, form));
+    return compile(self);
 }
 
-ambi_status module_get_program(ambi_module *self, unsigned variant, const program **built) {
-    spirv_format format = self->info.built_as == AMBI_SPIRV_NATIVE ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C;
-    *built = &self->programs[variant];
-    if (variant == 0) return AMBI_OK;
-    os_lock(&self->lock);
-    ambi_status status = (*built)->code ? AMBI_OK : build(self, format, variant);
-    os_unlock(&self->lock);
+ambi_status program_create(ambi_context *context, const program_source *source, program_request request,
+                           program **created) {
+    build self = {context, source, spirv_reflect(source->ir), calloc(1, sizeof(program))};
+    if (!self.built) return fail_host_memory();
+    self.built->request = request;
+    ambi_status status = build_best(&self);
+    if (status == AMBI_OK)
+        *created = self.built;
+    else
+        program_destroy(context, self.built);
     return status;
 }
 
-void module_destroy_programs(ambi_module *self) {
-    for (unsigned variant = 0; self->base.context && variant < VARIANTS; variant++)
-        program_clear(self->base.context, &self->programs[variant]);
+void program_destroy(ambi_context *context, program *self) {
+    if (self->handle) context->backend->program_destroy(context->driver, self->handle);
+    spirv_output_free(self->code);
+    free(self);
 }

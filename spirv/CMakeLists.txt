@@ -1,25 +1,36 @@
+# In the order of their layers: each folder uses only those above it.
 add_library(ambi-spirv STATIC
-    module.c names.c reflect.c spirv_tools.cpp
-    expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
-    expression/reductions.c expression/tokens.c expression/values.c
-    fusion/accesses.c fusion/bulk.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
-    fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/summary.c fusion/traits.c
-    ir/addresses.c ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c
-    ir/gates.c ir/ir.c ir/loops.c ir/ops.c ir/types.c
-    passes/binary.c passes/built_ins.c passes/carried.c passes/choices.c passes/copies.c passes/edge_values.c
-    passes/expand.c passes/float_atomics.c passes/generic.c passes/grow.c passes/half.c passes/intel.c passes/kernels.c
-    passes/lanes.c passes/launch.c passes/llvm_helpers.c passes/nvidia.c passes/pad.c passes/pass_down.c passes/pipeline.c passes/pocl.c
-    passes/private_atomics.c passes/promote.c passes/retype.c passes/simplify.c passes/state.c passes/sub_groups.c
-    passes/support.c passes/tag.c passes/widen.c passes/work_groups.c
-    print/atomics.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c print/memory.c
-    print/printf.c print/program.c print/ptx.c print/text.c print/types.c print/values.c
+    ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c ir/ir.c ir/ops.c
+    ir/retype.c ir/spirv_tools.cpp ir/table.c ir/text.c ir/type_names.c ir/types.c
+    analysis/addresses.c analysis/entries.c analysis/loops.c analysis/reflect.c
     read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c
-    read/module.c read/operands.c read/words.c
-    write/declarations.c write/functions.c write/module.c write/validate.c write/words.c)
+    read/module.c read/operands.c read/unknown.c read/words.c
+    write/declarations.c write/functions.c write/module.c write/validate.c write/words.c
+    print/atomics.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c print/memory.c
+    print/printf.c print/program.c print/text.c print/types.c print/values.c
+    passes/opt/demote.c passes/opt/promote.c passes/opt/simplify.c
+    passes/repair/contraction.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
+    passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
+    passes/repair/pointer_arrays.c
+    passes/lower/built_ins.c passes/lower/edge_values.c passes/lower/expand.c passes/lower/float_atomics.c
+    passes/lower/generic.c passes/lower/generic_tags.c passes/lower/half.c passes/lower/lanes.c
+    passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c passes/lower/sub_group_sizes.c
+    passes/lower/sub_groups.c passes/lower/work_groups.c
+    passes/abi/hidden.c passes/abi/launch.c passes/abi/names.c passes/abi/pass_down.c passes/abi/setup.c
+    passes/abi/variables.c
+    drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/workarounds.c
+    drivers/intel/edges.c drivers/intel/instructions.c
+    drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c
+    drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
+    module.c pipeline.c
+    fusion/accesses.c fusion/bulk.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c fusion/forward.c
+    fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/summary.c fusion/traits.c
+    expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
+    expression/reductions.c expression/tokens.c expression/values.c)
 
 # A parent project's options reach this file too, and may be meant for C, or for C++ without exceptions.
 if(NOT PROJECT_IS_TOP_LEVEL)
-    set_source_files_properties(spirv_tools.cpp PROPERTIES COMPILE_OPTIONS "-std=c++11;-fexceptions;-w;-Wno-error")
+    set_source_files_properties(ir/spirv_tools.cpp PROPERTIES COMPILE_OPTIONS "-std=c++11;-fexceptions;-w;-Wno-error")
 endif()
 
 # A static libstdc++ cannot clash with the one that a driver brings.

@@ -1,9 +1,12 @@
 /* The entry points of spirv.h. A module keeps its words, not its IR: each emit reads them again with its own constants,
  * so passes may change the IR freely and threads share nothing that changes. */
 #include "spirv/module.h"
-#include "spirv/passes/passes.h"
+#include "spirv/analysis/reflect.h"
+#include "spirv/pipeline.h"
 #include "spirv/read/read.h"
-#include "spirv/reflect.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 struct spirv_module {
     ir_arena arena; /* holds all of it, this struct too */
@@ -76,15 +79,19 @@ size_t ir_module_size(const spirv_module *module) {
     return module->binary.count * sizeof *module->binary.words;
 }
 
-void ir_load(ir_module *ir, const spirv_module *module, const spirv_constant_value *constants,
-             uint32_t constant_count) {
-    ir_reading reading = {.values = constants, .value_count = constant_count};
+static void load(ir_module *ir, const spirv_module *module, ir_reading reading) {
+    const spirv_constant_value *constants = reading.values;
     ir_read(ir, module->binary, &reading);
-    for (uint32_t i = 0; i < constant_count; i++) {
+    for (uint32_t i = 0; i < reading.value_count; i++) {
         if (!*ir_table_slot(&ir->arena, &reading.constants_by_id, &constants[i].id, sizeof constants[i].id))
             ir_fail(&ir->arena, SPIRV_BAD_OPTION, "the module has no specialisation constant with id %u",
                     constants[i].id);
     }
+}
+
+void ir_load(ir_module *ir, const spirv_module *module, const spirv_constant_value *constants,
+             uint32_t constant_count) {
+    load(ir, module, (ir_reading){.values = constants, .value_count = constant_count});
 }
 
 typedef struct {
@@ -121,7 +128,11 @@ typedef struct {
 
 static void load_one(ir_module *ir, void *context) {
     const load_job *job = context;
-    ir_load(ir, job->module, job->options->constants, job->options->constant_count);
+    const spirv_options *options = job->options;
+    load(ir, job->module,
+         (ir_reading){.values = options->constants,
+                      .value_count = options->constant_count,
+                      .only_kernel = options->only_kernel});
     ir_prepare(ir);
 }
 
@@ -133,4 +144,9 @@ spirv_status spirv_emit(const spirv_module *module, const spirv_options *options
 
 void spirv_output_free(spirv_output *output) {
     if (output) ir_arena_free(&((owned_output *)output)->arena);
+}
+
+void *spirv_copy_variables(const spirv_variables *variables) {
+    void *bytes = variables->size <= SIZE_MAX ? calloc((size_t)variables->size, 1) : NULL;
+    return bytes ? memcpy(bytes, variables->initial, variables->initial_size) : NULL;
 }

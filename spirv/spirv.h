@@ -90,7 +90,7 @@ typedef struct {
     bool follows_pointers;            /* it may reach buffers through addresses that are not its arguments */
     bool prints;
     bool uses_sub_groups;
-    bool is_constructor; /* whoever builds the module runs these first: in order, on one work-item, unless left out */
+    bool is_constructor; /* of C++ globals; the setup calls these in order */
 } spirv_kernel;
 
 typedef struct {
@@ -109,8 +109,8 @@ typedef struct {
     uint32_t kernel_count;
     const spirv_constant *constants;
     uint32_t constant_count;
-    bool has_state;         /* it has writable program-scope variables, so two builds of it do not behave as one */
-    const char *unresolved; /* the name of an import that is used and that nothing exports; NULL if there is none */
+    uint32_t instruction_count; /* of all that its kernels run, each counted once */
+    const char *unresolved;     /* the name of an import that is used and that nothing exports; NULL if there is none */
 } spirv_reflection;
 
 const spirv_reflection *spirv_reflect(const spirv_module *module);
@@ -119,39 +119,58 @@ const spirv_reflection *spirv_reflect(const spirv_module *module);
 
 typedef enum { SPIRV_FORMAT_BINARY, SPIRV_FORMAT_OPENCL_C } spirv_format;
 
-/* Hidden parameters follow a kernel's own, in the order of the options that add them. Each is a 64-bit integer. */
 typedef struct {
     spirv_format format;
     const spirv_target *target;
     const spirv_constant_value *constants; /* the others keep their defaults; none is left open in the output */
     uint32_t constant_count;
 
-    /* One hidden parameter for each SPIRV_ARG_BUFFER: bytes to add to the pointer. OpenCL has no other way to pass an
-     * address inside a buffer. */
-    bool buffer_offsets;
+    /* Leaves out all kernels but the one with this index. The module's count of kernels stands for the setup. */
+    const uint32_t *only_kernel;
 
-    /* Three hidden parameters: the true global size. Work-items beyond it return at once and get_global_size() gives
-     * it, so a launch may be padded to whole groups. Kernels that see groups are left out. */
-    bool range_guard;
-
-    /* Allows program-scope variables on a target without them. If the output then has a `state`, every kernel takes
-     * one last hidden parameter: a buffer that starts with those bytes and lives as long as the program. */
-    bool state_buffer;
+    /* Each of these adds hidden parameters. */
+    bool buffer_offsets; /* OpenCL has no other way to pass an address inside a buffer */
+    bool range_guard;    /* for a launch that is padded to whole groups; kernels that see groups are left out */
+    bool dimensions;     /* for a driver that is not told how many a launch has */
+    bool variables;      /* for a target without program-scope variables */
 } spirv_options;
 
+typedef enum {
+    SPIRV_PARAMETER_ARGUMENT,   /* the kernel's own, number `source` */
+    SPIRV_PARAMETER_OFFSET,     /* the bytes to add to argument `source` */
+    SPIRV_PARAMETER_TRUE_SIZE,  /* the global size along axis `source`; work-items beyond it return at once */
+    SPIRV_PARAMETER_DIMENSIONS, /* what get_work_dim() gives */
+    SPIRV_PARAMETER_VARIABLES,  /* the buffer of spirv_output.variables; the other hidden ones are 64-bit integers */
+} spirv_parameter_kind;
+
 typedef struct {
-    const char *entry;       /* its name in the output; NULL if it was left out */
-    const char *refusal;     /* why it was left out: "needs 64-bit floating point (capability Float64)" */
-    uint32_t sub_group_size; /* of the sub-groups that Ambi provides; 0 if they are the driver's own */
+    spirv_parameter_kind kind;
+    uint32_t source;
+} spirv_parameter;
+
+typedef struct {
+    const char *entry;                 /* its name in the output; NULL if it was left out */
+    const char *refusal;               /* why it was left out: "needs 64-bit floating point (capability Float64)" */
+    uint32_t sub_group_size;           /* of the sub-groups that Ambi provides; 0 if they are the driver's own */
+    const spirv_parameter *parameters; /* all that the driver sees; the kernel's own come first */
+    uint32_t parameter_count;
 } spirv_emitted_kernel;
+
+/* The buffer for a module's program-scope variables. All outputs of the module that have one can share it. */
+typedef struct {
+    uint64_t size;       /* 0 if there is none */
+    const void *initial; /* its first bytes; the rest are zeros */
+    size_t initial_size;
+} spirv_variables;
 
 typedef struct {
     const void *code; /* OpenCL C ends in a NUL, which `size` does not count */
     size_t size;
     const char *build_options;           /* for the driver's compiler; may be "" */
     const spirv_emitted_kernel *kernels; /* in the order of spirv_reflection.kernels */
-    const void *state;                   /* see spirv_options.state_buffer; NULL if there is none */
-    size_t state_size;
+    spirv_variables variables;
+    /* If it has an entry, it must run once, on one work-item, before any kernel. It takes no arguments. */
+    spirv_emitted_kernel setup;
 } spirv_output;
 
 /* A kernel that the target cannot run is left out with its reason, and the call still succeeds. The output does not
@@ -159,5 +178,8 @@ typedef struct {
 spirv_status spirv_emit(const spirv_module *module, const spirv_options *options, spirv_output **output,
                         spirv_error *error);
 void spirv_output_free(spirv_output *output);
+
+/* All the bytes that the buffer starts with, for free(); NULL if memory ran out. */
+void *spirv_copy_variables(const spirv_variables *variables);
 
 #endif

@@ -1,7 +1,8 @@
-/* What a device's compiler accepts. Zero in any field is the safe answer. */
+/* A driver's compiler: what it accepts, which dialect it speaks, and what it gets wrong. */
 #ifndef AMBI_SPIRV_TARGET_H
 #define AMBI_SPIRV_TARGET_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* As in a module's header. */
@@ -23,12 +24,28 @@ typedef enum {
     SPIRV_FEATURE_SUB_GROUP_ARITHMETIC = 1 << 12, /* cl_khr_subgroup_non_uniform_arithmetic and _clustered_reduce */
     SPIRV_FEATURE_INTEL_SUB_GROUPS = 1 << 13,     /* cl_intel_subgroups */
     SPIRV_FEATURE_NO_WRAP = 1 << 14,              /* SPV_KHR_no_integer_wrap_decoration */
-    SPIRV_FEATURE_INLINE_PTX = 1 << 15,           /* NVIDIA's OpenCL C */
-    SPIRV_FEATURE_READ_WRITE_IMAGES = 1 << 16,
-    SPIRV_FEATURE_POCL = 1 << 17, /* its compiler, which needs a workaround */
+    SPIRV_FEATURE_READ_WRITE_IMAGES = 1 << 15,
+    SPIRV_FEATURE_3D_IMAGE_WRITES = 1 << 16,
+    SPIRV_FEATURE_DEPTH_IMAGES = 1 << 17,
+    SPIRV_FEATURE_MIPMAPS = 1 << 18,
+    SPIRV_FEATURE_ALL = (1 << 19) - 1,
 } spirv_feature;
 
-/* Its bytes are part of the key of cached binaries: no pointers, no padding. */
+typedef enum {
+    SPIRV_DIALECT_STANDARD,
+    SPIRV_DIALECT_PTX, /* OpenCL C with inline PTX */
+} spirv_dialect;
+
+typedef enum {
+#define FAULT(name, text) SPIRV_FAULT_##name,
+#include "spirv/faults.def"
+#undef FAULT
+    SPIRV_FAULT_COUNT
+} spirv_fault;
+
+#define SPIRV_FAULT_BIT(fault) (UINT64_C(1) << (fault))
+
+/* A backend fills in what the driver reports, and then calls spirv_set_driver(). */
 typedef struct {
     uint32_t features;        /* spirv_feature bits */
     uint32_t address_bits;    /* 32 or 64 */
@@ -36,6 +53,12 @@ typedef struct {
     uint32_t sub_group_sizes; /* the OR of the sizes that a kernel may require */
     uint32_t max_group_size;
     uint32_t opencl_c_version; /* 200 or 300 if the features above need that -cl-std; otherwise 0 */
+    spirv_dialect dialect;
+    uint64_t faults; /* a SPIRV_FAULT_BIT() for each */
 } spirv_target;
+
+static inline bool spirv_has_fault(const spirv_target *target, spirv_fault fault) {
+    return target->faults & SPIRV_FAULT_BIT(fault);
+}
 
 #endif

@@ -148,7 +148,9 @@ static ambi_status describe_images(backend_device *device) {
     if (status != AMBI_OK) return status == AMBI_ERROR_OUT_OF_HOST_MEMORY ? status : AMBI_OK; /* it has none */
     device->max_image_2d = images.maxImageDims2D;
     device->max_image_3d = images.maxImageDims3D;
-    if (images.maxImageDims2D > 0) device->target.features |= SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_READ_WRITE_IMAGES;
+    if (images.maxImageDims2D > 0)
+        device->target.features |= SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_READ_WRITE_IMAGES |
+                                   SPIRV_FEATURE_3D_IMAGE_WRITES | SPIRV_FEATURE_DEPTH_IMAGES | SPIRV_FEATURE_MIPMAPS;
     return AMBI_OK;
 }
 
@@ -184,6 +186,7 @@ static ambi_status describe_compiler(const driver_facts *driver, backend_device 
     if (module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) target->features |= SPIRV_FEATURE_INT64_ATOMICS;
     if (does_atomic_arithmetic(atomics.fp32Flags) && (!has_fp64 || does_atomic_arithmetic(atomics.fp64Flags)))
         target->features |= SPIRV_FEATURE_FLOAT_ATOMICS;
+    spirv_set_driver(target, device->vendor_id == INTEL_VENDOR_ID ? SPIRV_DRIVER_INTEL : SPIRV_DRIVER_OTHER, 0);
     return AMBI_OK;
 }
 

@@ -41,6 +41,7 @@ const backend opencl_backend = {
     .id = AMBI_BACKEND_OPENCL,
     .name = "opencl",
     .takes_opencl_c = true,
+    .tells_dimensions = true,
     .takes_pitched_host_memory = true,
     .context_create = context_create,
     .context_destroy = context_destroy,

@@ -58,8 +58,7 @@ static void assemble(const cuda_api *cuda, void **bytes, size_t *size) {
 void opencl_assemble_ptx(const backend_device *device, void **bytes, size_t *size) {
     /* With the driver's cache on, a load is as quick either way, and a CUDA context takes a while to open. */
     const char *cache_is_off = os_variable("CUDA_CACHE_DISABLE");
-    if (!(device->target.features & SPIRV_FEATURE_INLINE_PTX) || !cache_is_off || strcmp(cache_is_off, "1") != 0)
-        return;
+    if (device->target.dialect != SPIRV_DIALECT_PTX || !cache_is_off || strcmp(cache_is_off, "1") != 0) return;
     cuda_api cuda;
     void *context;
     if (!load_cuda(&cuda) || !open_context(&cuda, device, &context)) return;

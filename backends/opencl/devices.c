@@ -65,20 +65,16 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
     device->lacks_windows = device->vendor_id == NVIDIA_VENDOR_ID;
 
     /* Before version 7, PoCL crashes in clEnqueueCopyBufferRect on a sub-buffer. */
-    bool is_pocl = strcmp(device->platform, "Portable Computing Language") == 0;
-    long version = strtol(device->driver_version, NULL, 10);
-    device->copies_only_rows = is_pocl && version < 7;
+    opencl_driver driver = opencl_identify_driver(cl.GetDeviceInfo, device->handle);
+    bool is_old_pocl = driver.kind == SPIRV_DRIVER_POCL && driver.version < 7;
+    device->copies_only_rows = is_old_pocl;
 
     /* It also skips a read or a write of a sub-buffer whose host memory is the first byte of the parent, as the mapping
      * of another sub-buffer could be. */
-    device->window_gap = is_pocl && version < 7 ? 4096 : 0;
+    device->window_gap = is_old_pocl ? 4096 : 0;
 
     /* PoCL 7.1 goes through all the sub-buffers of a buffer when it makes another. */
-    device->max_windows = is_pocl && version >= 7 ? 256 : 0;
-
-    /* In PoCL 7.1, a program whose binary has been asked for never gives its variables their initial values. Such
-     * variables came in version 4. */
-    device->saving_spoils_program = is_pocl && version >= 4;
+    device->max_windows = driver.kind == SPIRV_DRIVER_POCL && !is_old_pocl ? 256 : 0;
 }
 
 /* The image queries follow each other: width, height and then depth. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WARP_SIZE = 32, TEXT_SIZE = 16384 };
+enum { TEXT_SIZE = 16384 };
 
 /* From cl_ext_float_atomics, which older headers lack: two queries, and add, min and max in global and local memory. */
 enum { SINGLE_FP_ATOMICS = 0x4231, DOUBLE_FP_ATOMICS = 0x4232, ATOMIC_ARITHMETIC = 0x60006 };
@@ -31,6 +31,9 @@ static const struct {
      {"cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_clustered_reduce"}},
     {SPIRV_FEATURE_SUB_GROUPS | SPIRV_FEATURE_INTEL_SUB_GROUPS, {"cl_intel_subgroups"}},
     {SPIRV_FEATURE_NO_WRAP, {"cl_khr_spirv_no_integer_wrap_decoration"}},
+    {SPIRV_FEATURE_3D_IMAGE_WRITES, {"cl_khr_3d_image_writes"}},
+    {SPIRV_FEATURE_DEPTH_IMAGES, {"cl_khr_depth_images"}},
+    {SPIRV_FEATURE_MIPMAPS, {"cl_khr_mipmap_image", "cl_khr_mipmap_image_writes"}},
 };
 
 static cl_uint query_uint(device_queries queries, cl_device_info name) {
@@ -133,6 +136,27 @@ static void describe_language(device_queries queries, spirv_target *target) {
     target->features |= features;
 }
 
+/* A device's vendor says little: other drivers run on NVIDIA's and Intel's hardware too. */
+static spirv_driver identify(device_queries queries) {
+    char text[TEXT_SIZE];
+    const char *version = query_text(queries, CL_DEVICE_VERSION, text);
+    if (strstr(version, " PoCL ") || strstr(version, " pocl ")) return SPIRV_DRIVER_POCL;
+    const char *extensions = query_text(queries, CL_DEVICE_EXTENSIONS, text);
+    cl_uint vendor = query_uint(queries, CL_DEVICE_VENDOR_ID);
+    if (vendor == NVIDIA_VENDOR_ID && opencl_lists_extension(extensions, "cl_nv_compiler_options"))
+        return SPIRV_DRIVER_NVIDIA;
+    if (vendor == INTEL_VENDOR_ID && opencl_lists_extension(extensions, "cl_intel_required_subgroup_size"))
+        return SPIRV_DRIVER_INTEL;
+    return SPIRV_DRIVER_OTHER;
+}
+
+opencl_driver opencl_identify_driver(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device) {
+    device_queries queries = {get_info, device};
+    char text[TEXT_SIZE];
+    return (opencl_driver){identify(queries),
+                           (uint32_t)strtoul(query_text(queries, CL_DRIVER_VERSION, text), NULL, 10)};
+}
+
 spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device) {
     device_queries queries = {get_info, device};
     char text[TEXT_SIZE];
@@ -146,16 +170,8 @@ spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_de
     target.features = features_of_extensions(extensions);
     if (!has_all_float_atomics(queries, target.features)) target.features &= ~(uint32_t)SPIRV_FEATURE_FLOAT_ATOMICS;
     if (query_uint(queries, CL_DEVICE_IMAGE_SUPPORT)) target.features |= SPIRV_FEATURE_IMAGES;
-
-    /* Other drivers run on NVIDIA's cards too; only NVIDIA's own has its compiler options. */
-    if (query_uint(queries, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID &&
-        opencl_lists_extension(extensions, "cl_nv_compiler_options")) {
-        target.features |= SPIRV_FEATURE_INLINE_PTX;
-        target.sub_group_sizes = WARP_SIZE;
-    } else {
-        describe_language(queries, &target);
-    }
-    const char *version = query_text(queries, CL_DEVICE_VERSION, text);
-    if (strstr(version, " PoCL ") || strstr(version, " pocl ")) target.features |= SPIRV_FEATURE_POCL;
+    describe_language(queries, &target);
+    opencl_driver driver = opencl_identify_driver(get_info, device);
+    spirv_set_driver(&target, driver.kind, driver.version);
     return target;
 }

@@ -20,10 +20,10 @@ typedef struct ambi_module_desc {
     size_t constant_count;
 } ambi_module_desc;
 
-/* Checks the module and builds it for the device, or takes the build from the disk cache. A kernel that the device
- * cannot run does not fail the load: ambi_kernel_create() refuses it. With a NULL context nothing is built, no driver
- * is loaded, and the module can only be inspected and translated. `bytes` need no alignment, and may be freed on
- * return. */
+/* Checks the module and builds it for the device, or takes the build from the disk cache. Of a large module, each
+ * kernel is built when ambi_kernel_create() asks for it. A kernel that the device cannot run does not fail the load:
+ * ambi_kernel_create() refuses it. With a NULL context nothing is built, no driver is loaded, and the module can only
+ * be inspected and translated. `bytes` need no alignment, and may be freed on return. */
 AMBI_API ambi_status ambi_module_load(ambi_context *context, const void *bytes, size_t size,
                                       const ambi_module_desc *desc, ambi_module **module);
 AMBI_API ambi_status ambi_module_load_file(ambi_context *context, const char *path, const ambi_module_desc *desc,
@@ -63,6 +63,7 @@ typedef struct ambi_module_info {
     uint32_t address_bits;
     uint32_t kernel_count;
     uint32_t constant_count;
+    /* These two describe its first build, which for a large module comes with its first kernel. */
     ambi_spirv_mode built_as; /* AMBI_SPIRV_NATIVE or AMBI_SPIRV_TRANSLATE; 0 without a context */
     bool from_cache;
 } ambi_module_info;
@@ -111,6 +112,10 @@ AMBI_API ambi_status ambi_module_get_constant(const ambi_module *module, uint32_
 /* A kernel keeps its module. It holds no arguments, so any threads and queues of its context may launch it at once. */
 AMBI_API ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel);
 AMBI_API ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_kernel_info **info);
+
+/* The first launch with a view, with a range that has to be padded, or with a buffer over 4 GiB may need another build
+ * of the kernel. This makes all of those now, so that no launch waits for one. */
+AMBI_API ambi_status ambi_kernel_prepare(ambi_kernel *kernel);
 
 /* The largest group, in work-items, that the driver promises to run this kernel in. If it takes less with views or very
  * large buffers, Ambi makes the groups smaller, unless they were given and the kernel depends on them. */

@@ -2,7 +2,7 @@
  * depends on the count and the layout alone, so they give the same bits every time. */
 #include "spirv/expression/emitter.h"
 #include "spirv/module.h"
-#include "spirv/passes/passes.h"
+#include "spirv/pipeline.h"
 
 /* ---- Control flow ---- */
 

@@ -1,6 +1,6 @@
 /* Lists a flat kernel's accesses to buffers: the argument that each goes through, its offset, and its guards. */
+#include "spirv/analysis/analysis.h"
 #include "spirv/fusion/tracer.h"
-#include "spirv/ir/analysis.h"
 
 typedef struct {
     IR_LIST(buffer_access) accesses;

@@ -7,8 +7,8 @@
  */
 #include "spirv/fusion/bulk.h"
 
+#include "spirv/analysis/analysis.h"
 #include "spirv/fusion/summary.h"
-#include "spirv/ir/analysis.h"
 
 enum {
     MAX_INSTRUCTIONS = 16384,

@@ -1,5 +1,5 @@
 #include "spirv/fusion/cells.h"
-#include "spirv/ir/analysis.h"
+#include "spirv/analysis/analysis.h"
 
 static const ir_type *type_of(const cell *self) {
     return self->value->type->element;

@@ -1,7 +1,7 @@
 /* Brings a kernel into the form that is analysed and merged. Both do it afresh, and find the same accesses in it. */
 #include "spirv/fusion/summary.h"
 #include "spirv/ir/clone.h"
-#include "spirv/passes/passes.h"
+#include "spirv/passes/opt/opt.h"
 
 enum { MAX_ROUNDS = 8 }; /* each follows pointers through one more struct */
 

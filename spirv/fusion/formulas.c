@@ -1,6 +1,6 @@
 /* Gives a flat kernel's integers, Booleans and pointers in terms of constants, arguments and built-ins. */
+#include "spirv/analysis/analysis.h"
 #include "spirv/fusion/tracer.h"
-#include "spirv/ir/analysis.h"
 
 /* Formulas are evaluated as trees, by recursion, for every binding. */
 enum { MAX_DEPTH = 48, MAX_COST = 256, MAX_SPREAD_COST = 128 };

@@ -1,7 +1,7 @@
 /* Carries values through the structs, arrays and vectors of a flat kernel. Unoptimised code keeps those in memory and
  * copies them for each call, which hides the indices, bounds and pointers in them. */
 #include "spirv/fusion/summary.h"
-#include "spirv/passes/passes.h"
+#include "spirv/pipeline.h"
 
 enum { MAX_DEPTH = 8 }; /* of copies of copies, and of operations on vectors */
 

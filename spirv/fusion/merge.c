@@ -8,7 +8,7 @@
 #include "spirv/fusion/recipe.h"
 #include "spirv/ir/clone.h"
 #include "spirv/module.h"
-#include "spirv/passes/passes.h"
+#include "spirv/pipeline.h"
 
 #include <stdio.h>
 

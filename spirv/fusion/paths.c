@@ -1,6 +1,6 @@
 /* Finds what must be true for each block of a flat kernel to run, and which loops have a small, constant count. */
+#include "spirv/analysis/analysis.h"
 #include "spirv/fusion/tracer.h"
-#include "spirv/ir/analysis.h"
 #include "spirv/ir/fold.h"
 
 enum { MAX_GUARDS = 16, MAX_COUNTER_DEPTH = 4 };

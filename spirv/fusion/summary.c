@@ -1,7 +1,7 @@
 /* Summarises every kernel of a module. */
 #include "spirv/fusion/summary.h"
 #include "spirv/module.h"
-#include "spirv/passes/passes.h"
+#include "spirv/pipeline.h"
 
 struct spirv_summaries {
     ir_arena arena; /* holds all of it, this struct too */

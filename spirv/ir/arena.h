@@ -43,26 +43,4 @@ void ir_arena_free(ir_arena *arena);
      (list).items[(list).count] = (item), (list).count++)
 void *ir_make_room(ir_arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t size);
 
-/* Growing text or bytes, which always end in a NUL. Formats must not hold floating-point conversions: those follow the
- * locale. */
-typedef struct {
-    char *data;
-    size_t size, capacity;
-} ir_buffer;
-
-void ir_append(ir_arena *arena, ir_buffer *buffer, const void *bytes, size_t size);
-void ir_append_format(ir_arena *arena, ir_buffer *buffer, const char *format, ...) IR_PRINTF(3);
-void ir_append_list(ir_arena *arena, ir_buffer *buffer, const char *format, va_list arguments);
-char *ir_format(ir_arena *arena, const char *format, ...) IR_PRINTF(2);
-char *ir_format_list(ir_arena *arena, const char *format, va_list arguments);
-
-/* A hash table from bytes to a pointer; all zeros is an empty one. */
-typedef struct {
-    struct ir_table_entry *entries;
-    size_t count, capacity;
-} ir_table;
-
-/* The place of the key's value, NULL in a new entry. It stays where it is as the table grows. */
-void **ir_table_slot(ir_arena *arena, ir_table *table, const void *key, size_t size);
-
 #endif

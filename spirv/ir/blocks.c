@@ -1,6 +1,6 @@
 /* Orders a function's blocks and finds their dominators. Nothing here recurses, as a function may have any length. The
  * work is done on a small copy of the graph, which stays in the processor's cache when the function does not. */
-#include "spirv/ir/analysis.h"
+#include "spirv/ir/order.h"
 
 typedef struct {
     uint32_t first, count;

@@ -69,6 +69,14 @@ ir_value *ir_build_call(ir_builder *builder, ir_function *callee, ir_value *cons
     return call;
 }
 
+ir_value *ir_build_intrinsic(ir_builder *builder, const ir_intrinsic *intrinsic, const ir_type *type, uint32_t count,
+                             ir_value *const *operands) {
+    ir_value *call =
+        ir_build(builder, intrinsic->has_effect ? IR_OP_INTRINSIC_EFFECT : IR_OP_INTRINSIC, type, count, operands);
+    call->intrinsic = intrinsic;
+    return call;
+}
+
 ir_value *ir_build_built_in(ir_builder *builder, SpvBuiltIn built_in, ir_value *index) {
     uint32_t bits = ir_describe_built_in(built_in)->is_size ? builder->module->address_bits : 32;
     ir_value *value = ir_build(builder, IR_OP_BUILT_IN, ir_int_type(builder->module, bits), index != NULL, &index);
@@ -120,6 +128,14 @@ ir_value *ir_build_branch(ir_builder *builder, ir_block *target) {
 ir_value *ir_build_branch_if(ir_builder *builder, ir_value *condition, ir_block *if_true, ir_block *if_false) {
     ir_value *branch = IR_BUILD(builder, SpvOpBranchConditional, NULL, condition);
     return with_targets(builder, branch, 2, (ir_block *[]){if_true, if_false});
+}
+
+ir_value *ir_build_switch(ir_builder *builder, ir_value *selector, uint32_t count, ir_block *const *targets,
+                          uint64_t *cases) {
+    ir_value *branch = with_targets(builder, IR_BUILD(builder, SpvOpSwitch, NULL, selector), count, targets);
+    branch->indices = cases;
+    branch->index_count = count - 1;
+    return branch;
 }
 
 ir_value *ir_build_return(ir_builder *builder, ir_value *value) {

@@ -28,6 +28,8 @@ ir_value *ir_build_insert(ir_builder *builder, ir_value *composite, uint64_t ind
 ir_value *ir_build_load(ir_builder *builder, ir_value *pointer);
 ir_value *ir_build_store(ir_builder *builder, ir_value *pointer, ir_value *value);
 ir_value *ir_build_call(ir_builder *builder, ir_function *callee, ir_value *const *arguments);
+ir_value *ir_build_intrinsic(ir_builder *builder, const ir_intrinsic *intrinsic, const ir_type *type, uint32_t count,
+                             ir_value *const *operands);
 
 /* `index` is NULL for a scalar built-in. */
 ir_value *ir_build_built_in(ir_builder *builder, SpvBuiltIn built_in, ir_value *index);
@@ -44,6 +46,9 @@ ir_value *ir_build_offset(ir_builder *builder, const ir_type *pointee, ir_value 
 /* Call ir_order_blocks() once a function's branches are all there. */
 ir_value *ir_build_branch(ir_builder *builder, ir_block *target);
 ir_value *ir_build_branch_if(ir_builder *builder, ir_value *condition, ir_block *if_true, ir_block *if_false);
+/* The first of `count` targets is the default, and `cases` has a number for each of the others. */
+ir_value *ir_build_switch(ir_builder *builder, ir_value *selector, uint32_t count, ir_block *const *targets,
+                          uint64_t *cases);
 ir_value *ir_build_return(ir_builder *builder, ir_value *value); /* NULL or a void value: nothing */
 ir_value *ir_build_phi(ir_builder *builder, uint32_t count, ir_value *const *values, ir_block *const *from);
 

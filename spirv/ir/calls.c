@@ -1,6 +1,6 @@
 /* Walks the call graph from the kernels: order, refusals, and what each function uses. */
-#include "spirv/ir/analysis.h"
 #include "spirv/ir/limits.h"
+#include "spirv/ir/order.h"
 
 /* What a function refers to, so that it is walked only once. */
 typedef struct {
@@ -15,11 +15,23 @@ typedef struct {
     IR_LIST(references) order;
 } walk;
 
+static bool names_a_level(const ir_value *instruction) {
+    ir_op op = instruction->op;
+    uint32_t first = op == SpvOpImageQuerySizeLod ? 1 : op == SpvOpImageWrite ? 3 : 2;
+    if (op != SpvOpImageQuerySizeLod && (op < SpvOpImageSampleExplicitLod || op > SpvOpImageWrite)) return false;
+    if (instruction->operand_count <= first) return false;
+    return instruction->operand_count > first + 1 || !ir_is_zero(instruction->operands[first]);
+}
+
 uint32_t ir_instruction_uses(const ir_value *instruction) {
     const ir_op_info *info = ir_describe_op(instruction->op);
     uint32_t uses = info->uses | instruction->type->uses;
     if (instruction->op == IR_OP_BUILT_IN) uses |= ir_describe_built_in(instruction->literal)->uses;
     if (instruction->flags & IR_NO_CONTRACTION) uses |= IR_USES_NO_CONTRACTION;
+    if (instruction->op == SpvOpControlBarrier) uses |= IR_USES_BARRIERS;
+    if (instruction->op == SpvOpImageWrite && instruction->operands[0]->type->dimension == SpvDim3D)
+        uses |= IR_USES_3D_IMAGE_WRITES;
+    if (names_a_level(instruction)) uses |= IR_USES_MIPMAPS;
     if (info->traits & IR_OP_ATOMIC)
         uses |= IR_USES_ATOMICS | (instruction->operands[0]->type->element->size == 8 ? IR_USES_INT64_ATOMICS : 0);
     if (info->uses == IR_USES_GROUPS && instruction->operands[0]->literal == SpvScopeSubgroup)
@@ -31,7 +43,7 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
         uses |= operand->type->uses;
         if (!(operand->flags & IR_GLOBAL)) continue;
         if (operand->type->storage == SpvStorageClassWorkgroup) uses |= IR_USES_GROUPS;
-        if (operand->type->storage == SpvStorageClassCrossWorkgroup) uses |= IR_USES_STATE;
+        if (operand->type->storage == SpvStorageClassCrossWorkgroup) uses |= IR_USES_VARIABLES;
     }
     return uses;
 }

@@ -1,7 +1,7 @@
 /* Checks each instruction against its signature, and that each value is defined wherever it is used. */
 #include "spirv/ir/check.h"
-#include "spirv/ir/analysis.h"
-#include "spirv/spirv_tools.h"
+#include "spirv/ir/order.h"
+#include "spirv/ir/spirv_tools.h"
 
 #include <string.h>
 

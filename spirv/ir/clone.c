@@ -1,7 +1,7 @@
 /* Clones and inlines functions. An original's `scratch` points to its copy while this runs. */
 #include "spirv/ir/clone.h"
-#include "spirv/ir/analysis.h"
 #include "spirv/ir/builder.h"
+#include "spirv/ir/order.h"
 
 uint32_t ir_count_instructions(const ir_function *function) {
     uint32_t count = 0;
@@ -46,6 +46,7 @@ ir_function *ir_clone_function(const ir_function *original) {
     copy->name = original->name;
     copy->refusal = original->refusal;
     copy->uses = original->uses;
+    copy->sub_group_width = original->sub_group_width;
     uint32_t mark = ir_new_mark(module);
     for (uint32_t i = 0; i < original->parameters.count; i++) {
         ir_value *parameter = ir_copy_value(module, original->parameters.items[i]);
@@ -71,30 +72,12 @@ static void bind_arguments(ir_value *call, uint32_t mark) {
     }
 }
 
-/* Moves what follows the call to a new block. */
-static ir_block *split_after(ir_value *call) {
-    ir_block *block = call->block, *rest = ir_add_block(block->function);
-    while (call->next) {
-        ir_value *moved = call->next;
-        ir_remove(moved);
-        ir_insert(moved, rest, NULL);
-    }
-    for (uint32_t t = 0; t < rest->last->target_count; t++) {
-        for (ir_value *phi = rest->last->targets[t]->first; phi->op == SpvOpPhi; phi = phi->next) {
-            for (uint32_t i = 0; i < phi->target_count; i++) {
-                if (phi->targets[i] == block) phi->targets[i] = rest;
-            }
-        }
-    }
-    return rest;
-}
-
 static void inline_call(ir_value *call) {
     ir_function *caller = call->block->function;
     ir_module *module = caller->module;
     uint32_t mark = ir_new_mark(module);
     bind_arguments(call, mark);
-    ir_block *rest = split_after(call), *entry = copy_body(call->callee, caller, mark);
+    ir_block *rest = ir_split_before(call->next), *entry = copy_body(call->callee, caller, mark);
 
     ir_values results = {0};
     ir_blocks exits = {0};
@@ -115,21 +98,25 @@ static void inline_call(ir_value *call) {
         ir_replace(call, results.count ? results.items[0] : ir_new_value(module, SpvOpUndef, call->type, 0, NULL));
 }
 
-bool ir_inline_calls(ir_function *function, uint32_t budget) {
+bool ir_inline_calls_that_use(ir_function *function, uint32_t uses, uint32_t *budget) {
     bool is_complete = true;
     for (uint32_t i = 0; i < function->blocks.count && is_complete; i++) {
         /* Backwards, so that each instruction moves to a new block at most once. */
         for (ir_value *at = function->blocks.items[i]->last, *previous; at && is_complete; at = previous) {
             previous = at->previous;
-            if (at->op != SpvOpFunctionCall) continue;
+            if (at->op != SpvOpFunctionCall || (at->callee->uses & uses) != uses) continue;
             uint32_t cost = ir_count_instructions(at->callee);
-            is_complete = cost <= budget;
+            is_complete = cost <= *budget;
             if (!is_complete) break;
-            budget -= cost;
+            *budget -= cost;
             inline_call(at);
         }
     }
     ir_update_function(function);
     ir_order_blocks(function);
     return is_complete;
+}
+
+bool ir_inline_calls(ir_function *function, uint32_t budget) {
+    return ir_inline_calls_that_use(function, 0, &budget);
 }

@@ -1,6 +1,5 @@
 /* Evaluates instructions on constants. A result that SPIR-V leaves undefined is zero. */
 #include "spirv/ir/fold.h"
-#include "spirv/ir/analysis.h"
 
 #include <math.h>
 
@@ -166,6 +165,24 @@ static ir_value *fold_bitcast(ir_module *module, const ir_type *type, ir_value *
         if (type->kind != IR_VECTOR) return parts[i];
     }
     return ir_composite_constant(module, type, ir_components(type), parts);
+}
+
+bool ir_constant_chain_offset(const ir_value *chain, int64_t *offset) {
+    const ir_type *type = chain->operands[0]->type->element;
+    uint64_t bytes = 0;
+    for (uint32_t i = 1; i < chain->operand_count; i++) {
+        if (chain->operands[i]->op != SpvOpConstant || chain->operands[i]->type->kind != IR_INT) return false;
+        uint64_t index = (uint64_t)ir_signed_value(chain->operands[i]);
+        if (i == 1 && ir_op_is_pointer_chain(chain->op)) {
+            bytes += index * type->size;
+            continue;
+        }
+        if (!ir_is_composite(type) || (type->kind == IR_STRUCT && index >= type->length)) return false;
+        bytes += ir_part_offset(type, index);
+        type = ir_part_type(type, index);
+    }
+    *offset = (int64_t)((uint64_t)*offset + bytes);
+    return true;
 }
 
 /* `base` is a global, an address, a null pointer or an integer. */

@@ -94,6 +94,15 @@ ir_block *ir_add_block(ir_function *function) {
     return block;
 }
 
+ir_block *ir_add_entry_block(ir_function *function) {
+    ir_block *old = function->blocks.items[0], *entry = ir_add_block(function);
+    function->blocks.items[entry->index] = old;
+    function->blocks.items[0] = entry;
+    old->index = entry->index;
+    entry->index = 0;
+    return entry;
+}
+
 ir_kernel *ir_add_kernel(ir_function *function, const char *name) {
     ir_kernel *kernel = IR_NEW(&function->module->arena, ir_kernel, 1);
     kernel->name = name;
@@ -170,6 +179,23 @@ void ir_remove(ir_value *instruction) {
     *(instruction->previous ? &instruction->previous->next : &block->first) = instruction->next;
     *(instruction->next ? &instruction->next->previous : &block->last) = instruction->previous;
     instruction->block = NULL;
+}
+
+ir_block *ir_split_before(ir_value *instruction) {
+    ir_block *block = instruction->block, *rest = ir_add_block(block->function);
+    for (ir_value *moved = instruction, *next; moved; moved = next) {
+        next = moved->next;
+        ir_remove(moved);
+        ir_insert(moved, rest, NULL);
+    }
+    for (uint32_t t = 0; t < rest->last->target_count; t++) {
+        for (ir_value *phi = rest->last->targets[t]->first; phi && phi->op == SpvOpPhi; phi = phi->next) {
+            for (uint32_t i = 0; i < phi->target_count; i++) {
+                if (phi->targets[i] == block) phi->targets[i] = rest;
+            }
+        }
+    }
+    return rest;
 }
 
 void ir_replace(ir_value *old, ir_value *with) {

@@ -13,6 +13,13 @@ typedef IR_LIST(ir_value *) ir_values;
 typedef IR_LIST(ir_block *) ir_blocks;
 typedef IR_LIST(ir_function *) ir_functions;
 
+/* A function that a driver's dialect defines in its own terms. Only OpenCL C can hold one. */
+typedef struct {
+    const char *name;
+    const char *definition;
+    bool has_effect;
+} ir_intrinsic;
+
 typedef enum {
     IR_VOLATILE = 1 << 0,
     IR_NO_SIGNED_WRAP = 1 << 1,
@@ -51,6 +58,7 @@ struct ir_value {
     uint64_t literal;   /* a constant's bits, zero-extended; or the instruction's one literal operand */
     union {
         ir_function *callee;
+        const ir_intrinsic *intrinsic;
         const char *name; /* of a parameter or a global; may be NULL */
     };
     void *scratch;
@@ -80,9 +88,11 @@ struct ir_function {
     const char *name; /* may be NULL */
     const ir_type *result;
     ir_values parameters;
-    ir_values variables; /* private, and without initialisers */
-    ir_blocks blocks;    /* the entry first; none in an import */
-    const char *refusal; /* why it cannot run */
+    IR_LIST(spirv_parameter) hidden; /* what the last of a kernel's parameters are */
+    ir_values variables;             /* private, and without initialisers */
+    ir_blocks blocks;                /* the entry first; none in an import */
+    const char *refusal;             /* why it cannot run */
+    uint32_t sub_group_width;        /* of the sub-groups that Ambi provides; 0 for the driver's own */
 
     /* Kept by ir_order_functions(). */
     uint32_t uses; /* ir_uses, its callees' too */
@@ -93,6 +103,8 @@ struct ir_function {
     void *scratch;
 };
 
+#define IR_NOT_ASKED_FOR "was not asked for" /* the refusal of a kernel that spirv_options.only_kernel leaves out */
+
 /* After repair, a kernel's function is its own and nothing calls it. */
 typedef struct {
     const char *name;
@@ -102,7 +114,7 @@ typedef struct {
     uint32_t sub_group_size;
     bool forbids_contraction;
     bool is_constructor; /* of program-scope variables, to be run before any other kernel */
-    bool uses_state;     /* kept from before the variables are moved */
+    bool uses_variables; /* kept from before the variables are moved */
     const char *refusal;
 } ir_kernel;
 
@@ -112,9 +124,11 @@ struct ir_module {
     uint32_t address_bits;
     IR_LIST(const ir_type *) types; /* by id, so parts come before wholes */
     ir_table type_table;
-    ir_values globals;
-    ir_functions functions; /* after ir_order_functions(): those that kernels need, callees first */
+    ir_values globals;          /* after ir_order_functions(): those that kernels need */
+    ir_values declared_globals; /* all that were read, needed or not */
+    ir_functions functions;     /* after ir_order_functions(): those that kernels need, callees first */
     IR_LIST(ir_kernel *) kernels;
+    ir_kernel *setup; /* the last of them, if there is one: see spirv_output */
     uint32_t last_id, last_mark;
     ir_value *spare_values; /* values are allocated in runs, which makes walking them quicker */
     uint32_t spare_value_count;
@@ -138,6 +152,7 @@ ir_value *ir_add_parameter(ir_function *function, const ir_type *type);
 ir_value *ir_add_variable(ir_function *function, const ir_type *pointee);
 ir_value *ir_add_global(ir_module *module, SpvStorageClass storage, const ir_type *pointee);
 ir_block *ir_add_block(ir_function *function);
+ir_block *ir_add_entry_block(ir_function *function); /* the old one takes its place at the end */
 ir_kernel *ir_add_kernel(ir_function *function, const char *name);
 void ir_add_operands(ir_module *module, ir_value *value, uint32_t count, ir_value *const *operands);
 
@@ -157,6 +172,9 @@ int64_t ir_signed_value(const ir_value *constant);
 void ir_insert(ir_value *instruction, ir_block *block, ir_value *before); /* NULL: at the end */
 void ir_remove(ir_value *instruction);
 
+/* Moves an instruction and all after it to a new block, and leaves the old one without an end. */
+ir_block *ir_split_before(ir_value *instruction);
+
 /* There are no lists of uses. The old value forwards to the new one until the operands that name it are updated. */
 void ir_replace(ir_value *old, ir_value *with);
 ir_value *ir_current(ir_value *value);
@@ -165,6 +183,10 @@ void ir_update_function(ir_function *function);
 
 /* Turns an instruction into another of one operand, where it stands. */
 void ir_morph(ir_module *module, ir_value *instruction, ir_op op, ir_value *operand);
+
+/* Changes every type that `change` maps to another, also inside other types. `change` sees parts before wholes, and
+ * must keep sizes and alignments. */
+void ir_retype(ir_module *module, const ir_type *(*change)(ir_module *module, const ir_type *type));
 
 /* The first reason is kept. */
 void ir_refuse(ir_function *function, const char *format, ...) IR_PRINTF(2);

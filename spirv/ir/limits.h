@@ -9,12 +9,11 @@ enum {
     IR_MAX_INITIALIZER_DEPTH = 4 * IR_MAX_NESTING, /* of constants and the globals that they point to */
     IR_MAX_CALL_DEPTH = 255,
     IR_MAX_TYPE_SIZE_LOG2 = 40,
-    IR_MAX_STATE_MIB = 128,
+    IR_MAX_VARIABLES_MIB = 128, /* of those in the hidden buffer that do not start as zeros */
 
-    /* Copies of functions for the address spaces of their arguments may hold this many instructions and parameters...
-     */
-    IR_SPECIALIZATION_ALLOWANCE = 1 << 16,
-    IR_SPECIALIZATION_FACTOR = 8, /* ...plus this many times the module's own */
+    /* A pass that copies functions may add this many instructions and parameters... */
+    IR_COPYING_ALLOWANCE = 1 << 16,
+    IR_COPYING_FACTOR = 8, /* ...plus this many times the module's own */
 
     /* A translation may use this much memory... */
     IR_MEMORY_ALLOWANCE_MIB = 384,

@@ -13,13 +13,8 @@ typedef uint32_t ir_op;
 enum {
     IR_OP_BUILT_IN = 0x10000, /* one component of the SpvBuiltIn in `literal`; a vector's takes a constant index */
     IR_OP_ADDRESS,            /* a constant: the address of its operand, a global, plus `literal` bytes */
-    IR_OP_WARP_ACTIVE,        /* NVIDIA's: the mask of the lanes that are here */
-    IR_OP_WARP_SHUFFLE,       /* mask, value, source lane */
-    IR_OP_WARP_BALLOT,        /* mask, vote */
-    IR_OP_WARP_BARRIER,       /* mask */
-    IR_OP_LANE_ZERO,          /* NVIDIA's: a 0 that seems to differ between work-items */
-    IR_OP_NARROW_INT,         /* NVIDIA's: the low 16 bits, of whose origin the optimiser knows nothing */
-    IR_OP_NARROW_LONG,
+    IR_OP_INTRINSIC,          /* a call of its `intrinsic`, which only gives a value */
+    IR_OP_INTRINSIC_EFFECT,   /* the same, but it stays where it is, used or not */
     IR_OP_FIRST_STD = 0x20000,
 };
 #define IR_STD(name) (IR_OP_FIRST_STD + OpenCLstd_##name)

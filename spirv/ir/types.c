@@ -41,6 +41,7 @@ static void summarize(ir_type *type) {
         type->uses = IR_USES_ODD_LENGTHS;
     if (type->kind == IR_IMAGE || type->kind == IR_SAMPLER) type->uses = IR_USES_IMAGES;
     if (type->kind == IR_IMAGE && type->access == SpvAccessQualifierReadWrite) type->uses |= IR_USES_READ_WRITE_IMAGES;
+    if (type->kind == IR_IMAGE && type->is_depth) type->uses |= IR_USES_DEPTH_IMAGES;
     if (ir_points_to(type, SpvStorageClassGeneric)) type->uses = IR_USES_GENERIC;
 
     if (type->element) inherit(type, type->element);

@@ -3,7 +3,8 @@
 #ifndef AMBI_SPIRV_IR_TYPES_H
 #define AMBI_SPIRV_IR_TYPES_H
 
-#include "spirv/ir/arena.h"
+#include "spirv/ir/table.h"
+#include "spirv/ir/text.h"
 
 #include <spirv/unified1/spirv.h>
 
@@ -35,7 +36,7 @@ typedef enum {
     IR_USES_IMAGES = 1 << 4,
     IR_USES_INT64_ATOMICS = 1 << 5,
     IR_USES_PRINTF = 1 << 6,
-    IR_USES_STATE = 1 << 7, /* variables in global memory */
+    IR_USES_VARIABLES = 1 << 7, /* variables in global memory */
     IR_USES_NO_CONTRACTION = 1 << 8,
     IR_USES_GROUPS = 1 << 9,
     IR_USES_SUB_GROUPS = 1 << 10,
@@ -48,6 +49,10 @@ typedef enum {
     IR_USES_ODD_LENGTHS = 1 << 17, /* of vectors */
     IR_USES_ATOMICS = 1 << 18,
     IR_USES_READ_WRITE_IMAGES = 1 << 19,
+    IR_USES_3D_IMAGE_WRITES = 1 << 20,
+    IR_USES_DEPTH_IMAGES = 1 << 21,
+    IR_USES_MIPMAPS = 1 << 22,
+    IR_USES_BARRIERS = 1 << 23,
 } ir_uses;
 
 struct ir_type {

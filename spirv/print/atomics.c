@@ -1,5 +1,5 @@
 /* Prints atomics and barriers. An atomic is OpenCL 1.2's, which is relaxed, between the fences that its order needs. */
-#include "spirv/names.h"
+#include "spirv/ir/type_names.h"
 #include "spirv/print/printer.h"
 
 enum {
@@ -29,11 +29,11 @@ static const char *fence_flags(printer *out, uint64_t semantics) {
                                                                  : flags;
 }
 
-/* mem_fence() orders only within a work-group, and NVIDIA's driver takes it at its word. */
+/* mem_fence() orders only within a work-group. */
 static void fence(printer *out, const ir_value *scope, uint64_t semantics) {
     bool is_wide = reaches_other_groups(scope) && (semantics & GLOBAL);
-    if (is_wide && (out->target->features & SPIRV_FEATURE_INLINE_PTX))
-        c_line(out, "__asm__ volatile(\"membar.gl;\" ::: \"memory\");");
+    if (is_wide && out->hooks->device_fence)
+        c_line(out, "%s", out->hooks->device_fence);
     else if (out->target->opencl_c_version && (is_wide || (semantics & IMAGES)))
         c_line(out, "atomic_work_item_fence(%s, memory_order_%s, memory_scope_%s);", fence_flags(out, semantics),
                semantics & SpvMemorySemanticsSequentiallyConsistentMask ? "seq_cst" : "acq_rel",
@@ -51,7 +51,7 @@ static const char *relaxed_atomic(printer *out, const ir_value *atomic) {
                                    (is_signed ? c_signed_type : c_type)(out, type), c_value(out, operands[0]));
     switch (atomic->op) {
     case SpvOpAtomicLoad:
-        if (out->target->features & SPIRV_FEATURE_INLINE_PTX) return c_object(out, operands[0], 0, true);
+        if (out->hooks->volatile_loads_are_atomic) return c_object(out, operands[0], 0, true);
         return c_format(out, "%s_add(%s, (%s)0)", prefix, pointer, c_type(out, type));
     case SpvOpAtomicStore: return c_format(out, "%s_xchg(%s, %s)", prefix, pointer, c_value(out, operands[3]));
     case SpvOpAtomicIIncrement:

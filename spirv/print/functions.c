@@ -1,8 +1,8 @@
 /* Prints functions: signatures, variables and control flow. Blocks are labels and branches are gotos, so any graph
  * comes through as it is. A phi has a second variable, which each parent sets before it leaves; that makes the
  * assignments of a block's phis parallel. */
-#include "spirv/ir/analysis.h"
-#include "spirv/names.h"
+#include "spirv/analysis/analysis.h"
+#include "spirv/ir/type_names.h"
 #include "spirv/print/printer.h"
 
 #include <inttypes.h>
@@ -16,7 +16,6 @@ typedef struct {
     IR_LIST(phi_input) inputs; /* that it hands to its successors */
     bool heads_loop;
     uint32_t unroll;
-    const ir_blocks *gate; /* that leads to it, or NULL */
 } block_plan;
 
 const char *c_function_name(printer *out, const ir_function *function) {
@@ -37,7 +36,7 @@ static const char *parameter(printer *out, const ir_value *value, bool is_kernel
     if (type->kind == IR_IMAGE) return c_format(out, "%s %s %s", ir_access_name(type->access), own, name);
 
     if (type->kind == IR_POINTER && !(value->flags & IR_BY_VALUE)) {
-        /* NVIDIA's inliner stretches a function's promise over its caller, and loses stores. */
+        /* Only a kernel keeps its promise: an inliner may stretch a function's over its caller, and lose stores. */
         const char *promise = is_kernel && (value->flags & IR_RESTRICT) ? "restrict " : "";
         bool is_const = (value->flags & IR_READ_ONLY) && type->storage == SpvStorageClassCrossWorkgroup;
         bool is_awkward = type->element->kind == IR_POINTER;
@@ -123,60 +122,18 @@ static void plan_blocks(printer *out, const ir_function *function) {
     }
 }
 
-/* NVIDIA's assembler drops instructions from some loops that have several entries. The variable is volatile so that no
- * optimiser jumps past the gates again. */
-static void plan_gates(printer *out, const ir_function *function) {
-    ir_blocks **gates = out->target->features & SPIRV_FEATURE_INLINE_PTX ? ir_find_gates(function) : NULL;
-    if (!gates) return;
-    c_line(out, "volatile uint way;");
-    for (uint32_t b = 0; b < function->blocks.count; b++)
-        ((block_plan *)function->blocks.items[b]->scratch)->gate = gates[b];
-}
-
-static void print_gate(printer *out, const ir_blocks *gate) {
-    uint32_t first = gate->items[0]->index;
-    ir_append_format(out->arena, &out->body, "gate%u:\n", first);
-    c_line(out, "switch (way) {");
-    for (uint32_t i = 1; i < gate->count; i++)
-        c_line(out, "case %u: goto block%u;", gate->items[i]->index, gate->items[i]->index);
-    c_line(out, "default: goto block%u;", first);
-    c_line(out, "}");
-}
-
 static const char *jump(printer *out, const ir_block *from, const ir_block *to) {
-    const block_plan *plan = to->scratch;
-    bool repeats = ir_dominates(to, from);
-    if (plan->gate && !repeats)
-        return c_format(out, "{ way = %u; goto gate%u; }", to->index, plan->gate->items[0]->index);
-    return c_format(out, "goto block%u%s;", to->index, repeats ? "_again" : "");
+    return c_format(out, "goto block%u%s;", to->index, ir_dominates(to, from) ? "_again" : "");
 }
 
-static bool starts_from_constant(const ir_block *header) {
-    for (const ir_value *phi = header->first; phi->op == SpvOpPhi; phi = phi->next) {
-        bool is_set = true;
-        for (uint32_t i = 0; i < phi->operand_count && is_set; i++)
-            is_set = phi->operands[i]->op == SpvOpConstant || ir_dominates(header, phi->targets[i]);
-        if (is_set) return true;
-    }
-    return false;
-}
-
-/* With no instruction on the way into a loop, NVIDIA's assembler may merge it with the loop around it. Work-items that
- * leave the inner one at different times then each advance the outer one's counter, which the warp shares. A counter of
- * the loop's own is such an instruction; other loops get one that only profilers notice. */
-static void keep_loop_apart(printer *out, const ir_block *header) {
-    if ((out->target->features & SPIRV_FEATURE_INLINE_PTX) && !starts_from_constant(header))
-        c_line(out, "__asm__ volatile(\"pmevent 0;\");");
-}
-
-/* Hints, and a driver's own settings for loops, apply only to loop statements: PoCL unrolls a loop of gotos that it
- * would have left alone as a `for`. Only the way back to the header has to be inside the statement. */
+/* Hints, and a driver's own settings for loops, apply only to loop statements: a compiler may unroll a loop of gotos
+ * that it would have left alone as a `for`. Only the way back to the header has to be inside the statement. */
 static void print_label(printer *out, const ir_block *block) {
     const block_plan *plan = block->scratch;
     uint32_t index = block->index;
     if (index) ir_append_format(out->arena, &out->body, "block%u:;\n", index);
     if (!plan->heads_loop) return;
-    keep_loop_apart(out, block);
+    if (out->hooks->enter_loop) out->hooks->enter_loop(out, block);
     if (plan->unroll)
         ir_append_format(out->arena, &out->body, "#pragma unroll%s\n",
                          plan->unroll == IR_UNROLL_FULLY ? "" : c_format(out, " %u", plan->unroll));
@@ -202,7 +159,7 @@ static void print_terminator(printer *out, const ir_value *last) {
         c_line(out, "}");
         break;
     case SpvOpReturnValue: c_line(out, "return %s;", c_value(out, last->operands[0])); break;
-    default: /* an unreachable end returns too: PoCL cannot build work-group loops around anything else */
+    default: /* an unreachable end returns too: compilers for CPUs can loop over work-items around nothing else */
         c_line(out, "return%s;",
                result->kind == IR_VOID ? "" : c_format(out, " %s", c_value(out, ir_null(out->module, result))));
     }
@@ -210,7 +167,6 @@ static void print_terminator(printer *out, const ir_value *last) {
 
 static void print_block(printer *out, const ir_block *block) {
     const block_plan *plan = block->scratch;
-    if (plan->gate && plan->gate->items[0] == block) print_gate(out, plan->gate);
     print_label(out, block);
     for (const ir_value *instruction = block->first; instruction != block->last; instruction = instruction->next) {
         const char *name = c_name(out, instruction);
@@ -230,7 +186,6 @@ void c_function(printer *out, const ir_function *function, const ir_kernel *kern
     print_signature(out, function, kernel);
     declare_values(out, function);
     plan_blocks(out, function);
-    plan_gates(out, function);
     for (uint32_t i = 0; i < function->blocks.count; i++) print_block(out, function->blocks.items[i]);
     ir_append(out->arena, &out->body, "}\n", 2);
 }

@@ -1,5 +1,5 @@
 /* Prints arithmetic, conversions and composites, and hands other instructions to their files. */
-#include "spirv/names.h"
+#include "spirv/ir/type_names.h"
 #include "spirv/print/printer.h"
 
 #include <inttypes.h>
@@ -63,26 +63,12 @@ static const char *without_wrap(printer *out, const ir_value *instruction) {
     return c_format(out, "%s * %s", c_signed(out, instruction->operands[0]), c_signed(out, factor));
 }
 
-/* NVIDIA's assembler fuses any product with a sum, unless the product names its rounding. */
-static const char *multiply(printer *out, const ir_value *product) {
-    const ir_type *scalar = ir_scalar_of(product->type);
-    if (!(product->flags & IR_NO_CONTRACTION) || !(out->target->features & SPIRV_FEATURE_INLINE_PTX) ||
-        scalar->bits == 16)
-        return from_table(out, product);
-    const char *type = c_type(out, scalar), *name = c_format(out, "ambi_multiply_%s", type);
-    char held_in = scalar->bits == 32 ? 'f' : 'd';
-    if (c_is_new(out, name))
-        ir_append_format(out->arena, &out->declarations,
-                         "static %s %s(%s a, %s b) {\n    %s product;\n"
-                         "    __asm__(\"mul.rn.f%u %%0, %%1, %%2;\" : \"=%c\"(product) : \"%c\"(a), \"%c\"(b));\n"
-                         "    return product;\n}\n",
-                         type, name, type, type, type, scalar->bits, held_in, held_in, held_in);
-    ir_buffer parts = {0};
-    for (uint32_t i = 0; i < ir_components(product->type); i++)
-        c_add_item(out, &parts,
-                   c_format(out, "%s(%s, %s)", name, c_component(out, product->operands[0], i),
-                            c_component(out, product->operands[1], i)));
-    return c_format(out, "(%s)(%s)", c_type(out, product->type), parts.data);
+static const char *call_intrinsic(printer *out, const ir_value *call) {
+    const ir_intrinsic *intrinsic = call->intrinsic;
+    if (c_is_new(out, intrinsic->name))
+        ir_append_format(out->arena, &out->declarations, "__attribute__((always_inline)) static %s",
+                         intrinsic->definition);
+    return expand_spelling(out, call, intrinsic->name);
 }
 
 const char *c_rounding_suffix(uint64_t mode) {
@@ -193,7 +179,6 @@ const char *c_instruction(printer *out, const ir_value *instruction) {
     case SpvOpISub:
     case SpvOpIMul:
     case SpvOpShiftLeftLogical: return without_wrap(out, instruction);
-    case SpvOpFMul: return multiply(out, instruction);
     case SpvOpBitcast:
         return expand_spelling(out, instruction, instruction->type->kind == IR_POINTER ? "($T)$0" : "as_$T($0)");
     case SpvOpSelect: return choose(out, instruction);
@@ -205,15 +190,8 @@ const char *c_instruction(printer *out, const ir_value *instruction) {
     case SpvOpFunctionCall: return call(out, instruction);
     case IR_STD(Printf): return c_printf(out, instruction);
     case IR_OP_BUILT_IN: return c_built_in(out, instruction);
-    case IR_OP_WARP_ACTIVE:
-    case IR_OP_WARP_SHUFFLE:
-    case IR_OP_WARP_BALLOT:
-    case IR_OP_WARP_BARRIER:
-    case IR_OP_LANE_ZERO:
-    case IR_OP_NARROW_INT:
-    case IR_OP_NARROW_LONG:
-        c_define_ptx_function(out, op);
-        return expand_spelling(out, instruction, ir_describe_op(op)->spelling);
+    case IR_OP_INTRINSIC:
+    case IR_OP_INTRINSIC_EFFECT: return call_intrinsic(out, instruction);
     case SpvOpControlBarrier:
     case SpvOpMemoryBarrier: return c_barrier(out, instruction);
     case SpvOpSampledImage: return NULL; /* its users name the image and the sampler */

@@ -1,5 +1,5 @@
 /* Refuses the few things that SPIR-V can say and OpenCL C cannot. */
-#include "spirv/ir/analysis.h"
+#include "spirv/analysis/analysis.h"
 #include "spirv/print/print.h"
 
 /* Images and samplers can only be named and passed on; events can also be kept, but not in a struct. */
@@ -30,22 +30,15 @@ static bool has_expressible_types(const ir_value *instruction) {
     return true;
 }
 
-static void check_image_operands(ir_function *function, const ir_value *access, uint32_t first) {
-    const ir_type *texel = access->op == SpvOpImageWrite ? access->operands[2]->type : access->type;
-    if (ir_components(texel) > 4) ir_refuse(function, "uses a texel of more than four components");
-    for (uint32_t i = first; i < access->operand_count; i++) {
-        if (!ir_is_zero(access->operands[i]) || !(access->literal & SpvImageOperandsLodMask))
-            ir_refuse(function, "uses mipmaps, which Ambi does not support in OpenCL C");
-    }
-}
-
 static void check_instruction(ir_function *function, const ir_value *instruction) {
     ir_op op = instruction->op;
     if (!has_expressible_types(instruction))
         ir_refuse(function, "keeps an image, a sampler or an event where OpenCL C cannot");
-    if (op == SpvOpImageRead || op == SpvOpImageSampleExplicitLod) check_image_operands(function, instruction, 2);
-    if (op == SpvOpImageWrite) check_image_operands(function, instruction, 3);
-    if (op == SpvOpImageQuerySizeLod && !ir_is_zero(instruction->operands[1]))
+    bool reads_image = op == SpvOpImageRead || op == SpvOpImageSampleExplicitLod;
+    if ((reads_image && ir_components(instruction->type) > 4) ||
+        (op == SpvOpImageWrite && ir_components(instruction->operands[2]->type) > 4))
+        ir_refuse(function, "uses a texel of more than four components");
+    if (ir_instruction_uses(instruction) & IR_USES_MIPMAPS)
         ir_refuse(function, "uses mipmaps, which Ambi does not support in OpenCL C");
     if (ir_op_has(op, IR_OP_ATOMIC) && !ir_points_to(instruction->operands[0]->type, SpvStorageClassCrossWorkgroup) &&
         !ir_points_to(instruction->operands[0]->type, SpvStorageClassWorkgroup))

@@ -1,5 +1,5 @@
 /* Prints addresses, loads, stores and copies. */
-#include "spirv/names.h"
+#include "spirv/ir/type_names.h"
 #include "spirv/print/printer.h"
 
 #include <inttypes.h>
@@ -50,16 +50,8 @@ const char *c_object(printer *out, const ir_value *pointer, uint32_t alignment, 
                     typed_address(out, pointer, c_value(out, pointer), pointer->type->element, alignment, is_volatile));
 }
 
-typedef struct {
-    const ir_value *pointer;
-    const char *address;
-    const ir_type *type;
-    uint32_t alignment;
-    bool is_volatile;
-} place;
-
 /* C would touch a fourth component too, which may be someone else's. */
-static const char *access_three(printer *out, place where, const ir_value *stored) {
+static const char *access_three(printer *out, c_place where, const ir_value *stored) {
     const ir_type *scalar = where.type->element;
     uint32_t alignment = where.alignment && where.alignment < scalar->alignment ? where.alignment : scalar->alignment;
     const char *parts = typed_address(out, where.pointer, where.address, scalar, alignment, where.is_volatile);
@@ -68,36 +60,10 @@ static const char *access_three(printer *out, place where, const ir_value *store
     return NULL;
 }
 
-/* NVIDIA's assembler moves private memory into registers, and gets the bytes of a packed struct's members wrong or
- * faults on them. It cannot do that across a call. */
-static bool needs_call(const printer *out, place where) {
-    return (out->target->features & SPIRV_FEATURE_INLINE_PTX) &&
-           ir_points_to(where.pointer->type, SpvStorageClassFunction) && ir_is_number(where.type) && where.alignment &&
-           where.alignment < ir_scalar_of(where.type)->alignment;
-}
-
-static const char *access_by_call(printer *out, place where, const ir_value *stored) {
-    const char *type = c_type(out, where.type), *name = c_format(out, "ambi_%s_%s", stored ? "put" : "get", type);
-    uint64_t size = ir_scalar_of(where.type)->size * ir_components(where.type);
-    if (c_is_new(out, name))
-        ir_append_format(out->arena, &out->declarations,
-                         stored
-                             ? "static __attribute__((noinline)) void %2$s(volatile private uchar *at, %1$s value) {\n"
-                               "    for (int i = 0; i < %3$d; i++) at[i] = ((private uchar *)&value)[i];\n"
-                               "}\n"
-                             : "static __attribute__((noinline)) %1$s %2$s(volatile private uchar *at) {\n"
-                               "    %1$s value;\n"
-                               "    for (int i = 0; i < %3$d; i++) ((private uchar *)&value)[i] = at[i];\n"
-                               "    return value;\n"
-                               "}\n",
-                         type, name, (int)size);
-    return c_format(out, "%s((private uchar *)%s%s%s)", name, where.address, stored ? ", " : "",
-                    stored ? c_value(out, stored) : "");
-}
-
 /* `stored` is NULL for a load. */
-static const char *access_place(printer *out, place where, const ir_value *stored) {
-    if (needs_call(out, where)) return access_by_call(out, where, stored);
+static const char *access_place(printer *out, c_place where, const ir_value *stored) {
+    const char *special = out->hooks->access ? out->hooks->access(out, where, stored) : NULL;
+    if (special) return special;
     bool has_three = ir_components(where.type) == 3 && !where.type->holds_bool;
     if (has_three && (stored || (where.alignment && where.alignment < where.type->alignment)))
         return access_three(out, where, stored);
@@ -108,8 +74,8 @@ static const char *access_place(printer *out, place where, const ir_value *store
 
 static const char *load_or_store(printer *out, const ir_value *access) {
     const ir_value *pointer = access->operands[0], *stored = access->op == SpvOpStore ? access->operands[1] : NULL;
-    place where = {pointer, c_value(out, pointer), pointer->type->element, access->alignment,
-                   access->flags & IR_VOLATILE};
+    c_place where = {pointer, c_value(out, pointer), pointer->type->element, access->alignment,
+                     access->flags & IR_VOLATILE};
     if (!c_is_object(out, pointer) || where.is_volatile) return access_place(out, where, stored);
     return stored ? c_format(out, "%s = %s", c_name(out, pointer), c_value(out, stored)) : c_name(out, pointer);
 }
@@ -123,7 +89,7 @@ static const char *access_vector(printer *out, const ir_value *access) {
     const char *address = ir_is_zero(offset) ? c_value(out, pointer)
                                              : c_format(out, "(%s + (size_t)%s * %u)", c_value(out, pointer),
                                                         c_value(out, offset), ir_components(type));
-    return access_place(out, (place){pointer, address, type, ir_scalar_of(type)->alignment, false}, stored);
+    return access_place(out, (c_place){pointer, address, type, ir_scalar_of(type)->alignment, false}, stored);
 }
 
 static const char *access_halves(printer *out, const ir_value *access) {

@@ -7,17 +7,18 @@
 #ifndef AMBI_SPIRV_PRINT_PRINTER_H
 #define AMBI_SPIRV_PRINT_PRINTER_H
 
-#include "spirv/ir/ir.h"
+#include "spirv/print/print.h"
 
-typedef struct {
+struct printer {
     ir_module *module;
     ir_arena *arena;
     const spirv_target *target;
+    const c_hooks *hooks;
     ir_buffer declarations; /* of types and helpers, added on first use */
     ir_buffer body;
     ir_table declared;
     IR_LIST(const ir_type *) padded; /* see c_padded_type(); by id */
-} printer;
+};
 
 /* text.c. Strings are in the arena. */
 const char *c_format(printer *out, const char *format, ...) IR_PRINTF(2);
@@ -32,12 +33,11 @@ const char *c_type(printer *out, const ir_type *type);
 const char *c_signed_type(printer *out, const ir_type *type);
 const char *c_memory_type(printer *out, const ir_type *type, uint32_t alignment); /* 0 for the type's own */
 
-/* The type of an initialised object: the same, but with vectors of four for those of three. NVIDIA leaves out the gap
- * after a vector of three when it writes an initialiser's bytes. */
+/* The type of an initialised object. Where the compiler would leave out the gap after a vector of three, this has
+ * vectors of four. */
 const ir_type *c_padded_type(printer *out, const ir_type *type);
 
-/* The type of a variable, or of what a pointer points to: the same, or as many bytes. NVIDIA joins the accesses to the
- * end of one struct and to the start of the next, and then concludes from the types that the next is untouched. */
+/* The type of a variable, or of what a pointer points to: the same, unless the dialect says otherwise. */
 const ir_type *c_stored_type(printer *out, const ir_type *type);
 const char *c_declaration(printer *out, const char *type, const char *name);
 
@@ -62,7 +62,6 @@ const char *c_printf(printer *out, const ir_value *instruction);
 const char *c_built_in(printer *out, const ir_value *built_in);
 const char *c_collective(printer *out, const ir_value *collective);
 
-void c_define_ptx_function(printer *out, ir_op op);
 const char *c_rounding_suffix(uint64_t mode);
 
 /* What a pointer points to, as an lvalue. */

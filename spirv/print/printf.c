@@ -1,6 +1,6 @@
 /* Prints printf(). Drivers want its format, and whatever %s prints, as literals. A vector is printed a component at a
- * time, because NVIDIA's driver loses text around a vector's conversion. */
-#include "spirv/ir/analysis.h"
+ * time, because some drivers lose text around a vector's conversion. */
+#include "spirv/analysis/analysis.h"
 #include "spirv/print/printer.h"
 
 #include <string.h>

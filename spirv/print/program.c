@@ -1,6 +1,6 @@
 /* Prints a whole program: extensions, declarations, globals, functions and kernels. */
-#include "spirv/ir/analysis.h"
-#include "spirv/names.h"
+#include "spirv/analysis/analysis.h"
+#include "spirv/ir/type_names.h"
 #include "spirv/print/print.h"
 #include "spirv/print/printer.h"
 
@@ -12,7 +12,8 @@ static const struct {
     {IR_USES_DOUBLE, SPIRV_FEATURE_FP64, "cl_khr_fp64"},
     {IR_USES_INT64_ATOMICS, SPIRV_FEATURE_INT64_ATOMICS, "cl_khr_int64_base_atomics"},
     {IR_USES_INT64_ATOMICS, SPIRV_FEATURE_INT64_ATOMICS, "cl_khr_int64_extended_atomics"},
-    {IR_USES_IMAGES, SPIRV_FEATURE_IMAGES, "cl_khr_3d_image_writes"},
+    {IR_USES_3D_IMAGE_WRITES, SPIRV_FEATURE_3D_IMAGE_WRITES, "cl_khr_3d_image_writes"},
+    {IR_USES_DEPTH_IMAGES, SPIRV_FEATURE_DEPTH_IMAGES, "cl_khr_depth_images"},
     {IR_USES_SUB_GROUPS, SPIRV_FEATURE_SUB_GROUPS, "cl_khr_subgroups"},
 };
 
@@ -43,8 +44,8 @@ static void print_globals(printer *out) {
     }
 }
 
-ir_buffer ir_print(ir_module *module, const spirv_target *target) {
-    printer out = {.module = module, .arena = &module->arena, .target = target};
+ir_buffer ir_print(ir_module *module, const spirv_target *target, const c_hooks *hooks) {
+    printer out = {.module = module, .arena = &module->arena, .target = target, .hooks = hooks};
     ir_append_format(out.arena, &out.declarations,
                      "/* Translated from SPIR-V by Ambi. */\n"
                      "#pragma clang diagnostic ignored \"-Weverything\"\n");

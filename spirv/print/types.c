@@ -1,5 +1,5 @@
 /* Names types, and declares them when they are first named. */
-#include "spirv/names.h"
+#include "spirv/ir/type_names.h"
 #include "spirv/print/printer.h"
 
 #include <inttypes.h>
@@ -61,8 +61,7 @@ const char *c_memory_type(printer *out, const ir_type *type, uint32_t alignment)
 }
 
 const ir_type *c_stored_type(printer *out, const ir_type *type) {
-    if (!(out->target->features & SPIRV_FEATURE_INLINE_PTX) || !type->holds_struct || type->holds_handle) return type;
-    return type->size ? ir_array_type(out->module, ir_int_type(out->module, 8), type->size) : type;
+    return out->hooks->stored_type ? out->hooks->stored_type(out, type) : type;
 }
 
 static const ir_type *pad(printer *out, const ir_type *type) {
@@ -78,6 +77,7 @@ static const ir_type *pad(printer *out, const ir_type *type) {
 }
 
 const ir_type *c_padded_type(printer *out, const ir_type *type) {
+    if (!spirv_has_fault(out->target, SPIRV_FAULT_INITIALIZER_GAP)) return type;
     while (out->padded.count <= type->id) {
         const ir_type *next = pad(out, out->module->types.items[out->padded.count]);
         IR_PUSH(out->arena, out->padded, next);

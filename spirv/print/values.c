@@ -1,6 +1,6 @@
 /* Prints references to values, and constants to the bit. */
 #include "spirv/ir/fold.h"
-#include "spirv/names.h"
+#include "spirv/ir/type_names.h"
 #include "spirv/print/printer.h"
 
 #include <inttypes.h>
@@ -64,7 +64,7 @@ static const char *floating(printer *out, const ir_value *constant, bool is_init
         const ir_value *same_bits = ir_constant(out->module, ir_int_type(out->module, bits), constant->literal);
         return c_format(out, "as_%s(%s)", c_type(out, constant->type), integer(out, same_bits, false));
     }
-    /* NVIDIA's INFINITY is no constant expression. */
+    /* INFINITY is no constant expression on some drivers. */
     const char *text = isnan(number) ? not_a_number(out, constant)
                        : isinf(number)
                            ? (bits == 64 ? "__builtin_inf()" : "__builtin_inff()")
@@ -94,7 +94,7 @@ static const char *vector(printer *out, const ir_value *constant, bool is_signed
         const ir_value *part = ir_constant_part(out->module, constant, i);
         c_add_item(out, &parts, component(out, part, is_signed, is_initializer));
     }
-    if (is_initializer && type->length == 3) {
+    if (is_initializer && c_padded_type(out, type) != type) {
         type = c_padded_type(out, type);
         if (count > 1) c_add_item(out, &parts, component(out, ir_null(out->module, type->element), is_signed, true));
     }

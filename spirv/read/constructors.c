@@ -23,28 +23,17 @@ static bool may_construct(const ir_function *function) {
            spirv_is_constructor_name(function->name);
 }
 
-static uint32_t mark_used_functions(ir_module *module) {
-    uint32_t used = ir_new_mark(module);
-    for (uint32_t i = 0; i < module->kernels.count; i++) module->kernels.items[i]->function->mark = used;
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        IR_FOR_INSTRUCTIONS (instruction, module->functions.items[i]) {
-            if (instruction->op == SpvOpFunctionCall) instruction->callee->mark = used;
-        }
-    }
-    return used;
-}
-
-/* Those that are no entry point, and that nothing calls, become kernels ahead of the binary's own. */
+/* They become kernels ahead of the binary's own. */
 static void add_kernels(const reader *in, ir_functions candidates, uint32_t first_kernel) {
     ir_module *module = in->module;
-    uint32_t used = mark_used_functions(module), own_count = module->kernels.count - first_kernel;
+    uint32_t own_count = module->kernels.count - first_kernel;
     ir_kernel **own = IR_NEW(&module->arena, ir_kernel *, own_count);
     for (uint32_t i = 0; i < own_count; i++) own[i] = module->kernels.items[first_kernel + i];
     module->kernels.count = first_kernel;
     for (size_t rank = 0; rank < IR_LENGTH(prefixes); rank++) {
         for (uint32_t i = 0; i < candidates.count; i++) {
             ir_function *function = candidates.items[i];
-            if (function->mark == used || !starts_with(function->name, prefixes[rank])) continue;
+            if (!starts_with(function->name, prefixes[rank])) continue;
             ir_kernel *kernel = ir_add_kernel(function, function->name);
             kernel->is_constructor = true;
             kernel->refusal = in->refusal_of_all;
@@ -53,7 +42,7 @@ static void add_kernels(const reader *in, ir_functions candidates, uint32_t firs
     for (uint32_t i = 0; i < own_count; i++) IR_PUSH(&module->arena, module->kernels, own[i]);
 }
 
-void read_constructors(const reader *in, uint32_t first_function, uint32_t first_kernel) {
+void read_constructors(const reader *in, const definitions *declarations, uint32_t first_kernel) {
     ir_module *module = in->module;
     for (uint32_t i = first_kernel; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
@@ -63,8 +52,10 @@ void read_constructors(const reader *in, uint32_t first_function, uint32_t first
             kernel->refusal = "is an initializer, yet has parameters";
     }
     ir_functions candidates = {0};
-    for (uint32_t i = first_function; i < module->functions.count; i++) {
-        if (may_construct(module->functions.items[i])) IR_PUSH(&module->arena, candidates, module->functions.items[i]);
+    for (uint32_t i = 0; i < declarations->count; i++) {
+        const details *about = declarations->items[i]->about;
+        bool is_unused = about->function && !about->is_called && !about->modes;
+        if (is_unused && may_construct(about->function)) IR_PUSH(&module->arena, candidates, about->function);
     }
     if (candidates.count) add_kernels(in, candidates, first_kernel);
 }

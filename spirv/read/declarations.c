@@ -14,7 +14,8 @@ static definition *read_defined(reader *in, cursor *at) {
         read_fail(in, at, "uses id %u, which is not available there", at->at[-1]);
     if (!found->is_local) read_declaration(in, found);
     if (!in->refusal) in->refusal = found->about->refusal;
-    if (!in->function) found->about->is_in_constant = true;
+    if (in->declaring && (found->value || found->about->function))
+        IR_PUSH(&in->module->arena, found->about->users, in->declaring);
     if (found->about->is_import) in->reading->unresolved = found->about->link_name;
     return found;
 }
@@ -266,6 +267,10 @@ static ir_value *read_global(reader *in, cursor *at, definition *declared, const
     ir_value *global = ir_add_global(in->module, type->storage, type->element);
     global->name = declared->about->link_name ? declared->about->link_name : declared->about->name;
     read_apply_decorations(in, at, declared, global);
+    if (global->name && strncmp(global->name, "llvm.", strlen("llvm.")) == 0)
+        read_refuse(in, "uses '%.100s', which is a list of the compiler's own", global->name);
+    else
+        IR_PUSH(&in->module->arena, in->module->declared_globals, global);
     declared->about->is_import = declared->about->linkage == SpvLinkageTypeImport && !(global->flags & IR_BUILT_IN);
     if (declared->about->is_import)
         read_refuse(in, "uses the variable '%.200s', an import that no module exports", declared->about->link_name);
@@ -316,7 +321,9 @@ static void build(reader *in, definition *declared) {
 void read_declaration(reader *in, definition *declared) {
     if (declared->about->is_built) return;
     const char *outer_refusal = in->refusal;
-    in->refusal = NULL;
+    definition *outer = in->declaring;
+    in->refusal = declared->about->refusal;
+    in->declaring = declared;
     declared->about->is_open = true;
     bool is_too_deep = ++in->nesting > IR_MAX_NESTING;
     if (!is_too_deep) build(in, declared);
@@ -329,6 +336,19 @@ void read_declaration(reader *in, definition *declared) {
     declared->about->is_built = true;
     declared->about->refusal = in->refusal;
     in->refusal = outer_refusal;
+    in->declaring = outer;
+}
+
+static void spread_refusal(reader *in, definition *first) {
+    definitions pending = {0};
+    IR_PUSH(&in->module->arena, pending, first);
+    while (pending.count) {
+        details *about = pending.items[--pending.count]->about;
+        if (about->refusal) continue;
+        about->refusal = in->refusal;
+        for (uint32_t i = 0; i < about->users.count; i++) IR_PUSH(&in->module->arena, pending, about->users.items[i]);
+    }
+    in->refusal = NULL;
 }
 
 /* Apart from the global itself, because globals may point to each other. */
@@ -337,14 +357,14 @@ void read_initializer(reader *in, definition *declared) {
     for (int i = 0; i < 3; i++) read_word(in, &at);
     if (!read_has_more(&at) || !declared->value) return;
 
+    in->declaring = declared;
     ir_value *global = declared->value, *initializer = read_value(in, &at);
+    in->declaring = NULL;
     if (initializer->op == SpvOpUndef) return;
     if (global->type->storage == SpvStorageClassWorkgroup)
         read_refuse(in, "uses a local variable with an initialiser, which OpenCL does not allow");
     if (in->refusal) {
-        declared->about->refusal = in->refusal;
-        if (declared->about->is_in_constant) in->refusal_of_all = in->refusal;
-        in->refusal = NULL;
+        spread_refusal(in, declared);
         return;
     }
     initializer = ir_retype_constant(in->module, initializer, global->type->element);

@@ -53,6 +53,12 @@ void read_function_header(reader *in, definition *declared) {
                     declared->about->link_name);
 }
 
+void read_want_function(reader *in, definition *declared) {
+    if (declared->about->is_wanted) return;
+    declared->about->is_wanted = true;
+    IR_PUSH(&in->module->arena, in->wanted, declared);
+}
+
 /* OpNop for debug information. */
 static ir_op read_extended_op(reader *in, cursor *at) {
     const uint32_t *words = read_id(in, at)->definition;
@@ -184,10 +190,11 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
         instruction->operands[1] = read_value(in, rest);
         return;
     }
-    const definition *callee = instruction->op == SpvOpFunctionCall ? read_id(in, rest) : NULL;
+    definition *callee = instruction->op == SpvOpFunctionCall ? read_id(in, rest) : NULL;
     if (callee) {
         instruction->callee = callee->about->function;
         if (!instruction->callee) read_fail(in, rest, "calls something that is not a function");
+        read_want_function(in, callee);
     }
     read_operands(in, rest, instruction);
     if (callee && callee->about->is_import && !in->refusal && !read_library_call(instruction, callee->about->link_name))

@@ -4,9 +4,10 @@
 enum { HEADER_WORDS = 5 };
 
 typedef struct {
-    IR_LIST(definition *) declarations; /* at module scope, functions too */
+    definitions declarations; /* at module scope, functions too */
     IR_LIST(const uint32_t *) entry_points;
     IR_LIST(const uint32_t *) modes;
+    IR_LIST(const uint32_t *) unknown;
     bool has_memory_model;
 } contents;
 
@@ -73,10 +74,14 @@ static void index_module_scope(reader *in, cursor at, contents *found) {
     default:
         if (ir_describe_op(at.op) || at.op == SpvOpLabel || at.op == SpvOpFunctionEnd)
             read_fail(in, &at, "is outside any function");
-        if (read_has_result(at.op, &has_type)) break;
-        read_refuse_op(in, at.op);
-        ir_fail(&in->module->arena, SPIRV_UNSUPPORTED, "the module %s", in->refusal);
+        if (!read_has_result(at.op, &has_type)) IR_PUSH(&in->module->arena, found->unknown, at.start);
     }
+}
+
+static void note_call(reader *in, cursor at) {
+    read_word(in, &at); /* its type */
+    read_word(in, &at); /* its result */
+    read_details(in, read_id(in, &at))->is_called = true;
 }
 
 static void index_binary(reader *in, contents *found) {
@@ -85,6 +90,7 @@ static void index_binary(reader *in, contents *found) {
         cursor at = read_instruction(words);
         if (!is_in_function) index_module_scope(in, at, found);
         index_result(in, at, is_in_function, found);
+        if (at.op == SpvOpFunctionCall) note_call(in, at);
         if (at.op == SpvOpFunction && is_in_function) read_fail(in, &at, "is inside another function");
         if (at.op == SpvOpFunction || at.op == SpvOpFunctionEnd) is_in_function = at.op == SpvOpFunction;
         words = at.end;
@@ -153,12 +159,35 @@ static void read_kernels(reader *in, const contents *found) {
     }
 }
 
+/* Marks the functions of the kernels that are to be read, and refuses the other kernels. */
+static uint32_t choose_kernels(const reader *in, uint32_t first) {
+    uint32_t chosen = ir_new_mark(in->module);
+    for (uint32_t i = first; i < in->module->kernels.count; i++) {
+        ir_kernel *kernel = in->module->kernels.items[i];
+        if (kernel->is_constructor || i - first == *in->reading->only_kernel)
+            kernel->function->mark = chosen;
+        else
+            kernel->refusal = IR_NOT_ASKED_FOR;
+    }
+    return chosen;
+}
+
+static void read_bodies(reader *in, const definitions *declarations, uint32_t first_kernel) {
+    uint32_t chosen = in->reading->only_kernel ? choose_kernels(in, first_kernel) : 0;
+    for (uint32_t i = 0; i < declarations->count; i++) {
+        const ir_function *function = declarations->items[i]->about->function;
+        if (function && (!chosen || function->mark == chosen)) read_want_function(in, declarations->items[i]);
+    }
+    for (uint32_t i = 0; i < in->wanted.count; i++) read_function_body(in, in->wanted.items[i]);
+}
+
 void ir_read(ir_module *module, ir_binary binary, ir_reading *reading) {
     reader in = {.module = module, .reading = reading, .binary = binary};
     in.definitions = IR_NEW(&module->arena, definition *, binary.words[3]);
-    uint32_t first_function = module->functions.count, first_kernel = module->kernels.count;
+    uint32_t first_kernel = module->kernels.count;
     contents found = {0};
     index_binary(&in, &found);
+    for (uint32_t i = 0; i < found.unknown.count; i++) read_unknown(&in, read_instruction(found.unknown.items[i]));
 
     definition **declarations = found.declarations.items;
     for (uint32_t i = 0; i < found.declarations.count; i++) read_declaration(&in, declarations[i]);
@@ -166,8 +195,6 @@ void ir_read(ir_module *module, ir_binary binary, ir_reading *reading) {
         if (read_instruction(declarations[i]->definition).op == SpvOpVariable) read_initializer(&in, declarations[i]);
     }
     read_kernels(&in, &found);
-    for (uint32_t i = 0; i < found.declarations.count; i++) {
-        if (declarations[i]->about->function) read_function_body(&in, declarations[i]);
-    }
-    read_constructors(&in, first_function, first_kernel);
+    read_constructors(&in, &found.declarations, first_kernel);
+    read_bodies(&in, &found.declarations, first_kernel);
 }

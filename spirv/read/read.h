@@ -20,6 +20,7 @@ const char *ir_producer_name(ir_arena *arena, ir_binary binary);
 typedef struct {
     const spirv_constant_value *values; /* for specialisation constants, which the IR holds as plain ones */
     uint32_t value_count;
+    const uint32_t *only_kernel; /* if given, the bodies that it and the constructors do not need stay unread */
 
     IR_LIST(spirv_constant) constants; /* each id once */
     ir_table constants_by_id;

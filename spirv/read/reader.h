@@ -11,11 +11,15 @@ typedef struct {
     ir_op op;
 } cursor;
 
+typedef struct definition definition;
+typedef IR_LIST(definition *) definitions;
+
 /* What only an id at module scope, or one with a name or decorations, has. */
 typedef struct {
     bool is_open, is_built, is_import;
-    bool is_in_constant; /* so a refusal that comes later does not reach all that use it */
-    const char *refusal; /* why whatever uses it cannot run */
+    bool is_called, is_wanted; /* of a function: by any other; by what is being read */
+    definitions users;         /* the declarations that mention it, to which a late refusal spreads */
+    const char *refusal;       /* why whatever uses it cannot run */
     const ir_type *type;
     ir_function *function;
 
@@ -31,14 +35,14 @@ typedef struct {
 } details;
 
 /* There is one for each id, so it is kept small. */
-typedef struct {
+struct definition {
     const uint32_t *definition;
     const ir_function *owner; /* NULL at module scope */
     ir_value *value;
     ir_block *block;
     details *about; /* the reader's `blank`, unless read_details() was called */
     bool is_local;
-} definition;
+};
 
 typedef struct {
     ir_module *module;
@@ -46,6 +50,8 @@ typedef struct {
     ir_binary binary;
     definition **definitions;   /* by id */
     ir_function *function;      /* the one being read */
+    definition *declaring;      /* the declaration being read */
+    definitions wanted;         /* the functions whose bodies are needed */
     const char *refusal;        /* the first that the current function or declaration has met */
     const char *refusal_of_all; /* one that any kernel might meet */
     uint32_t nesting;           /* of declarations being built */
@@ -82,11 +88,15 @@ void read_operands(reader *in, cursor *at, ir_value *instruction);
 /* library.c: replaces a call to a function of OpenCL C by its instruction. False if the name is none of those. */
 bool read_library_call(ir_value *call, const char *symbol);
 
-/* constructors.c: after the bodies. The binary's functions and kernels start at these places in the module's lists. */
-void read_constructors(const reader *in, uint32_t first_function, uint32_t first_kernel);
+/* constructors.c. The binary's kernels start at that place in the module's list. */
+void read_constructors(const reader *in, const definitions *declarations, uint32_t first_kernel);
+
+/* unknown.c: for an instruction at module scope that the headers do not know, once all ids are indexed. */
+void read_unknown(reader *in, cursor at);
 
 /* functions.c: each starts at an OpFunction. */
 void read_function_header(reader *in, definition *declared);
+void read_want_function(reader *in, definition *declared);
 void read_function_body(reader *in, definition *declared);
 
 #endif

@@ -1,7 +1,7 @@
 /* The one checked way into a binary's words. */
 #define SPV_ENABLE_UTILITY_CODE
+#include "spirv/ir/spirv_tools.h"
 #include "spirv/read/reader.h"
-#include "spirv/spirv_tools.h"
 
 #include <string.h>
 

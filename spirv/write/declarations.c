@@ -104,7 +104,8 @@ static uint32_t declare_address(writer *out, const ir_value *address) {
                      3);
     }
     if (type->kind != IR_POINTER) return convert_constant(out, SpvOpConvertPtrToU, type, id);
-    if (current->element != type->element)
+    /* A variable is no constant to the validator, but its cast is. */
+    if (current->element != type->element || !address->literal)
         id = convert_constant(out, SpvOpBitcast, ir_pointer_type(module, current->storage, type->element), id);
     return current->storage == type->storage ? id : convert_constant(out, SpvOpPtrCastToGeneric, type, id);
 }

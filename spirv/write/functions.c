@@ -1,5 +1,5 @@
 /* Writes functions. An instruction's operands are laid out by its signature in ops.def. */
-#include "spirv/ir/analysis.h"
+#include "spirv/ir/order.h"
 #include "spirv/write/writer.h"
 
 typedef struct {
@@ -176,6 +176,7 @@ static void write_variables(writer *out, const ir_function *function) {
 void write_function(writer *out, const ir_function *function) {
     write_header(out, function);
     require_for_groups(out, function->uses);
+    if (function->uses & IR_USES_MIPMAPS) write_capability(out, SpvCapabilityImageMipmap);
     if (function->uses & IR_USES_INT64_ATOMICS) write_capability(out, SpvCapabilityInt64Atomics);
 
     function_writer state = {out, out->bound, ir_new_mark(out->module)};

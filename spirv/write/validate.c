@@ -1,7 +1,7 @@
 /* Has SPIRV-Tools validate what is written: some drivers end the process on a module that is not valid. */
-#include "spirv/ir/analysis.h"
 #include "spirv/ir/builder.h"
-#include "spirv/spirv_tools.h"
+#include "spirv/ir/order.h"
+#include "spirv/ir/spirv_tools.h"
 #include "spirv/write/write.h"
 #include "spirv/write/writer.h"
 

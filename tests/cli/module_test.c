@@ -91,6 +91,14 @@ Test(module, translate_prints_opencl_c_that_compiles) {
     shell(0, "ambi translate constants.spv --spec count=123456 | grep -iE '123456|1e240'");
 }
 
+Test(module, translate_prints_for_devices_that_are_absent) {
+    shell(0, "for target in nvidia amd pocl opencl-1.2; do OCL_ICD_VENDORS=/absent ambi translate kernels.spv "
+             "--target $target >$target.cl && grep 'kernel void saxpy' $target.cl || exit; done");
+    shell(0, "'%s' --target=spir64 -cl-std=CL1.2 -Xclang -cl-ext=-all -fsyntax-only opencl-1.2.cl", CLANG);
+    shell(0, "ambi translate constants.spv --target pocl --spec count=123456 | grep 123456");
+    expect_text(shell(2, "ambi translate kernels.spv --target arm").err, "there are: nvidia, amd, pocl, opencl-1.2");
+}
+
 Test(module, what_is_no_module_is_refused_by_every_command) {
     shell(0, ": >empty; head -c 301 kernels.spv >cut; cp \"$SOURCE\"/tests/cli/kernels.cl source.cl; mkdir folder");
     static const char *const commands[] = {"inspect", "inspect --json", "translate", "run --global 1"};

@@ -14,9 +14,16 @@ foreach(producer IN ITEMS llvm-spirv clang)
 endforeach()
 ambi_add_kernels(test-fixture constructed.clcpp ${kernels} PRODUCER llvm-spirv)
 ambi_add_kernels(test-fixture constructed.clcpp ${kernels} PRODUCER clang SUFFIX _clang)
+ambi_add_kernels(test-fixture values.cl ${kernels} PRODUCER llvm-spirv)
+add_kernels_by_hand(test-fixture values.cl OUTPUT_DIRECTORY kernels PRODUCER llvm-spirv SUFFIX _llvm_O2 OPTIONS -O2)
+add_kernels_by_hand(test-fixture values.cl OUTPUT_DIRECTORY kernels PRODUCER clang SUFFIX _clang_O2 OPTIONS -O2)
+ambi_add_kernels(test-fixture addresses.cl sub_groups.cl ${kernels} PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
+ambi_add_kernels(test-fixture addresses.cl ${kernels} PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL2.0)
+ambi_add_kernels(test-fixture sub_groups.cl ${kernels} PRODUCER llvm-spirv SUFFIX _with_others
+                 OPTIONS -cl-std=CL2.0 -DWITH_OTHERS)
 target_include_directories(test-fixture SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 
-ambi_add_suite(conformance graph.c image.c launch.c memory.c module.c queue.c transfer.c wrap.c LIBRARIES test-fixture)
+ambi_add_suite(conformance graph.c image.c launch.c memory.c module.c queue.c transfer.c values.c wrap.c LIBRARIES test-fixture)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

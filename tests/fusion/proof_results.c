@@ -1,7 +1,7 @@
 /* Fused kernels leave the bytes that their members do. They are interpreted, so every chain can be a new one.
  * AMBI_TEST_CHAINS and AMBI_TEST_SEED set the run. */
 #include "spirv/module.h"
-#include "spirv/passes/passes.h"
+#include "spirv/pipeline.h"
 #include "tests/fusion/interpreter.h"
 #include "tests/fusion/proof.h"
 

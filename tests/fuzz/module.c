@@ -1,4 +1,5 @@
 /* Modules, through the reader and both writers, for devices and with options that the input itself chooses. */
+#include "spirv/drivers/compilers.h"
 #include "spirv/spirv.h"
 #include "tests/fuzz/damage.h"
 
@@ -14,14 +15,15 @@ static void add_seeds(void) {
     fuzz_seed_files(OWN_SEEDS);
 }
 
-static spirv_target choose_target(spirv_format format, uint64_t *random) {
+static spirv_target choose_target(uint64_t *random) {
     enum { BASIC = SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES };
-    enum { ALL = SPIRV_FEATURE_INLINE_PTX - 1 };
-    uint32_t nvidia = format == SPIRV_FORMAT_OPENCL_C ? SPIRV_FEATURE_INLINE_PTX : 0;
-    const uint32_t features[] = {BASIC | SPIRV_FEATURE_POCL, BASIC | nvidia, ALL, ALL & fuzz_random(random)};
+    const uint32_t features[] = {BASIC, BASIC, SPIRV_FEATURE_ALL, SPIRV_FEATURE_ALL & (uint32_t)fuzz_random(random)};
+    static const spirv_driver drivers[] = {SPIRV_DRIVER_OTHER, SPIRV_DRIVER_INTEL, SPIRV_DRIVER_NVIDIA,
+                                           SPIRV_DRIVER_POCL};
     spirv_target target = {.features = PICK(features, random), .sub_group_sizes = 8 | 16 | 32, .max_group_size = 256};
     target.spirv_version = SPIRV_VERSION(1, fuzz_random(random) % 7);
-    target.opencl_c_version = target.features & ~(BASIC | SPIRV_FEATURE_POCL | nvidia) ? 300 : 0;
+    target.opencl_c_version = target.features & ~(uint32_t)BASIC ? 300 : 0;
+    spirv_set_driver(&target, PICK(drivers, random), 7);
     return target;
 }
 
@@ -63,15 +65,8 @@ static void check_source(const spirv_output *output, const spirv_reflection *ref
     }
 }
 
-static uint32_t count_parameters(const spirv_kernel *kernel, const spirv_options *options, bool has_state) {
-    uint32_t count = kernel->arg_count + 3 * options->range_guard + has_state;
-    for (uint32_t i = 0; options->buffer_offsets && i < kernel->arg_count; i++)
-        count += kernel->args[i].kind == SPIRV_ARG_BUFFER;
-    return count;
-}
-
-/* What is written reads back as the same kernels, with the hidden parameters that were asked for. */
-static void check_binary(const spirv_output *output, const spirv_reflection *before, const spirv_options *options) {
+/* What is written reads back as the same kernels, with the parameters that the output lists. */
+static void check_binary(const spirv_output *output, const spirv_reflection *before) {
     spirv_module *module;
     spirv_error error;
     spirv_status status = spirv_read(output->code, output->size, &module, &error);
@@ -84,18 +79,21 @@ static void check_binary(const spirv_output *output, const spirv_reflection *bef
         if (!entry) continue;
         REQUIRE_THAT(place < after->kernel_count && strcmp(after->kernels[place].name, entry) == 0, "%s is lost",
                      entry);
-        REQUIRE_THAT(after->kernels[place++].arg_count == count_parameters(&before->kernels[i], options, output->state),
-                     "%s has other parameters", entry);
+        REQUIRE_THAT(after->kernels[place++].arg_count == output->kernels[i].parameter_count, "%s has other parameters",
+                     entry);
     }
     spirv_module_free(module);
 }
 
 static void check_emit(const spirv_module *module, spirv_format format, uint64_t *random) {
     const spirv_reflection *reflection = spirv_reflect(module);
-    spirv_target target = choose_target(format, random);
+    spirv_target target = choose_target(random);
     spirv_constant_value constants[MOST_CONSTANTS];
     spirv_options options = {format, &target, constants, choose_constants(reflection, constants, random),
-                             .state_buffer = true};
+                             .variables = true};
+    uint32_t only_kernel = (uint32_t)(fuzz_random(random) % (reflection->kernel_count + 1));
+    options.only_kernel = fuzz_random(random) % 4 == 0 ? &only_kernel : NULL;
+    options.dimensions = fuzz_random(random) % 2;
     options.buffer_offsets = fuzz_random(random) % 2;
     options.range_guard = fuzz_random(random) % 4 == 0;
 
@@ -108,7 +106,7 @@ static void check_emit(const spirv_module *module, spirv_format format, uint64_t
     for (uint32_t i = 0; i < reflection->kernel_count; i++)
         REQUIRE_THAT(!output->kernels[i].entry != !output->kernels[i].refusal, "a kernel is left out without a reason");
     if (format == SPIRV_FORMAT_BINARY)
-        check_binary(output, reflection, &options);
+        check_binary(output, reflection);
     else
         check_source(output, reflection);
     spirv_output_free(output);

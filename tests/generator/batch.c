@@ -1,8 +1,8 @@
 /* Runs kernels from source and from SPIR-V on one device, and compares their output bit for bit. */
 #include "tests/generator/batch.h"
 
+#include "spirv/ir/spirv_tools.h"
 #include "spirv/spirv.h"
-#include "spirv/spirv_tools.h"
 #include "tests/generator/producer.h"
 #include "tests/generator/source.h"
 

@@ -1,7 +1,7 @@
 /* See fixture.h. */
 #include "tests/layer/fixture.h"
 
-#include "spirv/spirv_tools.h"
+#include "spirv/ir/spirv_tools.h"
 
 #include <CL/cl_icd.h>
 #include <limits.h>

@@ -123,7 +123,8 @@ Test(device, an_opencl_1_2_driver_gets_the_extension_function) {
     cr_assert_eq(clGetExtensionFunctionAddress("clCreateProgramWithILKHR"), (void *)create);
 }
 
-Test(device, a_driver_with_spirv_is_left_alone, .disabled = !HAS_NATIVE_DRIVER) {
+Test(device, a_drivers_own_spirv_can_be_asked_for, .disabled = !HAS_NATIVE_DRIVER) {
+    setenv("AMBI_SPIRV", "native", 1);
     open_driver("pocl-native");
     static const cl_device_info names[] = {CL_DEVICE_IL_VERSION, CL_DEVICE_EXTENSIONS};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
@@ -136,8 +137,7 @@ Test(device, a_driver_with_spirv_is_left_alone, .disabled = !HAS_NATIVE_DRIVER) 
     check_count_from(program);
 }
 
-Test(device, translation_can_be_forced, .disabled = !HAS_NATIVE_DRIVER) {
-    setenv("AMBI_SPIRV", "translate", 1);
+Test(device, a_driver_that_is_worse_from_spirv_gets_the_translation, .disabled = !HAS_NATIVE_DRIVER) {
     open_driver("pocl-native");
     cr_assert_eq(occurrences(device_text(CL_DEVICE_EXTENSIONS), "cl_khr_il_program"), 1);
     cl_program program = load(basic_spv, basic_spv_size);

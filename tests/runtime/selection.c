@@ -99,6 +99,7 @@ Test(loading, a_driver_that_loses_the_kernels_of_spirv_gets_opencl_c) {
     const ambi_module_info *info;
     OK(ambi_module_get_info(test_module(), &info));
     cr_assert_eq(info->built_as, AMBI_SPIRV_TRANSLATE);
+    cr_assert_eq(spy()->builds, 2);
     ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, 64), 1);
     OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_1d(16), data, 1));
     expect_all(data, 32);

@@ -26,11 +26,24 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
         return layer_answer(&(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint), value, used);
     if (pretends("hollow") && name == CL_DEVICE_IL_VERSION)
         return layer_answer("SPIR-V_1.2", sizeof "SPIR-V_1.2", value, used);
+    if (pretends("hollow") && name == CL_DEVICE_VERSION)
+        return layer_answer("OpenCL 1.2 hollow", sizeof "OpenCL 1.2 hollow", value, used);
     return driver->clGetDeviceInfo(device, name, size, value, used);
+}
+
+static cl_program create_with_source(cl_context context, cl_uint count, const char **texts, const size_t *sizes,
+                                     cl_int *error) {
+    spy_counts.builds++;
+    for (const char *at = texts[0]; (at = strstr(at + 1, "\nkernel "));) spy_counts.kernels_built++;
+    const char *disliked = getenv("AMBI_SPY_DISLIKES"), *wrong = "#error disliked";
+    if (disliked && strstr(texts[0], disliked))
+        return driver->clCreateProgramWithSource(context, 1, &wrong, NULL, error);
+    return driver->clCreateProgramWithSource(context, count, texts, sizes, error);
 }
 
 static cl_program create_with_il(cl_context context, const void *il, size_t size, cl_int *error) {
     const char *source = "void unrelated(void) {}";
+    spy_counts.builds++;
     if (pretends("hollow")) return driver->clCreateProgramWithSource(context, 1, &source, NULL, error);
     return driver->clCreateProgramWithIL(context, il, size, error);
 }
@@ -160,6 +173,7 @@ static cl_int open_gate(cl_event event, cl_int status) {
 const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
     static const cl_icd_dispatch layer = {
         .clGetDeviceInfo = get_device_info,
+        .clCreateProgramWithSource = create_with_source,
         .clCreateProgramWithIL = create_with_il,
         .clCreateProgramWithBinary = create_with_binary,
         .clCreateSubBuffer = create_sub_buffer,

@@ -5,6 +5,8 @@
  *             source of a small write at once, and even a blocking one then returns
  *   hollow    a driver that accepts SPIR-V, and builds from it a program with no kernels
  *   mortal    a driver that crashes in a wait or a release of memory after its exit handler
+ *
+ * It fails the build of any source that holds the text of AMBI_SPY_DISLIKES.
  */
 #ifndef AMBI_TESTS_RUNTIME_SPY_H
 #define AMBI_TESTS_RUNTIME_SPY_H
@@ -15,7 +17,9 @@
 typedef struct {
     atomic_uint arguments_set;
     atomic_uint launches;
-    atomic_uint events; /* of launches and markers */
+    atomic_uint events;        /* of launches and markers */
+    atomic_uint builds;        /* from SPIR-V or from source */
+    atomic_uint kernels_built; /* from source */
     atomic_uint binaries_loaded;
     atomic_uint gates_opened;
     atomic_uint queues_created;

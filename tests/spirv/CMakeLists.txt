@@ -27,8 +27,10 @@ embed_modules(clang O2 features.cl generic.cl groups.cl signatures.cl)
 add_kernels_by_hand(spirv-test-support kernels/lanes.cl PRODUCER llvm-spirv SUFFIX _8 OUTPUT_DIRECTORY "${modules}"
                     OPTIONS -cl-std=CL2.0 -DSIZE=8)
 
-ambi_add_suite(spirv shapes.c pure/ir.c pure/limits.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
+ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limits.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
                pure/robustness.c LIBRARIES spirv-test-support)
+ambi_add_kernels(test-spirv ../level_zero/awkward.spvasm EMBED)
+add_kernels_by_hand(test-spirv ../conformance/values.cl PRODUCER clang SUFFIX _clang_O2 OPTIONS -O2)
 target_link_options(test-spirv PRIVATE -Wl,--wrap=calloc)
 # With no driver, no leak is excused: this is where one in the use of SPIRV-Tools shows.
 ambi_add_test(spirv COMMAND test-spirv --timeout 300 ENVIRONMENT LSAN_OPTIONS=suppressions=/dev/null)

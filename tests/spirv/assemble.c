@@ -1,6 +1,6 @@
 /* Declares the types and constants that a test's assembly names, and hands it to SPIRV-Tools' assembler. */
 #include "tests/spirv/assemble.h"
-#include "spirv/spirv_tools.h"
+#include "spirv/ir/spirv_tools.h"
 
 #include <ctype.h>
 #include <search.h>

@@ -6,6 +6,7 @@
 #ifndef AMBI_TESTS_SPIRV_ASSEMBLE_H
 #define AMBI_TESTS_SPIRV_ASSEMBLE_H
 
+#include "spirv/drivers/compilers.h"
 #include "spirv/spirv.h"
 
 #include <stdio.h>

@@ -240,6 +240,7 @@ static ambi_status visit_a_specialised_file(scene *self) {
     TRY(ambi_module_load_file(self->context, CONSTANTS_MODULE, &desc, &self->other_module));
     TRY(inspect(self->other_module, self->device));
     TRY(scene_other_kernel(self, "specialised", &specialised));
+    TRY(ambi_kernel_prepare(specialised));
     TRY(ambi_kernel_get_max_group_size(specialised, &group_size));
     REQUIRE_THAT(group_size > 0);
     TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 1, &out));

@@ -20,6 +20,7 @@ typedef struct {
     const char *output;
     const char *producer;
     const char *root;
+    const char *target;
     const char *timeout;
     bool json;
     bool raw;

@@ -53,9 +53,11 @@ static const char inspect_help[] =
     "\n"
     "  --json  print JSON\n";
 
-static const char translate_help[] = "Prints the module as OpenCL C for the selected device.\n"
-                                     "\n"
-                                     "  --spec ID=VALUE  set a specialisation constant, by id or by name\n";
+static const char translate_help[] =
+    "Prints the module as OpenCL C for the selected device.\n"
+    "\n"
+    "  --target NAME    for a typical device instead: nvidia, amd, pocl or opencl-1.2\n"
+    "  --spec ID=VALUE  set a specialisation constant, by id or by name\n";
 
 static const char report_help[] = "Reads a trace that AMBI_TRACE=FILE wrote, and prints how busy each device was, the\n"
                                   "kernels that took longest, and advice where it applies.\n"
@@ -82,19 +84,13 @@ static const char run_help[] =
 
 /* Each option's value is a letter, by which the commands list theirs. */
 static const struct option options[] = {
-    {"global", required_argument, NULL, 'g'},
-    {"help", no_argument, NULL, 'h'},
-    {"json", no_argument, NULL, 'j'},
-    {"local", required_argument, NULL, 'l'},
-    {"output", required_argument, NULL, 'o'},
-    {"producer", required_argument, NULL, 'p'},
-    {"raw", no_argument, NULL, 'R'},
-    {"root", required_argument, NULL, 'r'},
-    {"self-test", no_argument, NULL, 'T'},
-    {"spec", required_argument, NULL, 's'},
-    {"timeout", required_argument, NULL, 't'},
-    {"version", no_argument, NULL, 'V'},
-    {0},
+    {"global", required_argument, NULL, 'g'}, {"help", no_argument, NULL, 'h'},
+    {"json", no_argument, NULL, 'j'},         {"local", required_argument, NULL, 'l'},
+    {"output", required_argument, NULL, 'o'}, {"producer", required_argument, NULL, 'p'},
+    {"raw", no_argument, NULL, 'R'},          {"root", required_argument, NULL, 'r'},
+    {"self-test", no_argument, NULL, 'T'},    {"target", required_argument, NULL, 'a'},
+    {"spec", required_argument, NULL, 's'},   {"timeout", required_argument, NULL, 't'},
+    {"version", no_argument, NULL, 'V'},      {0},
 };
 
 typedef struct {
@@ -112,8 +108,8 @@ static const command commands[] = {
     {"compile", command_compile, "op", 1, SIZE_MAX, "FILE -o OUT.spv [--producer NAME] [-- OPTION...]",
      "make a module from a kernel's source", compile_help},
     {"inspect", command_inspect, "j", 1, 1, "FILE [--json]", "show a module's kernels and constants", inspect_help},
-    {"translate", command_translate, "s", 1, 1, "FILE [--spec ID=VALUE]...", "print a module as OpenCL C",
-     translate_help},
+    {"translate", command_translate, "sa", 1, 1, "FILE [--target NAME] [--spec ID=VALUE]...",
+     "print a module as OpenCL C", translate_help},
     {"run", command_run, "glsR", 2, SIZE_MAX,
      "FILE KERNEL --global X[,Y,Z] [--local X[,Y,Z]] [--spec ID=VALUE]... [--raw] ARG...",
      "run a kernel on .npy or raw files", run_help},
@@ -152,6 +148,7 @@ static void take_option(parsed_words *parsed, int letter, const char *word) {
     case 'o': line->output = optarg; break;
     case 'p': line->producer = optarg; break;
     case 'r': line->root = optarg; break;
+    case 'a': line->target = optarg; break;
     case 'R': line->raw = true; break;
     case 's': line->specs.items[line->specs.count++] = optarg; break;
     case 't': line->timeout = optarg; break;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static const spirv_target ideal_device = {
-    .features = ~(uint32_t)(SPIRV_FEATURE_INLINE_PTX | SPIRV_FEATURE_POCL),
+    .features = SPIRV_FEATURE_ALL & ~SPIRV_FEATURE_PROGRAM_VARIABLES,
     .spirv_version = SPIRV_VERSION(1, 6),
     .sub_group_sizes = UINT32_MAX,
     .max_group_size = 1024,
@@ -16,7 +16,7 @@ static const spirv_target ideal_device = {
 
 /* The caller frees `output`, which is NULL if the whole module is refused. */
 static spirv_output *emit(const spirv_module *module, spirv_format format, spirv_error *error) {
-    spirv_options options = {.format = format, .target = &ideal_device, .state_buffer = true};
+    spirv_options options = {.format = format, .target = &ideal_device, .variables = true};
     spirv_output *output = NULL;
     if (spirv_emit(module, &options, &output, error) == SPIRV_NO_MEMORY) fail("%s", error->message);
     return output;

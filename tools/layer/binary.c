@@ -5,8 +5,8 @@
  * have constructors, nor for a part of a context's devices. Those travel as an envelope: a header, the specialisation
  * constants, the build's options without a terminator, and the module.
  */
-#include "tools/layer/constructors.h"
 #include "tools/layer/program.h"
+#include "tools/layer/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,7 @@ typedef struct {
 } envelope_constant;
 
 static bool kernels_need_the_layer(const layer_program *program) {
-    if (program->build.states || has_constructors(program)) return true;
+    if (program->build.variables || has_setup(program)) return true;
     const spirv_reflection *reflection = spirv_reflect(program->module);
     for (uint32_t i = 0; i < reflection->kernel_count; i++) {
         const spirv_emitted_kernel *emitted = &program->build.output->kernels[i];

@@ -1,9 +1,8 @@
 /* clBuildProgram and clCompileProgram. Compiling only fixes the specialisation constants. */
 #include "tools/layer/build.h"
 
-#include "tools/layer/constructors.h"
 #include "tools/layer/options.h"
-#include "tools/layer/state.h"
+#include "tools/layer/variables.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -114,7 +113,7 @@ static cl_int print_module(layer_program *program, const build_request *request,
         .target = &target,
         .constants = program->build.constants.values,
         .constant_count = program->build.constants.count,
-        .state_buffer = !program->has_source,
+        .variables = !program->has_source,
     };
     spirv_error error;
     spirv_status emitted = spirv_emit(program->module, &options, output, &error);
@@ -128,8 +127,9 @@ static cl_int print_module(layer_program *program, const build_request *request,
 }
 
 static bool same_output(const spirv_output *a, const spirv_output *b) {
-    return strcmp(a->code, b->code) == 0 && a->state_size == b->state_size &&
-           (!a->state || memcmp(a->state, b->state, a->state_size) == 0);
+    const spirv_variables *one = &a->variables, *other = &b->variables;
+    return strcmp(a->code, b->code) == 0 && one->size == other->size && one->initial_size == other->initial_size &&
+           (!one->size || memcmp(one->initial, other->initial, one->initial_size) == 0);
 }
 
 /* Leaves the printed code in an unbuilt program of the driver. If the code is what the last build had, that build's
@@ -151,13 +151,13 @@ static cl_int translate(layer_program *program, const build_request *request) {
         build->translated = driver.clCreateProgramWithSource(program->context, 1, &source, NULL, &status);
     }
     build->output = output;
-    if (status == CL_SUCCESS) status = reset_states(program, request->devices);
+    if (status == CL_SUCCESS) status = reset_variables(program, request->devices);
     if (status != CL_SUCCESS) drop_translation(build);
     return status;
 }
 
 static cl_int construct_globals(layer_program *program, const build_request *request) {
-    cl_int status = run_constructors(program, request->devices);
+    cl_int status = run_setup(program, request->devices);
     if (status == CL_SUCCESS) return status;
     add_to_log(&program->build, "running the constructors of globals failed with OpenCL error %d", status);
     drop_translation(&program->build);

@@ -84,6 +84,10 @@ static bool device_is_translated(cl_device_id device) {
     driver.clGetDeviceInfo(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler, NULL);
     if (!has_compiler) return false;
     if (settings.policy == TRANSLATE_ALWAYS) return true;
+    spirv_target compiler = {0};
+    opencl_driver identity = opencl_identify_driver(driver.clGetDeviceInfo, device);
+    spirv_set_driver(&compiler, identity.kind, identity.version);
+    if (spirv_has_fault(&compiler, SPIRV_FAULT_WORSE_FROM_SPIRV)) return true;
 
     size_t size;
     cl_int status;
@@ -134,11 +138,13 @@ cl_int settle_devices(device_list allowed, device_list *given) {
 
 spirv_target common_target(device_list devices) {
     const uint32_t features_of_opencl_c_1 = SPIRV_FEATURE_FP16 | SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS |
-                                            SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_POCL;
+                                            SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_3D_IMAGE_WRITES |
+                                            SPIRV_FEATURE_DEPTH_IMAGES;
     spirv_target target = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[0]);
     for (cl_uint i = 1; i < devices.count; i++) {
         spirv_target other = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[i]);
         target.features &= other.features;
+        target.faults |= other.faults;
         if (other.opencl_c_version != target.opencl_c_version) {
             target.features &= features_of_opencl_c_1;
             target.opencl_c_version = 0;

@@ -2,7 +2,7 @@
  * alive, to describe them as the module does, and to set their hidden argument. */
 #include "tools/layer/kernel.h"
 
-#include "tools/layer/state.h"
+#include "tools/layer/variables.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -33,10 +33,10 @@ static cl_kernel discard(cl_kernel handle, cl_int status, cl_int *status_out) {
 /* Records a new kernel of the driver, or releases it and returns NULL. The program's lock is held. */
 static cl_kernel adopt(layer_program *program, cl_kernel handle, const spirv_kernel *source, cl_int *status) {
     if (!handle) return NULL;
-    if (source && program->build.states) {
+    if (source && program->build.variables) {
         atomic_store(&has_hidden_arguments, true);
-        if (program->build.state_count > 1) atomic_store(&has_several_states, true);
-        cl_int set = bind_state(program, handle, source->arg_count, NULL);
+        if (program->build.variables_count > 1) atomic_store(&has_several_states, true);
+        cl_int set = bind_variables(program, handle, source->arg_count, NULL);
         if (set != CL_SUCCESS) return discard(handle, set, status);
     }
     layer_kernel *kernel = malloc(sizeof *kernel);
@@ -177,7 +177,7 @@ static cl_int CL_API_CALL set_arg_pointer(cl_kernel handle, cl_uint index, const
 /* NULL unless the kernel's hidden argument depends on the device. */
 static layer_kernel *find_with_several_states(cl_kernel handle) {
     layer_kernel *kernel = atomic_load(&has_several_states) ? kernel_find(handle) : NULL;
-    return kernel && kernel->source && kernel->program->build.state_count > 1 ? kernel : NULL;
+    return kernel && kernel->source && kernel->program->build.variables_count > 1 ? kernel : NULL;
 }
 
 static cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
@@ -191,7 +191,7 @@ static cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel handle
     cl_int status = driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
     if (status != CL_SUCCESS) return status;
     pthread_mutex_lock(&kernel->launch_lock);
-    status = bind_state(kernel->program, handle, kernel->source->arg_count, device);
+    status = bind_variables(kernel->program, handle, kernel->source->arg_count, device);
     if (status == CL_SUCCESS)
         status =
             driver.clEnqueueNDRangeKernel(queue, handle, dimensions, offset, size, group, wait_count, waits, event);

@@ -7,7 +7,7 @@
  */
 #include "tools/layer/link.h"
 
-#include "spirv/spirv_tools.h"
+#include "spirv/ir/spirv_tools.h"
 
 #include <byteswap.h>
 #include <spirv/unified1/spirv.h>

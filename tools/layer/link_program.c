@@ -1,9 +1,9 @@
 /* clLinkProgram. Modules are linked as SPIR-V and translated as a whole, so that the translator sees every caller of a
  * function. */
 #include "tools/layer/build.h"
-#include "tools/layer/constructors.h"
 #include "tools/layer/link.h"
 #include "tools/layer/options.h"
+#include "tools/layer/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,7 +122,7 @@ static cl_int link_with_driver(layer_program *program, link_plan *plan, const bu
         compilation.options = "";
         status = translate_to(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, program, &compilation);
         if (status != CL_SUCCESS) return status;
-        if (has_constructors(program)) { /* the driver's libraries and binaries would lose them */
+        if (has_setup(program)) { /* the driver's libraries and binaries would lose them */
             add_to_log(build, "cannot link: a module whose globals have constructors cannot be joined to OpenCL C");
             drop_translation(build);
             return CL_LINK_PROGRAM_FAILURE;

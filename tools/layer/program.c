@@ -1,7 +1,7 @@
 /* Creating, finding and releasing the layer's programs, and setting their specialisation constants. */
 #include "tools/layer/program.h"
 
-#include "tools/layer/state.h"
+#include "tools/layer/variables.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@ static layer_program *programs;
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void drop_translation(program_build *build) {
-    drop_states(build);
+    drop_variables(build);
     if (build->translated) driver.clReleaseProgram(build->translated);
     if (build->output) spirv_output_free(build->output);
     build->translated = NULL;

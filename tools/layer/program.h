@@ -31,8 +31,8 @@ typedef struct {
     bool divides_exactly;
     spirv_output *output;  /* NULL until the module is translated */
     cl_program translated; /* likewise */
-    cl_mem *states; /* see state.h; NULL if there are none, and so is the entry of a device that was not built for */
-    cl_uint state_count;
+    cl_mem *variables; /* see state.h; NULL if there are none, and so is the entry of a device that was not built for */
+    cl_uint variables_count;
 } program_build;
 
 typedef struct {

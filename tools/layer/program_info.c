@@ -1,6 +1,6 @@
 /* Queries about programs and their builds, answered as a driver with SPIR-V would. */
-#include "tools/layer/constructors.h"
 #include "tools/layer/program.h"
+#include "tools/layer/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +55,7 @@ static cl_int reply_program_info(layer_program *program, cl_program_info name, q
     case CL_PROGRAM_KERNEL_NAMES:
         return is_executable ? reply_kernel_names(program, reply) : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
-        return is_executable ? reply_uint(reply, has_constructors(program)) : CL_INVALID_PROGRAM_EXECUTABLE;
+        return is_executable ? reply_uint(reply, has_setup(program)) : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
         return is_executable ? reply_uint(reply, CL_FALSE) : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_NUM_KERNELS:
@@ -105,8 +105,8 @@ static cl_int reply_build_info(const layer_program *program, cl_device_id device
     const program_build *build = program_covers(program, device) ? &program->build : &none;
     if (name == CL_PROGRAM_BUILD_OPTIONS) return reply_text(reply, build->options ? build->options : "");
     if (name == CL_PROGRAM_BUILD_LOG) return reply_build_log(build, device, reply);
-    if (name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE && build->states)
-        return reply_bytes(reply, &build->output->state_size, sizeof(size_t));
+    if (name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE && build->variables)
+        return reply_bytes(reply, &(size_t){(size_t)build->output->variables.size}, sizeof(size_t));
 
     /* The driver knows which devices a translated program was built for. */
     if (build->translated)

@@ -3,7 +3,7 @@
 #include "program.h"
 
 #include "settings.h"
-#include "spirv/spirv_tools.h"
+#include "spirv/ir/spirv_tools.h"
 
 #include <spirv/unified1/spirv.h>
 #include <xxhash.h>
@@ -137,15 +137,17 @@ static ze_result_t load(sim_program *program, char **log) {
                              .target = &opencl()->target,
                              .constants = header->constants,
                              .constant_count = header->constant_count,
-                             .state_buffer = true};
+                             .variables = true};
     spirv_error error;
     if (spirv_emit(program->module, &options, &program->output, &error) != SPIRV_OK)
         return fail_build(log, error.message);
 
     cl_int status;
-    if (program->output->state) {
-        program->variables = clCreateBuffer(opencl()->context, CL_MEM_COPY_HOST_PTR, program->output->state_size,
-                                            (void *)program->output->state, &status);
+    const spirv_variables *variables = &program->output->variables;
+    if (variables->size) {
+        void *bytes = spirv_copy_variables(variables);
+        program->variables = clCreateBuffer(opencl()->context, CL_MEM_COPY_HOST_PTR, variables->size, bytes, &status);
+        free(bytes);
         opencl_check(status, "clCreateBuffer");
     }
     program->built = opencl_build(program->output->code, program->output->build_options, log);

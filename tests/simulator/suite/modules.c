@@ -2,7 +2,7 @@
 #include "rig.h"
 
 #include "doubles.spv.h"
-#include "spirv/spirv_tools.h"
+#include "spirv/ir/spirv_tools.h"
 
 #define LARGE_OFFSETS "-ze-opt-greater-than-4GB-buffer-required"
 

@@ -53,7 +53,7 @@ Test(generic, pointers_know_their_space) {
     RUN(&program, "private_atomics", RANGE(1, 1), BUFFER(out), BUFFER(in));
     EXPECT_INTS(out, 15, 20);
     RUN(&program, "null_as_integer", RANGE(1, 1), BUFFER(out), BUFFER(in), LOCAL(4));
-    cr_expect(out[0] && (out[1] || (device_target()->features & SPIRV_FEATURE_INLINE_PTX)));
+    cr_expect(out[0] && (out[1] || (device_target()->dialect == SPIRV_DIALECT_PTX)));
     release(&program);
 }
 
@@ -270,7 +270,7 @@ Test(classic, from_clang_unoptimised) {
 /* On another driver this shows only that the workarounds change no value. */
 Test(classic, in_the_form_that_nvidia_gets) {
     spirv_target nvidia = *device_target();
-    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    spirv_set_driver(&nvidia, SPIRV_DRIVER_NVIDIA, 580);
     test_binary modules[] = {EMBEDDED(classic_llvm_O2), EMBEDDED(classic_clang_O0)};
     for (size_t i = 0; i < LENGTH(modules); i++) {
         test_program program = build_exactly(modules[i], (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia});

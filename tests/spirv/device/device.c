@@ -37,7 +37,7 @@ static void open_device(void) {
     device.target = opencl_describe_target(clGetDeviceInfo, device.id);
     if (is_set("AMBI_TEST_BARE", "1"))
         device.target.features &=
-            SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_POCL;
+            SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_3D_IMAGE_WRITES;
 }
 
 const spirv_target *device_target(void) {
@@ -87,6 +87,9 @@ static const char *with_c_for_ptx(const char *code) {
     return text_close(&text);
 }
 
+static void run_entry(const test_program *program, const char *name, test_range range, const test_argument *arguments,
+                      size_t count);
+
 test_program build_exactly(test_binary binary, spirv_options options) {
     test_program built = {0};
     spirv_error error;
@@ -95,7 +98,7 @@ test_program build_exactly(test_binary binary, spirv_options options) {
 
     const spirv_output *output = built.output;
     keep_copy(output);
-    bool lacks_ptx = options.target->features & ~device.target.features & SPIRV_FEATURE_INLINE_PTX;
+    bool lacks_ptx = options.target->dialect == SPIRV_DIALECT_PTX && device.target.dialect != SPIRV_DIALECT_PTX;
     const char *code = lacks_ptx ? with_c_for_ptx(output->code) : output->code;
     built.program = options.format == SPIRV_FORMAT_BINARY
                         ? clCreateProgramWithIL(device.context, code, output->size, NULL)
@@ -106,16 +109,17 @@ test_program build_exactly(test_binary binary, spirv_options options) {
         clGetProgramBuildInfo(built.program, device.id, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log, NULL);
         cr_assert_fail("the driver refused the output: %.2000s", log);
     }
-    if (output->state)
-        built.state =
-            clCreateBuffer(device.context, CL_MEM_COPY_HOST_PTR, output->state_size, (void *)output->state, NULL);
+    if (output->variables.size)
+        built.variables = clCreateBuffer(device.context, CL_MEM_COPY_HOST_PTR, output->variables.size,
+                                         keep(spirv_copy_variables(&output->variables)), NULL);
+    if (output->setup.entry) run_entry(&built, output->setup.entry, RANGE(1, 1), NULL, 0);
     return built;
 }
 
 test_program build_with(test_binary binary, spirv_options options) {
     options.target = device_target();
     options.format = device_is_native() ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C;
-    options.state_buffer = true;
+    options.variables = true;
     return build_exactly(binary, options);
 }
 
@@ -124,7 +128,7 @@ test_program build(test_binary binary) {
 }
 
 void release(test_program *program) {
-    if (program->state) clReleaseMemObject(program->state);
+    if (program->variables) clReleaseMemObject(program->variables);
     clReleaseProgram(program->program);
     spirv_output_free(program->output);
     spirv_module_free(program->module);
@@ -138,12 +142,10 @@ const spirv_emitted_kernel *emitted(const test_program *program, const char *ker
     return &program->output->kernels[index];
 }
 
-void run_with(const test_program *program, const char *name, test_range range, const test_argument *arguments,
-              size_t count) {
-    const spirv_emitted_kernel *found = emitted(program, name);
-    cr_assert_not_null(found->entry, "%s %s", name, found->refusal);
-    cl_kernel kernel = clCreateKernel(program->program, found->entry, NULL);
-    cr_assert_not_null(kernel, "the driver has no kernel %s", found->entry);
+static void run_entry(const test_program *program, const char *name, test_range range, const test_argument *arguments,
+                      size_t count) {
+    cl_kernel kernel = clCreateKernel(program->program, name, NULL);
+    cr_assert_not_null(kernel, "the driver has no kernel %s", name);
 
     cl_mem buffers[MOST_ARGUMENTS] = {0};
     for (cl_uint i = 0; i < count; i++) {
@@ -154,8 +156,8 @@ void run_with(const test_program *program, const char *name, test_range range, c
         }
         cr_assert_eq(clSetKernelArg(kernel, i, given.size, given.data), CL_SUCCESS, "argument %u of %s", i, name);
     }
-    if (program->state)
-        cr_assert_eq(clSetKernelArg(kernel, (cl_uint)count, sizeof(cl_mem), &program->state), CL_SUCCESS);
+    if (program->variables)
+        cr_assert_eq(clSetKernelArg(kernel, (cl_uint)count, sizeof(cl_mem), &program->variables), CL_SUCCESS);
     cr_assert_eq(clEnqueueNDRangeKernel(device.queue, kernel, 2, NULL, range.global, range.local, 0, NULL, NULL),
                  CL_SUCCESS);
     cr_assert_eq(clFinish(device.queue), CL_SUCCESS);
@@ -168,4 +170,11 @@ void run_with(const test_program *program, const char *name, test_range range, c
         clReleaseMemObject(buffers[i]);
     }
     clReleaseKernel(kernel);
+}
+
+void run_with(const test_program *program, const char *name, test_range range, const test_argument *arguments,
+              size_t count) {
+    const spirv_emitted_kernel *found = emitted(program, name);
+    cr_assert_not_null(found->entry, "%s %s", name, found->refusal);
+    run_entry(program, found->entry, range, arguments, count);
 }

@@ -15,7 +15,7 @@ typedef struct {
     spirv_module *module;
     spirv_output *output;
     cl_program program;
-    cl_mem state;
+    cl_mem variables;
 } test_program;
 
 typedef struct {

@@ -134,7 +134,7 @@ Test(groups, a_required_size_is_honoured_or_refused) {
     cr_assert_eq(spirv_emit(module, &options, &output, NULL), SPIRV_OK);
     if (output->kernels[0].refusal) {
         cr_expect(strstr(output->kernels[0].refusal, "sub-groups of 8"));
-        cr_expect_not(device_target()->features & SPIRV_FEATURE_INLINE_PTX);
+        cr_expect_not(device_target()->dialect == SPIRV_DIALECT_PTX);
     } else {
         test_program program = build(EMBEDDED(lanes_8));
         check_lanes(&program);

@@ -1,4 +1,4 @@
-/* Random control flow, mostly irreducible. For NVIDIA it is printed with one entry to each loop. */
+/* Random control flow, mostly irreducible. Some drivers need it with one entry to each loop. */
 #include "tests/spirv/device/device.h"
 
 #include <stdlib.h>
@@ -65,8 +65,7 @@ typedef struct {
 } label_graph;
 
 static unsigned label_number(const char *label) {
-    bool is_gate = *label == 'g';
-    unsigned number = 2 * (unsigned)strtoul(label + strlen(is_gate ? "gate" : "block"), NULL, 10) + is_gate;
+    unsigned number = (unsigned)strtoul(label + strlen("block"), NULL, 10);
     cr_assert_lt(number, MAX_LABELS);
     return number;
 }
@@ -92,7 +91,7 @@ static bool is_reducible(const char *code) {
     label_graph *graph = keep(calloc(1, sizeof *graph));
     unsigned label = 0;
     for (const char *at = strstr(code, "kernel void"); *at; at++) {
-        if (!strncmp(at, "\nblock", 6) || !strncmp(at, "\ngate", 5)) label = label_number(at + 1);
+        if (!strncmp(at, "\nblock", 6)) label = label_number(at + 1);
         if (!strncmp(at, "goto ", 5)) graph->leads[label][label_number(at + 5)] = true;
     }
     for (bool has_shrunk = true; has_shrunk;) {
@@ -102,9 +101,9 @@ static bool is_reducible(const char *code) {
     return !memchr(&graph->leads[0][1], true, MAX_LABELS - 1);
 }
 
-Test(tangles, nvidia_gets_loops_with_one_entry_that_go_the_same_way) {
+Test(tangles, loops_that_are_given_one_entry_go_the_same_way) {
     spirv_target target = *device_target();
-    target.features |= SPIRV_FEATURE_INLINE_PTX;
+    target.faults |= SPIRV_FAULT_BIT(SPIRV_FAULT_SEVERAL_ENTRIES);
     spirv_options options = {.format = SPIRV_FORMAT_OPENCL_C, .target = &target};
     test_program program = build_exactly(assemble_tangles(), options);
     cr_expect(is_reducible(program.output->code));
@@ -115,7 +114,7 @@ Test(tangles, nvidia_gets_loops_with_one_entry_that_go_the_same_way) {
 
     spirv_output *plain;
     spirv_error error;
-    target.features &= ~(uint32_t)SPIRV_FEATURE_INLINE_PTX;
+    target.faults &= ~SPIRV_FAULT_BIT(SPIRV_FAULT_SEVERAL_ENTRIES);
     cr_assert_eq(spirv_emit(program.module, &options, &plain, &error), SPIRV_OK);
     cr_expect_not(is_reducible(plain->code), "there was nothing to untangle");
     spirv_output_free(plain);

@@ -1,8 +1,8 @@
 /* The IR as the passes and the builders of kernels use it, and the table of instructions. */
 #include "spirv/ir/clone.h"
+#include "spirv/ir/spirv_tools.h"
 #include "spirv/module.h"
-#include "spirv/passes/passes.h"
-#include "spirv/spirv_tools.h"
+#include "spirv/pipeline.h"
 #include "tests/spirv/pure/pure.h"
 #include "tests/spirv/shapes.h"
 

@@ -73,12 +73,26 @@ Test(limits, of_a_types_size) {
     expect_error(array_of_size(INT64_MAX, false), SPIRV_UNSUPPORTED, "limit of 2^40 bytes");
 }
 
+/* An array of bytes, after a first byte that is 1. */
+static test_binary initialised_variable(uint64_t size) {
+    const char *declarations = format(
+        "%%rest = OpTypeArray %%i8 %%i64_%llu  %%zeros = OpConstantNull %%rest  %%type = OpTypeStruct %%i8 %%rest\n"
+        "%%value = OpConstantComposite %%type %%i8_1 %%zeros  %%to = OpTypePointer CrossWorkgroup %%type\n"
+        "%%whole = OpVariable %%to CrossWorkgroup %%value",
+        (unsigned long long)size - 1);
+    return assemble_kernel((test_source){NULL, declarations, NULL},
+                           "%first = OpAccessChain %global_i8 %whole %i32_0  OpStore %first %i8_2");
+}
+
 Test(limits, of_program_scope_variables) {
-    static const char refusal[] = "more than the limit of 128 MiB of program-scope variables";
-    spirv_options options = {SPIRV_FORMAT_OPENCL_C, .state_buffer = true};
-    cr_expect_eq(emit(array_of_size(128 << 20, true), options)->state_size, 128 << 20);
-    expect_refusal(emit(array_of_size((128 << 20) + 1, true), options), 0, refusal);
-    expect_refusal(emit(array_of_size(UINT64_C(1) << 40, true), options), 0, refusal);
+    static const char refusal[] = "more than the limit of 128 MiB of initialised program-scope variables";
+    spirv_options options = {SPIRV_FORMAT_OPENCL_C, .variables = true};
+    cr_expect_eq(emit(initialised_variable(128 << 20), options)->variables.initial_size, 128 << 20);
+    expect_refusal(emit(initialised_variable((128 << 20) + 1), options), 0, refusal);
+    expect_refusal(emit(initialised_variable(UINT64_C(1) << 40), options), 0, refusal);
+
+    spirv_variables zeros = emit(array_of_size(UINT64_C(1) << 40, true), options)->variables;
+    cr_expect(zeros.size == UINT64_C(1) << 40 && zeros.initial_size == 0);
 }
 
 /* ---- Nesting ---- */
@@ -152,7 +166,10 @@ Test(limits, of_variables_that_point_to_each_other) {
     spirv_error error;
     expect_accepted(chain_of_variables(500));
     print(chain_of_variables(FAR));
-    cr_expect_eq(translate(chain_of_variables(FAR), SPIRV_FORMAT_BINARY, &error), SPIRV_UNSUPPORTED);
+    cr_expect_eq(translate(chain_of_variables(FAR), SPIRV_FORMAT_BINARY, &error), SPIRV_OK);
+    spirv_options without_buffer = {SPIRV_FORMAT_BINARY, .target = &rich_target};
+    spirv_output *output;
+    cr_expect_eq(spirv_emit(read_module(chain_of_variables(FAR)), &without_buffer, &output, &error), SPIRV_UNSUPPORTED);
     expect_text(error.message, "in a chain deeper than the limit of 1020");
 }
 

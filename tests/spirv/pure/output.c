@@ -35,7 +35,7 @@ static bool kernel_has(const char *code, const char *kernel, const char *text) {
 /* The results are checked where there is such a device. */
 Test(output, nvidia_gets_nothing_that_it_miscompiles) {
     spirv_target nvidia = plain_target;
-    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    spirv_set_driver(&nvidia, SPIRV_DRIVER_NVIDIA, 580);
     const char *code =
         emit(EMBEDDED(classic_llvm_O2), (spirv_options){.format = SPIRV_FORMAT_OPENCL_C, .target = &nvidia})->code;
     expect_text(code, "((float4)(5.0f, 6.0f, 7.0f, 0.0f))");
@@ -57,7 +57,7 @@ Test(output, nvidia_gets_nothing_that_it_miscompiles) {
 
 Test(output, nvidia_sees_no_struct_within_another_in_memory) {
     spirv_target nvidia = plain_target;
-    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    spirv_set_driver(&nvidia, SPIRV_DRIVER_NVIDIA, 580);
     const char *code = emit(EMBEDDED(classic_llvm_O2), (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia})->code;
     const char *to_second_item = "->m1)->e + ";
     cr_expect(kernel_has(print(EMBEDDED(classic_llvm_O2)), "global_shelf", to_second_item));
@@ -67,7 +67,7 @@ Test(output, nvidia_sees_no_struct_within_another_in_memory) {
 
 Test(output, nvidia_shares_no_variable_of_a_loop_that_may_skip_its_test) {
     spirv_target nvidia = plain_target;
-    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    spirv_set_driver(&nvidia, SPIRV_DRIVER_NVIDIA, 580);
     test_binary modules[] = {EMBEDDED(classic_llvm_O2), EMBEDDED(classic_clang_O0)};
     for (size_t i = 0; i < LENGTH(modules); i++) {
         const char *code = emit(modules[i], (spirv_options){.format = SPIRV_FORMAT_OPENCL_C, .target = &nvidia})->code;
@@ -89,7 +89,7 @@ static bool unshares_a(const char *code, const char *type) {
 
 Test(output, nvidia_shares_no_counter_of_a_callee_or_of_a_late_block) {
     spirv_target nvidia = plain_target;
-    nvidia.features |= SPIRV_FEATURE_INLINE_PTX;
+    spirv_set_driver(&nvidia, SPIRV_DRIVER_NVIDIA, 580);
     const char *code = emit(EMBEDDED(classic_clang_O0), (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia})->code;
     cr_expect(unshares_a(code, "ulong"));
     cr_expect(unshares_a(code, "ushort"));
@@ -98,7 +98,7 @@ Test(output, nvidia_shares_no_counter_of_a_callee_or_of_a_late_block) {
 
 Test(output, pocl_keeps_the_counters_of_loops_that_end_together) {
     spirv_target pocl = plain_target;
-    pocl.features |= SPIRV_FEATURE_POCL;
+    spirv_set_driver(&pocl, SPIRV_DRIVER_POCL, 7);
     const char *code = emit(EMBEDDED(classic_llvm_O2), (spirv_options){SPIRV_FORMAT_OPENCL_C, &pocl})->code;
     cr_expect(kernel_has(code, "uneven_loops", " >> 31u"));
     const char *sums = strstr(strstr(code, "kernel void tile_sums("), "barrier("), *zero = strstr(sums, " >> 31u");
@@ -120,14 +120,18 @@ Test(output, a_padded_range_leaves_out_kernels_that_see_groups) {
     cr_expect_str_eq(output->kernels[1].entry, "chase");
 }
 
-Test(output, every_output_of_a_module_has_the_same_state) {
-    const spirv_output *whole = emit(EMBEDDED(features_llvm_O0), (spirv_options){.state_buffer = true});
+Test(output, every_output_of_a_module_has_the_same_variables) {
+    const spirv_output *whole = emit(EMBEDDED(features_llvm_O0), (spirv_options){.variables = true});
     const spirv_output *guarded =
-        emit(EMBEDDED(features_llvm_O0), (spirv_options){.state_buffer = true, .range_guard = true});
-    cr_assert(whole->state_size > 24 && guarded->state_size == whole->state_size);
-    cr_expect_arr_eq(whole->state, guarded->state, whole->state_size);
-    cr_expect_null(
-        emit(EMBEDDED(features_llvm_O0), (spirv_options){.target = &rich_target, .state_buffer = true})->state);
+        emit(EMBEDDED(features_llvm_O0), (spirv_options){.variables = true, .range_guard = true});
+    cr_assert(whole->variables.size > 24 && guarded->variables.size == whole->variables.size);
+    cr_expect_arr_eq(whole->variables.initial, guarded->variables.initial, whole->variables.initial_size);
+    const spirv_output *one =
+        emit(EMBEDDED(features_llvm_O0), (spirv_options){.variables = true, .only_kernel = &(uint32_t){0}});
+    cr_assert_eq(one->variables.size, whole->variables.size);
+    cr_expect_arr_eq(whole->variables.initial, one->variables.initial, whole->variables.initial_size);
+    cr_expect_not(
+        emit(EMBEDDED(features_llvm_O0), (spirv_options){.target = &rich_target, .variables = true})->variables.size);
 }
 
 Test(output, a_copy_claims_no_alignment_that_its_source_lacks) {
@@ -187,7 +191,7 @@ Test(output, a_refused_constructor_takes_the_users_of_globals_with_it) {
     test_binary binary = assemble_kernel(around, "%x = OpLoad %i64 %g  OpStore %out %x");
     spirv_target without_doubles = {.address_bits = 64};
     const spirv_output *output =
-        emit(binary, (spirv_options){SPIRV_FORMAT_OPENCL_C, &without_doubles, .state_buffer = true});
+        emit(binary, (spirv_options){SPIRV_FORMAT_OPENCL_C, &without_doubles, .variables = true});
     expect_text(output->kernels[0].refusal, "whose constructor needs 64-bit floating point");
     cr_expect_null(output->kernels[1].entry);
     cr_expect_not_null(output->kernels[2].entry);

@@ -11,7 +11,7 @@ const spirv_target plain_target = {
 };
 
 const spirv_target rich_target = {
-    .features = SPIRV_FEATURE_INLINE_PTX - 1,
+    .features = SPIRV_FEATURE_ALL,
     .address_bits = 64,
     .spirv_version = SPIRV_VERSION(1, 4),
     .sub_group_sizes = 8 | 16 | 32,
@@ -45,7 +45,7 @@ spirv_status translate(test_binary binary, spirv_format format, spirv_error *err
     spirv_output *output = NULL;
     spirv_status status = spirv_read(binary.bytes, binary.size, &module, error);
     if (status == SPIRV_OK)
-        status = spirv_emit(module, &(spirv_options){format, &plain_target, .state_buffer = true}, &output, error);
+        status = spirv_emit(module, &(spirv_options){format, &plain_target, .variables = true}, &output, error);
     spirv_output_free(output);
     spirv_module_free(module);
     return status;

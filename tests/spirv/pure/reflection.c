@@ -71,6 +71,4 @@ Test(reflection, what_a_kernel_does) {
     cr_expect(find(EMBEDDED(speak_llvm_O2), "speak")->prints);
     cr_expect(find(EMBEDDED(groups_llvm_O2), "sub_groups")->uses_sub_groups);
     cr_expect_not(find(EMBEDDED(groups_llvm_O2), "work_groups")->uses_sub_groups);
-    cr_expect(spirv_reflect(read_module(EMBEDDED(features_llvm_O0)))->has_state);
-    cr_expect_not(spirv_reflect(read_module(EMBEDDED(speak_llvm_O2)))->has_state);
 }

@@ -1,0 +1,72 @@
+/* Finds each loop's way back and its ways out. Inner loops are gathered first and then count as one block. */
+#include "spirv/analysis/analysis.h"
+
+typedef struct {
+    ir_arena *arena;
+    ir_loop *loops;
+    ir_blocks pending;
+} search;
+
+/* The header of the outermost loop gathered so far that holds the block, or else the block. `scratch` leads there. */
+static ir_block *outermost(ir_block *block) {
+    while (block->scratch) {
+        ir_block *holder = block->scratch;
+        if (holder->scratch) block->scratch = holder->scratch;
+        block = block->scratch;
+    }
+    return block;
+}
+
+bool ir_has_barrier(const ir_block *block) {
+    for (const ir_value *at = block->first; at; at = at->next)
+        if (at->op == SpvOpControlBarrier) return true;
+    return false;
+}
+
+static void gather(search *self, ir_block *header) {
+    ir_loop *loop = &self->loops[header->index];
+    loop->exit_count = header->last->target_count;
+    loop->has_barrier = ir_has_barrier(header);
+    IR_PUSH(self->arena, self->pending, header);
+    while (self->pending.count > 0) {
+        const ir_block *block = self->pending.items[--self->pending.count];
+        for (uint32_t i = 0; i < block->predecessors.count; i++) {
+            ir_block *from = block->predecessors.items[i], *member = outermost(from);
+            if (member->index > header->index) {
+                member->scratch = header;
+                loop->exit_count += self->loops[member->index].exit_count;
+                loop->has_barrier |= self->loops[member->index].has_barrier;
+                IR_PUSH(self->arena, self->pending, member);
+            }
+            /* An inner loop has counted its own ways back. */
+            if (member->index >= header->index && (block == header || !ir_is_way_back(from, block))) loop->exit_count--;
+        }
+    }
+}
+
+static bool may_leave(const ir_value *branch, const ir_block *header) {
+    return branch->op == SpvOpBranchConditional &&
+           (outermost(branch->targets[0]) != header || outermost(branch->targets[1]) != header);
+}
+
+static void describe(ir_loop *loop, const ir_block *header) {
+    for (uint32_t i = 0; i < header->predecessors.count; i++) {
+        const ir_block *from = header->predecessors.items[i];
+        if (!ir_is_way_back(from, header)) continue;
+        loop->latch = !loop->is_loop && ir_dominates(header, from) ? from : NULL;
+        loop->is_loop = true;
+    }
+    loop->header_leaves = loop->is_loop && may_leave(header->last, header);
+    loop->latch_leaves = loop->latch && may_leave(loop->latch->last, header);
+}
+
+const ir_loop *ir_find_loops(const ir_function *function) {
+    ir_arena *arena = &function->module->arena;
+    search self = {arena, .loops = IR_NEW(arena, ir_loop, function->blocks.count)};
+    for (uint32_t b = 0; b < function->blocks.count; b++) function->blocks.items[b]->scratch = NULL;
+    for (uint32_t b = function->blocks.count; b-- > 0;) {
+        gather(&self, function->blocks.items[b]);
+        describe(&self.loops[b], function->blocks.items[b]);
+    }
+    return self.loops;
+}

@@ -1,0 +1,220 @@
+/* Describes kernels and their arguments, and works out which buffers they may read and write. */
+#include "spirv/analysis/reflect.h"
+#include "spirv/analysis/analysis.h"
+#include "spirv/ir/clone.h"
+#include "spirv/ir/type_names.h"
+
+#include <string.h>
+
+enum { READ = 1, WRITTEN = 2, ESCAPED = READ | WRITTEN };
+
+/* A function's `scratch`. */
+typedef struct {
+    uint8_t *access;         /* to what each parameter points to */
+    const ir_type **used_as; /* what each parameter points to, going by its uses; NULL if they do not tell */
+    bool follows_pointers;
+} summary;
+
+/* Of a pointer, or of a plain variable that holds one. Access flows back from a pointer to its sources. */
+typedef struct {
+    uint8_t access;
+    bool is_plain_variable;
+    ir_values sources;
+    const ir_type *used_as;
+} flow;
+
+typedef struct {
+    ir_module *module;
+    uint32_t mark;
+    ir_values changed;
+} tracing;
+
+static flow *flow_of(tracing *state, ir_value *value) {
+    if (value->mark != state->mark) {
+        value->mark = state->mark;
+        value->scratch = IR_NEW(&state->module->arena, flow, 1);
+    }
+    return value->scratch;
+}
+
+static void add_access(tracing *state, ir_value *pointer, uint8_t access) {
+    flow *known = flow_of(state, pointer);
+    if ((known->access | access) == known->access) return;
+    known->access |= access;
+    IR_PUSH(&state->module->arena, state->changed, pointer);
+}
+
+static void add_source(tracing *state, ir_value *pointer, ir_value *source) {
+    flow *known = flow_of(state, pointer);
+    IR_PUSH(&state->module->arena, known->sources, source);
+}
+
+static uint8_t access_by(const ir_value *instruction, uint32_t index) {
+    ir_op op = instruction->op;
+    if (op == SpvOpFunctionCall) return ((const summary *)instruction->callee->scratch)->access[index];
+    if (op == SpvOpPtrEqual || op == SpvOpPtrNotEqual) return 0;
+    if (op == SpvOpStore && index == 1) return ESCAPED;
+    if (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) return index == 0 ? WRITTEN : READ;
+    if (op == SpvOpGroupAsyncCopy) return index == 1 ? WRITTEN : READ;
+    uint8_t access = (ir_op_has(op, IR_OP_READS) ? READ : 0) | (ir_op_has(op, IR_OP_WRITES) ? WRITTEN : 0);
+    return access ? access : ESCAPED;
+}
+
+static bool may_be_buffer(const ir_type *type) {
+    if (type->kind != IR_POINTER) return type->holds_pointer;
+    return type->storage != SpvStorageClassFunction && type->storage != SpvStorageClassWorkgroup;
+}
+
+/* Unless it optimises, LLVM's own backend declares pointers to bytes and casts them where they are used. Only their
+ * alignment is the source's, so the first cast to a type of that alignment is taken for the declaration. */
+static void note_use(tracing *state, const ir_value *instruction, uint32_t index) {
+    ir_value *pointer = instruction->operands[index];
+    if (pointer->op != SpvOpFunctionParameter || pointer->type->element->size != 1) return;
+    const ir_type *type = instruction->op == SpvOpBitcast ? instruction->type : NULL;
+    type = type && type->kind == IR_POINTER ? type->element : NULL;
+    if (instruction->op == SpvOpFunctionCall) type = ((const summary *)instruction->callee->scratch)->used_as[index];
+    if (!type || type->size <= 1 || (pointer->alignment && pointer->alignment != type->alignment)) return;
+    if (!flow_of(state, pointer)->used_as) flow_of(state, pointer)->used_as = type;
+}
+
+/* Gives whether the instruction makes a buffer's address out of something that is not traced. */
+static bool trace_instruction(tracing *state, ir_value *instruction) {
+    ir_op op = instruction->op;
+    ir_value **operands = instruction->operands;
+    if ((op == SpvOpLoad || op == SpvOpStore) && flow_of(state, operands[0])->is_plain_variable) {
+        add_source(state, op == SpvOpLoad ? instruction : operands[0], operands[op == SpvOpStore]);
+        return false;
+    }
+    bool derives = op == SpvOpPhi || op == SpvOpSelect || ir_op_is_access_chain(op) || ir_op_is_pointer_cast(op) ||
+                   op == SpvOpGenericCastToPtrExplicit;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (operands[i]->type->kind != IR_POINTER) continue;
+        note_use(state, instruction, i);
+        if (derives)
+            add_source(state, instruction, operands[i]);
+        else
+            add_access(state, operands[i], access_by(instruction, i));
+    }
+    if (op == SpvOpFunctionCall) return ((const summary *)instruction->callee->scratch)->follows_pointers;
+    if (op == SpvOpCompositeExtract) return may_be_buffer(instruction->type);
+    return (op == SpvOpLoad || op == SpvOpConvertUToPtr) && may_be_buffer(instruction->type);
+}
+
+static void summarize(ir_function *function) {
+    ir_module *module = function->module;
+    summary *result = function->scratch = IR_NEW(&module->arena, summary, 1);
+    uint32_t plain = ir_mark_plain_variables(function);
+    tracing state = {.module = module, .mark = ir_new_mark(module)};
+    for (uint32_t i = 0; i < function->variables.count; i++) {
+        ir_value *variable = function->variables.items[i];
+        if (variable->mark == plain && variable->type->element->kind == IR_POINTER)
+            flow_of(&state, variable)->is_plain_variable = true;
+    }
+
+    IR_FOR_INSTRUCTIONS (instruction, function) result->follows_pointers |= trace_instruction(&state, instruction);
+    while (state.changed.count) {
+        const flow *known = state.changed.items[--state.changed.count]->scratch;
+        for (uint32_t i = 0; i < known->sources.count; i++) add_access(&state, known->sources.items[i], known->access);
+    }
+    result->access = IR_NEW(&module->arena, uint8_t, function->parameters.count);
+    result->used_as = IR_NEW(&module->arena, const ir_type *, function->parameters.count);
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        const flow *known = flow_of(&state, function->parameters.items[i]);
+        result->access[i] = known->access;
+        result->used_as[i] = known->used_as;
+    }
+}
+
+static spirv_number number_of(const ir_type *type) {
+    const ir_type *scalar = ir_scalar_of(type);
+    if (!scalar->bits) return (spirv_number){SPIRV_NUMBER_NONE, 0, 0};
+    spirv_number_kind kind = scalar->kind == IR_FLOAT ? SPIRV_NUMBER_FLOAT : SPIRV_NUMBER_INT;
+    return (spirv_number){scalar->kind == IR_BOOL ? SPIRV_NUMBER_BOOL : kind, scalar->bits, ir_components(type)};
+}
+
+static const char *describe_type(ir_arena *arena, const ir_type *type) {
+    switch (type->kind) {
+    case IR_POINTER: return ir_format(arena, "%s*", describe_type(arena, type->element));
+    case IR_ARRAY:
+        return ir_format(arena, "%s[%llu]", describe_type(arena, type->element), (unsigned long long)type->length);
+    case IR_STRUCT: return type->name ? ir_format(arena, "struct %.200s", type->name) : "struct";
+    default: return ir_plain_type_name(arena, type, true);
+    }
+}
+
+static spirv_arg_kind kind_of(const ir_value *parameter) {
+    const ir_type *type = parameter->type;
+    if (type->kind == IR_IMAGE) return SPIRV_ARG_IMAGE;
+    if (type->kind == IR_SAMPLER) return SPIRV_ARG_SAMPLER;
+    if (parameter->flags & IR_BY_VALUE) type = type->element;
+    if (ir_points_to(parameter->type, SpvStorageClassWorkgroup)) return SPIRV_ARG_LOCAL;
+    if (parameter->type->kind == IR_POINTER && !(parameter->flags & IR_BY_VALUE)) return SPIRV_ARG_BUFFER;
+    return ir_scalar_of(type)->bits ? SPIRV_ARG_VALUE : SPIRV_ARG_STRUCT;
+}
+
+static spirv_arg describe_argument(ir_arena *arena, const ir_value *parameter, uint8_t access, const ir_type *used_as) {
+    const ir_type *type = parameter->type, *data = type->kind == IR_POINTER ? type->element : type;
+    spirv_arg arg = {.name = ir_format(arena, "%s", parameter->name ? parameter->name : ""),
+                     .kind = kind_of(parameter)};
+    bool is_pointer = arg.kind == SPIRV_ARG_BUFFER || arg.kind == SPIRV_ARG_LOCAL;
+    if (is_pointer && used_as && parameter->alignment) data = used_as;
+    arg.type_name = arg.base_type_name = ir_format(arena, "%s%s", describe_type(arena, data), is_pointer ? "*" : "");
+    if (arg.kind == SPIRV_ARG_IMAGE) {
+        arg.type_name = ir_format(arena, "%s %s", ir_access_name(type->access), arg.base_type_name);
+        arg.image_dimensions = ir_image_coordinates(type) - type->is_arrayed;
+        arg.may_read = type->access != SpvAccessQualifierWriteOnly;
+        arg.may_write = type->access != SpvAccessQualifierReadOnly;
+    }
+    if (type->holds_handle) return arg;
+
+    arg.number = number_of(data);
+    arg.size = (size_t)data->size;
+    arg.alignment = parameter->alignment > data->alignment ? parameter->alignment : data->alignment;
+    if (!is_pointer) return arg;
+
+    arg.is_constant = type->storage == SpvStorageClassUniformConstant;
+    arg.may_read = access & READ;
+    arg.may_write = (access & WRITTEN) && !arg.is_constant;
+    arg.is_const = arg.is_constant || (parameter->flags & IR_READ_ONLY);
+    arg.is_restrict = parameter->flags & IR_RESTRICT;
+    arg.is_volatile = parameter->flags & IR_VOLATILE;
+    /* Only an optimiser marks a parameter as read-only, so the name also goes by what the code does. */
+    bool reads_only = arg.is_const || (arg.may_read && !arg.may_write);
+    arg.type_name = ir_format(arena, "%s %s%s", ir_address_space_name(type->storage),
+                              reads_only && !arg.is_constant ? "const " : "", arg.base_type_name);
+    return arg;
+}
+
+static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
+    const ir_function *function = kernel->function;
+    const summary *known = kernel->refusal ? NULL : function->scratch;
+    spirv_arg *args = IR_NEW(arena, spirv_arg, function->parameters.count);
+    for (uint32_t i = 0; i < function->parameters.count; i++)
+        args[i] = describe_argument(arena, function->parameters.items[i], known ? known->access[i] : ESCAPED,
+                                    known ? known->used_as[i] : NULL);
+
+    spirv_kernel result = {
+        .name = ir_format(arena, "%s", kernel->name),
+        .args = args,
+        .arg_count = function->parameters.count,
+        .required_sub_group_size = kernel->sub_group_size,
+        .sees_groups = !known || (function->uses & IR_USES_GROUPS),
+        .follows_pointers = !known || known->follows_pointers,
+        .prints = function->uses & IR_USES_PRINTF,
+        .is_constructor = kernel->is_constructor,
+        .uses_sub_groups = function->uses & IR_USES_SUB_GROUPS,
+    };
+    memcpy(result.required_group_size, kernel->group_size, sizeof kernel->group_size);
+    return result;
+}
+
+void ir_reflect(ir_module *module, spirv_reflection *reflection) {
+    for (uint32_t i = 0; i < module->functions.count; i++) summarize(module->functions.items[i]);
+    spirv_kernel *kernels = IR_NEW(module->results, spirv_kernel, module->kernels.count);
+    for (uint32_t i = 0; i < module->kernels.count; i++)
+        kernels[i] = describe_kernel(module->results, module->kernels.items[i]);
+    reflection->kernels = kernels;
+    reflection->kernel_count = module->kernels.count;
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        reflection->instruction_count += ir_count_instructions(module->functions.items[i]);
+}

@@ -1,0 +1,91 @@
+#include "spirv/drivers/compilers.h"
+#include "spirv/ir/arena.h"
+
+#include <string.h>
+
+#define HAS(fault) SPIRV_FAULT_BIT(SPIRV_FAULT_##fault)
+
+/* Older versions of Khronos's reader of SPIR-V have these, and most drivers that take SPIR-V contain some version. */
+#define READER_FAULTS (HAS(CONSTRUCTED_COMPOSITE) | HAS(NESTED_INDICES) | HAS(PARALLEL_EDGES))
+
+enum {
+    OPENCL_C_2_FEATURES = SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_PROGRAM_VARIABLES |
+                          SPIRV_FEATURE_GROUP_COLLECTIVES | SPIRV_FEATURE_READ_WRITE_IMAGES,
+};
+
+/* Every row that fits a driver applies to it. */
+static const struct {
+    spirv_driver driver;
+    uint32_t first_version;
+    spirv_dialect dialect;
+    uint32_t unusable_features; /* that the driver may report */
+    uint32_t sub_group_sizes;   /* that it does not report */
+    uint64_t faults;
+} compilers[] = {
+    {SPIRV_DRIVER_OTHER, .faults = READER_FAULTS},
+    {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
+                                   HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
+    {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .sub_group_sizes = 32,
+     .unusable_features = OPENCL_C_2_FEATURES | SPIRV_FEATURE_SUB_GROUPS,
+     .faults = HAS(VECTOR_QUOTIENT) | HAS(CHAINED_SATURATION) | HAS(BYTE_OF_VECTOR) | HAS(SHORT_NEGATION) |
+               HAS(CONTRACTS_ANYWAY) | HAS(INITIALIZER_GAP) | HAS(NESTED_STRUCT_STORES) | HAS(PACKED_PRIVATE) |
+               HAS(LOCAL_AT_NULL) | HAS(SEVERAL_ENTRIES) | HAS(MERGED_LOOPS) | HAS(TIMID_UNROLLING) |
+               HAS(WARP_SHARES_COUNTER)},
+    {SPIRV_DRIVER_POCL, .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |
+                                  HAS(SHARED_STRUCT_ARGUMENT) | HAS(WORSE_FROM_SPIRV)},
+    {SPIRV_DRIVER_POCL, .first_version = 4, .faults = HAS(SEVERAL_ENTRIES)},
+};
+
+void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version) {
+    for (size_t i = 0; i < IR_LENGTH(compilers); i++) {
+        if (compilers[i].driver != driver || version < compilers[i].first_version) continue;
+        if (compilers[i].dialect) target->dialect = compilers[i].dialect;
+        if (compilers[i].unusable_features & OPENCL_C_2_FEATURES) target->opencl_c_version = 0;
+        target->features &= ~compilers[i].unusable_features;
+        target->sub_group_sizes |= compilers[i].sub_group_sizes;
+        target->faults |= compilers[i].faults;
+    }
+}
+
+enum { COMMON_FEATURES = SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES };
+
+static const struct {
+    const char *name;
+    spirv_driver driver;
+    uint32_t version;
+    spirv_target reported;
+} typical[] = {
+    {"nvidia", SPIRV_DRIVER_NVIDIA, 580, {COMMON_FEATURES | SPIRV_FEATURE_3D_IMAGE_WRITES, .max_group_size = 1024}},
+    {"amd",
+     SPIRV_DRIVER_OTHER,
+     0,
+     {COMMON_FEATURES | OPENCL_C_2_FEATURES | SPIRV_FEATURE_FP16 | SPIRV_FEATURE_SUB_GROUPS |
+          SPIRV_FEATURE_3D_IMAGE_WRITES | SPIRV_FEATURE_DEPTH_IMAGES,
+      .max_group_size = 256, .opencl_c_version = 200}},
+    {"pocl", SPIRV_DRIVER_POCL, 7, {COMMON_FEATURES | SPIRV_FEATURE_3D_IMAGE_WRITES, .max_group_size = 4096}},
+    {"opencl-1.2", SPIRV_DRIVER_OTHER, 0, {.max_group_size = 256}},
+};
+
+const char *spirv_target_name(size_t index) {
+    return index < IR_LENGTH(typical) ? typical[index].name : NULL;
+}
+
+bool spirv_find_target(const char *name, spirv_target *target) {
+    for (size_t i = 0; i < IR_LENGTH(typical); i++) {
+        if (strcmp(name, typical[i].name) != 0) continue;
+        *target = typical[i].reported;
+        target->address_bits = 64;
+        spirv_set_driver(target, typical[i].driver, typical[i].version);
+        return true;
+    }
+    return false;
+}
+
+const char *spirv_fault_name(spirv_fault fault) {
+    static const char *const names[] = {
+#define FAULT(name, text) text,
+#include "spirv/faults.def"
+#undef FAULT
+    };
+    return names[fault];
+}

@@ -1,0 +1,22 @@
+/* What Ambi knows of each driver's compiler beyond what the driver reports. */
+#ifndef AMBI_SPIRV_DRIVERS_COMPILERS_H
+#define AMBI_SPIRV_DRIVERS_COMPILERS_H
+
+#include "spirv/target.h"
+
+#include <stddef.h>
+
+enum { AMD_VENDOR_ID = 0x1002, INTEL_VENDOR_ID = 0x8086, NVIDIA_VENDOR_ID = 0x10de };
+
+typedef enum { SPIRV_DRIVER_OTHER, SPIRV_DRIVER_INTEL, SPIRV_DRIVER_NVIDIA, SPIRV_DRIVER_POCL } spirv_driver;
+
+/* Gives a target its driver's dialect and faults, and corrects its features. `version` is the driver's major one. */
+void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version);
+
+/* Typical devices, to translate for where none is installed. The name is NULL past the last. */
+const char *spirv_target_name(size_t index);
+bool spirv_find_target(const char *name, spirv_target *target);
+
+const char *spirv_fault_name(spirv_fault fault);
+
+#endif

@@ -1,0 +1,14 @@
+/* Valid SPIR-V that Intel's GPU compiler (IGC 1.0.12504) crashes on or cannot link, in terms that it takes. */
+#ifndef AMBI_SPIRV_DRIVERS_INTEL_INTEL_H
+#define AMBI_SPIRV_DRIVERS_INTEL_INTEL_H
+
+#include "spirv/ir/builder.h"
+
+/* instructions.c */
+ir_rewriter intel_construct_by_inserting, intel_index_by_steps, intel_split_logic, intel_split_collective,
+    intel_query_byte_pointer, intel_give_copy_size;
+
+/* edges.c */
+void intel_join_parallel_edges(ir_module *module);
+
+#endif

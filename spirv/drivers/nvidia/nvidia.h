@@ -1,0 +1,19 @@
+/* NVIDIA's OpenCL C (NVVM 7.0.1, in driver 580): its warps, its hooks for the printer, and cures for its faults. */
+#ifndef AMBI_SPIRV_DRIVERS_NVIDIA_NVIDIA_H
+#define AMBI_SPIRV_DRIVERS_NVIDIA_NVIDIA_H
+
+#include "spirv/passes/lower/lanes.h"
+#include "spirv/print/print.h"
+
+extern const ir_warp nvidia_warp;
+extern const c_hooks nvidia_hooks;
+
+/* arithmetic.c */
+ir_rewriter nvidia_divide_by_component, nvidia_saturate_by_minimum, nvidia_shift_byte_out, nvidia_negate_in_32_bits,
+    nvidia_round_product;
+
+/* loops.c */
+void nvidia_hint_unrolling(ir_module *module);
+void nvidia_unshare_loop_variables(ir_module *module);
+
+#endif

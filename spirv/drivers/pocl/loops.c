@@ -1,0 +1,35 @@
+/* Across a barrier, PoCL keeps one copy of a loop's variable for the whole group if that starts and steps alike
+ * everywhere, even where work-items leave the loop on different turns. */
+#include "spirv/drivers/loop_variables.h"
+#include "spirv/drivers/pocl/pocl.h"
+
+typedef struct {
+    const ir_block *header;
+    uint32_t affected;
+} question;
+
+/* The loop in question, or an earlier one that all work-items leave together. */
+static bool turns_together(const ir_block *header, const void *context) {
+    const question *asked = context;
+    return header->index <= asked->header->index && header->mark != asked->affected;
+}
+
+/* The others are left alone, because PoCL can run their turns for the whole group at once. */
+static bool may_end_unevenly(const ir_block *header, const ir_loop *loop, uint32_t affected) {
+    const ir_function *function = header->function;
+    if (function->is_kernel && !(function->uses & IR_USES_GROUPS)) return false;
+    if (!loop->latch || loop->exit_count != 1 || !(loop->latch_leaves || loop->header_leaves)) return true;
+    ir_value *test = (loop->latch_leaves ? loop->latch : header)->last->operands[0];
+    return !pocl_is_uniform(function, test, turns_together, &(question){header, affected});
+}
+
+static ir_value *build_top_bit_of_id(ir_builder *builder) {
+    const ir_type *word = ir_int_type(builder->module, 32);
+    ir_value *id = ir_build_built_in(builder, SpvBuiltInLocalInvocationId, ir_null(builder->module, word));
+    return ir_build_with_constant(builder, SpvOpShiftRightLogical, ir_build_resize(builder, word, id, false), 31);
+}
+
+void pocl_unshare_loop_variables(ir_module *module) {
+    static const ir_sharing_fault fault = {.affects = may_end_unevenly, .build_zero = build_top_bit_of_id};
+    if (ir_module_uses(module) & IR_USES_GROUPS) ir_unshare_loop_variables(module, &fault);
+}

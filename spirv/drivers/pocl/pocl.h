@@ -1,0 +1,18 @@
+/* Cures for the faults of PoCL's compiler (3.1 and 7.1). It runs a work-group as loops over its work-items, one loop
+ * from each barrier to the next, and goes wrong where it misjudges what is the same for all of them. */
+#ifndef AMBI_SPIRV_DRIVERS_POCL_POCL_H
+#define AMBI_SPIRV_DRIVERS_POCL_POCL_H
+
+#include "spirv/ir/ir.h"
+
+void pocl_open_endless_loops(ir_module *module);
+void pocl_unify_barriers(ir_module *module);
+void pocl_unshare_loop_variables(ir_module *module);
+void pocl_copy_struct_arguments(ir_module *module);
+
+/* uniform.c. Whether a value of `function` is surely the same for all work-items on the same turn. `turns_together`
+ * says whether they all go round the loop that a block starts equally often. */
+typedef bool pocl_loop_test(const ir_block *header, const void *context);
+bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *turns_together, const void *context);
+
+#endif

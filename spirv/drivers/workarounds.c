@@ -1,0 +1,69 @@
+/* The pass that cures each fault, in the order that they run. Faults with no row here are cured by a dialect's hooks,
+ * or by the code that asks spirv_has_fault() for them. */
+#include "spirv/drivers/workarounds.h"
+#include "spirv/drivers/intel/intel.h"
+#include "spirv/drivers/loop_entries.h"
+#include "spirv/drivers/nvidia/nvidia.h"
+#include "spirv/drivers/pocl/pocl.h"
+
+typedef struct {
+    spirv_fault fault;
+    void (*pass)(ir_module *module);
+    ir_rewriter *rewriter; /* in place of a pass, where one instruction at a time will do */
+} workaround;
+
+static const workaround for_any_format[] = {
+    {SPIRV_FAULT_ENDLESS_LOOP, .pass = pocl_open_endless_loops},
+    {SPIRV_FAULT_BARRIER_CHOICE, .pass = pocl_unify_barriers},
+    {SPIRV_FAULT_SEVERAL_ENTRIES, .pass = ir_give_loops_one_entry},
+    {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
+};
+
+static const workaround for_ptx[] = {
+    {SPIRV_FAULT_VECTOR_QUOTIENT, .rewriter = nvidia_divide_by_component},
+    {SPIRV_FAULT_CHAINED_SATURATION, .rewriter = nvidia_saturate_by_minimum},
+    {SPIRV_FAULT_BYTE_OF_VECTOR, .rewriter = nvidia_shift_byte_out},
+    {SPIRV_FAULT_SHORT_NEGATION, .rewriter = nvidia_negate_in_32_bits},
+    {SPIRV_FAULT_TIMID_UNROLLING, .pass = nvidia_hint_unrolling},
+    {SPIRV_FAULT_WARP_SHARES_COUNTER, .pass = nvidia_unshare_loop_variables},
+    {SPIRV_FAULT_CONTRACTS_ANYWAY, .rewriter = nvidia_round_product},
+};
+
+static const workaround for_readers[] = {
+    {SPIRV_FAULT_SHARED_STRUCT_ARGUMENT, .pass = pocl_copy_struct_arguments},
+    {SPIRV_FAULT_CONSTRUCTED_COMPOSITE, .rewriter = intel_construct_by_inserting},
+    {SPIRV_FAULT_NESTED_INDICES, .rewriter = intel_index_by_steps},
+    {SPIRV_FAULT_VECTOR_LOGIC, .rewriter = intel_split_logic},
+    {SPIRV_FAULT_VECTOR_COLLECTIVE, .rewriter = intel_split_collective},
+    {SPIRV_FAULT_TYPED_GENERIC_QUERY, .rewriter = intel_query_byte_pointer},
+    {SPIRV_FAULT_UNSIZED_COPY, .rewriter = intel_give_copy_size},
+    {SPIRV_FAULT_PARALLEL_EDGES, .pass = intel_join_parallel_edges},
+};
+
+static void apply(ir_module *module, const spirv_target *target, const workaround *list, size_t count) {
+    for (const workaround *row = list; row < list + count; row++) {
+        if (!spirv_has_fault(target, row->fault)) continue;
+        if (row->pass)
+            row->pass(module);
+        else
+            ir_rewrite(module, row->rewriter, NULL);
+    }
+}
+
+static bool speaks_ptx(const spirv_options *options) {
+    return options->format == SPIRV_FORMAT_OPENCL_C && options->target->dialect == SPIRV_DIALECT_PTX;
+}
+
+ir_dialect ir_choose_dialect(const spirv_options *options) {
+    static const c_hooks none;
+    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, &nvidia_warp} : (ir_dialect){&none, NULL};
+}
+
+void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options) {
+    apply(module, options->target, for_any_format, IR_LENGTH(for_any_format));
+    if (speaks_ptx(options)) apply(module, options->target, for_ptx, IR_LENGTH(for_ptx));
+}
+
+void ir_avoid_reader_faults(ir_module *module, const spirv_target *target) {
+    apply(module, target, for_readers, IR_LENGTH(for_readers));
+}

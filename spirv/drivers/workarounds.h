@@ -1,0 +1,19 @@
+/* How the pipeline reaches what is particular to a driver. */
+#ifndef AMBI_SPIRV_DRIVERS_WORKAROUNDS_H
+#define AMBI_SPIRV_DRIVERS_WORKAROUNDS_H
+
+#include "spirv/passes/lower/lanes.h"
+#include "spirv/print/print.h"
+
+typedef struct {
+    const c_hooks *hooks; /* never NULL */
+    const ir_warp *warp;  /* NULL unless Ambi can build sub-groups on the hardware's own */
+} ir_dialect;
+
+ir_dialect ir_choose_dialect(const spirv_options *options);
+
+/* These run the passes for the target's faults. The second comes after the last simplification, which would undo it. */
+void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options);
+void ir_avoid_reader_faults(ir_module *module, const spirv_target *target);
+
+#endif

@@ -1,0 +1,45 @@
+/* Passes that settle what a driver sees of a kernel: its name and its parameters. */
+#ifndef AMBI_SPIRV_PASSES_ABI_ABI_H
+#define AMBI_SPIRV_PASSES_ABI_ABI_H
+
+#include "spirv/passes/repair/repair.h"
+
+/* ---- Hidden parameters: see spirv_options ---- */
+
+void ir_add_buffer_offsets(ir_module *module);
+void ir_add_range_guard(ir_module *module);
+void ir_add_dimensions(ir_module *module);
+
+ir_value *ir_add_hidden_parameter(ir_function *kernel, spirv_parameter parameter);
+
+/* Stands for a hidden parameter in any function. ir_pass_down_hidden_values() then gives it to each kernel that needs
+ * it and lacks it. */
+ir_value *ir_hidden_value(ir_module *module, spirv_parameter parameter);
+void ir_pass_down_hidden_values(ir_module *module);
+
+/* ---- Program-scope variables ---- */
+
+/* The layout comes before every other pass. It gives a function for the setup to call first, or NULL. */
+ir_function *ir_lay_out_variables(ir_module *module, spirv_variables *variables);
+void ir_add_variables_buffer(ir_module *module);
+
+void ir_add_setup(ir_module *module, ir_function *relocation);
+void ir_refuse_unconstructed(ir_module *module); /* after every other refusal */
+
+/* ---- What only a kernel can declare ---- */
+
+/* Hands the globals that `selects` picks from kernels down to their callees, as extra parameters. `provide` gives what
+ * stands for one in a kernel. */
+typedef struct {
+    bool (*selects)(const ir_value *global);
+    ir_value *(*provide)(ir_function *kernel, ir_value *global);
+} ir_handover;
+void ir_pass_down(ir_module *module, ir_handover handover);
+
+void ir_pass_down_locals(ir_module *module);
+void ir_localize_private_globals(ir_module *module);
+
+/* Sets each kernel's `entry`: its own name if OpenCL C allows it and no other kernel has it. */
+void ir_name_kernels(ir_module *module);
+
+#endif

@@ -1,0 +1,200 @@
+/* Holds the generic pointers whose space is known only at run time as 64-bit integers, with the space in the top three
+ * bits. A global pointer has no tag and keeps all its bits, so one that the host stored in memory is valid as it is. */
+#include "spirv/passes/lower/lower.h"
+
+enum { TAG_SHIFT = 61, PRIVATE_TAG = 1, LOCAL_TAG = 2 };
+
+typedef struct {
+    bool tags_null;       /* see comparable() */
+    ir_table dispatchers; /* by all that their access depends on */
+} tagging;
+
+static bool is_generic(const ir_type *type) {
+    return ir_points_to(type, SpvStorageClassGeneric);
+}
+
+static const ir_type *as_integer_type(ir_module *module, const ir_type *type) {
+    return is_generic(type) ? ir_size_type(module) : type;
+}
+
+static uint64_t tag_for(SpvStorageClass storage) {
+    return storage == SpvStorageClassFunction ? PRIVATE_TAG : storage == SpvStorageClassWorkgroup ? LOCAL_TAG : 0;
+}
+
+/* The casts between the two types go away when the types become one. */
+static ir_value *bits_of(ir_builder *builder, ir_value *pointer) {
+    return ir_build_bitcast(builder, ir_size_type(builder->module), pointer);
+}
+
+static ir_value *untagged(ir_builder *builder, ir_value *bits) {
+    return ir_build_with_constant(builder, SpvOpBitwiseAnd, bits, ir_mask(TAG_SHIFT));
+}
+
+static ir_value *is_in(ir_builder *builder, ir_value *pointer, SpvStorageClass storage) {
+    if (!tag_for(storage)) {
+        ir_value *is_private = is_in(builder, pointer, SpvStorageClassFunction);
+        ir_value *is_local = is_in(builder, pointer, SpvStorageClassWorkgroup);
+        return ir_build_binary(builder, SpvOpLogicalEqual, is_private, is_local);
+    }
+    ir_value *tag = ir_build_with_constant(builder, SpvOpShiftRightLogical, bits_of(builder, pointer), TAG_SHIFT);
+    return ir_build_compare(builder, SpvOpIEqual, tag, ir_constant(builder->module, tag->type, tag_for(storage)));
+}
+
+static ir_value *to_space(ir_builder *builder, ir_value *pointer, SpvStorageClass storage) {
+    ir_value *bits = bits_of(builder, pointer);
+    return IR_BUILD(builder, SpvOpConvertUToPtr, ir_pointer_type(builder->module, storage, pointer->type->element),
+                    tag_for(storage) ? untagged(builder, bits) : bits);
+}
+
+/* Where the null local pointer is also the address of the first local variable, a null keeps its tag, so that such a
+ * variable can be reached, and loses it only to be compared. Elsewhere a null gets no tag to begin with. */
+static ir_value *comparable(ir_builder *builder, ir_value *pointer, bool tags_null) {
+    if (!tags_null) return bits_of(builder, pointer);
+    ir_value *bits = bits_of(builder, pointer), *zero = ir_null(builder->module, bits->type);
+    return ir_build_select(builder, ir_build_compare(builder, SpvOpIEqual, untagged(builder, bits), zero), zero, bits);
+}
+
+static ir_value *add_chain(ir_builder *builder, const ir_value *chain) {
+    ir_value *bits = bits_of(builder, chain->operands[0]);
+    const ir_type *type = chain->operands[0]->type->element;
+    for (uint32_t i = 1; i < chain->operand_count; i++) {
+        ir_value *index = chain->operands[i];
+        bool steps_over_wholes = i == 1 && ir_op_is_pointer_chain(chain->op);
+        if (!steps_over_wholes && type->kind == IR_STRUCT) {
+            bits = ir_build_with_constant(builder, SpvOpIAdd, bits, type->offsets[index->literal]);
+            type = type->members[index->literal];
+            continue;
+        }
+        if (!steps_over_wholes) type = type->element;
+        index = ir_build_resize(builder, bits->type, index, true);
+        bits = ir_build_binary(builder, SpvOpIAdd, bits, ir_build_with_constant(builder, SpvOpIMul, index, type->size));
+    }
+    return ir_build_bitcast(builder, chain->type, bits);
+}
+
+static void access_in(ir_block *block, const ir_value *access, uint32_t index, SpvStorageClass storage) {
+    ir_builder builder = ir_at_end(block);
+    ir_value *pointer = to_space(&builder, access->operands[index], storage), *copy = ir_build_copy(&builder, access);
+    copy->operands[index] = pointer;
+    ir_build_return(&builder, copy);
+}
+
+/* Scopes, orders, sizes and formats may have to be constants. What a store writes need not be. */
+static bool stays_constant(const ir_value *access, uint32_t index) {
+    return ir_is_constant(access->operands[index]) && !(access->op == SpvOpStore && index == 1);
+}
+
+static ir_function *make_dispatcher(ir_module *module, const ir_value *access, uint32_t index) {
+    ir_function *function = ir_new_function(module, access->type);
+    ir_value *inner = ir_copy_value(module, access);
+    for (uint32_t i = 0; i < access->operand_count; i++) {
+        if (!stays_constant(access, i)) inner->operands[i] = ir_add_parameter(function, access->operands[i]->type);
+    }
+
+    static const SpvStorageClass tagged[] = {SpvStorageClassWorkgroup, SpvStorageClassFunction};
+    ir_block *block = ir_add_block(function);
+    for (size_t i = 0; i < IR_LENGTH(tagged); i++) {
+        ir_builder test = ir_at_end(block);
+        ir_block *taken = ir_add_block(function);
+        block = ir_add_block(function);
+        ir_build_branch_if(&test, is_in(&test, inner->operands[index], tagged[i]), taken, block);
+        access_in(taken, inner, index, tagged[i]);
+    }
+    access_in(block, inner, index, SpvStorageClassCrossWorkgroup);
+    ir_order_blocks(function);
+    return function;
+}
+
+/* Moves an access to a function with a branch for each space, so that no block has to be split. Accesses that are
+ * alike share one. */
+static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t index, tagging *state) {
+    ir_arena *arena = &builder->module->arena;
+    uint64_t fields[] = {access->op, access->type->id, access->flags, access->alignment, access->literal};
+    ir_buffer key = {0};
+    ir_append(arena, &key, fields, sizeof fields);
+    ir_values arguments = {0};
+    for (uint32_t i = 0; i < access->operand_count; i++) {
+        ir_value *operand = access->operands[i];
+        uint32_t identity[] = {operand->type->id, stays_constant(access, i) ? operand->id : 0};
+        ir_append(arena, &key, identity, sizeof identity);
+        if (!stays_constant(access, i)) IR_PUSH(arena, arguments, operand);
+    }
+    void **dispatcher = ir_table_slot(arena, &state->dispatchers, key.data, key.size);
+    if (!*dispatcher) *dispatcher = make_dispatcher(builder->module, access, index);
+    return ir_build_call(builder, *dispatcher, arguments.items);
+}
+
+static ir_value *rewrite_access(ir_builder *builder, ir_value *access, tagging *state) {
+    uint32_t addresses = access->op == SpvOpStore || access->op == IR_STD(Printf) ? 1 : access->operand_count;
+    for (uint32_t i = 0; i < addresses; i++) {
+        if (!is_generic(access->operands[i]->type)) continue;
+        if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i, state);
+        access->operands[i] = to_space(builder, access->operands[i], SpvStorageClassFunction);
+    }
+    return NULL;
+}
+
+static ir_value *rewrite_use(ir_builder *builder, const ir_value *use, ir_value *pointer, bool tags_null) {
+    ir_module *module = builder->module;
+    switch (use->op) {
+    case SpvOpGenericCastToPtr: return to_space(builder, pointer, use->type->storage);
+    case SpvOpGenericCastToPtrExplicit: {
+        ir_value *is_right = is_in(builder, pointer, use->type->storage);
+        return ir_build_select(builder, is_right, to_space(builder, pointer, use->type->storage),
+                               ir_null(module, use->type));
+    }
+    case SpvOpGenericPtrMemSemantics:
+        return ir_build_select(builder, is_in(builder, pointer, SpvStorageClassWorkgroup),
+                               ir_constant(module, use->type, SpvMemorySemanticsWorkgroupMemoryMask),
+                               ir_constant(module, use->type, SpvMemorySemanticsCrossWorkgroupMemoryMask));
+    case SpvOpConvertPtrToU: return ir_build_resize(builder, use->type, bits_of(builder, pointer), false);
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual: {
+        ir_value *left = comparable(builder, pointer, tags_null),
+                 *right = comparable(builder, use->operands[1], tags_null);
+        return ir_build_compare(builder, use->op == SpvOpPtrEqual ? SpvOpIEqual : SpvOpINotEqual, left, right);
+    }
+    default: return ir_op_is_access_chain(use->op) ? add_chain(builder, use) : NULL;
+    }
+}
+
+static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *context) {
+    tagging *state = context;
+    if (ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES)) return rewrite_access(builder, instruction, state);
+    if (!instruction->operand_count) return NULL;
+    ir_value *first = instruction->operands[0];
+    if (is_generic(first->type)) return rewrite_use(builder, instruction, first, state->tags_null);
+
+    const ir_type *size = ir_size_type(builder->module);
+    if (instruction->op == SpvOpConvertUToPtr && is_generic(instruction->type))
+        return ir_build_bitcast(builder, instruction->type, ir_build_resize(builder, size, first, false));
+    if (instruction->op != SpvOpPtrCastToGeneric) return NULL;
+    ir_value *bits = IR_BUILD(builder, SpvOpConvertPtrToU, size, first);
+    bits = ir_build_with_constant(builder, SpvOpBitwiseOr, bits, tag_for(first->type->storage) << TAG_SHIFT);
+    if (!state->tags_null && tag_for(first->type->storage) && first->op != SpvOpVariable) {
+        ir_value *is_null = ir_build_compare(builder, SpvOpPtrEqual, first, ir_null(builder->module, first->type));
+        bits = ir_build_select(builder, is_null, ir_null(builder->module, size), bits);
+    }
+    return ir_build_bitcast(builder, instruction->type, bits);
+}
+
+static void drop_pointer_attributes(ir_function *function) {
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        ir_value *parameter = function->parameters.items[i];
+        if (is_generic(parameter->type)) parameter->flags = parameter->alignment = 0;
+    }
+}
+
+void ir_tag_generic_pointers(ir_module *module, const spirv_target *target) {
+    tagging state = {.tags_null = spirv_has_fault(target, SPIRV_FAULT_LOCAL_AT_NULL)};
+    for (uint32_t i = 0; i < module->functions.count; i++) { /* the new functions too: a copy has two pointers */
+        ir_function *function = module->functions.items[i];
+        if (module->address_bits != 64 && (function->uses & IR_USES_GENERIC))
+            ir_refuse(function,
+                      "has generic pointers that can be resolved only at run time, which needs 64-bit addresses");
+        drop_pointer_attributes(function);
+        ir_rewrite_function(function, rewrite, &state);
+    }
+    ir_retype(module, as_integer_type);
+    ir_settle(module);
+}

@@ -1,0 +1,27 @@
+/* Passes that supply what a target lacks, or refuse the kernels that need it. */
+#ifndef AMBI_SPIRV_PASSES_LOWER_LOWER_H
+#define AMBI_SPIRV_PASSES_LOWER_LOWER_H
+
+#include "spirv/passes/lower/lanes.h"
+#include "spirv/passes/opt/opt.h"
+
+/* These take one instruction, so that they can share a walk. The first two give its replacement, or NULL. */
+ir_value *ir_lower_built_in(ir_builder *builder, ir_value *instruction);
+ir_value *ir_expand(ir_builder *builder, ir_value *instruction);
+void ir_refuse_built_in_address(const ir_value *instruction);
+
+void ir_refuse_unsupported(ir_module *module, const spirv_options *options);
+void ir_choose_sub_group_sizes(ir_module *module, const spirv_options *options, const ir_warp *warp);
+void ir_provide_sub_groups(ir_module *module, const spirv_options *options, const ir_warp *warp);
+void ir_provide_work_group_functions(ir_module *module, const spirv_target *target, const ir_warp *warp);
+void ir_emulate_float_atomics(ir_module *module);
+void ir_resolve_generic_pointers(ir_module *module);
+void ir_tag_generic_pointers(ir_module *module, const spirv_target *target);
+void ir_lower_private_atomics(ir_module *module);
+void ir_emulate_half(ir_module *module);
+void ir_pin_edge_values(ir_module *module);
+void ir_lower_to_older_spirv(ir_module *module);
+
+ir_value *ir_build_local_index(ir_builder *builder);
+
+#endif

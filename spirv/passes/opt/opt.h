@@ -1,0 +1,16 @@
+/* Passes that change how code is written and not what it does. All other passes use them to tidy up. */
+#ifndef AMBI_SPIRV_PASSES_OPT_OPT_H
+#define AMBI_SPIRV_PASSES_OPT_OPT_H
+
+#include "spirv/analysis/analysis.h"
+#include "spirv/ir/builder.h"
+#include "spirv/ir/check.h"
+
+void ir_simplify(ir_function *function);
+void ir_promote_variables(ir_function *function);
+void ir_demote_values(ir_function *function);
+
+/* Checks and simplifies what a pass has left, and brings the order of functions up to date. */
+void ir_settle(ir_module *module);
+
+#endif

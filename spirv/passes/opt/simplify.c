@@ -1,0 +1,167 @@
+/* Local clean-ups and the removal of dead code. Real optimisation is left to the driver. */
+#include "spirv/passes/opt/opt.h"
+
+enum { MOST_STEPS = 32 };
+
+static ir_value *simplify_bitcast(ir_value *cast) {
+    ir_value *source = cast->operands[0];
+    if (source->op == SpvOpBitcast && source->type->kind == IR_POINTER && cast->type->kind == IR_POINTER &&
+        source->operands[0]->type->kind == IR_POINTER)
+        source = cast->operands[0] = source->operands[0];
+    return source->type == cast->type ? source : NULL;
+}
+
+static ir_value *simplify_extract(ir_module *module, const ir_value *extract) {
+    ir_value *whole = extract->operands[0];
+    if (extract->index_count != 1) return NULL;
+    if (ir_is_constant(whole)) return ir_constant_part(module, whole, extract->indices[0]);
+    bool has_one_operand_each = whole->op == SpvOpCompositeConstruct && whole->operand_count == whole->type->length;
+    return has_one_operand_each ? whole->operands[extract->indices[0]] : NULL;
+}
+
+/* The pointer of which a value is the whole address. */
+static ir_value *pointer_behind(const ir_module *module, const ir_value *integer) {
+    bool is_address = integer->op == SpvOpConvertPtrToU && integer->type->bits >= module->address_bits;
+    return is_address ? integer->operands[0] : NULL;
+}
+
+/* Before SPIR-V 1.4, pointers are compared as integers; but a null pointer's integer depends on its space. */
+static void recover_pointer_comparison(ir_module *module, ir_value *comparison) {
+    ir_value *left = pointer_behind(module, comparison->operands[0]);
+    ir_value *right = pointer_behind(module, comparison->operands[1]);
+    if (left && !right && ir_is_zero(comparison->operands[1])) right = ir_null(module, left->type);
+    if (!left || !right || left->type != right->type) return;
+    comparison->op = comparison->op == SpvOpIEqual ? SpvOpPtrEqual : SpvOpPtrNotEqual;
+    comparison->operands[0] = left;
+    comparison->operands[1] = right;
+}
+
+static bool leads_into_packed_struct(const ir_value *pointer) {
+    for (int step = 0; step < MOST_STEPS && ir_op_is_access_chain(pointer->op); step++) {
+        const ir_type *type = pointer->operands[0]->type->element;
+        for (uint32_t i = ir_op_is_pointer_chain(pointer->op) ? 2 : 1; i < pointer->operand_count; i++) {
+            if (type->is_packed) return true;
+            type = ir_part_type(type, pointer->operands[i]->literal);
+        }
+        pointer = pointer->operands[0];
+    }
+    return false;
+}
+
+/* An access need not repeat what is known of the memory that it goes to. */
+static void complete_access(ir_value *access, uint32_t pointer_count) {
+    for (uint32_t i = 0; i < pointer_count; i++) {
+        if (!access->alignment && leads_into_packed_struct(access->operands[i])) access->alignment = 1;
+        if (access->operands[i]->op == SpvOpVariable) access->flags |= access->operands[i]->flags & IR_VOLATILE;
+    }
+}
+
+/* Unoptimised code keeps a pointer in a variable of another pointer type. Casting the value, not the address, leaves
+ * the variable plain. */
+static ir_value *access_variable_directly(ir_builder *builder, ir_value *access) {
+    const ir_value *cast = access->operands[0];
+    if (cast->op != SpvOpBitcast || cast->operands[0]->op != SpvOpVariable) return NULL;
+    const ir_type *held = cast->operands[0]->type->element, *wanted = cast->type->element;
+    if (held->kind != IR_POINTER || !ir_points_to(wanted, held->storage)) return NULL;
+    access->operands[0] = cast->operands[0];
+    if (access->op == SpvOpStore) {
+        access->operands[1] = ir_build_bitcast(builder, held, access->operands[1]);
+        return NULL;
+    }
+    ir_value *load = ir_build_copy(builder, access);
+    load->type = held;
+    return ir_build_bitcast(builder, wanted, load);
+}
+
+/* Producers widen printf's floats as C does, which a device without doubles could not run. */
+static void narrow_printf_arguments(ir_value *print) {
+    for (uint32_t i = 1; i < print->operand_count; i++) {
+        const ir_value *argument = print->operands[i];
+        if (argument->op == SpvOpFConvert && argument->type->bits == 64 && argument->operands[0]->type->bits == 32)
+            print->operands[i] = argument->operands[0];
+    }
+}
+
+static ir_value *simplify(ir_builder *builder, ir_value *instruction, void *context) {
+    (void)context;
+    switch (instruction->op) {
+    case SpvOpCopyObject: return instruction->operands[0];
+    case SpvOpBitcast: return simplify_bitcast(instruction);
+    case SpvOpCompositeExtract: return simplify_extract(builder->module, instruction);
+    case SpvOpUConvert:
+    case SpvOpSConvert:
+    case SpvOpFConvert: return instruction->operands[0]->type == instruction->type ? instruction->operands[0] : NULL;
+    case SpvOpImage:
+        return instruction->operands[0]->op == SpvOpSampledImage ? instruction->operands[0]->operands[0] : NULL;
+    case SpvOpIEqual:
+    case SpvOpINotEqual: recover_pointer_comparison(builder->module, instruction); return NULL;
+    case SpvOpLoad:
+    case SpvOpStore: complete_access(instruction, 1); return access_variable_directly(builder, instruction);
+    case SpvOpCopyMemory: complete_access(instruction, 2); return NULL;
+    case IR_STD(Printf): narrow_printf_arguments(instruction); return NULL;
+    default: return NULL;
+    }
+}
+
+typedef struct {
+    ir_arena *arena;
+    uint32_t live, passed; /* marks */
+    ir_values pending;     /* live, but their operands are not marked yet */
+} liveness;
+
+/* Only a phi can revive what a backward walk has passed over. */
+static void keep_operands(liveness *state, const ir_value *user) {
+    for (; user; user = state->pending.count ? state->pending.items[--state->pending.count] : NULL) {
+        for (uint32_t i = 0; i < user->operand_count; i++) {
+            ir_value *operand = user->operands[i];
+            if (operand->mark == state->passed) IR_PUSH(state->arena, state->pending, operand);
+            operand->mark = state->live;
+        }
+    }
+}
+
+static void remove_dead_code(ir_function *function) {
+    ir_module *module = function->module;
+    liveness state = {.arena = &module->arena, .live = ir_new_mark(module)};
+    state.passed = ir_new_mark(module);
+    ir_values passed = {0};
+    for (uint32_t b = function->blocks.count; b-- > 0;) {
+        for (ir_value *at = function->blocks.items[b]->last; at; at = at->previous) {
+            ir_prefetch(at, IR_BACKWARDS);
+            bool is_live =
+                at->mark == state.live || ir_op_has(at->op, IR_OP_WRITES | IR_OP_EFFECT) || (at->flags & IR_VOLATILE);
+            at->mark = is_live ? state.live : state.passed;
+            if (is_live)
+                keep_operands(&state, at);
+            else
+                IR_PUSH(state.arena, passed, at);
+        }
+    }
+    for (uint32_t i = 0; i < passed.count; i++) {
+        if (passed.items[i]->mark != state.live) ir_remove(passed.items[i]);
+    }
+
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < function->variables.count; i++) {
+        if (function->variables.items[i]->mark == state.live)
+            function->variables.items[count++] = function->variables.items[i];
+    }
+    function->variables.count = count;
+}
+
+void ir_simplify(ir_function *function) {
+    ir_rewrite_function(function, simplify, NULL);
+    remove_dead_code(function);
+}
+
+static void settle(ir_function *function) {
+    ir_check_function(function);
+    ir_simplify(function);
+}
+
+void ir_settle(ir_module *module) {
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        if (module->functions.items[i]->blocks.count) settle(module->functions.items[i]);
+    }
+    ir_order_functions(module);
+}

@@ -1,0 +1,21 @@
+/* Passes that mend what producers write, for every target. */
+#ifndef AMBI_SPIRV_PASSES_REPAIR_REPAIR_H
+#define AMBI_SPIRV_PASSES_REPAIR_REPAIR_H
+
+#include "spirv/passes/opt/opt.h"
+
+void ir_mend_llvm_helper(ir_function *function); /* before its blocks are ordered */
+void ir_size_pointer_arrays(ir_function *function);
+void ir_mend_copy(ir_value *copy);
+
+/* Each of these says whether it has changed anything. */
+bool ir_separate_kernels(ir_module *module);
+bool ir_unwrap_kernels(ir_module *module);
+bool ir_mark_contraction(ir_module *module);
+
+void ir_resolve_image_choices(ir_module *module);
+void ir_pad_odd_vectors(ir_module *module);
+void ir_widen_odd_integers(ir_module *module);
+void ir_align_local_parameters(ir_module *module);
+
+#endif

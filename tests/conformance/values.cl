@@ -1,0 +1,117 @@
+/* Kernels that a producer or a driver is known to get wrong. Each writes 16 numbers, from one group of 16. `zero`
+ * points to a 0, which no compiler can know. */
+
+#define LOCAL_ID ((int)get_local_id(0))
+
+/* Nobody takes the inner branch, so everybody reaches the barrier. */
+#define GUARDED_BY(name, mishap)                                                                                       \
+    kernel void name(global int *out, global const int *zero) {                                                        \
+        local int base;                                                                                                \
+        if (LOCAL_ID % 6 == 0) {                                                                                       \
+            if (*zero) mishap;                                                                                         \
+            base = 10 + *zero;                                                                                         \
+        }                                                                                                              \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                                                  \
+        out[LOCAL_ID] = base + LOCAL_ID % 6;                                                                           \
+    }
+
+static void hang(void) {
+    for (;;) {
+    }
+}
+
+GUARDED_BY(never_hangs, hang())
+GUARDED_BY(never_waits, while (zero[0] > 1){})
+GUARDED_BY(never_returns, return )
+GUARDED_BY(never_counts, for (;;) atomic_inc(out))
+
+static int from_neighbour(local int *ring, int value) {
+    ring[LOCAL_ID] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int taken = ring[(LOCAL_ID + 1) % 16];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return taken;
+}
+
+kernel void never_leaves_its_rounds(global int *out, global const int *zero) {
+    local int ring[16];
+    int sum = 0;
+    for (int round = 0; round < 3 + *zero; round++) {
+        if (LOCAL_ID % 6 == 1) {
+            if (*zero) return;
+            sum += 5;
+        }
+        sum += from_neighbour(ring, sum + LOCAL_ID) + LOCAL_ID % 6;
+    }
+    out[LOCAL_ID] = sum;
+}
+
+/* An inner loop that ends unevenly has the same first block as the loop with the barriers. */
+kernel void loops_share_a_start(global int *out, global const int *zero) {
+    local int ring[16];
+    int turn = 0, round = 0, sum = 0;
+    for (;;) {
+        sum += turn;
+        if (++turn < LOCAL_ID % 4 + round) continue;
+        sum += from_neighbour(ring, sum);
+        turn = 0;
+        if (++round == 3 + *zero) break;
+    }
+    out[LOCAL_ID] = sum;
+}
+
+/* LLVM turns the first test into a multiplication with overflow, and the others into funnel shifts. */
+kernel void overflows(global int *out, global const int *zero) {
+    uint a = (uint)LOCAL_ID << 28 | 3, b = 4 + *zero, product;
+    out[LOCAL_ID] = __builtin_mul_overflow(a, b, &product) + 10 * (int)(product & 0xff);
+}
+
+kernel void funnels(global int *out, global const int *zero) {
+    uint high = 0x12345678 + *zero, low = 0x9abcdef0 + *zero, count = 4 * LOCAL_ID % 32;
+    uint left = count ? high << count | low >> (32 - count) : high;
+    uint right = count ? low >> count | high << (32 - count) : low;
+    out[LOCAL_ID] = LOCAL_ID < 8 ? left : right;
+}
+
+kernel void fourth_dimension(global int *out, global const int *zero) {
+    out[LOCAL_ID] = get_global_size(3) + 10 * get_global_id(3) + 100 * get_num_groups(4) + 1000 * get_local_id(3);
+}
+
+constant int low = 5, high = 9, row[] = {1, 2, 3, 4};
+constant int *constant table[] = {&low, &high, row, &row[3]};
+
+kernel void table_of_pointers(global int *out, global const int *zero) {
+    out[LOCAL_ID] = *table[(LOCAL_ID + *zero) % 4];
+}
+
+typedef struct {
+    int cells[4];
+} counters;
+
+kernel void changes_its_struct(global int *out, counters own, int index) {
+    own.cells[index] += 1 + LOCAL_ID;
+    out[LOCAL_ID] = own.cells[1];
+}
+
+kernel void dimensions(global int *out) {
+    *out = get_work_dim();
+}
+
+/* Nested loops with barriers, as most such kernels have them: every work-item takes the same way round. */
+kernel void sorts(global int *out, global const int *zero) {
+    local int keys[16];
+    keys[LOCAL_ID] = (LOCAL_ID * 7 + *zero) % 16;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int run = 2; run <= (int)get_local_size(0); run *= 2) {
+        for (int step = run / 2; step > 0; step /= 2) {
+            int other = LOCAL_ID ^ step;
+            if (other > LOCAL_ID && (keys[LOCAL_ID] > keys[other]) == !(LOCAL_ID & run)) {
+                int own = keys[LOCAL_ID];
+                keys[LOCAL_ID] = keys[other];
+                keys[other] = own;
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+    }
+    out[LOCAL_ID] = keys[LOCAL_ID];
+}
