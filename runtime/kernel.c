@@ -14,8 +14,8 @@ static void kernel_destroy(object *base) {
 
 size_t module_bytes_kept(const ambi_module *module) {
     enum { BYTES_OF_A_PROGRAM = 512 << 10 }; /* drivers do not tell */
-    const ambi_buffer *state = module->programs[0].state;
-    return BYTES_OF_A_PROGRAM + (state ? state->size : 0);
+    const ambi_buffer *variables = module->variables;
+    return BYTES_OF_A_PROGRAM + (variables ? variables->size : 0);
 }
 
 /* It keeps its module, whose other references may go at any time. */
