@@ -114,9 +114,9 @@ function(_ambi_compile_kernel wanted_producer source module)
     get_property(headers GLOBAL PROPERTY AMBI_KERNEL_HEADERS)
     cmake_path(GET module FILENAME name)
     add_custom_command(OUTPUT "${module}"
-                       COMMAND "${CMAKE_COMMAND}" -E env "AMBI_LLVM_SPIRV=${AMBI_LLVM_SPIRV}"
+                       COMMAND "${program}" "AMBI_LLVM_SPIRV=${AMBI_LLVM_SPIRV}"
                                "AMBI_LLVM_SPIRV_CLANG=${AMBI_LLVM_SPIRV_CLANG}" "AMBI_SPIRV_CLANG=${AMBI_SPIRV_CLANG}"
-                               "${program}" "${headers}" ${producer} "${module}" "${source}" -- ${ARGN}
+                               "${headers}" ${producer} "${module}" "${source}" -- ${ARGN}
                        DEPENDS "${source}" ${dependencies} DEPFILE "${module}.d" COMMENT "Compiling ${name}" VERBATIM)
 endfunction()
 

@@ -24,6 +24,13 @@ static bool take(library_call *c, const char *prefix) {
     return true;
 }
 
+/* Gives the index of the prefix that it took, or -1. */
+static int take_one_of(library_call *c, const char *const *prefixes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (take(c, prefixes[i])) return (int)i;
+    return -1;
+}
+
 static bool is_named(const library_call *c, const char *name) {
     return strcmp(c->name, name) == 0;
 }
@@ -179,8 +186,8 @@ static ir_value *build_barrier(library_call *c, SpvScope group) {
 
 /* ---- Numbers ---- */
 
-static ir_op conversion_op(const library_call *c, bool is_saturated) {
-    bool from_float = ir_is(c->call->operands[0]->type, IR_FLOAT), to_signed = c->name[0] != 'u';
+static ir_op conversion_op(const library_call *c, bool to_signed, bool is_saturated) {
+    bool from_float = ir_is(c->call->operands[0]->type, IR_FLOAT);
     if (ir_is(c->call->type, IR_FLOAT))
         return from_float ? SpvOpFConvert : takes_signed(c) ? SpvOpConvertSToF : SpvOpConvertUToF;
     if (from_float) return to_signed ? SpvOpConvertFToS : SpvOpConvertFToU;
@@ -191,26 +198,27 @@ static ir_op conversion_op(const library_call *c, bool is_saturated) {
 /* The result's type tells the width and the shape, and the name the rest. */
 static ir_value *build_conversion(library_call *c) {
     static const char *const types[] = {"char", "short", "int", "long", "half", "float", "double"};
+    static const char *const lengths[] = {"2", "3", "4", "8", "16"};
     static const char *const roundings[] = {[SpvFPRoundingModeRTE] = "_rte",
                                             [SpvFPRoundingModeRTZ] = "_rtz",
                                             [SpvFPRoundingModeRTP] = "_rtp",
                                             [SpvFPRoundingModeRTN] = "_rtn"};
-    bool names_type = false, is_saturated = strstr(c->name, "_sat");
-    for (size_t i = 0; i < IR_LENGTH(types); i++)
-        names_type |= strncmp(c->name + (c->name[0] == 'u'), types[i], strlen(types[i])) == 0;
-    if (!names_type || c->call->operand_count != 1) return NULL;
+    bool to_signed = !take(c, "u");
+    if (take_one_of(c, types, IR_LENGTH(types)) < 0) return NULL;
+    take_one_of(c, lengths, IR_LENGTH(lengths));
+    bool is_saturated = take(c, "_sat");
+    int rounding = take_one_of(c, roundings, IR_LENGTH(roundings));
+    if (c->name[0] || c->call->operand_count != 1) return NULL;
 
     ir_value *operand = c->call->operands[0];
-    ir_op op = conversion_op(c, is_saturated);
+    ir_op op = conversion_op(c, to_signed, is_saturated);
     bool changes_sign = op == SpvOpSatConvertUToS || op == SpvOpSatConvertSToU;
     if (operand->type == c->call->type && !changes_sign) return operand;
     ir_value *conversion = IR_BUILD(&c->builder, op, c->call->type, operand);
     if (is_saturated && !changes_sign) conversion->flags |= IR_SATURATED;
-    bool can_round = ir_is(operand->type, IR_FLOAT) || ir_is(conversion->type, IR_FLOAT);
-    for (uint32_t mode = 0; can_round && mode < IR_LENGTH(roundings); mode++) {
-        if (!strstr(c->name, roundings[mode])) continue;
+    if (rounding >= 0 && (ir_is(operand->type, IR_FLOAT) || ir_is(conversion->type, IR_FLOAT))) {
         conversion->flags |= IR_ROUNDED;
-        conversion->literal = mode;
+        conversion->literal = (uint64_t)rounding;
     }
     return conversion;
 }

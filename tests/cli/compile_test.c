@@ -48,6 +48,13 @@ Test(compile, pipes_and_modules_are_inputs_too) {
     expect_answer("again.spv");
 }
 
+Test(compile, a_makefile_rule_is_written_on_request) {
+    shell(0, COMPILE "-o out.spv" OPTIONS "; test ! -e out.spv.d");
+    const char *rule = shell(0, COMPILE "-o out.spv" OPTIONS " -MD; cat out.spv.d").out;
+    expect_text(rule, "out.spv: work/the\\ answer.cl");
+    expect_text(rule, "headers/base.h");
+}
+
 Test(compile, a_version_that_is_named_is_kept) {
     shell(0, "echo 'kernel void k(global int *p) { *p = ctz(*p); }' >new.cl; ambi compile new.cl -o out.spv");
     expect_refusal(1, "ambi compile new.cl -o out.spv -- -cl-std=CL1.2", "ctz");

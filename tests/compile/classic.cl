@@ -81,6 +81,18 @@ CASE(inline_functions) {
     CHECK(twice(one) == 2 && thrice(one) == 3 && negated(one) == -1);
 }
 
+int __attribute__((overloadable)) convert_index(int x) {
+    return x + 1;
+}
+
+static int __attribute__((overloadable)) work_group_total(int x) {
+    return x + 2;
+}
+
+CASE(names_like_those_of_built_ins) {
+    CHECK(convert_index(one) == 2 && work_group_total(one) == 3);
+}
+
 typedef struct {
     int number;
     char letter;

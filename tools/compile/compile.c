@@ -65,6 +65,9 @@ static run_result run_front_end(const compile_request *request, const toolchain 
     else
         strings_add(&command, "-");
     strings_add_words(&command, "-o -");
+    /* These count only if the user asks for a makefile rule with -MD. */
+    strings_add(&command, "-MF%s.d", request->output);
+    strings_add(&command, "-MQ%s", request->output);
     add_users_options(request, &command);
 
     run_result result = host_run(&command, &source->text);
@@ -143,6 +146,7 @@ static blob make_module(const compile_request *request, const char *path, string
     strings_add(inputs, "%s", path);
     if (is_spirv(&source.text)) return source.text;
     if (ends_with(path, ".spv")) compile_fail("%s is not SPIR-V; 'ambi inspect' can tell what it is", path);
+    if (ends_with(path, ".spvasm")) compile_fail("%s is SPIR-V assembly; give it to spirv-as", path);
     blob module = compile_source(request, &source, inputs);
     blob_free(&source.text);
     return module;

@@ -1,6 +1,7 @@
 #include "tools/compile/disguise.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Only the start of a symbol changes, and not its length, so nothing in the file moves. */
@@ -14,15 +15,39 @@ static bool is_listed(const char *symbol, const char *const *names) {
     return *names;
 }
 
-/* Bitcode has its symbols in one table of plain bytes. In text each follows a sign. */
-void disguise_functions(blob *code, const char *const *names) {
-    bool is_text = !starts_with(code->data, "BC");
-    for (char *at = code->data + 1; at < code->data + code->size; at++) {
-        if (is_text && at[-1] != '@' && at[-1] != '$') continue;
-        for (size_t i = 0; i < LENGTH(starts); i++)
-            if (*at == starts[i].real[0] && starts_with(at, starts[i].real) && is_listed(at, names))
-                memcpy(at, starts[i].disguised, strlen(starts[i].disguised));
+static size_t symbol_length(const char *symbol) {
+    return strspn(symbol, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$");
+}
+
+/* Each points to a string that starts with a symbol. */
+static int compare_symbols(const void *left, const void *right) {
+    const char *a = *(char *const *)left, *b = *(char *const *)right;
+    size_t length = symbol_length(a), other = symbol_length(b);
+    return length == other ? memcmp(a, b, length) : length < other ? -1 : 1;
+}
+
+/* Sorted. */
+static strings defined_functions(const blob *code) {
+    strings symbols = {0};
+    for (const char *at = code->data; (at = strstr(at, "\ndefine ")) && (at = strchr(at, '@'));) {
+        at++;
+        strings_add(&symbols, "%.*s", (int)symbol_length(at), at);
     }
+    if (symbols.count) qsort(symbols.items, symbols.count, sizeof *symbols.items, compare_symbols);
+    return symbols;
+}
+
+void disguise_functions(blob *code, const char *const *names) {
+    strings own = defined_functions(code);
+    for (char *at = code->data; (at = strpbrk(at, "@$"));) {
+        at++;
+        for (size_t i = 0; i < LENGTH(starts); i++) {
+            if (!starts_with(at, starts[i].real)) continue;
+            bool is_own = own.count && bsearch(&at, own.items, own.count, sizeof *own.items, compare_symbols);
+            if (is_own || is_listed(at, names)) memcpy(at, starts[i].disguised, strlen(starts[i].disguised));
+        }
+    }
+    strings_free(&own);
 }
 
 void reveal_functions(blob *module) {

@@ -6,8 +6,9 @@
 
 #include "tools/compile/basics.h"
 
-/* The code is LLVM IR, as bitcode or text. `names` ends with NULL. Each stands for all that start with it: functions of
- * OpenCL C, or "llvm." intrinsics. */
+/* The code is LLVM IR as text. `names` ends with NULL, and each stands for all that start with it: functions of OpenCL
+ * C, or "llvm." intrinsics. The source's own overloaded functions are disguised too, since llvm-spirv takes one for a
+ * built-in if its name is like that of one: atomic_add() of floats, or convert_colour(). */
 void disguise_functions(blob *code, const char *const *names);
 
 void reveal_functions(blob *module);

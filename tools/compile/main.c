@@ -1,7 +1,7 @@
 /* The program that ambi_add_kernels() runs. Beside the module it writes OUTPUT.d, a makefile rule that names the
  * inputs.
  *
- *     ambi-compile HEADERS PRODUCER OUTPUT FILE... -- [OPTION...] */
+ *     ambi-compile [AMBI_VARIABLE=VALUE...] HEADERS PRODUCER OUTPUT FILE... -- [OPTION...] */
 #include "tools/compile/compile.h"
 #include "tools/compile/host.h"
 
@@ -35,6 +35,7 @@ static void write_rule(const char *output, const strings *inputs) {
 }
 
 int main(int argc, char **argv) {
+    for (; argc > 1 && starts_with(argv[1], "AMBI_"); argc--) putenv(*++argv);
     int dashes = FIRST_FILE + 1;
     while (dashes < argc && strcmp(argv[dashes], "--") != 0) dashes++;
     if (dashes >= argc) compile_fail("this program is for ambi_add_kernels(); use 'ambi compile'");

@@ -25,7 +25,7 @@ enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20 };
 struct producer {
     const char *name, *needs;
     bool (*find)(toolchain *tools);
-    void (*add_front_end_options)(const toolchain *tools, strings *command);
+    void (*add_target)(const toolchain *tools, strings *command);
     run_result (*translate)(const toolchain *tools, blob *code, const strings *options);
     const char *const *mistranslated; /* built-in functions; see disguise.h */
 };
@@ -59,6 +59,25 @@ static int version_of(const char *clang) {
     return version;
 }
 
+/* Has clang compile IR, with those of the user's options that concern this step. -O0 keeps a backend from optimising.
+ */
+static run_result compile_ir(const toolchain *tools, const blob *code, const char *own_options,
+                             const strings *options) {
+    strings command = {0};
+    strings_add(&command, "%s", tools->clang);
+    tools->producer->add_target(tools, &command);
+    strings_add_words(&command, "-O0 -Xclang -disable-llvm-passes -w -fno-crash-diagnostics -c -x ir - -o -");
+    strings_add_words(&command, own_options);
+    for (size_t i = 0; i < options->count; i++) {
+        const char *option = options->items[i];
+        if (starts_with(option, "--target=")) strings_add(&command, "%s", option);
+        if (strcmp(option, "-mllvm") != 0 || i + 1 == options->count) continue;
+        strings_add(&command, "%s", option);
+        strings_add(&command, "%s", options->items[++i]);
+    }
+    return run_and_free(&command, code);
+}
+
 /* ---- llvm-spirv ---- */
 
 /* It reads only the bitcode of its own LLVM version. */
@@ -76,18 +95,21 @@ static bool find_translator(toolchain *tools) {
     return false;
 }
 
-static void add_translator_options(const toolchain *tools, strings *command) {
-    strings_add_words(command, "--target=spir64 -emit-llvm -c");
+static void add_translator_target(const toolchain *tools, strings *command) {
+    strings_add(command, "--target=spir64");
     /* clang 15 defaults to a form of pointer that its llvm-spirv misreads. */
     if (tools->version == 15) strings_add_words(command, "-Xclang -no-opaque-pointers");
 }
 
 static run_result run_translator(const toolchain *tools, blob *code, const strings *options) {
-    (void)options;
+    run_result bitcode = compile_ir(tools, code, "-emit-llvm", options);
+    if (!bitcode.succeeded) return bitcode;
     strings command = {0};
     strings_add(&command, "%s", tools->translator);
     strings_add_words(&command, "- -o - --spirv-ext=" SPIRV_EXTENSIONS ",+SPV_INTEL_arbitrary_precision_integers");
-    return run_and_free(&command, code);
+    run_result result = run_and_free(&command, &bitcode.output);
+    run_result_free(&bitcode);
+    return result;
 }
 
 static const char *const mistranslated_by_translator[] = {
@@ -118,34 +140,23 @@ static bool find_backend(toolchain *tools) {
     return has_backend(tools->clang);
 }
 
-static void add_backend_options(const toolchain *tools, strings *command) {
+static void add_backend_target(const toolchain *tools, strings *command) {
     (void)tools;
-    strings_add_words(command, "--target=spirv64 -emit-llvm -S");
+    strings_add(command, "--target=spirv64");
 }
 
-/* -O0 leaves out the backend's own optimisations. Without the extension for printf(), clang 22 takes some formats for
- * being outside constant memory. */
+/* Without the first, clang 22 takes some formats of printf() for being outside constant memory. The second has changed
+ * its vendor. */
+#define BACKEND_EXTENSIONS(vendor)                                                                                     \
+    "-mllvm --spirv-ext=" SPIRV_EXTENSIONS ",+SPV_EXT_relaxed_printf_string_address_space,+SPV_" vendor                \
+    "_arbitrary_precision_integers"
+
 static run_result run_backend(const toolchain *tools, blob *code, const strings *options) {
     /* clang can write a list of constructors that it cannot read. It becomes a comment: Ambi finds them by name. */
     char *constructors = strstr(code->data, "\n@llvm.global_ctors = ");
     if (constructors) constructors[1] = ';';
-
-    strings command = {0};
-    strings_add(&command, "%s", tools->clang);
-    strings_add_words(
-        &command, "--target=spirv64 -O0 -Xclang -disable-llvm-passes -w -fno-crash-diagnostics -c -x ir - -o - -mllvm");
-    strings_add(&command,
-                "--spirv-ext=" SPIRV_EXTENSIONS
-                ",+SPV_EXT_relaxed_printf_string_address_space,+SPV_%s_arbitrary_precision_integers",
-                tools->version >= 22 ? "ALTERA" : "INTEL");
-    for (size_t i = 0; i < options->count; i++) {
-        const char *option = options->items[i];
-        if (starts_with(option, "--target=")) strings_add(&command, "%s", option);
-        if (strcmp(option, "-mllvm") != 0 || i + 1 == options->count) continue;
-        strings_add(&command, "%s", option);
-        strings_add(&command, "%s", options->items[++i]);
-    }
-    return run_and_free(&command, code);
+    return compile_ir(tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"),
+                      options);
 }
 
 static const char *const mistranslated_by_backend[] = {
@@ -170,8 +181,8 @@ static const char *const mistranslated_by_backend[] = {
 /* In order of preference. */
 static const producer producers[] = {
     {"llvm-spirv", "clang and llvm-spirv of one version (Debian: clang-15 llvm-spirv-15)", find_translator,
-     add_translator_options, run_translator, mistranslated_by_translator},
-    {"clang", "clang 20 or later (Debian: clang-22)", find_backend, add_backend_options, run_backend,
+     add_translator_target, run_translator, mistranslated_by_translator},
+    {"clang", "clang 20 or later (Debian: clang-22)", find_backend, add_backend_target, run_backend,
      mistranslated_by_backend},
 };
 
@@ -197,7 +208,8 @@ void toolchain_free(toolchain *tools) {
 strings toolchain_front_end(const toolchain *tools) {
     strings command = {0};
     strings_add(&command, "%s", tools->clang);
-    tools->producer->add_front_end_options(tools, &command);
+    tools->producer->add_target(tools, &command);
+    strings_add_words(&command, "-emit-llvm -S");
     return command;
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 toolchain toolchain_find(const char *name);
 void toolchain_free(toolchain *tools);
 
-/* Starts a clang command that writes LLVM IR. */
+/* Starts a clang command that writes LLVM IR as text. */
 strings toolchain_front_end(const toolchain *tools);
 
 /* Turns that IR, which it changes, into SPIR-V. Of the user's options it takes those that concern this step. */
