@@ -101,7 +101,16 @@ static void add_translator_target(const toolchain *tools, strings *command) {
     if (tools->version == 15) strings_add_words(command, "-Xclang -no-opaque-pointers");
 }
 
+/* clang 15 marks a constant C++ global as invariant through a cast that it cannot read back. The mark is only a hint,
+ * so it gets a null pointer, and the rest of its line becomes a comment. */
+static void mend_invariant_marks(blob *code) {
+    static const char mark[] = "@llvm.invariant.start.p0i8(i64 ", cast[] = "i8* bitcast", nothing[] = "i8* null) ;";
+    for (char *at = code->data; (at = strstr(at, mark)) && (at = strstr(at, "i8*"));)
+        if (starts_with(at, cast)) memcpy(at, nothing, sizeof nothing - 1);
+}
+
 static run_result run_translator(const toolchain *tools, blob *code, const strings *options) {
+    mend_invariant_marks(code);
     run_result bitcode = compile_ir(tools, code, "-emit-llvm", options);
     if (!bitcode.succeeded) return bitcode;
     strings command = {0};
