@@ -1,6 +1,7 @@
 #include "runtime/crew.h"
 
 #include "backends/support/os.h"
+#include "runtime/settings.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ struct crew {
     os_mutex taken; /* held by the thread whose job this is; guards the helpers' list too */
     os_thread helpers[MAX_HELPERS];
     unsigned helper_count;
+    unsigned thread_limit; /* counts the caller too */
     bool started;
 
     os_mutex lock; /* for sleeping on `posted` */
@@ -73,7 +75,7 @@ static void wake_helpers(crew *self) {
 static void start_helpers(crew *self) {
     self->started = true;
     unsigned wanted = os_processor_count() - 1;
-    while (self->helper_count < wanted && self->helper_count < MAX_HELPERS &&
+    while (self->helper_count < wanted && self->helper_count + 1 < self->thread_limit &&
            os_start_thread(&self->helpers[self->helper_count], help, self))
         self->helper_count++;
 }
@@ -100,8 +102,11 @@ void crew_run(crew *self, crew_work *work, const void *job, size_t size) {
 }
 
 ambi_status crew_create(crew **created) {
+    unsigned thread_limit = MAX_HELPERS + 1;
+    TRY(setting_read_limit("AMBI_COPY_THREADS", &thread_limit));
     crew *self = calloc(1, sizeof *self);
     if (!self) return fail_host_memory();
+    self->thread_limit = thread_limit;
     os_mutex_init(&self->taken);
     os_mutex_init(&self->lock);
     os_condition_init(&self->posted);

@@ -9,6 +9,7 @@ typedef struct crew crew;
 /* Does the part [start, end) of a job. */
 typedef void crew_work(const void *job, size_t start, size_t end);
 
+/* Reads AMBI_COPY_THREADS. */
 ambi_status crew_create(crew **created);
 void crew_destroy(crew *self);
 

@@ -3,6 +3,7 @@
 #include "backends/support/numbers.h"
 #include "backends/support/os.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 ambi_status setting_read(const char *variable, const setting_word *words, int *value) {
@@ -22,6 +23,16 @@ ambi_status setting_read_switch(const char *variable, bool *on) {
     int value = 0;
     TRY(setting_read(variable, words, &value));
     *on = value;
+    return AMBI_OK;
+}
+
+ambi_status setting_read_limit(const char *variable, unsigned *limit) {
+    const char *text = os_variable(variable);
+    if (!text || text_equals(text, "auto")) return AMBI_OK;
+    unsigned long number = strtoul(text, NULL, 10);
+    if (number == 0 || text[strspn(text, "0123456789")])
+        return fail(AMBI_ERROR_INVALID_ARGUMENT, "%s is \"%s\"; it must be auto or a number from 1 up", variable, text);
+    if (number < *limit) *limit = (unsigned)number;
     return AMBI_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Variables that hold a path, or one of a few words in any letter case. */
+/* Variables that hold a path, a number, or one of a few words in any letter case. */
 #ifndef AMBI_RUNTIME_SETTINGS_H
 #define AMBI_RUNTIME_SETTINGS_H
 
@@ -15,6 +15,9 @@ ambi_status setting_read(const char *variable, const setting_word *words, int *v
 
 /* For "on" and "off"; unset means on. */
 ambi_status setting_read_switch(const char *variable, bool *on);
+
+/* For "auto" and numbers from 1 up. Lowers `limit` to the number, if there is one. */
+ambi_status setting_read_limit(const char *variable, unsigned *limit);
 
 /* For a variable that names a path: whether it holds a word for "off" instead. */
 bool setting_is_off(const char *variable);

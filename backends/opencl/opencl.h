@@ -23,9 +23,6 @@ static inline cl_mem_flags opencl_eager_flag(const opencl_context *context) {
     return context->device->type == AMBI_DEVICE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0;
 }
 
-/* cubin.c. Where that makes loads quicker, replaces NVIDIA's PTX, which a 0 must follow, with machine code. */
-void opencl_assemble_ptx(const backend_device *device, void **bytes, size_t *size);
-
 /* queue.c. For a call that waits. There, CL_OUT_OF_RESOURCES is how drivers report that earlier work faulted. */
 ambi_status opencl_check_wait(const char *call, cl_int code);
 

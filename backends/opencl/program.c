@@ -71,6 +71,7 @@ ambi_status opencl_program_build(backend_context *context, const backend_code *c
 
 /* There is an entry for each device of the context, and only the one that the program was built for has a binary. */
 ambi_status opencl_program_save(backend_context *context, backend_program *program, void **bytes, size_t *size) {
+    (void)context;
     size_t sizes[OPENCL_MAX_DEVICES] = {0}, table_size = 0, index = 0;
     TRY(CL_CALL(GetProgramInfo, (cl_program)program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &table_size));
     while (index < COUNT_OF(sizes) && sizes[index] == 0) index++;
@@ -78,13 +79,10 @@ ambi_status opencl_program_save(backend_context *context, backend_program *progr
 
     void *binaries[OPENCL_MAX_DEVICES] = {0};
     *size = sizes[index];
-    *bytes = binaries[index] = calloc(*size + 1, 1);
+    *bytes = binaries[index] = malloc(*size);
     if (!*bytes) return fail_host_memory();
     ambi_status status = CL_CALL(GetProgramInfo, (cl_program)program, CL_PROGRAM_BINARIES, table_size, binaries, NULL);
-    if (status == AMBI_OK)
-        opencl_assemble_ptx(opencl_context_of(context)->device, bytes, size);
-    else
-        free(*bytes);
+    if (status != AMBI_OK) free(*bytes);
     return status;
 }
 

@@ -13,7 +13,6 @@
 
 #define OS_LEVEL_ZERO_LOADER "libze_loader.so.1"
 #define OS_OPENCL_LOADER "libOpenCL.so.1"
-#define OS_CUDA_DRIVER "libcuda.so.1"
 
 /* Never closed: drivers do not survive it. On failure returns NULL, and `reason` lasts until the thread's next call. */
 void *os_library_open(const char *name, const char **reason);

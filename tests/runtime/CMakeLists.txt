@@ -11,7 +11,7 @@ foreach(function IN ITEMS malloc calloc realloc aligned_alloc strdup asprintf fr
 endforeach()
 
 # Linked statically, so that allocator.c and disk.c stand between the library and the system.
-ambi_add_suite(runtime ../conformance/fixture.c builds.c cache.c cost.c disk.c elapsed.c exhaustion.c lifetime.c pool.c process.c selection.c support.c
+ambi_add_suite(runtime ../conformance/fixture.c builds.c cache.c copy_threads.c cost.c disk.c elapsed.c exhaustion.c lifetime.c pool.c process.c selection.c support.c
                trace.c variants.c LIBRARIES test-allocator Ambi::ambi-static)
 ambi_add_kernels(test-runtime many.cl EMBED OPTIONS -cl-std=CL2.0)
 target_sources(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/backends/support/os.c")

@@ -61,6 +61,9 @@ Test(selection, a_choice_that_cannot_be_met_is_an_error_that_lists_what_exists) 
     expect_refusal("AMBI_DEVICE", "radeon", AMBI_ERROR_NO_DEVICE, "1  level_zero:1");
     expect_refusal("AMBI_SPIRV", "translate", AMBI_ERROR_UNSUPPORTED, "takes only SPIR-V");
     expect_refusal("AMBI_LOG", "loud", AMBI_ERROR_INVALID_ARGUMENT, "debug");
+    expect_refusal("AMBI_COPY_THREADS", "0", AMBI_ERROR_INVALID_ARGUMENT, "\"0\"; it must be auto or a number from 1");
+    expect_refusal("AMBI_COPY_THREADS", "-2", AMBI_ERROR_INVALID_ARGUMENT, "AMBI_COPY_THREADS is \"-2\"");
+    expect_refusal("AMBI_COPY_THREADS", "4x", AMBI_ERROR_INVALID_ARGUMENT, "AMBI_COPY_THREADS is \"4x\"");
     expect_refusal("AMBI_TRACE", "/no/such/folder/trace", AMBI_ERROR_IO, "AMBI_TRACE: cannot write");
     setenv("AMBI_BACKEND", "opencl", 1);
     expect_refusal("AMBI_DEVICE", "gpu", AMBI_ERROR_NO_DEVICE, "matches no OpenCL device");

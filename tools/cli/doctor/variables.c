@@ -20,6 +20,7 @@ static const char *const settings[] = {
     "AMBI_SPIRV",
     "AMBI_CACHE",
     "AMBI_FUSION",
+    "AMBI_COPY_THREADS",
     "NEOReadDebugKeys",
     "NVIDIA_VISIBLE_DEVICES",
     "OCL_ICD_FILENAMES",
