@@ -46,6 +46,7 @@ typedef struct {
     bool shares_host_memory;
     bool reads_sources_early; /* copy() may read host memory before earlier commands are done */
     bool copies_only_rows;    /* between two windows, copy() takes one row at a time */
+    bool keeps_addresses;     /* what map() gave for allocate() or wrap() stays the memory itself after unmap() */
     bool lacks_windows;       /* window() is not to be used, so every buffer is an allocation of its own */
     uint32_t compute_units;
     uint64_t memory_size;

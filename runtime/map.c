@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { COPY_ALIGNMENT = 128 };
+enum { COPY_ALIGNMENT = 128, MAX_LEFT_OPEN = 64 };
 
 /* A range that the host holds. An object, since queued commands may still use a copy when it is unmapped. */
 struct mapping {
@@ -14,9 +14,10 @@ struct mapping {
     size_t offset; /* in the root */
     size_t size;
     ambi_access access;
-    lane *lane;        /* that it was mapped on */
-    usage arrival;     /* of the command that brings it to the host */
-    bool owns_address; /* it is a copy, to be freed */
+    lane *lane;           /* that it was mapped on */
+    usage arrival;        /* of the command that brings it to the host */
+    bool is_closed_early; /* in the driver */
+    bool owns_address;    /* it is a copy, to be freed */
 };
 
 static void mapping_destroy(object *base) {
@@ -83,11 +84,23 @@ static mapping *forget_address(ambi_buffer *root, const void *address) {
 
 /* ---- Mapping ---- */
 
+static ambi_status unmap_in_place(lane *runner, ambi_buffer *root, const mapping *range) {
+    if (!runner->context->backend->unmap || range->is_closed_early) return AMBI_OK;
+    usage_note(&root->base.usage, lane_begin(runner));
+    return lane_end_unpaced(runner,
+                            BACKEND(runner->context, unmap, runner->queue, root->storage.memory, range->address));
+}
+
 static ambi_status map_in_place(lane *runner, ambi_buffer *root, mapping *range) {
     TRY(buffer_order(root, runner));
     usage_note(&root->base.usage, lane_begin(runner));
-    return lane_end(runner, BACKEND(runner->context, map, runner->queue, root->storage.memory, range->offset,
-                                    range->size, range->access, &range->address));
+    TRY(lane_end(runner, BACKEND(runner->context, map, runner->queue, root->storage.memory, range->offset, range->size,
+                                 range->access, &range->address)));
+    /* Such a driver is slow with many. If this fails, the mapping just stays open. */
+    bool may_close = runner->context->device->facts->keeps_addresses && (root->storage.block || root->wrapped);
+    if (may_close && root->mappings.count > MAX_LEFT_OPEN)
+        range->is_closed_early = unmap_in_place(runner, root, range) == AMBI_OK;
+    return AMBI_OK;
 }
 
 static ambi_status map_a_copy(ambi_queue *queue, ambi_buffer *root, mapping *range, unsigned blocking) {
@@ -180,13 +193,6 @@ ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset
 }
 
 /* ---- Unmapping ---- */
-
-static ambi_status unmap_in_place(lane *runner, ambi_buffer *root, const mapping *range) {
-    if (!runner->context->backend->unmap) return AMBI_OK;
-    usage_note(&root->base.usage, lane_begin(runner));
-    return lane_end_unpaced(runner,
-                            BACKEND(runner->context, unmap, runner->queue, root->storage.memory, range->address));
-}
 
 static ambi_status unmap_a_copy(ambi_queue *queue, ambi_buffer *root, const mapping *range) {
     TRY(usage_wait(queue->base.context, range->arrival));

@@ -73,6 +73,9 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
      * of another sub-buffer could be. */
     device->window_gap = is_old_pocl ? 4096 : 0;
 
+    /* PoCL searches all of a buffer's open mappings to end one. On a CPU they need not stay open. */
+    device->keeps_addresses = driver.kind == SPIRV_DRIVER_POCL && device->type == AMBI_DEVICE_CPU;
+
     /* PoCL 7.1 goes through all the sub-buffers of a buffer when it makes another. */
     device->max_windows = driver.kind == SPIRV_DRIVER_POCL && !is_old_pocl ? 256 : 0;
 }

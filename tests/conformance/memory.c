@@ -156,6 +156,21 @@ Test(memory, hundreds_of_mappings_clash_exactly_where_they_overlap) {
     }
 }
 
+Test(memory, what_is_written_to_hundreds_of_open_mappings_arrives) {
+    enum { COUNT = 200 };
+    ambi_buffer *buffer = filled(new_buffer(AMBI_MEMORY_HOST, sizeof(uint32_t[COUNT])), 1);
+    uint32_t *words[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        OK(ambi_map_async(queue, buffer, 4 * i, 4, AMBI_ACCESS_READ_WRITE, (void **)&words[i]));
+    OK(ambi_queue_finish(queue));
+    for (size_t i = COUNT; i-- > 0;) {
+        *words[i] += 2;
+        OK(ambi_unmap(queue, buffer, words[i]));
+    }
+    OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_1d(COUNT), buffer, 0));
+    expect_all(buffer, 3 * 31);
+}
+
 Test(memory, released_graphs_give_their_buffers_back_at_once) {
     for (uint32_t round = 0; round < 40; round++) {
         ambi_buffer *buffer;
