@@ -36,7 +36,7 @@ Test(builds, a_large_module_is_built_a_kernel_at_a_time_and_has_one_set_of_varia
 Test(builds, asking_for_every_kernel_ends_in_one_build_of_all, .init = open_spied) {
     ambi_module *module = new_module(many_spv, many_spv_size, NULL);
     for (int i = 0; i < MANY; i++) {
-        char name[8];
+        char name[16];
         snprintf(name, sizeof name, "k%02d", i);
         new_kernel(module, name);
     }
