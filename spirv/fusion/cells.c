@@ -58,6 +58,12 @@ void cell_build_store(ir_builder *builder, cell *self, const ir_value *store, ir
     set_flag(builder, self->is_changed, true);
 }
 
+void cell_build_address_veil(ir_builder *builder, const cell *self, ir_value *zero) {
+    ir_value *offset = ir_build_resize(builder, ir_size_type(builder->module), zero, false);
+    ir_value *address = ir_build_load(builder, self->address);
+    ir_build_store(builder, self->address, ir_build_offset(builder, type_of(self), address, offset));
+}
+
 void cell_build_write_back(ir_builder *builder, const cell *self) {
     ir_builder changed = begin_conditional(builder->module, self->is_changed, true);
     ir_value *address = ir_build_load(&changed, self->address);

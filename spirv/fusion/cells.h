@@ -9,6 +9,7 @@
 typedef struct {
     ir_value *value, *address, *is_held, *is_changed;
     uint32_t alignment; /* that every store so far has promised */
+    uint64_t forks;     /* of the paths that the address has taken since it was last veiled */
 } cell;
 
 /* For accesses of this size, at the kernel's start. */
@@ -17,6 +18,9 @@ cell cell_create(ir_builder *entry, const ir_value *access, ir_value *buffer);
 /* What stands for an access. */
 ir_value *cell_build_load(ir_builder *builder, const cell *self, const ir_value *load);
 void cell_build_store(ir_builder *builder, cell *self, const ir_value *store, ir_value *value);
+
+/* Adds an integer to the address that is 0, which the compiler cannot know. */
+void cell_build_address_veil(ir_builder *builder, const cell *self, ir_value *zero);
 
 /* After the last access. */
 void cell_build_write_back(ir_builder *builder, const cell *self);

@@ -22,11 +22,36 @@ static ir_value *make_vector_access_plain(ir_builder *builder, ir_value *access,
     return plain;
 }
 
+/* The only target that leads anywhere, or NULL. */
+static ir_block *find_only_target(const ir_value *branch) {
+    ir_block *found = NULL;
+    for (uint32_t i = 0; i < branch->target_count; i++) {
+        if (branch->targets[i]->first->op == SpvOpUnreachable) continue;
+        if (found && found != branch->targets[i]) return NULL;
+        found = branch->targets[i];
+    }
+    return found;
+}
+
+/* Where a `return` leaves the scope of a variable, clang ends the scope with a switch that often has one way to go. */
+static void straighten_switches(ir_function *flat) {
+    for (uint32_t b = 0; b < flat->blocks.count; b++) {
+        ir_value *branch = flat->blocks.items[b]->last;
+        ir_block *target = branch->op == SpvOpSwitch ? find_only_target(branch) : NULL;
+        if (!target) continue;
+        ir_builder builder = ir_before(branch);
+        ir_build_branch(&builder, target);
+        ir_remove(branch);
+    }
+    ir_order_blocks(flat);
+}
+
 ir_function *fusion_flatten(const ir_kernel *kernel) {
     uint32_t own = ir_count_instructions(kernel->function);
     if (own > FUSION_MAX_KERNEL_INSTRUCTIONS) return NULL;
     ir_function *flat = ir_clone_function(kernel->function);
     if (!ir_inline_calls(flat, FUSION_MAX_KERNEL_INSTRUCTIONS - own)) return NULL;
+    straighten_switches(flat);
     for (int round = 0; round < MAX_ROUNDS; round++) {
         ir_simplify(flat);
         ir_promote_variables(flat);

@@ -130,6 +130,25 @@ static ir_value *pass_argument(merger *state, const recipe_member *member, uint3
     return ir_build_offset(builder, type->element, given, offset);
 }
 
+static bool stores_to(const recipe_member *member, uint32_t number) {
+    for (uint32_t i = 0; i < member->summary->access_count; i++) {
+        if (member->cells[i] == number && member->summary->accesses[i].writes) return true;
+    }
+    return false;
+}
+
+/* A member that may skip its store in several ways hands the cell's address on along each. LLVM 19's vectoriser walks
+ * every combination of those ways, until it meets arithmetic. */
+static void bound_address_paths(merger *state, const recipe_member *member, uint32_t number) {
+    enum { MOST_FORKS = 12 };
+    cell *place = &state->cells[number];
+    if (member->summary->bulk.branches < 2 || !stores_to(member, number)) return;
+    place->forks += member->summary->bulk.branches - 1;
+    if (place->forks < MOST_FORKS) return;
+    cell_build_address_veil(&state->end, place, new_veil(state));
+    place->forks = 0;
+}
+
 static void add_member(merger *state, uint32_t index) {
     const recipe_member *member = &state->recipe->members[index];
     ir_function *body = state->bodies[index];
@@ -146,7 +165,10 @@ static void add_member(merger *state, uint32_t index) {
     }
     ir_build_call(&state->end, body, arguments);
     for (uint32_t number = 1; number <= state->recipe->plan.values_in_registers; number++) {
-        if (state->last_users[number] == index) cell_build_write_back(&state->end, &state->cells[number]);
+        if (state->last_users[number] == index)
+            cell_build_write_back(&state->end, &state->cells[number]);
+        else
+            bound_address_paths(state, member, number);
     }
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 static void queue_chain(ambi_module *module, const stretch *chain, ambi_range range, ambi_buffer *data) {
     for (; chain->kernel; chain++) {
         ambi_kernel *kernel = new_kernel(module, chain->kernel);
-        for (size_t i = 0; i < chain->repeats; i++) OK(AMBI_LAUNCH(queue, kernel, range, data, 3u));
+        for (size_t i = 0; i < chain->repeats; i++) OK(AMBI_LAUNCH(queue, kernel, range, data, (uint32_t)(3 + i)));
     }
 }
 
@@ -56,4 +56,8 @@ Test(bulk, the_users_groups_give_way_unless_a_kernel_sees_them) {
 Test(bulk, loops_are_fused_a_few_at_a_time) {
     cr_expect_leq(expect_same_as_queued((stretch[]){{"looping", 16}, {0}}, 0), 4);
     cr_expect_leq(expect_same_as_queued((stretch[]){{"wide_loop", 8}, {0}}, 0), 4);
+}
+
+Test(bulk, stores_that_branches_may_skip_do_not_stall_the_compiler) {
+    cr_expect_eq(expect_same_as_queued((stretch[]){{"branching", 32}, {0}}, 0), 1);
 }

@@ -1,4 +1,4 @@
-/* Small kernels of which a long chain is too much for one kernel. Each work-item has 16 words. */
+/* Small kernels of which a long chain is too much for one kernel. Each work-item has up to 16 words. */
 
 #define KERNEL(name) kernel void name(global uint *data, uint n)
 #define OWN data[16 * get_global_id(0)]
@@ -25,11 +25,20 @@ KERNEL(wide_loop) {
     vstore16(x, get_global_id(0), data);
 }
 
+KERNEL(guarded) {
+    uint i = get_global_id(0);
+    if (i >= 1000 * n) return;
+    uint x = data[16 * i];
+    data[16 * i] = x * 3 + 1;
+}
+
 KERNEL(branching) {
+    size_t i = get_global_id(0);
+    uint x = data[i];
     if (n & 1)
-        OWN = OWN * 3 + n;
+        data[i] = x * 3 + n;
     else if (n & 2)
-        OWN /= n;
+        data[i] = x / n;
 }
 
 KERNEL(calling) {

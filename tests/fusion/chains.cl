@@ -79,3 +79,9 @@ kernel void split_tail(global float *data, uint first) {
     uint i = get_global_id(0);
     if (i >= first) fract((float)i / 8, data + i);
 }
+
+/* In two dimensions, a work-item reads its own word. */
+kernel void copy_by_dimensions(global uint *data) {
+    size_t i = get_global_id(0);
+    data[get_global_size(0) + 1 + i] = data[i + 2 - get_work_dim()];
+}

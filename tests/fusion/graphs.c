@@ -135,6 +135,15 @@ Test(fusion, unoptimised_structs_helpers_and_loops_keep_their_values) {
     expect_same_as_queued(every_idiom, random_words(false), 1, 4);
 }
 
+static void index_from_the_dimensions(ambi_buffer *data) {
+    OK(AMBI_LAUNCH(queue, kernel("bump"), ambi_range_2d(N / 2, 1), data));
+    OK(AMBI_LAUNCH(queue, kernel("copy_by_dimensions"), ambi_range_2d(N / 2, 1), data));
+}
+
+Test(fusion, a_last_dimension_of_one_work_item_counts) {
+    expect_same_as_queued(index_from_the_dimensions, random_words(false), 1, 1);
+}
+
 /* ---- Limits ---- */
 
 /* Two tables fit in the least that a device allows. Where it allows over 4 KiB, private memory sets the limit. */

@@ -45,6 +45,8 @@ static void expect_split(const char *kernel, bool is_cpu, uint32_t launches, con
 
 Test(bulk, a_chain_is_split_sooner_on_a_cpu) {
     expect_split("straight", true, LENGTH, NULL);
+    expect_split("guarded", true, 64, "loops and branches");
+    expect_split("guarded", false, 128, "loops and branches");
     expect_split("looping", true, 4, "loops and branches");
     expect_split("looping", false, 64, "loops and branches");
     expect_split("branching", true, 32, "loops and branches");
