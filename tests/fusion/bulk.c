@@ -58,6 +58,6 @@ Test(bulk, loops_are_fused_a_few_at_a_time) {
     cr_expect_leq(expect_same_as_queued((stretch[]){{"wide_loop", 8}, {0}}, 0), 4);
 }
 
-Test(bulk, stores_that_branches_may_skip_do_not_stall_the_compiler) {
+Test(bulk, a_long_chain_of_stores_that_branches_may_skip_is_one_kernel) {
     cr_expect_eq(expect_same_as_queued((stretch[]){{"branching", 32}, {0}}, 0), 1);
 }

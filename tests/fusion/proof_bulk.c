@@ -80,3 +80,12 @@ Test(bulk, no_drivers_workaround_is_in_the_fused_module) {
     spirv_output_free(module);
     spirv_plan_free(plan);
 }
+
+/* A veil on an address is the only thing that widens an integer here. */
+Test(bulk, an_address_is_veiled_after_every_twelve_forks) {
+    spirv_plan *plan = plan_chain("branching", "branching", 1, false);
+    spirv_output *module = fuse(plan);
+    cr_expect_eq(count_instructions(module, SpvOpUConvert, 4), (plan->launch_count - 1) / 12);
+    spirv_output_free(module);
+    spirv_plan_free(plan);
+}
