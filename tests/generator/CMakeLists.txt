@@ -9,8 +9,9 @@ add_executable(test-generator batch.c expression.c main.c producer.c source.c)
 target_link_libraries(test-generator PRIVATE ambi-spirv OpenCL PkgConfig::XXHASH)
 target_compile_definitions(test-generator PRIVATE
     LAYER_PATH="$<TARGET_FILE:ambi-cl-layer>" DEFAULT_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/programs"
+    AMBI_COMMAND="$<TARGET_FILE:ambi-command>"
     LLVM_SPIRV="${AMBI_LLVM_SPIRV}" LLVM_SPIRV_CLANG="${AMBI_LLVM_SPIRV_CLANG}" SPIRV_CLANG="${AMBI_SPIRV_CLANG}")
-add_dependencies(test-generator ambi-cl-layer)
+add_dependencies(test-generator ambi-cl-layer ambi-command)
 
 ambi_add_test(generator COMMAND test-generator --kernels 32 --jobs 1)
 

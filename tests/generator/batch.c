@@ -15,7 +15,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { MAX_PLATFORMS = 16, LOG_EXCERPT = 2000, UNOPTIMISED_EVERY = 4 };
+enum { MAX_PLATFORMS = 16, LOG_EXCERPT = 2000 };
 
 /* What a kernel wrote: for each slot, a hash of all work-items' values. */
 typedef struct {
@@ -301,7 +301,7 @@ void check_batch(uint32_t first_seed, unsigned count, const batch_options *optio
     if (options->only_produces || (run_source(b, all) && !options->records)) {
         for (producer which = 0; which < PRODUCER_COUNT; which++) {
             check_producer(b, all, which, true);
-            if (first_seed / BATCH_SIZE % UNOPTIMISED_EVERY == 0) check_producer(b, all, which, false);
+            if (first_seed / BATCH_SIZE % PRODUCER_COUNT == which) check_producer(b, all, which, false);
         }
         for (unsigned i = 0; i < count; i++) {
             report->unproduced += b->lacks_module[i];

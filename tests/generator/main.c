@@ -181,7 +181,7 @@ int main(int argc, char **argv) {
     if (!options.batch.only_produces)
         printf("%u of %u kernels agree on %s: %u runs from SPIR-V, %u failures.\n", total.agreed, options.kernels,
                total.device, total.comparisons, total.failures);
-    printf("A producer gave up at -O2 and was run at -O0 %u times; %u kernels lack a module from one producer.\n",
+    printf("A producer gave up at -O2 and was run through ambi compile %u times; %u kernels lack a module from one producer.\n",
            total.unoptimised, total.unproduced);
     return total.failures == 0 && (total.agreed || options.batch.only_produces) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

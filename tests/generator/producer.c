@@ -57,8 +57,11 @@ static bool succeeds(const char *const *command) {
     return status == 0;
 }
 
-static bool compile(producer which, const char *level, const char *source, const char *module) {
-#define COMMON_OPTIONS "-c", "-cl-std=CL1.2", "-w", "-fno-crash-diagnostics", level, source
+static bool compile(producer which, bool optimises, const char *source, const char *module) {
+    if (!optimises)
+        return succeeds((const char *[]){AMBI_COMMAND, "compile", source, "-o", module, "--producer",
+                                         producer_name(which), "--", "-w", NULL});
+#define COMMON_OPTIONS "-c", "-cl-std=CL1.2", "-w", "-fno-crash-diagnostics", "-O2", source
     if (which == PRODUCER_CLANG)
         return succeeds((const char *[]){SPIRV_CLANG, "--target=spirv64", COMMON_OPTIONS, "-o", module, NULL});
 
@@ -99,18 +102,17 @@ void find_record(const uint32_t *seeds, unsigned count, const char *folder, char
 }
 
 produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, const char *folder) {
-    const char *level = optimises ? "-O2" : "-O0";
     char *text = generate_program(seeds, count);
     char stem[PATH_MAX], source[PATH_MAX], unfinished[PATH_MAX];
     produced_module module = {0};
     find_stem(seeds, count, text, folder, stem);
-    format_path(module.path, "%s-%s%s.spv", stem, producer_name(which), level);
+    format_path(module.path, "%s-%s%s.spv", stem, producer_name(which), optimises ? "-O2" : "");
 
     if (access(module.path, F_OK) != 0) {
         format_path(source, "%s.cl", stem);
         format_path(unfinished, "%s.%d", module.path, (int)getpid());
         write_file(source, text);
-        if (!compile(which, level, source, unfinished)) write_file(unfinished, "");
+        if (!compile(which, optimises, source, unfinished)) write_file(unfinished, "");
         if (rename(unfinished, module.path) != 0) err(EXIT_FAILURE, "writing %s", module.path);
     }
     free(text);

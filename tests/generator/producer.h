@@ -17,7 +17,9 @@ typedef struct {
     size_t size;
 } produced_module;
 
-/* The source and the outcome stay in `folder`, named by their content, and are used again. So a machine without
+/* With `optimises` the producer is run by hand at -O2, and without it through `ambi compile`.
+ *
+ * The source and the outcome stay in `folder`, named by their content, and are used again. So a machine without
  * producers can repeat a run, given the folder. */
 produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, const char *folder);
 
