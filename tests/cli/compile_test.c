@@ -55,6 +55,14 @@ Test(compile, a_makefile_rule_is_written_on_request) {
     expect_text(rule, "headers/base.h");
 }
 
+Test(compile, what_drivers_only_warn_of_is_no_error) {
+    shell(0, "echo 'kernel void answer(global int *p) { const n = 42; global float *f = p; *f = n; }' >lax.cl");
+    for (size_t i = 0; i < 2; i++) {
+        expect_text(shell(0, "ambi compile lax.cl -o out.spv --producer %s", producers[i]).err, "warning");
+        expect_answer("out.spv");
+    }
+}
+
 Test(compile, a_version_that_is_named_is_kept) {
     shell(0, "echo 'kernel void k(global int *p) { *p = ctz(*p); }' >new.cl; ambi compile new.cl -o out.spv");
     expect_refusal(1, "ambi compile new.cl -o out.spv -- -cl-std=CL1.2", "ctz");

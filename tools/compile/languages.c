@@ -18,9 +18,12 @@ static const char *const opencl_c_dialects[] = {"-cl-std=CL1.2 " PORTABLE, "-cl-
                                                 "-cl-std=CL1.2 " PARTIAL, "-cl-std=CL3.0 " PARTIAL, NULL};
 static const char *const opencl_cpp_dialects[] = {"-cl-std=CLC++ " PORTABLE, "-cl-std=CLC++ " PARTIAL, NULL};
 
+/* Newer versions of clang have made errors of these, which the compilers in drivers let pass. */
+#define LENIENT "-Wno-error=incompatible-pointer-types -Wno-error=int-conversion -Wno-error=implicit-int"
+
 /* The first is the default. -fgnu89-inline does for `__inline` what the header does for `inline`. */
 static const language languages[] = {
-    {".cl", "-x cl -cl-kernel-arg-info -fgnu89-inline", "opencl_c.h", opencl_c_dialects},
+    {".cl", "-x cl -cl-kernel-arg-info -fgnu89-inline " LENIENT, "opencl_c.h", opencl_c_dialects},
     {".clcpp", "-x clcpp -cl-kernel-arg-info", "opencl_c.h", opencl_cpp_dialects},
 };
 
