@@ -2,8 +2,9 @@
 add_library(ambi-bench-harness STATIC
     harness/contest.c harness/entry.c harness/host.c harness/session.c harness/statistics.c harness/verify.c
     report/cells.c report/chart.c report/pages.c report/results.c report/table.c
-    runners/ambi.c runners/clblast.c runners/level_zero.c runners/opencl.c runners/runner.c)
-target_link_libraries(ambi-bench-harness PUBLIC Ambi::ambi ambi-tool-support ${CMAKE_DL_LIBS} m)
+    runners/ambi.c runners/clblast.c runners/level_zero.c runners/opencl.c runners/runner.c runners/staged.c
+    runners/team.c)
+target_link_libraries(ambi-bench-harness PUBLIC Ambi::ambi ambi-tool-support Threads::Threads ${CMAKE_DL_LIBS} m)
 include(Programs.cmake)
 
 add_library(ambi-bench-cases STATIC

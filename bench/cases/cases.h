@@ -26,8 +26,9 @@ extern const size_t case_count;
 enum { GROUP = 256, TILE = 16 }; /* as in the kernels */
 
 enum { LAUNCH_EMPTY, LAUNCH_WAIT, LAUNCH_NEW_ARGUMENT };
-enum { ALLOC_ALONE, ALLOC_BESIDE_SMALL, ALLOC_LARGE };
-case_function case_launch, case_alloc, case_graph;
+case_function case_launch, case_alternating_buffers, case_alternating_ranges;
+case_function case_alloc; /* the variant is the size */
+case_function case_graph;
 
 enum { FUSED_SMALL, FUSED_LARGE, FUSED_NOTHING };
 case_function case_fused;
@@ -47,12 +48,12 @@ case_function case_sgemm, case_sgemm_tuned;
 enum { NORMALIZE_LARGE, NORMALIZE_SMALL };
 case_function case_normalize, case_normalize_from_host, case_expression_sum, case_omp;
 
-enum { LOAD_UNTIL_RESULT = 1 << 0, LOAD_WARM_DRIVER = 1 << 1 };
-case_function case_warm_load;
+enum { LOAD_WARM, LOAD_ONE_OF_MANY, LOAD_ALL_OF_FEW, LOAD_ALL_OF_MANY };
+case_function case_load;
 
 case_function case_resident_memory, case_pool_peak;
 
-/* case_warm_load() starts this program again with LOAD_CHILD_FLAG as its first argument; this is that child's main. */
+/* case_load() starts this program again with LOAD_CHILD_FLAG as its first argument; this is that child's main. */
 #define LOAD_CHILD_FLAG "--time-one-load"
 int load_child_main(int argc, char **argv);
 

@@ -26,13 +26,14 @@ static void run_or_evaluate(entry *self, size_t repeats, ambi_status (*evaluate)
     entry_run_calls(self, repeats);
 }
 
-static void race_three(contest *race, session *place, const job *by_hand, const call *in_viennacl) {
+static void run_race(contest *race, session *place, const job *by_hand, const call *in_viennacl, bool transfers) {
     job for_ambi = *by_hand, for_viennacl = *by_hand;
     for_ambi.call_count = 0;
     for_viennacl.calls = in_viennacl;
     for_viennacl.call_count = 1;
     contest_add_ambi(race, place, &for_ambi);
     contest_add_baseline(race, place, RUNNER_NATIVE, by_hand, NULL);
+    if (transfers) contest_add_baseline(race, place, RUNNER_STAGED, by_hand, NULL);
     contest_add_baseline(race, place, RUNNER_VIENNACL, &for_viennacl, NULL);
     contest_run(race, place);
 }
@@ -79,7 +80,7 @@ void case_normalize(session *place, size_t variant) {
     race.expected = plan_normalize(place, count, &task, &work);
     race.tolerance = DIVISION_ERROR;
     contest_describe(&race, "%zu floats", count);
-    race_three(&race, place, &task, &work);
+    run_race(&race, place, &task, &work, false);
 }
 
 /* ---- The same, from host arrays to a host array. The baselines keep their buffers between repeats. ---- */
@@ -125,7 +126,7 @@ static void check_host_result(entry *self, void *on_device) {
 
 void case_normalize_from_host(session *place, size_t variant) {
     (void)variant;
-    enum { ENTRIES = 3 };
+    enum { ENTRIES = 4 };
     size_t count = session_choose(place, 64 * KiB, 4 * MiB, 16 * MiB), size = ENTRIES * count * sizeof(float);
     job task;
     call work;
@@ -135,7 +136,7 @@ void case_normalize_from_host(session *place, size_t variant) {
     arrays.results = memset(arena_allocate(&place->arena, size), POISON, size);
     race.shared = &arrays;
     contest_describe(&race, "%zu floats", count);
-    race_three(&race, place, &task, &work);
+    run_race(&race, place, &task, &work, true);
 }
 
 /* ---- A reduction ---- */
@@ -177,5 +178,5 @@ void case_expression_sum(session *place, size_t variant) {
     contest race = {
         .unit = UNIT_GIGABYTES, .work = 2 * (double)size, .run = run_sum, .expected = &expected, .tolerance = 1e-6};
     contest_describe(&race, "%zu floats", count);
-    race_three(&race, place, &task, &in_viennacl);
+    run_race(&race, place, &task, &in_viennacl, false);
 }

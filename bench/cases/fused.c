@@ -12,7 +12,6 @@ static const float parameter = 0.625f;
 
 static float apply_stages(float x, size_t count) {
     const float a = parameter;
-#define APPLY_STAGE(number, formula) x = (number) < count ? (formula) : x;
     STAGES(APPLY_STAGE)
     return x;
 }
@@ -57,11 +56,17 @@ void case_fused(session *place, size_t variant) {
     job task = {PROGRAM_FUSED, {{size, NULL}, {size, NULL}, {size, input}}, chain, stages, .as_graph = true};
     job unfused = task;
     unfused.as_graph = false;
+    char name[32];
+    snprintf(name, sizeof name, "chain_%zu", stages);
+    call whole = {name, grouped_1d(count, GROUP),
+                  .args = {buffer_at(0), buffer_at(1), ambi_arg_float(parameter), uint_arg(count)}};
+    job fused_by_hand = {PROGRAM_FUSED, {{size, NULL}, {size, input}}, &whole, .call_count = 1};
 
     contest race = {.unit = UNIT_MICROSECONDS, .work = 1, .run = run_chain, .expected = expected, .tolerance = 1e-4};
     contest_describe(&race, "%zu over %zu %s", stages, count / (count < MiB ? KiB : MiB), count < MiB ? "Ki" : "Mi");
     contest_add_ambi(&race, place, &task);
     contest_add_baseline(&race, place, RUNNER_NATIVE, &task, NULL);
+    if (variant != FUSED_NOTHING) contest_add_variant(&race, place, RUNNER_NATIVE, &fused_by_hand, "fused");
     contest_add_baseline(&race, place, RUNNER_CUDA, &task, "CUDA graph");
     contest_add_baseline(&race, place, RUNNER_AMBI, &unfused, "fusion off");
     contest_run(&race, place);

@@ -67,6 +67,66 @@ void case_launch(session *place, size_t variant) {
     run_against_native_and_cuda(&race, place, &task, NULL);
 }
 
+/* ---- One kernel object, launched in two ways in turn. A baseline sets only the arguments that change. ---- */
+
+static void launch_on_alternating_buffers(entry *self, size_t repeats) {
+    for (size_t run = self->runs; run < self->runs + repeats; run++) {
+        entry_set_arg(self, 0, 0, ambi_arg_buffer(self->buffers[1 - run % 2]));
+        entry_set_arg(self, 0, 1, ambi_arg_buffer(self->buffers[run % 2]));
+        self->runner->ops->launch(self->runner, self->calls);
+    }
+    self->runner->ops->finish(self->runner);
+}
+
+/* Each launch swaps neighbours and turns x into 3x + 1. The last may have written either buffer. */
+static void check_alternating_buffers(entry *self, void *result) {
+    uint32_t factor = 1, addend = 0, expected[GROUP];
+    for (size_t run = 0; run < self->runs; run++) {
+        factor *= 3;
+        addend = addend * 3 + 1;
+    }
+    const uint32_t *input = self->job->buffers[0].contents;
+    for (size_t i = 0; i < GROUP; i++) expected[i] = input[i ^ self->runs % 2] * factor + addend;
+    self->runner->ops->read(self->runner, self->buffers[self->runs % 2], result, sizeof expected);
+    verify_words(self->runner, result, expected, GROUP);
+}
+
+void case_alternating_buffers(session *place, size_t variant) {
+    (void)variant;
+    size_t size = GROUP * sizeof(uint32_t);
+    call step = {"advance", grouped_1d(GROUP, GROUP), .args = {buffer_at(1), buffer_at(0), uint_arg(1)}};
+    job task = {PROGRAM_OVERHEADS, {{size, random_bytes(&place->arena, size)}, {size, NULL}}, &step, .call_count = 1};
+    contest race = {"256 work-items", UNIT_MICROSECONDS, 1, .run = launch_on_alternating_buffers,
+                    .check = check_alternating_buffers};
+    run_against_native_and_cuda(&race, place, &task, NULL);
+}
+
+enum { WIDER_RANGE = 2 * GROUP };
+
+static void launch_in_alternating_ranges(entry *self, size_t repeats) {
+    for (size_t run = self->runs; run < self->runs + repeats; run++) {
+        self->calls->range.global[0] = run % 2 ? WIDER_RANGE : GROUP;
+        self->runner->ops->launch(self->runner, self->calls);
+    }
+    self->runner->ops->finish(self->runner);
+}
+
+static void check_alternating_ranges(entry *self, void *result) {
+    uint32_t expected[WIDER_RANGE];
+    for (size_t i = 0; i < WIDER_RANGE; i++) expected[i] = (uint32_t)(i < GROUP ? self->runs : self->runs / 2);
+    verify_words(self->runner, result, expected, WIDER_RANGE);
+}
+
+void case_alternating_ranges(session *place, size_t variant) {
+    (void)variant;
+    static const uint32_t zeros[WIDER_RANGE];
+    call count = {"count_visits", grouped_1d(GROUP, GROUP), .args = {buffer_at(0)}};
+    job task = {PROGRAM_OVERHEADS, {{sizeof zeros, zeros}}, &count, .call_count = 1};
+    contest race = {"256 and 512", UNIT_MICROSECONDS, 1, .run = launch_in_alternating_ranges,
+                    .check = check_alternating_ranges};
+    run_against_native_and_cuda(&race, place, &task, NULL);
+}
+
 /* ---- A temporary buffer for each launch ---- */
 
 static void allocate_launch_release(entry *self, size_t repeats) {
@@ -82,19 +142,23 @@ static void allocate_launch_release(entry *self, size_t repeats) {
     user->ops->finish(user);
 }
 
-/* NVIDIA's driver carves small buffers from larger pieces, and frees a piece once it is empty. It is at its best when
- * another small buffer, here the one with the count, keeps the piece alive. */
-void case_alloc(session *place, size_t variant) {
+/* A job with a second buffer keeps that as its scratch memory. */
+static void run_with_scratch(entry *self, size_t repeats) {
+    (self->buffers[1] ? entry_run_calls : allocate_launch_release)(self, repeats);
+}
+
+void case_alloc(session *place, size_t size) {
     enum { PAGES_PER_GROUP = 128 };
-    size_t size = variant == ALLOC_LARGE ? 16 * MiB : 512 * KiB;
-    size_t count_size = variant == ALLOC_BESIDE_SMALL ? sizeof zero : 4 * MiB;
-    const void *zeros = memset(arena_allocate(&place->arena, count_size), 0, count_size);
     call touch = {"touch_pages", grouped_1d(size / PAGE_SIZE, PAGES_PER_GROUP), .args = {buffer_at(1), buffer_at(0)}};
-    job task = {PROGRAM_OVERHEADS, {{count_size, zeros}}, .calls = &touch, .call_count = 1};
-    contest race = {.unit = UNIT_MICROSECONDS, .work = 1, .run = allocate_launch_release};
-    race.check = check_one_for_each_run;
+    job task = {PROGRAM_OVERHEADS, {{sizeof zero, &zero}}, .calls = &touch, .call_count = 1}, reusing = task;
+    reusing.buffers[1].size = size;
+    contest race = {.unit = UNIT_MICROSECONDS, .work = 1, .run = run_with_scratch, .check = check_one_for_each_run};
     contest_describe(&race, "%zu KiB", size / KiB);
-    run_against_native_and_cuda(&race, place, &task, "cudaMallocAsync");
+    contest_add_ambi(&race, place, &task);
+    contest_add_baseline(&race, place, RUNNER_NATIVE, &task, NULL);
+    contest_add_variant(&race, place, RUNNER_NATIVE, &reusing, "reused");
+    contest_add_baseline(&race, place, RUNNER_CUDA, &task, "cudaMallocAsync");
+    contest_run(&race, place);
 }
 
 /* ---- A recorded chain of dependent kernels; the figure is for one kernel ---- */

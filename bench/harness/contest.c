@@ -48,6 +48,15 @@ void contest_add_baseline(contest *self, session *place, runner_role role, const
     if (user) add_entry(self, user, task)->baseline_name = name ? name : user->ops->name;
 }
 
+entry *contest_add_variant(contest *self, session *place, runner_role role, const job *task, const char *way) {
+    enum { NAME_SIZE = 64 };
+    entry *added = add_entry(self, session_runner(place, role), task);
+    char *name = arena_allocate(&place->arena, NAME_SIZE);
+    snprintf(name, NAME_SIZE, "%s, %s", added->runner->ops->name, way);
+    added->baseline_name = name;
+    return added;
+}
+
 /* ---- Timing ---- */
 
 static double seconds_to_sample(const session *place) {

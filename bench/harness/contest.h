@@ -5,7 +5,7 @@
 #include "bench/harness/entry.h"
 #include "bench/harness/session.h"
 
-enum { MAX_ENTRIES = MAX_PRODUCERS + 3 };
+enum { MAX_ENTRIES = MAX_PRODUCERS + 4 };
 
 /* What a figure counts. `work` is in launches or loads, bytes, and floating-point operations. */
 typedef enum { UNIT_MICROSECONDS, UNIT_MILLISECONDS, UNIT_GIGABYTES, UNIT_GIGAFLOPS } figure_unit;
@@ -40,6 +40,9 @@ void contest_add_ambi(contest *self, session *place, const job *task);
 
 /* Does nothing if the session has no such runner. A NULL name is the runner's own. */
 void contest_add_baseline(contest *self, session *place, runner_role role, const job *task, const char *name);
+
+/* Enters the runner doing the work in another way, under a name such as "OpenCL, pinned". The runner must exist. */
+entry *contest_add_variant(contest *self, session *place, runner_role role, const job *task, const char *way);
 
 void contest_run(contest *self, session *place);
 

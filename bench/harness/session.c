@@ -10,7 +10,8 @@ const char *const summary_names[SUMMARY_COUNT] = {"workloads-mean", "workloads-w
 static const runner_ops *ops_for(session *self, runner_role role) {
     bool is_opencl = self->device->backend == AMBI_BACKEND_OPENCL;
     if (role == RUNNER_AMBI) return &ambi_runner;
-    if (role == RUNNER_NATIVE) return is_opencl ? &opencl_runner : &level_zero_runner;
+    if (role == RUNNER_NATIVE) return native_runner(self->device);
+    if (role == RUNNER_STAGED) return is_opencl ? staged_runner() : NULL;
     /* CLBlast spends longer compiling its kernels than a whole quick run takes. */
     if (role == RUNNER_CLBLAST) return is_opencl && self->scale != SCALE_SMALL ? clblast_runner() : NULL;
 

@@ -9,6 +9,7 @@
 typedef enum {
     RUNNER_AMBI,
     RUNNER_NATIVE, /* the API under the device's backend */
+    RUNNER_STAGED, /* OpenCL, with transfers staged by hand */
     RUNNER_CLBLAST,
     RUNNER_VIENNACL,
     RUNNER_CUDA,

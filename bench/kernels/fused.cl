@@ -37,6 +37,9 @@
     X(31, x * 1.25f - a)
 /* clang-format on */
 
+/* With STAGES(), takes `x` through the first `count` stages. */
+#define APPLY_STAGE(number, formula) x = (number) < count ? (formula) : x;
+
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 #define STAGE_KERNEL(number, formula)                                                                                  \
     kernel void stage_##number(global float *out, global const float *in, float a, int n) {                            \
@@ -46,4 +49,17 @@
         out[i] = formula;                                                                                              \
     }
 STAGES(STAGE_KERNEL)
+
+/* A whole chain fused by hand, which stores nothing but its end. */
+#define CHAIN_KERNEL(length)                                                                                           \
+    kernel void chain_##length(global float *out, global const float *in, float a, int n) {                            \
+        const int count = length, i = get_global_id(0);                                                                \
+        if (i >= n) return;                                                                                            \
+        float x = in[i];                                                                                               \
+        STAGES(APPLY_STAGE)                                                                                            \
+        out[i] = x;                                                                                                    \
+    }
+CHAIN_KERNEL(4)
+CHAIN_KERNEL(8)
+CHAIN_KERNEL(32)
 #endif

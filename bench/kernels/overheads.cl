@@ -17,3 +17,8 @@ kernel void advance(global uint *next, global const uint *last, uint link) {
     size_t i = get_global_id(0);
     next[i] = last[i ^ 1] * 3 + link;
 }
+
+/* Shows which ranges it was launched in. */
+kernel void count_visits(global uint *visits) {
+    visits[get_global_id(0)]++;
+}

@@ -6,7 +6,7 @@
 const column columns[CELL_COUNT] = {
     [CELL_NAME] = {"case", -31},      [CELL_SIZE] = {"size", -16},
     [CELL_VALUE] = {"Ambi", 7},       [CELL_UNIT] = {"", -7},
-    [CELL_SPREAD] = {"spread", 6},    [CELL_BASELINE_NAME] = {"baseline", -17},
+    [CELL_SPREAD] = {"spread", 6},    [CELL_BASELINE_NAME] = {"baseline", -18},
     [CELL_BASELINE] = {"", 7},        [CELL_BASELINE_SPREAD] = {"spread", 6},
     [CELL_SPEEDUP] = {"speed-up", 8}, [CELL_CHECK] = {"check", 6},
     [CELL_CHANGE] = {"vs old", 7},

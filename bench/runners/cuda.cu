@@ -39,6 +39,10 @@ __global__ void advance(unsigned *next, const unsigned *last, unsigned link) {
     next[i] = last[i ^ 1] * 3 + link;
 }
 
+__global__ void count_visits(unsigned *visits) {
+    visits[blockIdx.x * blockDim.x + threadIdx.x]++;
+}
+
 /* ---- The kernels of fused.cl ---- */
 
 #define STAGE_KERNEL(number, formula)                                                                                  \
@@ -95,6 +99,7 @@ struct routine {
 routine routines[] = {{"tally", launch_kernel<tally>},
                       {"touch_pages", launch_kernel<touch_pages>},
                       {"advance", launch_kernel<advance>},
+                      {"count_visits", launch_kernel<count_visits>},
                       {"sgemm", sgemm},
                       {"sum", sum},
                       STAGES(STAGE_ROUTINE)};

@@ -17,8 +17,8 @@ enum { QUEUE_FLAG_IN_ORDER = 2, FIRST_IN_ORDER_BUILD = 32149, INTEL_VENDOR_ID = 
     X(zeDeviceGetCommandQueueGroupProperties) X(zeDeviceGetProperties) X(zeDriverGet) X(zeDriverGetProperties) \
     X(zeEventCreate) X(zeEventDestroy) X(zeEventHostReset) X(zeEventHostSynchronize) X(zeEventPoolCreate) \
     X(zeEventPoolDestroy) X(zeInit) X(zeKernelCreate) X(zeKernelDestroy) X(zeKernelSetArgumentValue) \
-    X(zeKernelSetGroupSize) X(zeKernelSuggestGroupSize) X(zeMemAllocDevice) X(zeMemFree) X(zeModuleCreate) \
-    X(zeModuleDestroy)
+    X(zeKernelSetGroupSize) X(zeKernelSuggestGroupSize) X(zeMemAllocDevice) X(zeMemAllocHost) X(zeMemFree) \
+    X(zeModuleCreate) X(zeModuleDestroy)
 /* clang-format on */
 
 typedef struct {
@@ -167,6 +167,17 @@ static void release(runner *base, void *buffer) {
     TRY(zeMemFree, self->context, buffer);
 }
 
+static pinned_memory pin(runner *base, size_t size) {
+    level_zero_state *self = state_of(base);
+    ze_host_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+    void *host;
+    return (pinned_memory){.host = TRY(zeMemAllocHost, self->context, &desc, size, 64, &host) ? host : NULL};
+}
+
+static void unpin(runner *base, pinned_memory memory) {
+    if (memory.host) release(base, memory.host);
+}
+
 static void copy_and_wait(level_zero_state *self, void *destination, const void *source, size_t size) {
     keep_order(self);
     if (TRY(zeCommandListAppendMemoryCopy, self->list, destination, source, size, self->done, 0, NULL))
@@ -286,6 +297,8 @@ const runner_ops level_zero_runner = {
     .release = release,
     .write = write_buffer,
     .read = read_buffer,
+    .pin = pin,
+    .unpin = unpin,
     .load = load,
     .unload = unload,
     .bind = bind_call,

@@ -3,8 +3,6 @@
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64, TEXT_SIZE = 16384 };
 
-#define TRY(function, ...) runner_check(base, #function, opencl_of(base)->function(__VA_ARGS__))
-
 static bool find_device(opencl_state *self) {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
@@ -74,6 +72,25 @@ static void read_buffer(runner *base, void *buffer, void *destination, size_t si
     if (!blocking) finish(base);
 }
 
+/* OpenCL has no call for this, but drivers pin the mapping of such a buffer. */
+static pinned_memory pin(runner *base, size_t size) {
+    opencl_state *self = opencl_of(base);
+    cl_int code;
+    cl_mem buffer = self->clCreateBuffer(self->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
+    if (!runner_check(base, "clCreateBuffer", code)) return (pinned_memory){0};
+    void *host = self->clEnqueueMapBuffer(self->queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL,
+                                          NULL, &code);
+    runner_check(base, "clEnqueueMapBuffer", code);
+    return (pinned_memory){host, buffer};
+}
+
+static void unpin(runner *base, pinned_memory memory) {
+    if (!memory.handle) return;
+    if (memory.host) TRY(clEnqueueUnmapMemObject, opencl_of(base)->queue, memory.handle, memory.host, 0, NULL, NULL);
+    finish(base);
+    release(base, memory.handle);
+}
+
 static const char *build_options(opencl_state *self, const program *code) {
     char text[TEXT_SIZE] = "";
     self->clGetDeviceInfo(self->device, CL_DEVICE_EXTENSIONS, sizeof text - 1, text, NULL);
@@ -138,6 +155,8 @@ const runner_ops opencl_runner = {
     .release = release,
     .write = write_buffer,
     .read = read_buffer,
+    .pin = pin,
+    .unpin = unpin,
     .load = load,
     .unload = unload,
     .bind = bind_call,

@@ -17,6 +17,9 @@ typedef enum {
     PROGRAM_REDUCTION_SUB_GROUPS,
     PROGRAM_SGEMM,
     PROGRAM_EXPRESSIONS,
+    PROGRAM_LOAD_1, /* with that many kernels */
+    PROGRAM_LOAD_5,
+    PROGRAM_LOAD_100,
     PROGRAM_COUNT
 } program_id;
 

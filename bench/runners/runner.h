@@ -28,10 +28,15 @@ typedef struct {
 /* Choices that a careful programmer would settle by trying both. The harness does so for each baseline. */
 typedef enum {
     STYLE_PLAIN, /* blocking transfers; the driver picks group sizes */
-    STYLE_TUNED, /* queued transfers and a wait; groups of TUNED_GROUP_SIZE */
+    STYLE_TUNED, /* queued transfers and a wait, in more chunks if staged; groups of TUNED_GROUP_SIZE */
     STYLE_COUNT
 } runner_style;
 enum { TUNED_GROUP_SIZE = 256 };
+
+typedef struct {
+    void *host;
+    void *handle; /* the runner's */
+} pinned_memory;
 
 typedef struct runner runner;
 
@@ -45,9 +50,13 @@ typedef struct {
 
     void *(*allocate)(runner *base, size_t size);
     void (*release)(runner *base, void *buffer); /* queued work may still use it */
-    /* Both take ordinary host memory, and return when the data has arrived. */
+    /* Both take any host memory, and return when the data has arrived. */
     void (*write)(runner *base, void *buffer, const void *source, size_t size);
     void (*read)(runner *base, void *buffer, void *destination, size_t size);
+
+    /* Host memory that the device can reach without the driver's copy. Only the native runners have these. */
+    pinned_memory (*pin)(runner *base, size_t size);
+    void (*unpin)(runner *base, pinned_memory memory); /* also after pin() has failed */
 
     /* NULL for a library, which has its code built in. */
     void *(*load)(runner *base, const program *code, size_t producer);
@@ -99,6 +108,12 @@ extern const runner_ops ambi_runner;
 extern const runner_ops opencl_runner;
 extern const runner_ops level_zero_runner;
 const runner_ops *clblast_runner(void);
+const runner_ops *staged_runner(void);
+
+/* The API under the device's backend. */
+static inline const runner_ops *native_runner(const ambi_device_info *device) {
+    return device->backend == AMBI_BACKEND_OPENCL ? &opencl_runner : &level_zero_runner;
+}
 
 /* From plug-ins. If one does not load: NULL, and `reason` says why. */
 const runner_ops *viennacl_runner(const char **reason);

@@ -6,7 +6,7 @@
 
 /* These open Ambi for themselves, so a fake runner cannot reach them. */
 static bool needs_a_device(const bench_case *test) {
-    return test->run == case_warm_load || test->run == case_resident_memory || test->run == case_pool_peak;
+    return test->run == case_load || test->run == case_resident_memory || test->run == case_pool_peak;
 }
 
 Test(cases, notice_launches_that_do_nothing_and_transfers_that_lose_a_byte) {
@@ -64,6 +64,40 @@ static size_t failures_of(case_function *run, void (*kernel)(runner *, const cal
 Test(cases, sgemm_notices_one_element_that_is_slightly_off) {
     cr_expect_eq(failures_of(case_sgemm, multiply, false), 0);
     cr_expect_eq(failures_of(case_sgemm, multiply, true), 1);
+}
+
+/* With a mistake, the runner that goes first keeps the buffers and the range of its first launch. */
+static call as_launched(const runner *base, const call *work) {
+    static call first;
+    static const runner *mistaken;
+    if (makes_a_mistake && !mistaken) {
+        first = *work;
+        mistaken = base;
+    }
+    return base == mistaken ? first : *work;
+}
+
+static void advance(runner *base, const call *work) {
+    call used = as_launched(base, work);
+    uint32_t *next = pointer_at(&used, 0);
+    const uint32_t *last = pointer_at(&used, 1);
+    for (size_t i = 0; i < used.range.global[0]; i++) next[i] = last[i ^ 1] * 3 + (uint32_t)used.args[2].as.bits;
+}
+
+static void count_visits(runner *base, const call *work) {
+    call used = as_launched(base, work);
+    uint32_t *visits = pointer_at(&used, 0);
+    for (size_t i = 0; i < used.range.global[0]; i++) visits[i]++;
+}
+
+Test(cases, alternating_buffers_notices_arguments_that_stay) {
+    cr_expect_eq(failures_of(case_alternating_buffers, advance, false), 0);
+    cr_expect_eq(failures_of(case_alternating_buffers, advance, true), 1);
+}
+
+Test(cases, alternating_ranges_notices_a_range_that_stays) {
+    cr_expect_eq(failures_of(case_alternating_ranges, count_visits, false), 0);
+    cr_expect_eq(failures_of(case_alternating_ranges, count_visits, true), 1);
 }
 
 Test(cases, prime_size_notices_one_work_item_too_many) {

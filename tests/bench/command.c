@@ -30,7 +30,7 @@ static void enter_folder(void) {
 }
 
 static void remove_folder(void) {
-    shell("rm -f ./*.json ./*.html ./*.svg");
+    shell("rm -rf ./*.json ./*.html ./*.svg README.md docs");
     rmdir(folder);
 }
 
@@ -44,12 +44,13 @@ Test(command, json_goes_to_standard_output_with_its_fields) {
     const char *name, *backend, *device, *unit;
     int format, simulated, verified;
     double value, baseline, speedup;
-    cr_assert_eq(json_unpack(rows, "[{s:i s:s s:s s:s s:b s:f s:s s:f s:f s:b}!]", "format", &format, "name", &name,
+    cr_assert_eq(json_unpack(rows, "[{s:i s:s s:s s:s s:b s:f s:s s:f s:f s:b}]", "format", &format, "name", &name,
                              "backend", &backend, "device", &device, "simulated", &simulated, "value", &value, "unit",
                              &unit, "baseline", &baseline, "speedup", &speedup, "verified", &verified),
                  0, "%s", output);
     cr_expect(format == 1 && verified && !simulated);
     cr_expect_str_eq(name, "transfer-write-4B");
+    cr_expect_eq(json_array_size(rows), 3); /* plain, staged and pinned */
     cr_expect_str_eq(backend, "opencl");
     cr_expect_str_eq(unit, "us");
     cr_expect_float_eq(speedup * value / baseline, 1, 1e-4);
@@ -141,6 +142,33 @@ Test(command, an_empty_run_is_a_failure) {
 
 Test(command, a_comparison_with_nothing_in_common_says_so) {
     expect_outcome("echo '[]' >a.json; " ONE_CASE " --compare a.json", 0, "a.json has no figure");
+}
+
+#define FIGURES "'" FIGURES_SCRIPT "' '" BENCH_PROGRAM "' ."
+#define CHANGE_RUN(change) "jq '" change "' run.json >docs/results/gpu/run.json; "
+
+static void make_pages(void) {
+    cr_assert_eq(shell("block() { printf 'Before\\n<!-- figures: %s -->\\nold\\n<!-- end -->\\nAfter\\n' $1; }; "
+                       "mkdir -p docs/results/gpu; block summary >README.md; block transfer >docs/benchmarks.md; " //
+                       ONE_CASE " --json run.json"),
+                 0, "%s", output);
+    cr_assert_eq(shell(CHANGE_RUN(
+                     "map(.value = 123.4) | .[0].speedup = 12.34 | .[1].speedup = 1 | .[2].speedup = 0.046") FIGURES),
+                 0, "%s", output);
+}
+
+Test(command, pages_are_made_from_runs_and_checked_against_them) {
+    make_pages();
+    expect_outcome("cat README.md", 0, "| Write 4 bytes | 123 µs | 12.3 | 1.00 (staged), 0.05 (pinned) |  |\n");
+    expect_outcome("cat docs/benchmarks.md", 0, "% | 12.3 | 1.00 | 0.05 |\n\n<!-- end -->\nAfter\n");
+    expect_outcome("cat docs/benchmarks.svg", 0, ">0.05\u00d7</text>");
+    cr_expect_eq(shell(FIGURES " --check"), 0, "%s", output);
+    expect_outcome("sed -i s/0.05/0.95/ README.md; " FIGURES " --check", 1, "README.md disagrees");
+    expect_outcome(CHANGE_RUN(".[2].speedup = 7") FIGURES " --check", 1, "docs/benchmarks.md disagrees");
+    cr_expect_not_null(strstr(output, "docs/benchmarks.svg disagrees"));
+    expect_outcome(CHANGE_RUN(".[1].verified = false") FIGURES, 1, "has failed");
+    expect_outcome(CHANGE_RUN(".[1].device = \"Other\"") FIGURES, 1, "several devices");
+    expect_outcome(CHANGE_RUN(".[1].name = \"new\"") FIGURES, 1, "docs/benchmarks.md has no block for new");
 }
 
 Test(command, a_signal_leaves_no_temporary_folder) {

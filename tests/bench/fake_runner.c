@@ -27,6 +27,14 @@ static void read_buffer(runner *base, void *buffer, void *destination, size_t si
     memcpy(destination, buffer, size - fake_of(base)->bytes_lost);
 }
 
+static pinned_memory pin(runner *base, size_t size) {
+    return (pinned_memory){.host = allocate(base, size)};
+}
+
+static void unpin(runner *base, pinned_memory memory) {
+    release(base, memory.host);
+}
+
 static void bind_call(runner *base, void *module, call *work) {
     (void)base, (void)module, (void)work;
 }
@@ -46,6 +54,8 @@ static const runner_ops fake_ops = {
     .release = release,
     .write = write_buffer,
     .read = read_buffer,
+    .pin = pin,
+    .unpin = unpin,
     .bind = bind_call,
     .launch = launch,
     .finish = finish,
