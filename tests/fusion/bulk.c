@@ -47,7 +47,8 @@ Test(bulk, private_arrays_are_fused_in_groups_that_fit_the_stack) {
 }
 
 Test(bulk, the_users_groups_give_way_unless_a_kernel_sees_them) {
-    size_t largest = device->max_group_size;
+    size_t largest;
+    OK(ambi_kernel_get_max_group_size(new_kernel(new_module(bulky_spv, bulky_spv_size, NULL), "grouped"), &largest));
     cr_expect_eq(expect_same_as_queued((stretch[]){{"tabulating", 3}, {0}}, largest), 1);
     size_t count = expect_same_as_queued((stretch[]){{"grouped", 1}, {"tabulating", 3}, {0}}, largest);
     cr_expect_leq(count, 2);

@@ -29,6 +29,8 @@ add_kernels_by_hand(spirv-test-support kernels/lanes.cl PRODUCER llvm-spirv SUFF
 
 ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limits.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
                pure/robustness.c LIBRARIES spirv-test-support)
+ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER llvm-spirv)
+ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER clang SUFFIX _clang)
 ambi_add_kernels(test-spirv ../level_zero/awkward.spvasm EMBED)
 add_kernels_by_hand(test-spirv ../conformance/values.cl PRODUCER clang SUFFIX _clang_O2 OPTIONS -O2)
 target_link_options(test-spirv PRIVATE -Wl,--wrap=calloc)

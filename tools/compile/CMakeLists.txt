@@ -1,4 +1,4 @@
-set(sources basics.c compile.c disguise.c host.c languages.c producers.c)
+set(sources basics.c compile.c disguise.c host.c languages.c loop_hints.c producers.c)
 
 add_library(ambi-compiler STATIC EXCLUDE_FROM_ALL ${sources})
 

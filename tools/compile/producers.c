@@ -1,4 +1,5 @@
 #include "tools/compile/producers.h"
+#include "tools/compile/loop_hints.h"
 
 #include "tools/compile/disguise.h"
 
@@ -164,6 +165,7 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
     /* clang can write a list of constructors that it cannot read. It becomes a comment: Ambi finds them by name. */
     char *constructors = strstr(code->data, "\n@llvm.global_ctors = ");
     if (constructors) constructors[1] = ';';
+    keep_loop_hints(code);
     return compile_ir(tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"),
                       options);
 }

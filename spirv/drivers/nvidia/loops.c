@@ -4,51 +4,54 @@
 
 enum { LEAST_TRIPS = 128, MOST_UNROLLED_INSTRUCTIONS = 512, LARGEST_FACTOR = 16, DRIVERS_FACTOR = 4 };
 
-/* Of a loop of one block that counts up to a constant, to within one; otherwise 0. */
-static uint64_t count_trips(const ir_block *loop) {
-    const ir_value *test = loop->last->operands[0];
+/* Of a loop whose test counts up to a constant, to within one; otherwise 0. */
+static uint64_t count_trips(const ir_block *header, const ir_value *test) {
     if (test->operand_count != 2 || test->operands[1]->op != SpvOpConstant) return 0;
     const ir_value *counter = test->operands[0]->op == SpvOpIAdd ? test->operands[0]->operands[0] : test->operands[0];
-    if (counter->op != SpvOpPhi || counter->block != loop || counter->operand_count != 2) return 0;
-    bool enters_first = counter->targets[0] != loop;
+    if (counter->op != SpvOpPhi || counter->block != header || counter->operand_count != 2) return 0;
+    bool enters_first = !ir_is_way_back(counter->targets[0], header);
     const ir_value *start = counter->operands[!enters_first], *next = counter->operands[enters_first];
     if (start->op != SpvOpConstant || next->op != SpvOpIAdd || next->operands[0] != counter ||
         next->operands[1]->op != SpvOpConstant)
         return 0;
     uint64_t step = next->operands[1]->literal, end = test->operands[1]->literal;
-    return step && end > start->literal ? (end - start->literal) / step + (test->operands[0] == counter) : 0;
+    bool runs_at_end = test->operands[0] == counter && test->block == counter->targets[enters_first];
+    return step && end > start->literal ? (end - start->literal) / step + runs_at_end : 0;
 }
 
-/* The instructions of a block that only computes on a tile of local memory; otherwise 0. */
-static uint32_t measure_tile_loop(const ir_block *loop) {
+/* The instructions of a loop that only computes on a tile of local memory, with no branch but its test; otherwise 0. */
+static uint32_t measure_tile_loop(const ir_block *header, const ir_block *latch) {
     uint32_t size = 0;
     bool reads_tile = false;
-    for (const ir_value *at = loop->first; at != loop->last; at = at->next, size++) {
-        if (at->op == SpvOpLoad && ir_points_to(at->operands[0]->type, SpvStorageClassWorkgroup))
-            reads_tile = true;
-        else if (ir_op_has(at->op, IR_OP_READS | IR_OP_WRITES | IR_OP_EFFECT))
-            return 0;
+    for (const ir_block *block = latch;; block = block->predecessors.items[0]) {
+        for (const ir_value *at = block->first; at != block->last; at = at->next, size++) {
+            if (at->op == SpvOpLoad && ir_points_to(at->operands[0]->type, SpvStorageClassWorkgroup))
+                reads_tile = true;
+            else if (ir_op_has(at->op, IR_OP_READS | IR_OP_WRITES | IR_OP_EFFECT))
+                return 0;
+        }
+        if (block == header) return reads_tile ? size : 0;
+        if (block->predecessors.count != 1) return 0;
     }
-    return reads_tile ? size : 0;
 }
 
 /* A producer turns `a * b + c` into a call, which the compiler counts as larger, and so it unrolls such a loop less
  * than it would the source. A long loop over a tile depends on unrolling to hide the latency of its loads. */
-static void hint_unrolling(ir_block *loop) {
-    const ir_value *last = loop->last;
-    if (loop->unroll || last->op != SpvOpBranchConditional || (last->targets[0] != loop && last->targets[1] != loop))
-        return;
-    uint64_t trips = count_trips(loop);
-    uint32_t size = measure_tile_loop(loop);
+static void hint_unrolling(ir_block *header, const ir_loop *loop) {
+    if (!loop->latch || loop->exit_count != 1 || !(loop->latch_leaves || loop->header_leaves)) return;
+    if (header->unroll || loop->latch->unroll) return;
+    uint64_t trips = count_trips(header, (loop->latch_leaves ? loop->latch : header)->last->operands[0]);
+    uint32_t size = measure_tile_loop(header, loop->latch);
     if (trips < LEAST_TRIPS || !size) return;
-    for (uint32_t factor = LARGEST_FACTOR; factor > DRIVERS_FACTOR && !loop->unroll; factor /= 2)
-        if (trips % factor == 0 && size <= MOST_UNROLLED_INSTRUCTIONS / factor) loop->unroll = factor;
+    for (uint32_t factor = LARGEST_FACTOR; factor > DRIVERS_FACTOR && !header->unroll; factor /= 2)
+        if (trips % factor == 0 && size <= MOST_UNROLLED_INSTRUCTIONS / factor) header->unroll = factor;
 }
 
 void nvidia_hint_unrolling(ir_module *module) {
     for (uint32_t f = 0; f < module->functions.count; f++) {
         const ir_blocks *blocks = &module->functions.items[f]->blocks;
-        for (uint32_t b = 0; b < blocks->count; b++) hint_unrolling(blocks->items[b]);
+        const ir_loop *loops = ir_find_loops(module->functions.items[f]);
+        for (uint32_t b = 0; b < blocks->count; b++) hint_unrolling(blocks->items[b], &loops[b]);
     }
 }
 

@@ -4,6 +4,8 @@
 #include "classic_clang_O0.spv.h"
 #include "classic_llvm_O2.spv.h"
 #include "features_llvm_O0.spv.h"
+#include "hints.spv.h"
+#include "hints_clang.spv.h"
 #include "signatures_clang_O2.spv.h"
 #include "signatures_llvm_O2.spv.h"
 
@@ -30,6 +32,19 @@ static bool kernel_has(const char *code, const char *kernel, const char *text) {
     cr_assert_not_null(start, "%s", signature);
     const char *found = strstr(start, text);
     return found && found < strstr(start, "\n}\n");
+}
+
+Test(output, hints_for_unrolling_survive_ambi_compile_with_either_producer) {
+    spirv_target nvidia;
+    cr_assert(spirv_find_target("nvidia", &nvidia));
+    const test_binary modules[] = {EMBEDDED(hints), EMBEDDED(hints_clang)};
+    for (size_t i = 0; i < LENGTH(modules); i++) {
+        const char *code = emit(modules[i], (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia})->code;
+        cr_expect(kernel_has(code, "hinted", "#pragma unroll\n"));
+        cr_expect(kernel_has(code, "hinted", "#pragma unroll 3\n"));
+        cr_expect(kernel_has(code, "hinted", "#pragma unroll 1\n"));
+        cr_expect(kernel_has(code, "over_a_tile", "#pragma unroll 16\n"));
+    }
 }
 
 /* The results are checked where there is such a device. */
