@@ -56,21 +56,36 @@ static void complete_access(ir_value *access, uint32_t pointer_count) {
     }
 }
 
-/* Unoptimised code keeps a pointer in a variable of another pointer type. Casting the value, not the address, leaves
- * the variable plain. */
+static bool is_three_seen_as_four(const ir_type *held, const ir_type *wanted) {
+    return ir_components(held) == 3 && ir_components(wanted) == 4 && held->element == wanted->element;
+}
+
+/* Between pointers, or between vectors of three and four. */
+static ir_value *convert_held(ir_builder *builder, const ir_type *type, ir_value *value) {
+    if (type->kind == IR_POINTER) return ir_build_bitcast(builder, type, value);
+    ir_value *shuffle = IR_BUILD(builder, SpvOpVectorShuffle, type, value, value);
+    shuffle->indices = ir_duplicate(&builder->module->arena, (uint64_t[]){0, 1, 2, 2}, 4, sizeof(uint64_t));
+    shuffle->index_count = ir_components(type);
+    return shuffle;
+}
+
+/* Unoptimised code reaches a variable as another type: a pointer as another pointer, and a vector of three as one of
+ * four. Converting the value, not the address, leaves the variable plain. */
 static ir_value *access_variable_directly(ir_builder *builder, ir_value *access) {
     const ir_value *cast = access->operands[0];
     if (cast->op != SpvOpBitcast || cast->operands[0]->op != SpvOpVariable) return NULL;
     const ir_type *held = cast->operands[0]->type->element, *wanted = cast->type->element;
-    if (held->kind != IR_POINTER || !ir_points_to(wanted, held->storage)) return NULL;
+    bool is_other_pointer = held->kind == IR_POINTER && ir_points_to(wanted, held->storage);
+    bool is_private = ir_points_to(cast->type, SpvStorageClassFunction);
+    if (!is_other_pointer && !(is_private && is_three_seen_as_four(held, wanted))) return NULL;
     access->operands[0] = cast->operands[0];
     if (access->op == SpvOpStore) {
-        access->operands[1] = ir_build_bitcast(builder, held, access->operands[1]);
+        access->operands[1] = convert_held(builder, held, access->operands[1]);
         return NULL;
     }
     ir_value *load = ir_build_copy(builder, access);
     load->type = held;
-    return ir_build_bitcast(builder, wanted, load);
+    return convert_held(builder, wanted, load);
 }
 
 /* Producers widen printf's floats as C does, which a device without doubles could not run. */

@@ -10,8 +10,8 @@ kernel void hinted(global int *out, int n) {
     while (--n > 0);
 }
 
-kernel void over_a_tile(global float *out, local float *tile) {
-    float sum = 0;
+kernel void over_a_tile(global float3 *out, local float *tile) {
+    float3 sum = 1;
     for (uint i = 0; i < 256; i++) sum += tile[i] * sum;
     *out = sum;
 }
