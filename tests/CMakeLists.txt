@@ -8,8 +8,8 @@ set(AMBI_TEST_VENDORS "${PROJECT_BINARY_DIR}/vendors")
 file(WRITE "${AMBI_TEST_VENDORS}/pocl/pocl.icd" "libpocl.so.2\n")
 file(WRITE "${AMBI_TEST_VENDORS}/pocl-native/pocl.icd" "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2\n")
 
-include(compile/ByHand.cmake)
-include(sanitizers/Sanitizers.cmake)
+include(tools/compile/ByHand.cmake)
+include(support/sanitizers/Sanitizers.cmake)
 
 # ambi_add_suite(<name> <source>... [LIBRARIES <target>...]): the Criterion program build/bin/test-<name>.
 function(ambi_add_suite name)
@@ -34,31 +34,18 @@ function(ambi_add_test name)
     set_property(TEST ${name} PROPERTY TIMEOUT 900)
 endfunction()
 
-add_subdirectory(spirv)
-add_subdirectory(simulator)
-add_subdirectory(conformance)
-add_subdirectory(fusion)
-add_subdirectory(expression)
+foreach(folder IN ITEMS support fakes/simulator conformance unit/spirv unit/fusion unit/expression)
+    add_subdirectory(${folder})
+endforeach()
 
 # The rest need drivers, loaders and tools that Debian has only for this machine.
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()
 
-add_subdirectory(generator)
-add_subdirectory(compile)
-add_subdirectory(tour)
-add_subdirectory(runtime)
-add_subdirectory(faults)
-add_subdirectory(sanitizers)
-add_subdirectory(system)
-add_subdirectory(level_zero)
-add_subdirectory(opencl)
-add_subdirectory(pitfalls)
-add_subdirectory(layer)
-add_subdirectory(cli)
-add_subdirectory(bench)
-add_subdirectory(compatibility)
-add_subdirectory(manual)
-add_subdirectory(fuzz)
-add_subdirectory(package)
+foreach(folder IN ITEMS
+        support/tour support/sanitizers fakes/opencl unit/runtime backends/level_zero backends/opencl
+        tools/compile tools/layer tools/cli tools/bench stress/generator stress/faults stress/threads stress/fuzz
+        release/system release/compatibility release/manual release/package)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,4 +1,4 @@
-/* Every call to the operating system: a port rewrites this header and os.c. tests/system/check keeps it so. */
+/* Every call to the operating system: a port rewrites this header and os.c. tests/release/system/check keeps it so. */
 #ifndef AMBI_BACKENDS_SUPPORT_OS_H
 #define AMBI_BACKENDS_SUPPORT_OS_H
 

@@ -1,5 +1,5 @@
 /* Recording, replaying and updating graphs. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 DEVICE_SUITE(graph);
 

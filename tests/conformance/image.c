@@ -1,5 +1,5 @@
 /* Images and samplers. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 #include "features.spv.h"
 

@@ -1,5 +1,5 @@
 /* Launches: ranges, groups and every kind of argument. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 #include "kernels-clang-O0.spv.h"
 #include "kernels-clang-O2.spv.h"

@@ -1,5 +1,5 @@
 /* Mapping, and the safety of the pool's reuse. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 DEVICE_SUITE(memory);
 

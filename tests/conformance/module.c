@@ -1,5 +1,5 @@
 /* Loading modules, reflection, specialisation, and kernels that a device cannot run. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 #include "constants.spv.h"
 #include "constructed.spv.h"

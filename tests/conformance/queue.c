@@ -1,6 +1,6 @@
 /* Order within and between queues, events, lifetimes and threads. */
 #include "runtime/pace.h"
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 #include "kernels.spv.h"
 

@@ -1,5 +1,5 @@
 /* Writes, reads, copies and fills, compared with the same steps in host memory. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 DEVICE_SUITE(transfer);
 

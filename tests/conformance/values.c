@@ -1,5 +1,5 @@
 /* Ordinary kernels give their values, whatever their producer and the driver would make of them. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 #include "addresses.spv.h"
 #include "addresses_clang.spv.h"

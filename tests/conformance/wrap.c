@@ -1,5 +1,5 @@
 /* Wrapped memory, which behaves the same whether the device uses it in place or has a copy. */
-#include "tests/conformance/fixture.h"
+#include "tests/support/fixture.h"
 
 #include <sys/mman.h>
 

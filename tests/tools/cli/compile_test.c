@@ -1,0 +1,110 @@
+/* ambi compile: its command line and its files. tests/tools/compile has the values that its modules give. */
+#include "tests/tools/cli/shell.h"
+
+#include <stdint.h>
+
+static const char *const producers[] = {"llvm-spirv", "clang"};
+
+static void write_source(void) {
+    enter_folder();
+    shell(0,
+          "mkdir work headers; echo '#define BASE 40' >headers/base.h; cd work; printf '%%s\\n' '#include \"base.h\"' "
+          "'kernel void answer(global float *result) { *result = BASE + EXTRA; }' >'the answer.cl'");
+}
+
+TestSuite(compile, .init = write_source, .fini = leave_folder);
+
+#define COMPILE "ambi compile 'work/the answer.cl' "
+#define OPTIONS " -- -I headers -D EXTRA=2"
+
+static void expect_answer(const char *module) {
+    shell(0, "ambi run %s answer --global 1 out:answer:4", module);
+    expect_file("answer", &(float){42}, sizeof(float));
+}
+
+Test(compile, parameters_keep_their_names_and_types) {
+    for (size_t i = 0; i < 2; i++) {
+        cr_expect_str_empty(shell(0, COMPILE "-o out.spv --producer %s" OPTIONS, producers[i]).err);
+        expect_text(shell(0, "ambi inspect out.spv").out, "global float* result");
+        expect_answer("out.spv");
+    }
+}
+
+Test(compile, the_options_of_drivers_are_taken) {
+    for (size_t i = 0; i < 2; i++) {
+        shell(0,
+              COMPILE "-o out.spv --producer %s" OPTIONS " -g -Werror -cl-std=CL1.1 -cl-opt-disable -cl-mad-enable "
+                      "-cl-denorms-are-zero -cl-fast-relaxed-math -cl-single-precision-constant -cl-no-subgroup-ifp "
+                      "-cl-fp32-correctly-rounded-divide-sqrt -cl-uniform-work-group-size -cl-nv-verbose",
+              producers[i]);
+        expect_answer("out.spv");
+    }
+}
+
+Test(compile, pipes_and_modules_are_inputs_too) {
+    shell(0, "cat work/*.cl | ambi compile - -o -" OPTIONS " | ambi compile /dev/stdin -o out.spv");
+    expect_answer("out.spv");
+    shell(0, "ambi compile out.spv -o again.spv");
+    expect_answer("again.spv");
+}
+
+Test(compile, a_makefile_rule_is_written_on_request) {
+    shell(0, COMPILE "-o out.spv" OPTIONS "; test ! -e out.spv.d");
+    const char *rule = shell(0, COMPILE "-o out.spv" OPTIONS " -MD; cat out.spv.d").out;
+    expect_text(rule, "out.spv: work/the\\ answer.cl");
+    expect_text(rule, "headers/base.h");
+}
+
+Test(compile, what_drivers_only_warn_of_is_no_error) {
+    shell(0, "echo 'kernel void answer(global int *p) { const n = 42; global float *f = p; *f = n; }' >lax.cl");
+    for (size_t i = 0; i < 2; i++) {
+        expect_text(shell(0, "ambi compile lax.cl -o out.spv --producer %s", producers[i]).err, "warning");
+        expect_answer("out.spv");
+    }
+}
+
+Test(compile, a_version_that_is_named_is_kept) {
+    shell(0, "echo 'kernel void k(global int *p) { *p = ctz(*p); }' >new.cl; ambi compile new.cl -o out.spv");
+    expect_refusal(1, "ambi compile new.cl -o out.spv -- -cl-std=CL1.2", "ctz");
+}
+
+Test(compile, an_extension_that_runs_in_part_is_there_for_a_source_that_needs_it) {
+    shell(0, "echo 'kernel void k(global int *p) { *p = intel_sub_group_shuffle(7, 0); }' >intel.cl;"
+             "ambi compile intel.cl -o out.spv && ambi run out.spv k --global 1 out:answer:4");
+    expect_file("answer", &(int32_t){7}, sizeof(int32_t));
+}
+
+Test(compile, atomics_keep_their_order) {
+    shell(0, "echo 'kernel void k(global atomic_int *p) { atomic_fetch_add(p, 1); }' >order.cl");
+    for (size_t i = 0; i < 2; i++)
+        expect_text(shell(0, "ambi compile order.cl -o - --producer %s | ambi translate -", producers[i]).out,
+                    "fence(");
+}
+
+Test(compile, a_failure_leaves_the_old_module) {
+    shell(0, "printf old >work/out.spv");
+    expect_refusal(1, COMPILE "-o work/out.spv -- -I headers", "the answer.cl:2:");
+    expect_refusal(1, "ambi compile missing.cl -o work/out.spv", "missing.cl: No such file");
+    expect_refusal(1, "ambi compile work/out.spv -o other.spv", "is not SPIR-V");
+    expect_refusal(1, COMPILE "-o work/out.spv --producer gcc", "no producer 'gcc'");
+    expect_refusal(1, "PATH=$BUILD/bin " COMPILE "-o work/out.spv", "no SPIR-V producer is installed");
+    expect_refusal(1, "AMBI_SPIRV_CLANG=absent " COMPILE "-o work/out.spv --producer clang", "cannot run absent");
+    expect_refusal(2, COMPILE, "-o OUT.spv");
+    expect_file("work/out.spv", "old", 3);
+    cr_expect_str_eq(shell(0, "ls -A work").out, "out.spv\nthe answer.cl\n");
+}
+
+Test(compile, no_input_is_overwritten) {
+    shell(0, "cp -r work before; ln -s 'work/the answer.cl' link.spv");
+    expect_refusal(1, COMPILE "-o link.spv" OPTIONS, "would overwrite");
+    expect_refusal(1, COMPILE "-o headers/base.h" OPTIONS, "would overwrite");
+    shell(0, "diff -r work before && grep BASE headers/base.h");
+}
+
+/* This clang ends the command as soon as it is asked for the module. */
+Test(compile, a_signal_leaves_no_file) {
+    shell(0, "printf '%%s\\n' '#!/bin/sh' 'case \"$*\" in *\"-x ir\"*) kill $PPID; exit 1;; esac' "
+             "'exec " CLANG " \"$@\"' >clang; chmod +x clang");
+    shell(143, "TMPDIR=$PWD/work AMBI_SPIRV_CLANG=./clang " COMPILE "-o work/out.spv --producer clang" OPTIONS);
+    cr_expect_str_eq(shell(0, "ls -A work").out, "the answer.cl\n");
+}

@@ -1,0 +1,146 @@
+/* Work-group and sub-group collectives, against the same sums done on the host. */
+#include "tests/unit/spirv/device/device.h"
+
+#include "groups_clang_O2.spv.h"
+#include "groups_llvm_O2.spv.h"
+#include "lanes_8.spv.h"
+#include "lanes_llvm_O2.spv.h"
+
+#include <string.h>
+
+enum { WIDTH = 10, HEIGHT = 7, ITEMS = WIDTH * HEIGHT, ROW = 16 }; /* two whole warps and a part of one */
+
+static int64_t rows[2 * ITEMS][ROW];
+
+typedef struct {
+    int64_t sum, least, most, bits, odd_lanes;
+    int first; /* -1 if there is none */
+} totals;
+
+static int64_t input(int item) {
+    return item * 37 % 23 - 11;
+}
+
+/* Over the items from `start` up to `end` whose input is at least `floor`. */
+static totals add_up(int start, int end, int64_t floor) {
+    totals result = {.least = INT64_MAX, .most = INT64_MIN, .first = -1};
+    for (int item = start; item < end; item++) {
+        int64_t x = input(item);
+        if (x < floor) continue;
+        result.sum += x;
+        result.bits ^= x;
+        if (x < result.least) result.least = x;
+        if (x > result.most) result.most = x;
+        if (item - start < 32) result.odd_lanes |= (x & 1) << (item - start);
+        if (result.first < 0) result.first = item;
+    }
+    return result;
+}
+
+static void expect_row(const char *kernel, int index, const int64_t *expected, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        cr_assert_eq(rows[index][i], expected[i], "%s: result %zu of work-item %d is %lld, not %lld", kernel, i, index,
+                     (long long)rows[index][i], (long long)expected[i]);
+}
+
+static void check_work_groups(const test_program *program) {
+    RUN(program, "work_groups", ((test_range){{2 * (size_t)WIDTH, HEIGHT}, {WIDTH, HEIGHT}}), BUFFER(rows));
+    for (int index = 0; index < 2 * ITEMS; index++) {
+        int item = index % ITEMS;
+        totals through = add_up(0, item + 1, INT64_MIN);
+        int64_t expected[] = {add_up(0, ITEMS, INT64_MIN).sum,
+                              through.least,
+                              (through.sum - input(item)) * (INT64_C(1) << 32),
+                              through.most,
+                              input(WIDTH + 3),
+                              false};
+        expect_row("work_groups", index, expected, LENGTH(expected));
+    }
+}
+
+typedef struct {
+    int id, lane, size, count, start;
+} position;
+
+/* Every driver here cuts sub-groups from consecutive work-items, all as large as the first except the last. */
+static position locate(const test_program *program, const char *kernel, int item) {
+    int width = (int)emitted(program, kernel)->sub_group_size;
+    if (!width) width = (int)rows[0][2];
+    cr_assert_gt(width, 0);
+    int start = item / width * width;
+    return (position){item / width, item % width, ITEMS - start < width ? ITEMS - start : width,
+                      (ITEMS + width - 1) / width, start};
+}
+
+static void check_sub_groups(const test_program *program) {
+    RUN(program, "sub_groups", ((test_range){{2 * (size_t)WIDTH, HEIGHT}, {WIDTH, HEIGHT}}), BUFFER(rows));
+    for (int index = 0; index < 2 * ITEMS; index++) {
+        int item = index % ITEMS;
+        position at = locate(program, "sub_groups", item);
+        totals all = add_up(at.start, at.start + at.size, INT64_MIN), through = add_up(at.start, item + 1, INT64_MIN);
+        int64_t expected[] = {at.id,        at.lane,         at.size,
+                              at.count,     all.sum,         (through.sum - input(item)) * (INT64_C(1) << 32),
+                              through.most, input(at.start), all.most > 9};
+        expect_row("sub_groups", index, expected, LENGTH(expected));
+    }
+}
+
+static void check_collectives(test_binary binary) {
+    test_program program = build(binary);
+    check_work_groups(&program);
+    check_sub_groups(&program);
+    release(&program);
+}
+
+Test(groups, from_llvm_spirv) {
+    check_collectives(EMBEDDED(groups_llvm_O2));
+}
+
+Test(groups, from_clang) {
+    check_collectives(EMBEDDED(groups_clang_O2));
+}
+
+static void check_lanes(const test_program *program) {
+    RUN(program, "lanes", RANGE(ITEMS, ITEMS), BUFFER(rows));
+    for (int item = 0; item < ITEMS; item++) {
+        position at = locate(program, "lanes", item);
+        totals active = add_up(at.start, at.start + at.size, 0);
+        int64_t expected[] = {at.id,
+                              at.lane,
+                              at.size,
+                              input(at.start + at.size - 1 - at.lane),
+                              input(item - (at.lane > 0)),
+                              at.lane,
+                              active.odd_lanes,
+                              add_up(at.start, item, 0).sum,
+                              active.bits,
+                              input(active.first),
+                              item == active.first};
+        expect_row("lanes", item, expected, input(item) < 0 ? 6 : LENGTH(expected));
+    }
+}
+
+Test(groups, shuffles_and_divergent_lanes) {
+    test_program program = build(EMBEDDED(lanes_llvm_O2));
+    check_lanes(&program);
+    release(&program);
+}
+
+Test(groups, a_required_size_is_honoured_or_refused) {
+    spirv_module *module;
+    spirv_output *output;
+    spirv_options options = {.format = SPIRV_FORMAT_OPENCL_C, .target = device_target()};
+    cr_assert_eq(spirv_read(lanes_8_spv, lanes_8_spv_size, &module, NULL), SPIRV_OK);
+    cr_assert_eq(spirv_emit(module, &options, &output, NULL), SPIRV_OK);
+    if (output->kernels[0].refusal) {
+        cr_expect(strstr(output->kernels[0].refusal, "sub-groups of 8"));
+        cr_expect_not(device_target()->dialect == SPIRV_DIALECT_PTX);
+    } else {
+        test_program program = build(EMBEDDED(lanes_8));
+        check_lanes(&program);
+        cr_expect_eq(rows[0][2], 8);
+        release(&program);
+    }
+    spirv_output_free(output);
+    spirv_module_free(module);
+}

@@ -1,0 +1,52 @@
+/* Half arithmetic, against exact results that are rounded once on the host. */
+#include "tests/unit/spirv/device/device.h"
+
+#include "halves_llvm_O2.spv.h"
+
+#include <math.h>
+
+enum { COUNT = 1 << 16, RESULTS = 8, INFINITE = 0x7c00, SIGN = 0x8000 };
+
+/* Infinity's bits give 65536, which is where rounding needs it. */
+static double magnitude_of(uint32_t bits) {
+    uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
+    return exponent ? ldexp(1024 + fraction, (int)exponent - 25) : ldexp(fraction, -24);
+}
+
+static double value_of(uint32_t bits) {
+    uint32_t rest = bits & ~(uint32_t)SIGN;
+    double magnitude = rest < INFINITE ? magnitude_of(rest) : rest == INFINITE ? INFINITY : NAN;
+    return bits & SIGN ? -magnitude : magnitude;
+}
+
+/* By search, so that it shares nothing with the translator's own rounding. */
+static double rounded(double value) {
+    if (isnan(value)) return value;
+    uint32_t below = 0;
+    for (uint32_t step = 1 << 14; step; step /= 2) {
+        if (below + step < INFINITE && magnitude_of(below + step) <= fabs(value)) below += step;
+    }
+    double middle = (magnitude_of(below) + magnitude_of(below + 1)) / 2;
+    return copysign(value_of(below + (fabs(value) > middle || (fabs(value) == middle && below % 2))), value);
+}
+
+Test(halves, every_operation_rounds_once) {
+    static uint16_t in[COUNT], out[COUNT][RESULTS];
+    for (uint32_t i = 0; i < COUNT; i++) in[i] = (uint16_t)i;
+    test_program program = build(EMBEDDED(halves_llvm_O2));
+    RUN(&program, "halves", RANGE(COUNT, 64), BUFFER(out), BUFFER(in));
+    release(&program);
+
+    for (uint32_t i = 0; i < COUNT; i++) {
+        double a = value_of(i), b = value_of(i * 40503 % COUNT), c = value_of((i * 25717 + 11) % COUNT);
+        double fraction = isinf(a) || a == 0 ? copysign(0, a) : isnan(a) ? a : fmin(rounded(a - floor(a)), 0x1.ffcp-1);
+        double exact[RESULTS] = {a + b,        rounded(a * b) + c, a / b,    sqrt(a),
+                                 fma(a, b, c), fraction,           floor(a), a < b ? a : b};
+        for (size_t r = 0; r < RESULTS; r++) {
+            double expected = rounded(exact[r]), actual = value_of(out[i][r]);
+            bool is_same = isnan(expected) ? isnan(actual)
+                                           : expected == actual && (r == 5 || !signbit(expected) == !signbit(actual));
+            if (!is_same) cr_assert_fail("result %zu of %a, %a, %a is %a, not %a", r, a, b, c, actual, expected);
+        }
+    }
+}
