@@ -27,6 +27,7 @@ include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/AmbiKernels.cmake)
 
+add_subdirectory(base)
 add_subdirectory(spirv)
 add_subdirectory(backends)
 add_subdirectory(runtime)

@@ -1,8 +1,7 @@
 add_library(ambi-cl-target STATIC EXCLUDE_FROM_ALL opencl/target.c)
 target_link_libraries(ambi-cl-target PUBLIC ambi-spirv)
 
-add_library(ambi-backends OBJECT support/error.c support/os.c)
-target_link_libraries(ambi-backends PUBLIC ${CMAKE_DL_LIBS} Threads::Threads)
+add_library(ambi-backends OBJECT)
 
 if(AMBI_WITH_LEVEL_ZERO)
     add_subdirectory(level_zero)

@@ -12,8 +12,8 @@
 #ifndef AMBI_BACKENDS_BACKEND_H
 #define AMBI_BACKENDS_BACKEND_H
 
-#include "backends/support/error.h"
-#include "backends/support/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "spirv/drivers/compilers.h"
 #include "spirv/spirv.h"
 
@@ -60,8 +60,8 @@ typedef struct {
     size_t max_group_extent[3];
     size_t max_group_count[3];
     size_t max_global_offset;
-    size_t max_told_size; /* the largest global size, along one axis, that the driver tells a kernel rightly */
-    size_t max_image_2d;  /* pixels along any side */
+    size_t max_visible_size; /* the largest global size, along one axis, that the driver tells a kernel rightly */
+    size_t max_image_2d;     /* pixels along any side */
     size_t max_image_3d;
     double nanoseconds_per_tick;
     uint64_t tick_mask; /* the valid bits of event_times() */
@@ -140,7 +140,7 @@ typedef struct {
     ambi_backend id;
     const char *name;
     bool takes_opencl_c;
-    bool tells_dimensions;          /* its kernels learn backend_grid.dimensions from the driver */
+    bool provides_work_dim;         /* its kernels learn backend_grid.dimensions from the driver */
     bool takes_pitched_host_memory; /* otherwise only pinned host memory has gaps between rows */
     bool builds_for_large_buffers;  /* backend_code.large_buffers makes a difference */
     bool keeps_contexts_apart;      /* a mapping of one context is not host memory to another's copy() */
@@ -207,21 +207,23 @@ typedef struct {
     /* `pixels` is ordinary host memory with no gaps, aligned to the size of a pixel. */
     ambi_status (*image_copy)(backend_queue *queue, backend_image *image, const ambi_image_region *region, void *pixels,
                               bool to_image);
-    /* The address is good once a later mark() is done. */
+    /* The address is good once a later add_marker() is done. */
     ambi_status (*map)(backend_queue *queue, backend_memory *memory, size_t offset, size_t size, ambi_access access,
                        void **address);
     /* Optional. */
     ambi_status (*unmap)(backend_queue *queue, backend_memory *memory, void *address);
-    /* Holds back later commands until `event`, a mark of another queue or a gate, is done. */
+    /* Holds back later commands until `event`, a marker of another queue or a host event, is done. */
     ambi_status (*wait)(backend_queue *queue, backend_event *event);
 
     /* Flushes, and makes an event that is done when all earlier commands are, and the host and other queues can see
-     * what they wrote. The runtime marks a busy queue at least every few thousand commands. */
-    ambi_status (*mark)(backend_queue *queue, backend_event **event);
-    /* Returns when all of the queue's commands are done. It allocates nothing, so that it works when mark() cannot. */
+     * what they wrote. The runtime markers a busy queue at least every few thousand commands. */
+    ambi_status (*add_marker)(backend_queue *queue, backend_event **event);
+    /* Returns when all of the queue's commands are done. It allocates nothing, so that it works when add_marker()
+     * cannot. */
     ambi_status (*drain)(backend_queue *queue);
 
-    /* Optional, where they beat mark() and event_wait(). flush() and finish() may run beside the queue's other calls.
+    /* Optional, where they beat add_marker() and event_wait(). flush() and finish() may run beside the queue's other
+     * calls.
      */
     ambi_status (*flush)(backend_queue *queue);
     ambi_status (*finish)(backend_queue *queue);
@@ -229,12 +231,12 @@ typedef struct {
 
     /* ---- Events ---- */
 
-    /* An event that gate_open() completes, on another thread than the one that queues the wait for it. */
-    ambi_status (*gate_create)(backend_context *context, backend_event **gate);
-    ambi_status (*gate_open)(backend_event *gate);
+    /* An event that host_event_signal() completes, on another thread than the one that queues the wait for it. */
+    ambi_status (*host_event_create)(backend_context *context, backend_event **host_event);
+    ambi_status (*host_event_signal)(backend_event *host_event);
     ambi_status (*event_wait)(backend_event *event);
     ambi_status (*event_poll)(backend_event *event, bool *done);
-    /* In ticks, of a finished event of a timing queue. For a mark, only `end` has a meaning. */
+    /* In ticks, of a finished event of a timing queue. For a marker, only `end` has a meaning. */
     ambi_status (*event_times)(backend_event *event, uint64_t *start, uint64_t *end);
     void (*event_destroy)(backend_context *context, backend_event *event);
 

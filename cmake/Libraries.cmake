@@ -1,6 +1,6 @@
-# Links libambi, shared and static, from the objects of spirv/, backends/ and runtime/.
+# Links libambi, shared and static, from the objects of base/, spirv/, backends/ and runtime/.
 
-set(parts ambi-runtime ambi-backends ambi-cl-target ambi-spirv)
+set(parts ambi-runtime ambi-backends ambi-cl-target ambi-spirv ambi-base)
 if(NOT AMBI_WITH_OPENCL)
     list(REMOVE_ITEM parts ambi-cl-target)
 endif()

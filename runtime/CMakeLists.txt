@@ -1,16 +1,18 @@
-# By subject, as in docs/architecture.md.
 add_library(ambi-runtime OBJECT
-    context.c select.c devices.c descriptor.c settings.c process.c
-    object.c
-    queue.c command.c lane.c lane_set.c
-    buffer.c alias.c image.c pool.c heap.c headroom.c range_tree.c
-    transfer.c copy.c bridge.c map.c wrap.c staging.c courier.c crew.c pack.c box.c
-    module.c builds.c setup.c reflection.c program.c cache.c
-    launch.c repeat.c arguments.c grid.c kernel.c binding.c
-    graph.c node.c fusion.c fusion_cache.c
-    evaluate.c operands.c formula.c caret.c
-    trace.c timeline.c log.c status.c
-    interop.c abi.c)
+    api/abi.c api/descriptor.c api/process.c api/status.c
+    device/devices.c device/select.c
+    trace/trace.c
+    core/object.c core/stream.c core/stream_set.c core/stream_trace.c
+    memory/alias.c memory/box.c memory/buffer.c memory/headroom.c memory/heap.c memory/image.c memory/pool.c
+    memory/range_tree.c
+    module/builds.c module/disk_cache.c module/module.c module/program.c module/reflection.c module/setup.c
+    kernel/arguments.c kernel/binding.c kernel/grid.c kernel/kernel.c
+    queue/command.c queue/graph_command.c queue/launch.c queue/queue.c queue/repeat.c
+    transfer/copy.c transfer/copy_between.c transfer/copy_threads.c transfer/map.c transfer/pack.c transfer/staging.c
+    transfer/staging_thread.c transfer/transfer.c transfer/wrap.c
+    graph/fused_kernels.c graph/fusion.c graph/graph.c
+    expression/compiled.c expression/error_position.c expression/evaluate.c expression/operands.c
+    context/interop.c context/lifecycle.c)
 target_compile_definitions(ambi-runtime PRIVATE AMBI_WITH_LEVEL_ZERO=$<BOOL:${AMBI_WITH_LEVEL_ZERO}>
                                                 AMBI_WITH_OPENCL=$<BOOL:${AMBI_WITH_OPENCL}>)
 target_compile_options(ambi-runtime PRIVATE -fno-plt) # saves a launch a jump for each lock

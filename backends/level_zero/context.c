@@ -67,17 +67,17 @@ ambi_status level_zero_context_create(const backend_device *device, void *native
         return status;
     }
     os_mutex_init(&context->event_lock);
-    os_mutex_init(&context->mover_lock);
+    os_mutex_init(&context->copy_kernel_lock);
     *created = (backend_context *)context;
     return AMBI_OK;
 }
 
 void level_zero_context_destroy(backend_context *opaque) {
     level_zero_context *context = (level_zero_context *)opaque;
-    level_zero_movers_destroy(context);
+    level_zero_copy_kernels_destroy(context);
     level_zero_event_pools_destroy(context);
     if (!context->is_adopted) ZE_RELEASE(zeContextDestroy, context->handle);
     os_mutex_destroy(&context->event_lock);
-    os_mutex_destroy(&context->mover_lock);
+    os_mutex_destroy(&context->copy_kernel_lock);
     free(context);
 }

@@ -133,7 +133,7 @@ static ambi_status describe_groups(const driver_facts *driver, backend_device *d
     device->max_group_count[0] = compute.maxGroupCountX;
     device->max_group_count[1] = compute.maxGroupCountY;
     device->max_group_count[2] = compute.maxGroupCountZ;
-    device->max_told_size = UINT32_MAX;
+    device->max_visible_size = UINT32_MAX;
     device->max_global_offset = driver->has_global_offset ? UINT32_MAX : 0;
     device->local_memory_size = compute.maxSharedLocalMemory;
     device->target.max_group_size = compute.maxTotalGroupSize;

@@ -94,7 +94,7 @@ ambi_status level_zero_event_take(level_zero_context *context, event_use use, le
     TRY(status);
 
     event->needs_reset = true;
-    event->next = event->carried = event->start = NULL;
+    event->next = event->attached = event->start = NULL;
     event->next_checkup = 0;
     *taken = event;
     return AMBI_OK;
@@ -103,7 +103,7 @@ ambi_status level_zero_event_take(level_zero_context *context, event_use use, le
 void level_zero_event_release(level_zero_event *event) {
     if (!event) return;
     level_zero_event_release(event->start);
-    level_zero_event_release_all(event->carried);
+    level_zero_event_release_all(event->attached);
     level_zero_context *context = event->context;
     os_lock(&context->event_lock);
     event->next = context->events[event->use].idle;
@@ -155,15 +155,15 @@ void level_zero_event_pools_destroy(level_zero_context *context) {
 
 /* ---- Using events ---- */
 
-ambi_status level_zero_gate_create(backend_context *context, backend_event **gate) {
+ambi_status level_zero_host_event_create(backend_context *context, backend_event **host_event) {
     level_zero_event *event = NULL;
     TRY(level_zero_event_take((level_zero_context *)context, EVENT_EXTERNAL, &event));
-    *gate = (backend_event *)event;
+    *host_event = (backend_event *)event;
     return AMBI_OK;
 }
 
-ambi_status level_zero_gate_open(backend_event *gate) {
-    return ZE_CALL(zeEventHostSignal, ((level_zero_event *)gate)->handle);
+ambi_status level_zero_host_event_signal(backend_event *host_event) {
+    return ZE_CALL(zeEventHostSignal, ((level_zero_event *)host_event)->handle);
 }
 
 ambi_status level_zero_event_wait(backend_event *event) {

@@ -1,8 +1,8 @@
 /* Finds the loader's entry points, and says what its results mean. */
 #include "backends/level_zero/loader.h"
 
-#include "backends/support/numbers.h"
-#include "backends/support/os.h"
+#include "base/numbers.h"
+#include "base/os.h"
 
 level_zero_loader ze;
 

@@ -2,7 +2,7 @@
 #ifndef AMBI_BACKENDS_LEVEL_ZERO_LOADER_H
 #define AMBI_BACKENDS_LEVEL_ZERO_LOADER_H
 
-#include "backends/support/error.h"
+#include "base/error.h"
 
 #include <level_zero/ze_api.h>
 

@@ -47,7 +47,7 @@ static ambi_status allocate_bytes(const level_zero_context *context, ambi_memory
 }
 
 /* A driver whose ordinary limit is past 4 GiB uses 64-bit addresses throughout. */
-bool level_zero_needs_mover(const level_zero_context *context, size_t allocation_size) {
+bool level_zero_needs_copy_kernel(const level_zero_context *context, size_t allocation_size) {
     return allocation_size > FOUR_GIB && context->ordinary_allocation_limit <= FOUR_GIB;
 }
 
@@ -62,8 +62,8 @@ ambi_status level_zero_allocate(backend_context *opaque, ambi_memory_kind kind, 
         free(memory);
         return status;
     }
-    *memory =
-        (level_zero_memory){.pointer = pointer, .kind = kind, .needs_mover = level_zero_needs_mover(context, size)};
+    *memory = (level_zero_memory){
+        .pointer = pointer, .kind = kind, .needs_copy_kernel = level_zero_needs_copy_kernel(context, size)};
     *created = (backend_memory *)memory;
     return AMBI_OK;
 }
@@ -95,7 +95,7 @@ bool level_zero_can_map(const backend_context *context, ambi_memory_kind kind) {
     return kind_to_allocate((const level_zero_context *)context, kind) != AMBI_MEMORY_DEVICE;
 }
 
-/* The host can always reach mappable memory, and the mark that follows flushes the device's caches. */
+/* The host can always reach mappable memory, and the marker that follows flushes the device's caches. */
 ambi_status level_zero_map(backend_queue *queue, backend_memory *memory, size_t offset, size_t size, ambi_access access,
                            void **address) {
     (void)queue;

@@ -49,7 +49,7 @@ ambi_status level_zero_memory_adopt(backend_context *opaque, void *native, backe
         .pointer = native,
         .kind = properties.type == ZE_MEMORY_TYPE_HOST ? AMBI_MEMORY_HOST : AMBI_MEMORY_DEVICE,
         .is_window = true,
-        .needs_mover = level_zero_needs_mover(context, whole),
+        .needs_copy_kernel = level_zero_needs_copy_kernel(context, whole),
     };
     *adopted = (backend_adopted){.memory = (backend_memory *)memory,
                                  .kind = memory->kind,

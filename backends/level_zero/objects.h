@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 #include "backends/level_zero/loader.h"
-#include "backends/support/os.h"
+#include "base/os.h"
 
 /* ---- Contexts and memory ---- */
 
@@ -28,7 +28,7 @@ typedef struct {
     backend_program *program;
     backend_kernel *kernel;
     backend_kernel_limits limits;
-} level_zero_mover;
+} level_zero_copy_kernel;
 
 typedef struct {
     const backend_device *description;
@@ -46,18 +46,18 @@ typedef struct {
     os_mutex event_lock; /* for `events` and every reset; never held while appending or blocking */
     event_stock events[EVENT_USE_COUNT];
 
-    os_mutex mover_lock;
-    level_zero_mover movers[2]; /* for bytes and for vectors, each built when it is first needed */
+    os_mutex copy_kernel_lock;
+    level_zero_copy_kernel copy_kernels[2]; /* for bytes and for vectors, each built when it is first needed */
 } level_zero_context;
 
 typedef struct {
     char *pointer;
     ambi_memory_kind kind; /* as it was allocated, which may not be as it was asked for */
     bool is_window;
-    bool needs_mover; /* its allocation is beyond the reach of the driver's own copying and filling kernels */
+    bool needs_copy_kernel; /* its allocation is beyond the reach of the driver's own copying and filling kernels */
 } level_zero_memory;
 
-bool level_zero_needs_mover(const level_zero_context *context, size_t allocation_size);
+bool level_zero_needs_copy_kernel(const level_zero_context *context, size_t allocation_size);
 
 /* ---- Events ---- */
 
@@ -68,8 +68,8 @@ struct level_zero_event {
     bool needs_reset;
     level_zero_event *next_signalled;  /* under the event lock: in a queue's `signalled`, until its next reset */
     level_zero_event **signalled_link; /* what points to it there; or NULL */
-    level_zero_event *next;            /* in the one list that holds it: idle, a queue's spent, or a mark's carried */
-    level_zero_event *carried;         /* internal events that are finished with once this one is done */
+    level_zero_event *next;            /* in the one list that holds it: idle, a queue's spent, or a marker's carried */
+    level_zero_event *attached;        /* internal events that are finished with once this one is done */
     level_zero_event *start;           /* holds the start time, if that is not this event's own */
     _Atomic uint64_t next_checkup;     /* when polling should next look for a hang; 0 before the first poll */
 };
@@ -99,12 +99,12 @@ typedef struct {
     bool keeps_order;
     bool prints;                               /* one of its kernels does */
     bool needs_barrier;                        /* a command has been appended since the last barrier */
-    bool is_unmarked;                          /* something has been appended since the last mark */
+    bool needs_marker;                         /* something has been appended since the last marker */
     uint32_t pattern_fills;                    /* on the present compute list */
-    level_zero_event *spent;                   /* internal events in flight, which the next mark will carry */
+    level_zero_event *unattached;              /* internal events in flight, which the next marker will carry */
     level_zero_event *signalled[ENGINE_COUNT]; /* the events that each immediate list was told to signal */
     level_zero_event *drained;                 /* kept for level_zero_drain(); a recording has none */
-    backend_memory *scratch; /* where host data and patterns wait for the mover; made when it is first needed */
+    backend_memory *scratch; /* where host data and patterns wait for the copy kernel; made when it is first needed */
 } level_zero_queue;
 
 /* The list to append to. */
@@ -137,8 +137,8 @@ void level_zero_queue_clear(level_zero_queue *queue);
 void level_zero_recording_destroy(level_zero_queue *queue);
 
 /* Queues a copy between two backend_memory objects of any size, with rows of at most 1 GiB. A pitch may be 0. */
-ambi_status level_zero_move(level_zero_queue *queue, const backend_copy *copy);
-void level_zero_movers_destroy(level_zero_context *context);
+ambi_status level_zero_copy_by_kernel(level_zero_queue *queue, const backend_copy *copy);
+void level_zero_copy_kernels_destroy(level_zero_context *context);
 
 /* ---- The entries of level_zero_backend, by file ---- */
 
@@ -179,14 +179,14 @@ LEVEL_ZERO_ENTRY(launch);
 LEVEL_ZERO_ENTRY(queue_create);
 LEVEL_ZERO_ENTRY(queue_destroy);
 LEVEL_ZERO_ENTRY(wait);
-LEVEL_ZERO_ENTRY(mark);
+LEVEL_ZERO_ENTRY(add_marker);
 LEVEL_ZERO_ENTRY(drain);
 LEVEL_ZERO_ENTRY(copy);
 LEVEL_ZERO_ENTRY(fill);
 
 /* events.c */
-LEVEL_ZERO_ENTRY(gate_create);
-LEVEL_ZERO_ENTRY(gate_open);
+LEVEL_ZERO_ENTRY(host_event_create);
+LEVEL_ZERO_ENTRY(host_event_signal);
 LEVEL_ZERO_ENTRY(event_wait);
 LEVEL_ZERO_ENTRY(event_poll);
 LEVEL_ZERO_ENTRY(event_times);

@@ -1,8 +1,8 @@
 /* In-order queues, made of immediate command lists whose commands would otherwise overlap.
  *
  * Within a list, a barrier separates each command from the next. From one engine's list to the other's, an event does.
- * Such an event may be reused only when both its signal and the wait for it are past, which any later mark proves: so
- * the next mark carries it, and the two are released together.
+ * Such an event may be reused only when both its signal and the wait for it are past, which any later marker proves: so
+ * the next marker carries it, and the two are released together.
  */
 #include "backends/level_zero/objects.h"
 
@@ -34,7 +34,7 @@ static ambi_status create_list(level_zero_queue *queue, level_zero_engine engine
 static ambi_status append_barrier(level_zero_queue *queue, ze_event_handle_t signal) {
     TRY(ZE_CALL(zeCommandListAppendBarrier, level_zero_list(queue), signal, 0, NULL));
     queue->needs_barrier = false;
-    queue->is_unmarked = true;
+    queue->needs_marker = true;
     return AMBI_OK;
 }
 
@@ -54,9 +54,9 @@ static ambi_status signal_new_event(level_zero_queue *queue, event_use use, leve
     return status;
 }
 
-static void spend(level_zero_queue *queue, level_zero_event *event) {
-    event->next = queue->spent;
-    queue->spent = event;
+static void release_with_next_marker(level_zero_queue *queue, level_zero_event *event) {
+    event->next = queue->unattached;
+    queue->unattached = event;
 }
 
 static ambi_status switch_engine(level_zero_queue *queue, level_zero_engine engine) {
@@ -64,7 +64,7 @@ static ambi_status switch_engine(level_zero_queue *queue, level_zero_engine engi
     if (!queue->lists[engine]) TRY(create_list(queue, engine, &queue->lists[engine]));
     level_zero_event *handover = NULL;
     TRY(signal_new_event(queue, EVENT_ORDERING, &handover));
-    spend(queue, handover);
+    release_with_next_marker(queue, handover);
     TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, queue->lists[engine], 1, &handover->handle));
     queue->engine = engine;
     return AMBI_OK;
@@ -75,9 +75,9 @@ ambi_status level_zero_drain(backend_queue *opaque) {
     TRY(level_zero_event_reset(queue->drained));
     TRY(level_zero_signal(queue, queue->drained));
     TRY(level_zero_event_wait((backend_event *)queue->drained));
-    level_zero_event_release_all(queue->spent);
-    queue->spent = NULL;
-    queue->is_unmarked = false;
+    level_zero_event_release_all(queue->unattached);
+    queue->unattached = NULL;
+    queue->needs_marker = false;
     return AMBI_OK;
 }
 
@@ -110,14 +110,14 @@ static ambi_status end_timing(level_zero_queue *queue, ambi_status status, backe
     if (end)
         end->start = start;
     else if (start)
-        spend(queue, start);
+        release_with_next_marker(queue, start);
     *timed = (backend_event *)end;
     return status;
 }
 
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed) {
     queue->needs_barrier = true;
-    queue->is_unmarked = true;
+    queue->needs_marker = true;
     if (timed) status = end_timing(queue, status, timed);
     return status == AMBI_OK ? AMBI_OK : abandon_command(queue, status);
 }
@@ -128,19 +128,19 @@ ambi_status level_zero_wait(backend_queue *opaque, backend_event *event) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
     ambi_status status =
         ZE_CALL(zeCommandListAppendWaitOnEvents, level_zero_list(queue), 1, &((level_zero_event *)event)->handle);
-    queue->is_unmarked = true;
+    queue->needs_marker = true;
     return status == AMBI_OK || status == AMBI_ERROR_DEVICE_LOST ? status : level_zero_event_wait(event);
 }
 
-ambi_status level_zero_mark(backend_queue *opaque, backend_event **event) {
+ambi_status level_zero_add_marker(backend_queue *opaque, backend_event **event) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
-    if (queue->timing) TRY(switch_engine(queue, ENGINE_COMPUTE)); /* so that any two marks are read off one clock */
-    level_zero_event *mark = NULL;
-    TRY(signal_new_event(queue, queue->timing ? EVENT_TIMING : EVENT_ORDERING, &mark));
-    mark->carried = queue->spent;
-    queue->spent = NULL;
-    queue->is_unmarked = false;
-    *event = (backend_event *)mark;
+    if (queue->timing) TRY(switch_engine(queue, ENGINE_COMPUTE)); /* so that any two markers are read off one clock */
+    level_zero_event *marker = NULL;
+    TRY(signal_new_event(queue, queue->timing ? EVENT_TIMING : EVENT_ORDERING, &marker));
+    marker->attached = queue->unattached;
+    queue->unattached = NULL;
+    queue->needs_marker = false;
+    *event = (backend_event *)marker;
     return AMBI_OK;
 }
 
@@ -182,7 +182,7 @@ void level_zero_queue_clear(level_zero_queue *queue) {
         bool is_ours = engine != ENGINE_COMPUTE || !queue->is_adopted;
         if (queue->lists[engine] && is_ours) ZE_RELEASE(zeCommandListDestroy, queue->lists[engine]);
     }
-    level_zero_event_release_all(queue->spent);
+    level_zero_event_release_all(queue->unattached);
     level_zero_event_release(queue->drained);
     if (queue->scratch) level_zero_memory_destroy((backend_context *)queue->context, queue->scratch);
 }
@@ -193,8 +193,8 @@ void level_zero_queue_destroy(backend_queue *opaque) {
         level_zero_recording_destroy(queue);
         return;
     }
-    /* A mark that failed half-way leaves a barrier that the runtime knows nothing of. */
-    if (queue->is_unmarked && !level_zero_is_unloaded()) (void)level_zero_drain(opaque);
+    /* A marker that failed half-way leaves a barrier that the runtime knows nothing of. */
+    if (queue->needs_marker && !level_zero_is_unloaded()) (void)level_zero_drain(opaque);
     level_zero_queue_clear(queue);
     free(queue);
 }

@@ -15,8 +15,9 @@ enum { PATTERN_FILLS_PER_LIST = 1024 };
 /* They count the words of such a fill in 32 bits. */
 enum { MAX_FILL = 1 << 30 };
 
-/* In bytes: the most for one launch of the mover, a queue's scratch memory, and the part of it that a fill repeats. */
-enum { MAX_MOVE = 1 << 30, SCRATCH_SIZE = 8 << 20, FILL_ROW_SIZE = 64 << 10 };
+/* In bytes: the most for one launch of the copy kernel, a queue's scratch memory, and the part of it that a fill
+ * repeats. */
+enum { MAX_KERNEL_COPY = 1 << 30, SCRATCH_SIZE = 8 << 20, FILL_ROW_SIZE = 64 << 10 };
 
 /* ---- Copies ---- */
 
@@ -98,8 +99,8 @@ static ambi_status append_copy(ze_command_list_handle_t list, backend_copy copy)
     return append_copy(list, rest);
 }
 
-static bool needs_mover(const backend_memory *memory) {
-    return memory && ((const level_zero_memory *)memory)->needs_mover;
+static bool needs_copy_kernel(const backend_memory *memory) {
+    return memory && ((const level_zero_memory *)memory)->needs_copy_kernel;
 }
 
 static ambi_status make_scratch(level_zero_queue *queue) {
@@ -108,7 +109,7 @@ static ambi_status make_scratch(level_zero_queue *queue) {
 }
 
 /* A kernel cannot reach ordinary host memory, so the driver covers the part of the way that has no large allocation. */
-static ambi_status move_through_scratch(level_zero_queue *queue, const backend_copy *copy) {
+static ambi_status copy_through_scratch(level_zero_queue *queue, const backend_copy *copy) {
     TRY(make_scratch(queue));
     ambi_extent extent = copy->extent;
     backend_place scratch = {
@@ -119,22 +120,23 @@ static ambi_status move_through_scratch(level_zero_queue *queue, const backend_c
     return level_zero_copy((backend_queue *)queue, &out, NULL);
 }
 
-static ambi_status copy_with_mover(level_zero_queue *queue, backend_copy copy) {
+static ambi_status copy_with_copy_kernel(level_zero_queue *queue, backend_copy copy) {
     bool has_host_side = !copy.to.memory || !copy.from.memory;
-    if (size_of(copy.extent) <= (has_host_side ? SCRATCH_SIZE : MAX_MOVE))
-        return has_host_side ? move_through_scratch(queue, &copy) : level_zero_move(queue, &copy);
+    if (size_of(copy.extent) <= (has_host_side ? SCRATCH_SIZE : MAX_KERNEL_COPY))
+        return has_host_side ? copy_through_scratch(queue, &copy) : level_zero_copy_by_kernel(queue, &copy);
     backend_copy rest = split(&copy);
-    TRY(copy_with_mover(queue, copy));
-    return copy_with_mover(queue, rest);
+    TRY(copy_with_copy_kernel(queue, copy));
+    return copy_with_copy_kernel(queue, rest);
 }
 
 ambi_status level_zero_copy(backend_queue *opaque, const backend_copy *copy, backend_event **timed) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
     level_zero_engine engine = engine_for(queue, copy);
-    bool uses_mover = engine == ENGINE_COMPUTE && (needs_mover(copy->to.memory) || needs_mover(copy->from.memory));
+    bool uses_copy_kernel =
+        engine == ENGINE_COMPUTE && (needs_copy_kernel(copy->to.memory) || needs_copy_kernel(copy->from.memory));
     ambi_status status = level_zero_command_begin(queue, engine, timed);
     if (status == AMBI_OK)
-        status = uses_mover ? copy_with_mover(queue, *copy) : append_copy(level_zero_list(queue), *copy);
+        status = uses_copy_kernel ? copy_with_copy_kernel(queue, *copy) : append_copy(level_zero_list(queue), *copy);
     return level_zero_command_end(queue, status, timed);
 }
 
@@ -164,22 +166,22 @@ static ambi_status append_pairs(ze_command_list_handle_t list, char *pointer, si
     return append_fill(list, pointer + head, size - head - tail, pair, 2);
 }
 
-/* The driver fills one row, and the mover repeats it. */
-static ambi_status fill_with_mover(level_zero_queue *queue, backend_place to, size_t size, const char *pattern,
-                                   size_t pattern_size) {
+/* The driver fills one row, and the copy kernel repeats it. */
+static ambi_status fill_with_copy_kernel(level_zero_queue *queue, backend_place to, size_t size, const char *pattern,
+                                         size_t pattern_size) {
     TRY(make_scratch(queue));
     TRY(level_zero_fill((backend_queue *)queue, queue->scratch, 0, FILL_ROW_SIZE, pattern, pattern_size, NULL));
     to.row_pitch = FILL_ROW_SIZE;
     backend_copy copy = {to, {.memory = queue->scratch}, {FILL_ROW_SIZE, size / FILL_ROW_SIZE, 1}};
-    if (copy.extent.rows > 0) TRY(level_zero_move(queue, &copy));
+    if (copy.extent.rows > 0) TRY(level_zero_copy_by_kernel(queue, &copy));
     copy.to.offset += size_of(copy.extent);
     copy.extent = (ambi_extent){size % FILL_ROW_SIZE, 1, 1};
-    return copy.extent.row_size > 0 ? level_zero_move(queue, &copy) : AMBI_OK;
+    return copy.extent.row_size > 0 ? level_zero_copy_by_kernel(queue, &copy) : AMBI_OK;
 }
 
 static ambi_status fill(level_zero_queue *queue, backend_place to, size_t size, const char *pattern,
                         size_t pattern_size) {
-    if (needs_mover(to.memory)) return fill_with_mover(queue, to, size, pattern, pattern_size);
+    if (needs_copy_kernel(to.memory)) return fill_with_copy_kernel(queue, to, size, pattern, pattern_size);
     if (pattern_size > 1 && !queue->is_recording && !queue->is_adopted &&
         ++queue->pattern_fills >= PATTERN_FILLS_PER_LIST)
         TRY(level_zero_renew_list(queue));

@@ -1,7 +1,7 @@
 #include "backends/opencl/api.h"
 
-#include "backends/support/numbers.h"
-#include "backends/support/os.h"
+#include "base/numbers.h"
+#include "base/os.h"
 
 opencl_api cl;
 

@@ -2,7 +2,7 @@
 #ifndef AMBI_BACKENDS_OPENCL_API_H
 #define AMBI_BACKENDS_OPENCL_API_H
 
-#include "backends/support/error.h"
+#include "base/error.h"
 
 #include <CL/cl.h>
 #include <CL/cl_ext.h>

@@ -1,7 +1,7 @@
 /* Lists the devices of every OpenCL platform. One platform that fails does not hide the others. */
 #include "backends/opencl/opencl.h"
 #include "backends/opencl/target.h"
-#include "backends/support/os.h"
+#include "base/os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,7 +121,7 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
     }
     /* Intel's GPU driver gives kernels the size and the offset in 32 bits, and accepts more. */
     bool is_intel_gpu = device->vendor_id == INTEL_VENDOR_ID && device->type != AMBI_DEVICE_CPU;
-    device->max_global_offset = device->max_told_size = is_intel_gpu ? UINT32_MAX : SIZE_MAX;
+    device->max_global_offset = device->max_visible_size = is_intel_gpu ? UINT32_MAX : SIZE_MAX;
     device->nanoseconds_per_tick = 1;
     device->tick_mask = UINT64_MAX;
     device->target = opencl_describe_target(get_info, handle);

@@ -23,7 +23,7 @@ ambi_status opencl_wait(backend_queue *queue, backend_event *event) {
     return CL_CALL(EnqueueBarrierWithWaitList, (cl_command_queue)queue, 1, &handle, NULL);
 }
 
-ambi_status opencl_mark(backend_queue *queue, backend_event **event) {
+ambi_status opencl_add_marker(backend_queue *queue, backend_event **event) {
     cl_event marker;
     TRY(CL_CALL(EnqueueMarkerWithWaitList, (cl_command_queue)queue, 0, NULL, &marker));
     ambi_status status = opencl_flush(queue);
@@ -42,14 +42,14 @@ HOT ambi_status opencl_finish(backend_queue *queue) {
     return opencl_check_wait("clFinish", cl.Finish((cl_command_queue)queue));
 }
 
-ambi_status opencl_gate_create(backend_context *context, backend_event **gate) {
+ambi_status opencl_host_event_create(backend_context *context, backend_event **host_event) {
     cl_int code;
-    *gate = (backend_event *)cl.CreateUserEvent(opencl_context_of(context)->handle, &code);
+    *host_event = (backend_event *)cl.CreateUserEvent(opencl_context_of(context)->handle, &code);
     return opencl_check("clCreateUserEvent", code);
 }
 
-ambi_status opencl_gate_open(backend_event *gate) {
-    return CL_CALL(SetUserEventStatus, (cl_event)gate, CL_COMPLETE);
+ambi_status opencl_host_event_signal(backend_event *host_event) {
+    return CL_CALL(SetUserEventStatus, (cl_event)host_event, CL_COMPLETE);
 }
 
 ambi_status opencl_event_wait(backend_event *event) {

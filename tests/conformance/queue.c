@@ -1,5 +1,5 @@
 /* Order within and between queues, events, lifetimes and threads. */
-#include "runtime/pace.h"
+#include "runtime/core/throttle.h"
 #include "tests/support/fixture.h"
 
 #include "kernels.spv.h"
@@ -15,7 +15,7 @@ Test(queue, commands_run_in_order_far_past_the_hosts_lead) {
     ambi_kernel *mix_in = test_kernel("mix_in");
     ambi_buffer *data = filled(new_buffer(AMBI_MEMORY_DEVICE, 64), 0);
     uint32_t wanted = 0;
-    for (uint32_t step = 0; step < MAX_COMMANDS_AHEAD + 2 * COMMANDS_PER_MARK + 100; step++) {
+    for (uint32_t step = 0; step < MAX_COMMANDS_AHEAD + 2 * COMMANDS_PER_MARKER + 100; step++) {
         OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(16), data, step / 2));
         wanted = wanted * 31 + step / 2;
     }

@@ -2,7 +2,7 @@
 #include "tools/layer/device.h"
 
 #include "backends/opencl/target.h"
-#include "backends/support/numbers.h"
+#include "base/numbers.h"
 #include "tools/layer/sub_devices.h"
 
 #include <stdlib.h>

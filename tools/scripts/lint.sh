@@ -7,7 +7,7 @@ select_files() {
         realpath --canonicalize-existing -- "$@" >/dev/null
         mapfile -t files < <(realpath -- "$@")
     else
-        mapfile -t files < <(find "$(realpath "$root")"/{.ci,backends,bench,examples,include,runtime,spirv,tests,tools} \
+        mapfile -t files < <(find "$(realpath "$root")"/{.ci,backends,base,bench,examples,include,runtime,spirv,tests,tools} \
             -type f | sort)
     fi
 }

@@ -3,7 +3,7 @@
 #include "tests/fakes/opencl/saboteur.h"
 
 #include "backends/opencl/api.h"
-#include "backends/support/numbers.h"
+#include "base/numbers.h"
 #include "tests/fakes/opencl/layer.h"
 
 #include <pthread.h>

@@ -166,7 +166,7 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device, cl
 }
 
 static cl_int open_gate(cl_event event, cl_int status) {
-    spy_counts.gates_opened++;
+    spy_counts.host_events_signalled++;
     return driver->clSetUserEventStatus(event, status);
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     atomic_uint builds;        /* from SPIR-V or from source */
     atomic_uint kernels_built; /* from source */
     atomic_uint binaries_loaded;
-    atomic_uint gates_opened;
+    atomic_uint host_events_signalled;
     atomic_uint queues_created;
     atomic_uint memory_released;
     atomic_int mapped;

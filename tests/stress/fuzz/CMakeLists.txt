@@ -44,7 +44,7 @@ target_compile_definitions(fuzz-fusion PRIVATE "COMPILED_SEEDS=\"${PROJECT_BINAR
 add_fuzz_target(expression LIBRARIES ambi-spirv)
 
 # From an archive, a target takes only the files that it calls.
-add_library(fuzz-runtime STATIC $<TARGET_OBJECTS:ambi-backends>)
+add_library(fuzz-runtime STATIC $<TARGET_OBJECTS:ambi-backends> $<TARGET_OBJECTS:ambi-base>)
 target_link_libraries(fuzz-runtime PUBLIC ambi-runtime ambi-spirv Threads::Threads ${CMAKE_DL_LIBS})
 add_fuzz_target(selector LIBRARIES fuzz-runtime)
 add_fuzz_target(cache LIBRARIES fuzz-runtime)

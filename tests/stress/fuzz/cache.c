@@ -1,5 +1,5 @@
 /* Cache entries: a file gives its binary if it is just what docs/environment.md describes, and nothing otherwise. */
-#include "runtime/cache.h"
+#include "runtime/module/disk_cache.h"
 #include "tests/stress/fuzz/fuzz.h"
 
 #include <limits.h>
@@ -12,7 +12,7 @@
 
 enum { KEY_AT = 8, SIZE_AT = 24, HEAD_SIZE = 40 };
 
-static const cache_key key = {{0x0123456789abcdef, 2}};
+static const disk_cache_key key = {{0x0123456789abcdef, 2}};
 static const char file_name[] = "0123456789abcdef0000000000000002.bin";
 static const char constant_part[SIZE_AT] = "AMBI\1\0\0\0\xef\xcd\xab\x89\x67\x45\x23\x01\2";
 
@@ -57,7 +57,7 @@ static size_t change(char *bytes, size_t size, size_t capacity, uint64_t *random
 static bool loads_as(const char *folder, const char *expected, size_t expected_size) {
     void *binary;
     size_t size;
-    if (!cache_load(folder, key, &binary, &size)) return false;
+    if (!disk_cache_load(folder, key, &binary, &size)) return false;
     REQUIRE_THAT(size == expected_size && memcmp(binary, expected, size) == 0, "the cache gives another binary");
     free(binary);
     return true;
@@ -76,7 +76,7 @@ static bool try_input(const char *bytes, size_t size) {
     REQUIRE_THAT(is_loaded == is_entry(bytes, size), "the entry is %s", is_loaded ? "damaged" : "whole");
 
     /* A new binary is stored whatever was there, but takes the place only of what shows itself to be an entry. */
-    cache_store(folder, key, bytes, size + 1);
+    disk_cache_store(folder, key, bytes, size + 1);
     REQUIRE_THAT(loads_as(folder, bytes, size + 1), "a stored entry is lost");
     char head[SIZE_AT] = "";
     memcpy(head, bytes, size < SIZE_AT ? size : SIZE_AT);

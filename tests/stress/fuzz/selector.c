@@ -1,6 +1,6 @@
 /* AMBI_DEVICE and the variables that hold a word, one on each line, on a made-up machine with twins among its GPUs. */
-#include "runtime/cache.h"
-#include "runtime/settings.h"
+#include "base/settings.h"
+#include "runtime/module/disk_cache.h"
 #include "tests/stress/fuzz/fuzz.h"
 
 #include <stdlib.h>
@@ -117,7 +117,7 @@ static bool try_input(const char *lines, size_t size) {
     REQUIRE_THAT(ambi_device_select(&by_id, &again) == AMBI_OK && again == info, "%s is not found by its id", info->id);
 
     char *folder;
-    if (cache_find_folder(&folder) != AMBI_OK) return refused();
+    if (disk_cache_find_folder(&folder) != AMBI_OK) return refused();
     if (is_word(CACHE, "off") || is_word(CACHE, "0") || setting_is_off(names[CACHE_FOLDER]))
         REQUIRE_THAT(!folder, "the cache is not off");
     else if (*value_of(CACHE_FOLDER))

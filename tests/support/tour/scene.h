@@ -3,8 +3,8 @@
 #ifndef AMBI_TESTS_SUPPORT_TOUR_SCENE_H
 #define AMBI_TESTS_SUPPORT_TOUR_SCENE_H
 
-#include "backends/support/error.h"
-#include "backends/support/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 
 #include <ambi/ambi.h>
 #include <string.h>

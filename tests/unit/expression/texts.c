@@ -1,5 +1,5 @@
 /* The parser and the builder without a driver: any text gives a valid module or a mistake with a place. */
-#include "backends/support/numbers.h"
+#include "base/numbers.h"
 #include "spirv/expression/expression.h"
 #include "tests/unit/spirv/pure/caps.h"
 

@@ -1,5 +1,5 @@
 /* The edges of the proof: ids that wrap, guards, strides, limits, and each reason to refuse. */
-#include "backends/support/numbers.h"
+#include "base/numbers.h"
 #include "tests/unit/fusion/proof.h"
 
 #include "contraction.spv.h"

@@ -1,5 +1,5 @@
 /* The proof needs no optimiser to see through structs, vectors, helpers and small loops. */
-#include "backends/support/numbers.h"
+#include "base/numbers.h"
 #include "tests/unit/fusion/idioms.h"
 #include "tests/unit/fusion/proof.h"
 

@@ -1,7 +1,7 @@
 /* The disk cache of driver binaries. */
 #include "tests/unit/runtime/support.h"
 
-#include "backends/support/os.h"
+#include "base/os.h"
 #include "constants.spv.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 /* AMBI_COPY_THREADS, on PoCL dressed as a discrete GPU. */
-#include "backends/support/os.h"
+#include "base/os.h"
 #include "tests/unit/runtime/support.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 /* What the hot paths must not do. Their speed is ambi-bench's business. */
-#include "runtime/pace.h"
+#include "runtime/core/throttle.h"
 #include "tests/support/sanitizers/heap.h"
 #include "tests/unit/runtime/support.h"
 
@@ -29,12 +29,12 @@ Test(cost, only_a_queue_that_nobody_waits_for_is_marked) {
     ambi_kernel *mix_in = test_kernel("mix_in");
     ambi_buffer *data = new_buffer(AMBI_MEMORY_DEVICE, 64);
     unsigned events = spy()->events;
-    for (int i = 1; i <= 2 * COMMANDS_PER_MARK; i++) {
+    for (int i = 1; i <= 2 * COMMANDS_PER_MARKER; i++) {
         OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(16), data, 0));
-        if (i % (COMMANDS_PER_MARK / 2) == 0) OK(ambi_queue_finish(queue));
+        if (i % (COMMANDS_PER_MARKER / 2) == 0) OK(ambi_queue_finish(queue));
     }
     cr_assert_eq(spy()->events, events);
-    for (int i = 0; i < COMMANDS_PER_MARK; i++) OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(16), data, 0));
+    for (int i = 0; i < COMMANDS_PER_MARKER; i++) OK(AMBI_LAUNCH(queue, mix_in, ambi_range_1d(16), data, 0));
     cr_assert_eq(spy()->events, events + 1);
 }
 
@@ -81,6 +81,6 @@ Test(staging, a_large_asynchronous_transfer_goes_through_gates) {
     ambi_buffer *buffer = new_buffer(AMBI_MEMORY_DEVICE, size);
     OK(ambi_write_async(queue, buffer, 0, source, size));
     expect_bytes(download(buffer), source, size);
-    cr_assert_gt(spy()->gates_opened, 1);
+    cr_assert_gt(spy()->host_events_signalled, 1);
     fixture_close();
 }

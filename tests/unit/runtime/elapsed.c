@@ -1,5 +1,5 @@
 /* Spans that are longer than a device's counter. The period here is 360. */
-#include "runtime/elapsed.h"
+#include "runtime/queue/elapsed.h"
 #include "tests/unit/runtime/support.h"
 
 Test(elapsed, the_hosts_clock_tells_how_often_the_counter_wrapped) {

@@ -1,5 +1,5 @@
 /* Native work among Ambi's, and Ambi's on an application's own objects. */
-#include "runtime/pace.h"
+#include "runtime/core/throttle.h"
 #include "tests/support/fixture.h"
 
 #include "kernels.spv.h"
@@ -166,7 +166,10 @@ Test(opencl, releasing_a_queue_does_not_wait_however_far_ahead_the_host_is, .tim
     cl_event gate = clCreateUserEvent(native, NULL);
     cr_assert(!clEnqueueBarrierWithWaitList(native_queue, 1, &gate, NULL));
     /* With the marks between them, one short of the first command that waits for the device. */
-    enum { MARKS = MAX_COMMANDS_AHEAD / COMMANDS_PER_MARK + 1, COMMANDS = (MARKS + 1) * COMMANDS_PER_MARK - MARKS - 1 };
+    enum {
+        MARKS = MAX_COMMANDS_AHEAD / COMMANDS_PER_MARKER + 1,
+        COMMANDS = (MARKS + 1) * COMMANDS_PER_MARKER - MARKS - 1
+    };
     for (int i = 0; i < COMMANDS; i++) OK(ambi_queue_note_native_work(held, NULL, 0));
     OK(ambi_queue_release(held));
     cr_assert(!clSetUserEventStatus(gate, CL_COMPLETE) && !clReleaseEvent(gate));

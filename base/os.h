@@ -1,0 +1,154 @@
+/* Every call to the operating system: a port rewrites this header and os.c. tests/release/system/check keeps it so. */
+#ifndef AMBI_BASE_OS_H
+#define AMBI_BASE_OS_H
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* ---- Libraries ---- */
+
+#define OS_LEVEL_ZERO_LOADER "libze_loader.so.1"
+#define OS_OPENCL_LOADER "libOpenCL.so.1"
+
+/* Never closed: drivers do not survive it. On failure returns NULL, and `reason` lasts until the thread's next call. */
+void *os_library_open(const char *name, const char **reason);
+
+/* Stores the function's address, or NULL, in the function pointer at `slot`. */
+bool os_library_find(void *library, const char *symbol, void *slot);
+
+/* ---- The process ---- */
+
+/* NULL if the variable is unset or empty. */
+const char *os_variable(const char *name);
+
+uint64_t os_nanoseconds(void);
+unsigned os_processor_count(void);
+int os_process_id(void);
+
+/* Whether the system would grant the process `size` more bytes in one piece now, and `spare` in small ones. */
+bool os_could_allocate(size_t size, size_t spare);
+
+/* The bytes past which the system kills the process or its container; SIZE_MAX if it sets none. */
+size_t os_memory_limit(void);
+
+bool os_is_main_thread(void);
+
+/* `run` is called when this thread ends. If that is by leaving main() or by exit(), it comes before every exit handler.
+ */
+void os_before_exit_handlers(void (*run)(void *unused));
+
+/* Whether a signal handler is among the callers. It takes microseconds. */
+bool os_is_in_signal_handler(void);
+
+/* Returns once each of malloc()'s locks has been free. */
+void os_await_heap_locks(void);
+
+/* For an exit() that another thread has begun. The first learns its status when it next runs a handler. The second
+ * writes out the open streams, and ends the process with that status, without the remaining handlers. */
+void os_note_exit_status(void);
+_Noreturn void os_cut_exit_short(void);
+
+/* From now on, `run` is called in the child of every fork(). */
+void os_in_forked_child(void (*run)(void));
+
+/* What lies behind a range of the process's memory. Pages that are shared may also show at other addresses. */
+typedef struct {
+    enum {
+        OS_PAGES_MIXED, /* or the system does not say */
+        OS_PAGES_PRIVATE,
+        OS_PAGES_SHARED, /* one stretch of one file, or of other memory that can be mapped again */
+    } kind;
+    uint64_t device, file, offset; /* of the first byte, if it is shared */
+} os_pages;
+
+/* It takes time in proportion to the process's mappings. */
+os_pages os_find_pages(uintptr_t start, size_t size);
+
+/* ---- Threads ---- */
+
+typedef pthread_t os_thread;
+typedef pthread_mutex_t os_mutex;
+typedef pthread_cond_t os_condition;
+typedef sem_t os_semaphore;
+typedef pthread_once_t os_once_flag;
+
+#define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define OS_ONCE_INITIALIZER PTHREAD_ONCE_INIT
+
+/* The thread takes none of the signals that are sent to the process. */
+bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
+void os_join_thread(os_thread thread);
+void os_yield(void);
+void os_once(os_once_flag *flag, void (*run)(void));
+
+void os_mutex_init(os_mutex *mutex);
+void os_mutex_destroy(os_mutex *mutex);
+bool os_try_lock(os_mutex *mutex);
+
+/* These two are inline because every launch calls them. */
+static inline void os_lock(os_mutex *mutex) {
+    pthread_mutex_lock(mutex);
+}
+
+static inline void os_unlock(os_mutex *mutex) {
+    pthread_mutex_unlock(mutex);
+}
+
+void os_condition_init(os_condition *condition);
+void os_condition_destroy(os_condition *condition);
+void os_condition_wait(os_condition *condition, os_mutex *held);
+
+/* Wakes every thread that waits. */
+void os_condition_wake(os_condition *condition);
+
+/* These take no lock and allocate nothing, so a signal handler may use them. A semaphore starts at 0. */
+void os_semaphore_init(os_semaphore *semaphore);
+void os_semaphore_raise(os_semaphore *semaphore);
+void os_semaphore_wait(os_semaphore *semaphore);
+bool os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds); /* false if the time ran out */
+
+/* ---- Files. An int result is 0 or an errno value. ---- */
+
+enum { OS_PATH_SIZE = 4096 };
+
+bool os_path_is_absolute(const char *path);
+
+/* Opens an empty file for writing, which other programs that the process starts do not inherit. EBUSY, with nothing
+ * changed, if another process has it open by this call. */
+int os_create_file(const char *path, FILE **file);
+
+/* Forgets what the stream has buffered. */
+void os_drop_unwritten(FILE *file);
+
+/* Reads a file, or a pipe, of at most `limit` bytes. The caller frees `bytes`. */
+int os_read_file(const char *path, size_t limit, void **bytes, size_t *size);
+
+/* Reads the first bytes of a plain file of the user's. EPERM for anything else, a symbolic link too. */
+int os_peek_own_file(const char *path, void *bytes, size_t capacity, size_t *size);
+
+/* Writes `head` and then `body` to a file that only the user can read. Other processes see all of it or none. A crash
+ * may leave a draft, whose name is the file's, this mark and a few more letters. */
+#define OS_DRAFT_MARK ".ambi-draft-"
+int os_replace_file(const char *path, const void *head, size_t head_size, const void *body, size_t body_size);
+
+/* Makes the folder and its parents as needed. EPERM if someone else owns it or may write to it. */
+int os_make_private_folder(const char *path);
+
+/* Marks the file as just used. */
+void os_touch_file(const char *path);
+void os_remove_file(const char *path);
+
+typedef struct {
+    char name[64];
+    uint64_t size;
+    int64_t last_used; /* in nanoseconds */
+} os_file;
+
+/* The folder's plain files whose names fit. The caller frees `files`. */
+int os_list_files(const char *folder, os_file **files, size_t *count);
+
+#endif

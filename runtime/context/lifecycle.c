@@ -1,0 +1,132 @@
+#include "runtime/core/context.h"
+
+#include "base/log.h"
+#include "base/settings.h"
+#include "runtime/api/descriptor.h"
+#include "runtime/api/process.h"
+#include "runtime/core/stream.h"
+#include "runtime/expression/compiled.h"
+#include "runtime/graph/fused_kernels.h"
+#include "runtime/memory/pool.h"
+#include "runtime/module/disk_cache.h"
+#include "runtime/trace/trace.h"
+#include "runtime/transfer/copy_threads.h"
+#include "runtime/transfer/staging.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+ambi_status context_check_fully(const ambi_context *context) {
+    TRY(process_check());
+    if (!atomic_load(&context->lost)) return AMBI_OK;
+    /* Whoever is told of the loss may free the memory of transfers that were queued. */
+    while (atomic_load(&context->host_moves) > 0) os_yield();
+    return fail(AMBI_ERROR_DEVICE_LOST,
+                "%s was lost (%s). A kernel that ran out of bounds or for too long is the usual cause. Release this "
+                "context and create a new one",
+                context->device->info.name, context->loss);
+}
+
+ambi_status context_lose(ambi_context *context) {
+    os_lock(&context->lock);
+    if (!atomic_load(&context->lost)) {
+        snprintf(context->loss, sizeof context->loss, "%s", ambi_error_message());
+        atomic_store(&context->lost, true);
+        log_line(LOG_ERROR, "%s was lost: %s", context->device->info.name, context->loss);
+    }
+    os_unlock(&context->lock);
+    return context_check(context);
+}
+
+static void context_destroy(object *base) {
+    ambi_context *context = (ambi_context *)base;
+    process_unregister(context);
+    /* Work that cannot be waited for is given up, which makes everything below count as idle. */
+    (void)RETRY_OR_LOSE(context, usage_wait(context, USAGE_EVERYTHING));
+    FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) staging_destroy(each->staging);
+    FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) stream_advance(each, UINT64_MAX);
+    compiled_expression_cache_destroy(context->expressions);
+    fusion_cache_destroy(context->fusions);
+    object_sweep(context);
+    pool_destroy(context->pool);
+    streams_destroy(context);
+    copy_threads_destroy(context->copy_threads);
+    if (context->driver) context->backend->context_destroy(context->driver);
+    trace_flush();
+    free(context->cache_folder);
+    os_mutex_destroy(&context->lock);
+}
+
+const object_type context_type = {"context", sizeof(ambi_context), context_destroy, NULL};
+
+static ambi_status choose_spirv_mode(ambi_context *context, ambi_spirv_mode wanted) {
+    static const setting_word words[] = {
+        {"auto", AMBI_SPIRV_AUTO}, {"native", AMBI_SPIRV_NATIVE}, {"translate", AMBI_SPIRV_TRANSLATE}, {NULL, 0}};
+    int mode = (int)wanted;
+    if (mode == AMBI_SPIRV_DEFAULT) TRY(setting_read("AMBI_SPIRV", words, &mode));
+    if (mode < AMBI_SPIRV_AUTO || mode > AMBI_SPIRV_TRANSLATE)
+        return fail(AMBI_ERROR_INVALID_ARGUMENT, "%d is not an ambi_spirv_mode", mode);
+
+    const ambi_device_info *info = &context->device->info;
+    if (mode == AMBI_SPIRV_NATIVE && !info->spirv_version)
+        return fail(
+            AMBI_ERROR_UNSUPPORTED,
+            "native SPIR-V was asked for, but the driver of %s takes none; with AMBI_SPIRV=auto Ambi translates it",
+            info->name);
+    if (mode == AMBI_SPIRV_TRANSLATE && !context->backend->takes_opencl_c)
+        return fail(AMBI_ERROR_UNSUPPORTED,
+                    "translation was asked for, but %s is a Level Zero device and takes only SPIR-V; set "
+                    "AMBI_BACKEND=opencl or AMBI_SPIRV=auto",
+                    info->name);
+    context->spirv_mode = (ambi_spirv_mode)mode;
+    return AMBI_OK;
+}
+
+static ambi_status context_open(ambi_context *context, void *native, const ambi_context_desc *desc) {
+    TRY(choose_spirv_mode(context, desc->spirv));
+    TRY(disk_cache_find_folder(&context->cache_folder));
+    TRY(trace_start());
+    TRY(fusion_cache_create(&context->fusions));
+    TRY(copy_threads_create(&context->copy_threads));
+    TRY(compiled_expression_cache_create(&context->expressions));
+    TRY(pool_create(context, desc->memory_cache_limit, &context->pool));
+    TRY(context->backend->context_create(context->device->facts, native, &context->driver));
+    process_register(context);
+    log_line(LOG_INFO, "using %s (%s)", context->device->info.name, context->device->id);
+    return AMBI_OK;
+}
+
+ambi_status context_create(const device *chosen, void *native, const ambi_context_desc *desc, ambi_context **context) {
+    ambi_context_desc wanted;
+    TRY(DESCRIPTOR_READ(ambi_context_desc, &wanted, desc));
+    ambi_context *self = object_create(&context_type, NULL);
+    if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    os_mutex_init(&self->lock);
+    self->device = chosen;
+    self->backend = self->device->backend;
+    ambi_status status = context_open(self, native, &wanted);
+    *context = object_publish(&self->base, status);
+    return status;
+}
+
+ambi_status ambi_context_create(const ambi_context_desc *desc, ambi_context **context) {
+    REQUIRE_RESULT(context);
+    const ambi_device_info *info;
+    TRY(ambi_device_select(desc, &info));
+    return context_create((const device *)info, NULL, desc, context);
+}
+
+ambi_status ambi_context_get_device(const ambi_context *context, const ambi_device_info **info) {
+    REQUIRE_RESULT(info);
+    TRY(handle_check(context, &context_type));
+    *info = &context->device->info;
+    return AMBI_OK;
+}
+
+ambi_status ambi_context_retain(ambi_context *context) {
+    return handle_retain(context, &context_type);
+}
+
+ambi_status ambi_context_release(ambi_context *context) {
+    return handle_release(context, &context_type);
+}

@@ -1,0 +1,191 @@
+/* A stream is a backend queue and what is known of its progress. It belongs to the context, and outlives the ambi_queue
+ * that borrows it, so that a usage can always be asked about. */
+#ifndef AMBI_RUNTIME_CORE_STREAM_H
+#define AMBI_RUNTIME_CORE_STREAM_H
+
+#include "runtime/core/context.h"
+#include "runtime/core/throttle.h"
+
+typedef struct stream stream;
+
+typedef struct {
+    uintptr_t start, end;
+} host_range;
+
+#define ALL_HOST_MEMORY ((host_range){0, UINTPTR_MAX})
+
+/* A marker on a stream, or a host event. Its usage is that of the streams that wait for it. */
+struct ambi_event {
+    object base;
+    backend_event *handle;
+    stream *stream;                 /* NULL for a host event */
+    uint64_t time;                  /* every command of the stream up to this time comes before it */
+    uint64_t position;              /* the stream's command count when it was queued */
+    uint64_t queued_at;             /* on a timing stream, by the host's clock */
+    _Atomic uint64_t known_done_at; /* likewise; 0 until then */
+    ambi_event *next;               /* in the stream's list, which is in order of time */
+    ambi_event *previous;           /* stale in the oldest */
+};
+
+struct stream {
+    ambi_context *context;
+    backend_queue *queue;
+    uint64_t bit;        /* in usage.streams */
+    stream_span sharing; /* just this stream if that bit is the shared one, and otherwise empty */
+    uint32_t number;
+    bool timing;
+    atomic_bool is_exposed;     /* the application has the queue, and may add work that the stream does not know of */
+    struct stream_trace *trace; /* NULL unless it is traced */
+    _Atomic(struct staging *) staging;
+
+    _Atomic uint64_t last_time;        /* of its newest command */
+    _Atomic uint64_t done_time;        /* all of its commands up to this time are done */
+    _Atomic uint64_t finish_time;      /* the backend's finish() has returned for the commands up to this time */
+    _Atomic uint64_t host_writes_time; /* until this time, it may still be writing to the user's host memory */
+
+    os_mutex submit_lock; /* for `queue` and the three fields below */
+    bool time_is_open;    /* see stream_begin_launch() */
+    uint64_t commands;
+    uint64_t commands_at_last_throttle;
+
+    os_mutex event_lock; /* for the list of markers that are not known to be done; it holds a reference to each */
+    _Atomic(ambi_event *) oldest; /* without the lock, it may be tested for NULL */
+    ambi_event *newest;
+    host_range host_writes;       /* covers what it may write until host_writes_time; under event_lock too */
+    _Atomic(object *) first_held; /* the retired objects that wait for it; likewise, and it may be tested for NULL */
+    object *last_held;
+
+    void *adopted;      /* the application's own queue; or NULL */
+    stream *next_spare; /* while no ambi_queue has it */
+};
+
+extern const object_type event_type;
+
+/* ---- The context's streams: stream_set.c ---- */
+
+/* A spare stream, or a new one. `native` is NULL, or the application's queue that it is to be over. */
+ambi_status stream_borrow(ambi_context *context, bool timing, void *native, stream **borrowed);
+void stream_give_back(stream *self);
+
+/* Needs all work to be over. */
+void streams_destroy(ambi_context *context);
+
+/* The first stream of the usage whose number is at least `from`; or NULL. It takes no lock. */
+stream *usage_next_stream(const ambi_context *context, usage use, uint32_t from);
+
+#define FOR_EACH_STREAM(each, context, use)                                                                            \
+    for (stream * (each) = usage_next_stream(context, use, 0); (each);                                                 \
+         (each) = usage_next_stream(context, use, (each)->number + 1))
+
+/* ---- Submitting: note the usage that stream_begin() returns on all that the command touches ---- */
+
+static inline usage stream_until(const stream *self, uint64_t time) {
+    return (usage){self->bit, time, self->sharing};
+}
+
+static inline usage stream_so_far(const stream *self) {
+    return stream_until(self, atomic_load(&self->last_time));
+}
+
+static inline usage stream_take_new_time(stream *self) {
+    uint64_t time = atomic_fetch_add(&self->context->clock, 1) + 1;
+    atomic_store_explicit(&self->last_time, time, memory_order_release);
+    return stream_until(self, time);
+}
+
+static inline usage stream_begin(stream *self) {
+    os_lock(&self->submit_lock);
+    self->time_is_open = false;
+    return stream_take_new_time(self);
+}
+
+/* Launches in a row share one time: no marker or wait comes between them, so they are known to be done all at once.
+ * Noting that time again writes nothing. */
+static inline usage stream_begin_launch(stream *self) {
+    os_lock(&self->submit_lock);
+    if (LIKELY(self->time_is_open)) return stream_so_far(self);
+    self->time_is_open = true;
+    return stream_take_new_time(self);
+}
+
+ambi_status stream_end_and_throttle(stream *self) __attribute__((cold));
+
+static inline ambi_status stream_end(stream *self, ambi_status status) {
+    if (++self->commands - self->commands_at_last_throttle >= COMMANDS_PER_MARKER && status == AMBI_OK)
+        return stream_end_and_throttle(self);
+    os_unlock(&self->submit_lock);
+    return status;
+}
+
+/* For a command that a release may queue, which must not wait for the device. The next command keeps the pace. */
+static inline ambi_status stream_end_unthrottled(stream *self, ambi_status status) {
+    self->commands++;
+    os_unlock(&self->submit_lock);
+    return status;
+}
+
+/* A new marker, with a reference for the caller. */
+ambi_status stream_add_marker(stream *self, ambi_event **event);
+
+/* A marker that nobody keeps, which never waits for the device. It starts the stream's work, and later shows its end.
+ */
+void stream_add_marker_unthrottled(stream *self);
+
+/* An event that the host completes, with a reference for the caller. */
+ambi_status host_event_create(ambi_context *context, ambi_event **host_event);
+
+/* Holds back the stream's later commands, without blocking the host. */
+ambi_status stream_wait_event(stream *self, ambi_event *event);
+ambi_status stream_follow(stream *self, usage earlier);
+
+/* ---- Progress ---- */
+
+ambi_status stream_flush(stream *self);
+ambi_status stream_finish(stream *self); /* it also sweeps */
+
+/* After a signal it does without the submit lock where the backend allows, as the interrupted thread may hold that. */
+void stream_finish_at_exit(stream *self);
+
+/* For a call that may not return while the device can still touch its caller's memory. */
+ambi_status stream_finish_or_lose(stream *self);
+
+/* The commands queued so far may write to the user's host memory. Whatever reads it early, for a later command, must
+ * wait for them. */
+void stream_note_host_writes(stream *self, host_range range);
+host_range stream_host_writes(stream *self); /* empty once they are known to be done */
+ambi_status stream_await_host_writes(stream *self);
+
+static inline bool stream_has_host_writes(const stream *self) {
+    return atomic_load(&self->host_writes_time) > atomic_load(&self->done_time);
+}
+
+/* As far as is known; it asks no driver. */
+bool stream_is_idle(const stream *self);
+
+/* Learns what the markers show by now, without waiting. */
+ambi_status stream_poll(stream *self);
+
+/* Keeps a retired object until the stream has passed its usage's time, and then lists it for the next sweep. */
+void stream_hold(stream *self, object *retired);
+
+/* Records what a blocking call has shown. */
+void stream_advance(stream *self, uint64_t done_time);
+
+ambi_status event_wait(ambi_event *event);
+ambi_status event_poll(ambi_event *event, bool *done);
+
+/* The part of a usage that is not known to be over, and the first stream of that part or NULL. They ask no driver. */
+usage usage_pending(const ambi_context *context, usage use);
+stream *usage_first_pending(const ambi_context *context, usage use);
+
+ambi_status usage_wait(ambi_context *context, usage use);
+
+/* Marks the streams where the usage has no marker after it yet, and polls them. */
+ambi_status usage_poll(ambi_context *context, usage use);
+
+/* 0 for a stream that shares its bit. */
+static inline uint64_t stream_own_bit(const stream *self) {
+    return self->bit & ~STREAM_SHARED_BIT;
+}
+
+#endif

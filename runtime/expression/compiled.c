@@ -1,0 +1,183 @@
+#include "runtime/expression/compiled.h"
+
+#include "runtime/expression/error_position.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert((int)AMBI_TYPE_BOOL == TYPE_BOOL && (int)AMBI_TYPE_DOUBLE == TYPE_DOUBLE, "the two lists are one");
+
+/* The same on every device that allows it, so that they all add up a sum in one order. */
+enum { GROUP_SIZE = 256 };
+
+/* ---- Parsing ---- */
+
+static void compiled_expression_destroy(object *base) {
+    compiled_expression *self = (compiled_expression *)base;
+    for (expression_form form = 0; form < FORMS; form++) {
+        object_release((object *)self->forms[form].first);
+        object_release((object *)self->forms[form].finish);
+    }
+    for (uint32_t i = 0; i < self->operand_count; i++) free((void *)self->operands[i].name);
+    expression_free(self->parsed);
+    free(self->text);
+    os_mutex_destroy(&self->lock);
+}
+
+static const object_type compiled_expression_type = {"formula", sizeof(compiled_expression),
+                                                     compiled_expression_destroy, NULL};
+
+static expression_operand describe(const ambi_operand *given) {
+    return (expression_operand){given->name, (expression_type)given->type, given->kind != AMBI_OPERAND_SCALAR,
+                                given->kind == AMBI_OPERAND_CONST_HOST};
+}
+
+static ambi_status parse(compiled_expression *self) {
+    size_t position;
+    spirv_error error;
+    spirv_status status =
+        expression_parse(self->text, self->operands, self->operand_count, &self->parsed, &position, &error);
+    if (status != SPIRV_INVALID) return status_from_spirv(status, &error);
+    error_set("%s", error.message);
+    error_point_at(self->text, position);
+    return AMBI_ERROR_INVALID_ARGUMENT;
+}
+
+static ambi_status compiled_expression_open(compiled_expression *self, const char *text, const ambi_operand *operands,
+                                            uint32_t count) {
+    self->text = strdup(text);
+    if (!self->text) return fail_host_memory();
+    for (uint32_t i = 0; i < count; i++) {
+        expression_operand *kept = &self->operands[self->operand_count++];
+        *kept = describe(&operands[i]);
+        kept->name = strdup(kept->name);
+        if (!kept->name) return fail_host_memory();
+    }
+    TRY(parse(self));
+    self->summary = expression_summarize(self->parsed);
+
+    const ambi_device_info *info = &self->base.context->device->info;
+    if (!self->summary->needs_doubles || info->has_fp64) return AMBI_OK;
+    error_set("this is a double, and %s has none; use floats: 0.5f for 0.5, sqrtf(n) for sqrt(n)", info->name);
+    error_point_at(text, self->summary->double_position);
+    return AMBI_ERROR_UNSUPPORTED;
+}
+
+/* ---- Building ---- */
+
+static expression_layout layout_for(const ambi_context *context, expression_form form) {
+    const spirv_target *target = &context->device->facts->target;
+    expression_layout layout = {target->address_bits ? target->address_bits : 64, GROUP_SIZE,
+                                form == FORM_NARROW ? 1 : EXPRESSION_MAX_LANES, form != FORM_UNALIGNED};
+    while (layout.group_size > 1 && layout.group_size > target->max_group_size) layout.group_size /= 2;
+    return layout;
+}
+
+static ambi_status build(compiled_expression *self, expression_form form) {
+    expression_kernels built = {.layout = layout_for(self->base.context, form)};
+    spirv_output *code;
+    spirv_error error;
+    TRY(status_from_spirv(expression_emit(self->parsed, built.layout, &code, &error), &error));
+    ambi_module *module = NULL;
+    ambi_status status =
+        module_load_generated(self->base.context, code, (module_label){"expression", self->text}, &module);
+    spirv_output_free(code);
+
+    if (status == AMBI_OK) status = kernel_create(module, EXPRESSION_KERNEL, &built.first);
+    if (status == AMBI_OK && self->summary->has_results)
+        status = kernel_create(module, EXPRESSION_FINISH_KERNEL, &built.finish);
+    if (built.first) built.first->role = KERNEL_BEGINS_EXPRESSION;
+    if (built.finish) built.finish->role = KERNEL_ENDS_EXPRESSION;
+    if (status == AMBI_OK)
+        self->forms[form] = built;
+    else
+        object_release((object *)built.first);
+    ambi_module_release(module);
+    return status;
+}
+
+ambi_status compiled_expression_kernels(compiled_expression *self, expression_form form,
+                                        const expression_kernels **kernels) {
+    *kernels = &self->forms[form];
+    os_lock(&self->lock);
+    ambi_status status = (*kernels)->first ? AMBI_OK : build(self, form);
+    os_unlock(&self->lock);
+    return status;
+}
+
+/* ---- The cache ---- */
+
+struct compiled_expression_cache {
+    os_mutex lock; /* held while parsing, but never while building */
+    size_t count;
+    compiled_expression *items[EXPRESSIONS_KEPT]; /* the last one used comes first */
+};
+
+ambi_status compiled_expression_cache_create(compiled_expression_cache **cache) {
+    *cache = calloc(1, sizeof **cache);
+    if (!*cache) return fail_host_memory();
+    os_mutex_init(&(*cache)->lock);
+    return AMBI_OK;
+}
+
+void compiled_expression_cache_destroy(compiled_expression_cache *cache) {
+    if (!cache) return;
+    for (size_t i = 0; i < cache->count; i++) object_release(&cache->items[i]->base);
+    os_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+static bool matches(const compiled_expression *self, const char *text, const ambi_operand *operands, uint32_t count) {
+    if (self->operand_count != count || strcmp(self->text, text) != 0) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        expression_operand given = describe(&operands[i]), kept = self->operands[i];
+        if (given.type != kept.type || given.is_array != kept.is_array || given.is_const != kept.is_const ||
+            strcmp(given.name, kept.name) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* As the last item, in place of the one that has gone unused for longest if there is no room. */
+static ambi_status add(ambi_context *context, const char *text, const ambi_operand *operands, uint32_t count) {
+    compiled_expression *added = object_create(&compiled_expression_type, context);
+    if (!added) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    os_mutex_init(&added->lock);
+    ambi_status status = compiled_expression_open(added, text, operands, count);
+    if (status != AMBI_OK) {
+        object_release(&added->base);
+        return status;
+    }
+    compiled_expression_cache *cache = context->expressions;
+    if (cache->count == EXPRESSIONS_KEPT) object_release(&cache->items[--cache->count]->base);
+    cache->items[cache->count++] = added;
+    return AMBI_OK;
+}
+
+static ambi_status bring_to_front(ambi_context *context, const char *text, const ambi_operand *operands,
+                                  uint32_t count) {
+    compiled_expression_cache *cache = context->expressions;
+    size_t place = 0;
+    while (place < cache->count && !matches(cache->items[place], text, operands, count)) place++;
+    if (place == cache->count) {
+        TRY(add(context, text, operands, count));
+        place = cache->count - 1;
+    }
+    compiled_expression *wanted = cache->items[place];
+    memmove(cache->items + 1, cache->items, place * sizeof *cache->items);
+    cache->items[0] = wanted;
+    return AMBI_OK;
+}
+
+ambi_status compiled_expression_find(ambi_context *context, const char *text, const ambi_operand *operands,
+                                     uint32_t operand_count, compiled_expression **found) {
+    compiled_expression_cache *cache = context->expressions;
+    os_lock(&cache->lock);
+    ambi_status status = bring_to_front(context, text, operands, operand_count);
+    if (status == AMBI_OK) {
+        *found = cache->items[0];
+        object_retain(&(*found)->base);
+    }
+    os_unlock(&cache->lock);
+    return status;
+}

@@ -1,0 +1,103 @@
+/* Checks a launch's arguments against the kernel's signature. Drivers accept several mistakes, and compute nonsense. */
+#include "runtime/kernel/kernel.h"
+#include "runtime/memory/buffer.h"
+#include "runtime/memory/image.h"
+
+#define WRONG(...) fail(AMBI_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
+
+static const struct {
+    const char *name;
+    const char *remedy;
+} kinds[] = {
+    [0] = {"an ambi_arg of no known kind", ""},
+    [AMBI_ARG_VALUE] = {"a value", "pass a number of that type, or ambi_arg_bytes()"},
+    [AMBI_ARG_STRUCT] = {"a struct", "pass ambi_arg_bytes(&value, sizeof value)"},
+    [AMBI_ARG_BUFFER] = {"a buffer", "pass an ambi_buffer; ambi_buffer_wrap() makes one over host memory"},
+    [AMBI_ARG_LOCAL] = {"local memory", "pass ambi_arg_local(bytes)"},
+    [AMBI_ARG_IMAGE] = {"an image", "pass an ambi_image"},
+    [AMBI_ARG_SAMPLER] = {"a sampler", "pass an ambi_sampler"},
+    [AMBI_ARG_HOST_POINTER] = {"a host pointer", ""},
+};
+
+static bool is_value(ambi_arg_kind kind) {
+    return kind == AMBI_ARG_VALUE || kind == AMBI_ARG_STRUCT;
+}
+
+static ambi_status check_value(const ambi_arg_info *wanted, const ambi_arg *arg) {
+    if (arg->number == AMBI_NUMBER_NONE) {
+        if (!arg->as.pointer) return WRONG("got a NULL pointer to its bytes");
+        return arg->size == wanted->size ? AMBI_OK : WRONG("takes %zu bytes, but got %zu", wanted->size, arg->size);
+    }
+    if ((unsigned)arg->number > AMBI_NUMBER_FLOAT) return WRONG("%d is not an ambi_number_kind", (int)arg->number);
+    bool is_scalar = wanted->kind == AMBI_ARG_VALUE && wanted->components == 1;
+    bool is_float = arg->number == AMBI_NUMBER_FLOAT;
+    if (is_scalar && is_float == (wanted->number == AMBI_NUMBER_FLOAT) && arg->size == wanted->size) return AMBI_OK;
+    return WRONG("got a %zu-bit %s; %s", arg->size * 8, is_float ? "float" : "integer",
+                 is_scalar ? "numbers are not converted, so cast it" : kinds[AMBI_ARG_STRUCT].remedy);
+}
+
+static ambi_status check_buffer(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_buffer *buffer) {
+    if (!buffer) return AMBI_OK;
+    TRY(handle_check_in(kernel->base.context, buffer, &buffer_type));
+    bool in_place = !buffer->root->storage.block;
+    size_t start = buffer_start(buffer);
+    if (start && wanted->alignment && start % wanted->alignment != 0)
+        return WRONG("must be aligned to %zu bytes, but the %s starts %zu past that", wanted->alignment,
+                     in_place ? "wrapped memory" : "view", start % wanted->alignment);
+    uint64_t limit = kernel->rules.facts->max_constant_size;
+    const ambi_buffer *bound = kernel->base.context->backend->address ? buffer : buffer->root;
+    if (wanted->is_constant && bound->size > limit)
+        return WRONG("got %s%zu bytes, and the device has %llu of constant memory; declare it `global const`",
+                     bound == buffer ? "" : "a view of a buffer of ", bound->size, (unsigned long long)limit);
+    return AMBI_OK;
+}
+
+static ambi_status check_image(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_image *image) {
+    TRY(handle_check_in(kernel->base.context, image, &image_type));
+    uint32_t dimensions = image->desc.depth ? 3 : 2;
+    return dimensions == wanted->image_dimensions ? AMBI_OK : WRONG("got a %uD image", dimensions);
+}
+
+static ambi_status check(const ambi_kernel *kernel, const ambi_arg_info *info, const spirv_arg *wanted,
+                         const ambi_arg *arg) {
+    if (is_value(info->kind) && is_value(arg->kind)) return check_value(info, arg);
+    if (arg->kind != info->kind)
+        return WRONG("got %s; %s", kinds[(size_t)arg->kind < COUNT_OF(kinds) ? arg->kind : 0].name,
+                     kinds[info->kind].remedy);
+    switch (arg->kind) {
+    case AMBI_ARG_BUFFER: return check_buffer(kernel, wanted, arg->as.pointer);
+    case AMBI_ARG_IMAGE: return check_image(kernel, wanted, arg->as.pointer);
+    case AMBI_ARG_SAMPLER: return handle_check_in(kernel->base.context, arg->as.pointer, &sampler_type);
+    default: return arg->size > 0 ? AMBI_OK : WRONG("got 0 bytes of local memory");
+    }
+}
+
+ambi_status arguments_check_one(const ambi_kernel *kernel, size_t index, const ambi_arg *arg) {
+    const ambi_arg_info *info = &kernel->module->args[kernel->info->index][index];
+    if (check(kernel, info, &kernel->signature->args[index], arg) == AMBI_OK) return AMBI_OK;
+    return WRONG("kernel \"%s\", argument %zu (%s%s%s): %s", kernel->info->name, index, info->type_name,
+                 *info->name ? " " : "", info->name, ambi_error_message());
+}
+
+ambi_status arguments_check_local_memory(const ambi_kernel *kernel, const ambi_arg *args) {
+    size_t total = kernel->rules.limits.local_memory_size;
+    for (uint32_t i = 0; i < kernel->info->arg_count; i++)
+        if (args[i].kind == AMBI_ARG_LOCAL && __builtin_add_overflow(total, args[i].size, &total)) total = SIZE_MAX;
+    if (total <= kernel->rules.facts->local_memory_size) return AMBI_OK;
+    return WRONG("kernel \"%s\" would use %zu bytes of local memory, and the device has %llu", kernel->info->name,
+                 total, (unsigned long long)kernel->rules.facts->local_memory_size);
+}
+
+ambi_status arguments_check(const ambi_kernel *kernel, const ambi_arg *args, size_t count) {
+    const spirv_kernel *signature = kernel->signature;
+    if (count != signature->arg_count) {
+        error_set("kernel \"%s\" got %zu arguments, but takes %u: (", signature->name, count, signature->arg_count);
+        for (uint32_t i = 0; i < signature->arg_count; i++)
+            error_append("%s%s", i ? ", " : "", signature->args[i].type_name);
+        error_append(")");
+        return AMBI_ERROR_INVALID_ARGUMENT;
+    }
+    if (count > 0) REQUIRE(args);
+    for (size_t i = 0; i < count; i++) TRY(arguments_check_one(kernel, i, &args[i]));
+    return arguments_check_local_memory(kernel, args);
+}

@@ -1,0 +1,53 @@
+/* A driver's build of one kernel of a module, or of all of them. */
+#ifndef AMBI_RUNTIME_MODULE_PROGRAM_H
+#define AMBI_RUNTIME_MODULE_PROGRAM_H
+
+#include "runtime/core/context.h"
+
+/* Most launches run a kernel's first build. The others need a variant that is a little slower. */
+enum {
+    VARIANT_GUARDED = 1 << 0, /* takes a range that is padded to whole groups */
+    VARIANT_LARGE = 1 << 1,   /* takes buffers over 4 GiB */
+    VARIANT_VIEWS = 1 << 2,   /* has a hidden offset for each buffer, where the backend has no addresses to add it to */
+    VARIANTS = 8,
+};
+
+/* The module's count of kernels is an index too: that of its setup. */
+#define EVERY_KERNEL UINT32_MAX
+
+/* How traces show a module that Ambi has made itself. */
+typedef struct {
+    const char *origin; /* "expression" or "fusion"; NULL for the user's own modules */
+    const char *title;  /* in place of its kernels' names, or NULL */
+} module_label;
+
+typedef struct {
+    module_label label;
+    const spirv_module *ir;
+    const spirv_constant_value *constants;
+    uint32_t constant_count;
+} program_source;
+
+typedef struct {
+    uint32_t kernel_index;
+    unsigned variant;
+    ambi_spirv_mode form; /* AMBI_SPIRV_AUTO leaves the choice to the context's setting */
+} program_request;
+
+typedef struct program {
+    program_request request; /* with the form that was chosen */
+    spirv_output *code;      /* names each kernel's entry and parameters, or why it is left out */
+    backend_program *handle; /* NULL if every kernel is left out */
+    bool takes_large_buffers;
+    bool is_from_cache;
+    struct program *next; /* its owner's */
+} program;
+
+ambi_status status_from_spirv(spirv_status status, const spirv_error *error);
+
+/* Takes it from the disk cache where it can. */
+ambi_status program_create(ambi_context *context, const program_source *source, program_request request,
+                           program **created);
+void program_destroy(ambi_context *context, program *self);
+
+#endif

@@ -1,0 +1,27 @@
+/* The user's queue: a borrowed stream, and the graph that it may be recording. */
+#ifndef AMBI_RUNTIME_QUEUE_QUEUE_H
+#define AMBI_RUNTIME_QUEUE_QUEUE_H
+
+#include "runtime/core/stream.h"
+
+struct ambi_queue {
+    object base;
+    stream *stream;
+    os_mutex graph_lock; /* for changing `open_graph` or what it points to */
+    _Atomic(ambi_graph *) open_graph;
+};
+
+extern const object_type queue_type;
+
+/* With a reference and no handle. `native` is NULL, or the application's own queue. */
+ambi_status queue_create(ambi_context *context, bool timing, void *native, ambi_queue **queue);
+
+/* handle_enter() for a call that a graph cannot hold. */
+static inline ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *call) {
+    TRY(handle_enter(queue, &queue_type));
+    if (!atomic_load(&queue->open_graph)) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT,
+                "%s cannot be recorded in a graph; call it after ambi_graph_end(), or on another queue", call);
+}
+
+#endif
