@@ -65,7 +65,7 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
     device->lacks_windows = device->vendor_id == NVIDIA_VENDOR_ID;
 
     /* Before version 7, PoCL crashes in clEnqueueCopyBufferRect on a sub-buffer. */
-    opencl_driver driver = opencl_identify_driver(cl.GetDeviceInfo, device->handle);
+    opencl_driver driver = opencl_identify_driver(get_info, device->handle);
     bool is_old_pocl = driver.kind == SPIRV_DRIVER_POCL && driver.version < 7;
     device->copies_only_rows = is_old_pocl;
 

@@ -34,9 +34,7 @@ static void add_kernels(const reader *in, ir_functions candidates, uint32_t firs
         for (uint32_t i = 0; i < candidates.count; i++) {
             ir_function *function = candidates.items[i];
             if (!starts_with(function->name, prefixes[rank])) continue;
-            ir_kernel *kernel = ir_add_kernel(function, function->name);
-            kernel->is_constructor = true;
-            kernel->refusal = in->refusal_of_all;
+            ir_add_kernel(function, function->name)->is_constructor = true;
         }
     }
     for (uint32_t i = 0; i < own_count; i++) IR_PUSH(&module->arena, module->kernels, own[i]);

@@ -74,7 +74,9 @@ static void index_module_scope(reader *in, cursor at, contents *found) {
     default:
         if (ir_describe_op(at.op) || at.op == SpvOpLabel || at.op == SpvOpFunctionEnd)
             read_fail(in, &at, "is outside any function");
-        if (!read_has_result(at.op, &has_type)) IR_PUSH(&in->module->arena, found->unknown, at.start);
+        if (read_has_result(at.op, &has_type)) break;
+        if (!found->has_memory_model) read_fail(in, &at, "stands among the capabilities and extensions");
+        IR_PUSH(&in->module->arena, found->unknown, at.start);
     }
 }
 
@@ -154,7 +156,6 @@ static void read_kernels(reader *in, const contents *found) {
         ir_kernel complete = *in->definitions[found->entry_points.items[i][2]]->about->modes;
         complete.name = kernel->name;
         complete.function = kernel->function;
-        if (!complete.refusal) complete.refusal = in->refusal_of_all;
         *kernel = complete;
     }
 }

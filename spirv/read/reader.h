@@ -48,13 +48,12 @@ typedef struct {
     ir_module *module;
     ir_reading *reading;
     ir_binary binary;
-    definition **definitions;   /* by id */
-    ir_function *function;      /* the one being read */
-    definition *declaring;      /* the declaration being read */
-    definitions wanted;         /* the functions whose bodies are needed */
-    const char *refusal;        /* the first that the current function or declaration has met */
-    const char *refusal_of_all; /* one that any kernel might meet */
-    uint32_t nesting;           /* of declarations being built */
+    definition **definitions; /* by id */
+    ir_function *function;    /* the one being read */
+    definition *declaring;    /* the declaration being read */
+    definitions wanted;       /* the functions whose bodies are needed */
+    const char *refusal;      /* the first that the current function or declaration has met */
+    uint32_t nesting;         /* of declarations being built */
     details blank;
 } reader;
 

@@ -23,16 +23,13 @@ void read_unknown(reader *in, cursor at) {
     definition *subject = strcmp(spvOpcodeString(at.op), "unknown") == 0 ? id_at(in, at, 0) : NULL;
     definition *second = id_at(in, at, 1);
     if (subject && subject->definition && is_type(subject) && second && !second->definition) subject = second;
-    if (!subject) {
-        in->refusal_of_all = in->refusal;
-    } else {
-        details *about = read_details(in, subject);
-        about->refusal = in->refusal;
-        if (!subject->definition) {
-            subject->definition = at.start;
-            about->is_built = true;
-            about->type = ir_int_type(in->module, 8);
-        }
+    if (!subject) ir_fail(&in->module->arena, SPIRV_UNSUPPORTED, "the module %s", in->refusal);
+    details *about = read_details(in, subject);
+    about->refusal = in->refusal;
+    if (!subject->definition) {
+        subject->definition = at.start;
+        about->is_built = true;
+        about->type = ir_int_type(in->module, 8);
     }
     in->refusal = NULL;
 }

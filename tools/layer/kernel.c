@@ -128,6 +128,24 @@ static cl_kernel adopt_unnamed(layer_program *program, cl_kernel handle, cl_int 
     return adopt(program, handle, source, status);
 }
 
+/* The driver's own call would include the setup, which is no kernel of the module's. */
+static cl_int create_in_driver(const layer_program *program, cl_uint capacity, cl_kernel *created, cl_uint *count) {
+    const program_build *build = &program->build;
+    if (!has_setup(program)) return driver.clCreateKernelsInProgram(build->translated, capacity, created, count);
+    *count = program_kernel_count(program);
+    if (created && capacity < *count) return CL_INVALID_VALUE;
+    cl_int status = CL_SUCCESS;
+    cl_uint made = 0;
+    for (const spirv_emitted_kernel *at = build->output->kernels; created && made < *count; at++) {
+        if (!at->entry) continue;
+        created[made] = driver.clCreateKernel(build->translated, at->entry, &status);
+        if (!created[made]) break;
+        made++;
+    }
+    while (status != CL_SUCCESS && made > 0) driver.clReleaseKernel(created[--made]);
+    return status;
+}
+
 static cl_int CL_API_CALL create_kernels(cl_program handle, cl_uint capacity, cl_kernel *created, cl_uint *count_out) {
     layer_program *program = program_find(handle);
     if (!program) return driver.clCreateKernelsInProgram(handle, capacity, created, count_out);
@@ -135,8 +153,7 @@ static cl_int CL_API_CALL create_kernels(cl_program handle, cl_uint capacity, cl
     cl_uint count = 0;
     cl_int status = CL_INVALID_PROGRAM_EXECUTABLE;
     pthread_mutex_lock(&program->lock);
-    if (program_is_executable(program))
-        status = driver.clCreateKernelsInProgram(program->build.translated, capacity, created, &count);
+    if (program_is_executable(program)) status = create_in_driver(program, capacity, created, &count);
     cl_uint made = status == CL_SUCCESS && created ? count : 0;
     for (cl_uint i = 0; i < made; i++) created[i] = adopt_unnamed(program, created[i], &status);
     pthread_mutex_unlock(&program->lock);

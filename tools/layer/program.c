@@ -145,6 +145,13 @@ bool program_covers(const layer_program *program, cl_device_id device) {
     return index < program->devices.count && program->build.covers[index];
 }
 
+cl_uint program_kernel_count(const layer_program *program) {
+    cl_uint count = 0;
+    for (uint32_t i = 0; i < spirv_reflect(program->module)->kernel_count; i++)
+        count += program->build.output->kernels[i].entry != NULL;
+    return count;
+}
+
 const spirv_kernel *program_kernel_of_entry(const layer_program *program, const char *entry) {
     if (!program->build.output) return NULL;
     const spirv_reflection *reflection = spirv_reflect(program->module);

@@ -86,6 +86,7 @@ bool program_covers(const layer_program *program, cl_device_id device);
 
 /* The kernel of the module that the driver knows as `entry`, or NULL. The program is built and its lock held. */
 const spirv_kernel *program_kernel_of_entry(const layer_program *program, const char *entry);
+cl_uint program_kernel_count(const layer_program *program); /* of a built module, without those left out */
 
 /* Answers CL_PROGRAM_BINARY_SIZES and CL_PROGRAM_BINARIES. The program's lock is held. */
 cl_int program_reply_binaries(const layer_program *program, cl_program_info name, query_reply reply);

@@ -12,7 +12,7 @@ static size_t length_of_names(const layer_program *program) {
     return length;
 }
 
-/* The driver's list, with each name as the module spells it. */
+/* The driver's list without the setup, and with each name as the module spells it. */
 static cl_int reply_kernel_names(const layer_program *program, query_reply reply) {
     size_t size = 0;
     cl_int status = driver.clGetProgramInfo(program->build.translated, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
@@ -25,6 +25,7 @@ static cl_int reply_kernel_names(const layer_program *program, query_reply reply
         char *end = names, *rest = NULL;
         for (char *entry = strtok_r(entries, ";", &rest); entry; entry = strtok_r(NULL, ";", &rest)) {
             const spirv_kernel *kernel = program_kernel_of_entry(program, entry);
+            if (!kernel && has_setup(program)) continue;
             if (end != names) *end++ = ';';
             end = stpcpy(end, kernel ? kernel->name : entry);
         }
@@ -60,6 +61,7 @@ static cl_int reply_program_info(layer_program *program, cl_program_info name, q
         return is_executable ? reply_uint(reply, CL_FALSE) : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_NUM_KERNELS:
         if (!is_executable) return CL_INVALID_PROGRAM_EXECUTABLE;
+        if (!program->has_source) return reply_bytes(reply, &(size_t){program_kernel_count(program)}, sizeof(size_t));
         break;
     default: break;
     }

@@ -99,6 +99,14 @@ Test(program, kernel_names_may_be_longer_than_the_module) {
     assert_cl(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, &size));
     cr_assert_eq(size, sizeof names);
     for (size_t i = 0; i < COUNT; i++) cr_assert_arr_eq(names + i * (LENGTH + 1), name, LENGTH);
+
+    /* The kernel that calls the constructors is the layer's own business. */
+    cl_kernel kernels[COUNT];
+    cl_uint count;
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof size, &size, NULL));
+    assert_cl(clCreateKernelsInProgram(program, COUNT, kernels, &count));
+    cr_assert(size == COUNT && count == COUNT);
+    for (size_t i = 0; i < COUNT; i++) clReleaseKernel(kernels[i]);
 }
 
 Test(program, compiling_checks_its_options) {
