@@ -32,6 +32,7 @@ add_subdirectory(spirv)
 add_subdirectory(backends)
 add_subdirectory(runtime)
 add_subdirectory(tools/compile)
+add_subdirectory(tools/link)
 
 if(AMBI_BUILD_TOOLS OR AMBI_BUILD_EXAMPLES)
     add_subdirectory(tools/support)

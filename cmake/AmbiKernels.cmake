@@ -1,13 +1,15 @@
 #[[
 ambi_add_kernels(<target> <file>...
-                 [EMBED] [PRODUCER llvm-spirv|clang] [SUFFIX <text>]
+                 [EMBED] [LINK <name>] [PRODUCER llvm-spirv|clang] [SUFFIX <text>]
                  [OUTPUT_DIRECTORY <dir>] [OPTIONS <compiler option>...])
 
-Makes <name><suffix>.spv from each file before <target> is built. A file is OpenCL C (.cl), C++ for OpenCL (.clcpp)
-or SPIR-V assembly (.spvasm), which needs spirv-as and no producer.
+Makes <name><suffix>.spv from each file before <target> is built. A file is OpenCL C (.cl), C++ for OpenCL (.clcpp),
+SPIR-V (.spv) or SPIR-V assembly (.spvasm), which needs spirv-as and no producer.
 
 EMBED             Also links the module into <target>. Include "<name><suffix>.spv.h", which declares
                   `<name><suffix>_spv` and `<name><suffix>_spv_size` for ambi_module_load().
+LINK              Makes one module of all the files, <name><suffix>.spv, in which they can use each other's functions
+                  and variables.
 PRODUCER          `llvm-spirv` (clang with the llvm-spirv of the same version) or `clang` (its own SPIR-V
                   backend). The default is the first of AMBI_PRODUCERS, the list of those installed.
 SUFFIX            Tells apart several builds of one file.
@@ -120,6 +122,25 @@ function(_ambi_compile_kernel wanted_producer source module)
                        DEPENDS "${source}" ${dependencies} DEPFILE "${module}.d" COMMENT "Compiling ${name}" VERBATIM)
 endfunction()
 
+# The linker is a part of the library, so a cross-build needs an Ambi for this machine.
+function(_ambi_link_kernels module)
+    if(CMAKE_CROSSCOMPILING)
+        find_program(AMBI_HOST_COMMAND ambi NO_CMAKE_FIND_ROOT_PATH DOC "`ambi`, for the machine that does the building")
+        if(NOT AMBI_HOST_COMMAND)
+            message(FATAL_ERROR "ambi_add_kernels: in a cross-build, LINK needs the ambi command for this machine. Set "
+                                "AMBI_HOST_COMMAND to it, or link in the program with ambi_module_link().")
+        endif()
+        set(program "${AMBI_HOST_COMMAND}")
+        set(command "${program}" compile)
+    else()
+        set(program Ambi::link)
+        set(command "$<TARGET_FILE:Ambi::link>")
+    endif()
+    cmake_path(GET module FILENAME name)
+    add_custom_command(OUTPUT "${module}" COMMAND ${command} ${ARGN} -o "${module}"
+                       DEPENDS ${ARGN} "${program}" COMMENT "Linking ${name}" VERBATIM)
+endfunction()
+
 function(_ambi_embed_kernel target module symbol)
     set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AmbiEmbed.cmake")
     add_custom_command(OUTPUT "${module}.h"
@@ -131,10 +152,22 @@ function(_ambi_embed_kernel target module symbol)
     target_include_directories(${target} SYSTEM PRIVATE "${directory}")
 endfunction()
 
+function(_ambi_attach_module target module embed)
+    target_sources(${target} PRIVATE "${module}")
+    if(embed)
+        cmake_path(GET module FILENAME name)
+        string(MAKE_C_IDENTIFIER "${name}" symbol)
+        _ambi_embed_kernel(${target} "${module}" ${symbol})
+    endif()
+endfunction()
+
 function(ambi_add_kernels target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED" "PRODUCER;SUFFIX;OUTPUT_DIRECTORY" "OPTIONS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED" "LINK;PRODUCER;SUFFIX;OUTPUT_DIRECTORY" "OPTIONS")
     if(NOT arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "ambi_add_kernels: no file is given for ${target}. Files come before OPTIONS.")
+    endif()
+    if("LINK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+        message(FATAL_ERROR "ambi_add_kernels: LINK needs the name of the module to make for ${target}.")
     endif()
     if(NOT arg_OUTPUT_DIRECTORY)
         set(arg_OUTPUT_DIRECTORY "${target}-kernels")
@@ -142,19 +175,28 @@ function(ambi_add_kernels target)
     cmake_path(ABSOLUTE_PATH arg_OUTPUT_DIRECTORY BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
     file(MAKE_DIRECTORY "${arg_OUTPUT_DIRECTORY}")
 
+    set(linked "${arg_OUTPUT_DIRECTORY}/${arg_LINK}${arg_SUFFIX}.spv")
+    set(parts "")
     foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
         cmake_path(ABSOLUTE_PATH source)
         cmake_path(GET source STEM LAST_ONLY name)
-        set(module "${arg_OUTPUT_DIRECTORY}/${name}${arg_SUFFIX}.spv")
+        if(DEFINED arg_LINK) # files in different folders may have one name
+            list(LENGTH parts number)
+            set(module "${linked}.parts/${number}/${name}.spv")
+            file(MAKE_DIRECTORY "${linked}.parts/${number}")
+            list(APPEND parts "${module}")
+        else()
+            set(module "${arg_OUTPUT_DIRECTORY}/${name}${arg_SUFFIX}.spv")
+            _ambi_attach_module(${target} "${module}" ${arg_EMBED})
+        endif()
         if(source MATCHES "\\.spvasm$")
             _ambi_assemble_kernel("${source}" "${module}" ${arg_OPTIONS})
         else()
             _ambi_compile_kernel("${arg_PRODUCER}" "${source}" "${module}" ${arg_OPTIONS})
         endif()
-        target_sources(${target} PRIVATE "${module}")
-        if(arg_EMBED)
-            string(MAKE_C_IDENTIFIER "${name}${arg_SUFFIX}_spv" symbol)
-            _ambi_embed_kernel(${target} "${module}" ${symbol})
-        endif()
     endforeach()
+    if(DEFINED arg_LINK)
+        _ambi_link_kernels("${linked}" ${parts})
+        _ambi_attach_module(${target} "${linked}" ${arg_EMBED})
+    endif()
 endfunction()

@@ -37,8 +37,8 @@ install(FILES cmake/AmbiEmbed.cmake cmake/AmbiKernels.cmake "${PROJECT_BINARY_DI
               "${PROJECT_BINARY_DIR}/AmbiConfigVersion.cmake"
         DESTINATION "${package_folder}")
 
-# The program that ambi_add_kernels() runs, and its source for cross-builds.
-install(TARGETS ambi-compile EXPORT AmbiTargets DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/ambi")
+# The programs that ambi_add_kernels() runs, and the source of the first for cross-builds.
+install(TARGETS ambi-compile ambi-link EXPORT AmbiTargets DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/ambi")
 install(DIRECTORY tools/compile DESTINATION "${package_folder}/tools" FILES_MATCHING PATTERN "*.[ch]")
 
 file(RELATIVE_PATH pkgconfig_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

@@ -4,10 +4,11 @@ add_library(ambi-spirv STATIC
     ir/retype.c ir/spirv_tools.cpp ir/table.c ir/text.c ir/type_names.c ir/types.c
     analysis/addresses.c analysis/entries.c analysis/loops.c analysis/reflect.c
     read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c
-    read/module.c read/operands.c read/unknown.c read/words.c
+    read/module.c read/operands.c read/specialization.c read/symbols.c read/unknown.c read/words.c
+    link/link.c link/signatures.c
     write/declarations.c write/functions.c write/module.c write/validate.c write/words.c
-    print/atomics.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c print/memory.c
-    print/printf.c print/program.c print/text.c print/types.c print/values.c
+    print/atomics.c print/dump.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c
+    print/memory.c print/printf.c print/program.c print/text.c print/types.c print/values.c
     passes/opt/demote.c passes/opt/promote.c passes/opt/simplify.c
     passes/repair/contraction.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
     passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
@@ -16,8 +17,8 @@ add_library(ambi-spirv STATIC
     passes/lower/generic.c passes/lower/generic_tags.c passes/lower/half.c passes/lower/lanes.c
     passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c passes/lower/sub_group_sizes.c
     passes/lower/sub_groups.c passes/lower/work_groups.c
-    passes/abi/hidden.c passes/abi/launch.c passes/abi/names.c passes/abi/pass_down.c passes/abi/setup.c
-    passes/abi/variables.c
+    passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
+    passes/abi/setup.c passes/abi/variables.c
     drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/workarounds.c
     drivers/intel/edges.c drivers/intel/instructions.c
     drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c

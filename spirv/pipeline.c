@@ -4,10 +4,61 @@
 #include "spirv/passes/abi/abi.h"
 #include "spirv/passes/lower/lower.h"
 #include "spirv/passes/repair/repair.h"
+#include "spirv/print/dump.h"
 #include "spirv/print/print.h"
 #include "spirv/write/write.h"
 
 #include <string.h>
+
+/* ---- Running a list of passes ---- */
+
+/* What a pass may depend on. Those after the first two are the options of the same names. */
+enum { BINARY = 1 << 0, OPENCL_C = 1 << 1, BUFFER_OFFSETS = 1 << 2, RANGE_GUARD = 1 << 3, DIMENSIONS = 1 << 4 };
+
+typedef struct {
+    ir_module *module;
+    const spirv_options *options;
+    uint32_t facts;    /* of the list above */
+    uint32_t features; /* those of the target that the format can use */
+    spirv_output output;
+} translation;
+
+typedef struct {
+    const char *name;
+    void (*run)(ir_module *module);
+    void (*run_with)(translation *job); /* in place of `run`, for a pass that needs more than the module */
+    uint32_t only_for;                  /* a fact */
+    uint32_t if_used;                   /* ir_uses */
+    uint32_t unless_feature;
+} pass;
+
+static void show_to_watcher(ir_module *module, const char *after) {
+    const spirv_watcher *watcher = module->watcher;
+    if (watcher && watcher->show) watcher->show(watcher->context, after, ir_dump(module));
+}
+
+static void check_for_watcher(ir_module *module, const char *after) {
+    for (uint32_t i = 0; module->watcher && module->watcher->checks && i < module->functions.count; i++) {
+        const ir_function *function = module->functions.items[i];
+        const char *problem = function->refusal ? NULL : ir_find_broken_structure(function);
+        if (problem) ir_fail(&module->arena, SPIRV_INVALID, "after the pass '%s', %s", after, problem);
+    }
+}
+
+static void run_passes(translation *job, const pass *passes, size_t count) {
+    for (const pass *next = passes; next < passes + count; next++) {
+        if ((next->only_for & ~job->facts) || (next->unless_feature & job->features)) continue;
+        if (next->if_used && !(ir_module_uses(job->module) & next->if_used)) continue;
+        if (next->run)
+            next->run(job->module);
+        else
+            next->run_with(job);
+        show_to_watcher(job->module, next->name);
+        check_for_watcher(job->module, next->name);
+    }
+}
+
+/* ---- Preparing ---- */
 
 static ir_value *to_core(ir_builder *builder, ir_value *instruction, void *context) {
     (void)context;
@@ -16,7 +67,7 @@ static ir_value *to_core(ir_builder *builder, ir_value *instruction, void *conte
 }
 
 /* A large function does not fit in the processor's cache, so steps share a walk where they can. */
-static void normalize(ir_function *function) {
+static void normalize_function(ir_function *function) {
     ir_mend_llvm_helper(function);
     ir_order_blocks(function);
     ir_check_function(function);
@@ -32,65 +83,139 @@ static void normalize(ir_function *function) {
     }
 }
 
-void ir_prepare(ir_module *module) {
+static void normalize(ir_module *module) {
     for (uint32_t i = 0; i < module->functions.count; i++) {
-        if (module->functions.items[i]->blocks.count) normalize(module->functions.items[i]);
+        if (module->functions.items[i]->blocks.count) normalize_function(module->functions.items[i]);
     }
     ir_order_functions(module);
+}
+
+/* In a module that stays linkable, ContractionOff remains a mode of its kernel. */
+static void tidy_kernels(ir_module *module) {
     if (ir_separate_kernels(module)) ir_order_functions(module);
-    bool has_marked = ir_mark_contraction(module);
+    bool has_marked = !module->stays_linkable && ir_mark_contraction(module);
     if (ir_unwrap_kernels(module) || has_marked) ir_order_functions(module);
 }
 
-static bool uses(const ir_module *module, uint32_t what) {
-    return ir_module_uses(module) & what;
+static const pass preparation[] = {
+    {"normalize", .run = normalize},
+    {"tidy-kernels", .run = tidy_kernels},
+};
+
+void ir_prepare(ir_module *module) {
+    show_to_watcher(module, "read");
+    run_passes(&(translation){.module = module}, preparation, IR_LENGTH(preparation));
 }
 
-static void lower(ir_module *module, const spirv_options *options, spirv_output *output) {
-    bool is_binary = options->format == SPIRV_FORMAT_BINARY;
-    uint32_t features = options->target->features;
-    if (!is_binary) features &= ~(uint32_t)(SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_FLOAT_ATOMICS);
+/* ---- Lowering ---- */
 
-    bool moves_variables = options->variables && !(features & SPIRV_FEATURE_PROGRAM_VARIABLES);
-    ir_add_setup(module, moves_variables ? ir_lay_out_variables(module, &output->variables) : NULL);
-    ir_refuse_unsupported(module, options);
-    ir_localize_private_globals(module);
-    if (uses(module, IR_USES_IMAGES)) ir_resolve_image_choices(module);
-    if (uses(module, IR_USES_ODD_LENGTHS)) ir_pad_odd_vectors(module);
-    if (uses(module, IR_USES_ODD_WIDTHS)) ir_widen_odd_integers(module);
-    const ir_warp *warp = ir_choose_dialect(options).warp;
-    ir_provide_sub_groups(module, options, warp);
-    if (!(features & SPIRV_FEATURE_GROUP_COLLECTIVES) && uses(module, IR_USES_WORK_GROUP_FUNCTIONS))
-        ir_provide_work_group_functions(module, options->target, warp);
-    if (!(features & SPIRV_FEATURE_FLOAT_ATOMICS) && uses(module, IR_USES_ATOMICS)) ir_emulate_float_atomics(module);
-    if (!(features & SPIRV_FEATURE_GENERIC_POINTERS)) {
-        if (uses(module, IR_USES_GENERIC)) ir_resolve_generic_pointers(module);
-        if (uses(module, IR_USES_GENERIC)) ir_tag_generic_pointers(module, options->target);
-    }
-    if (uses(module, IR_USES_ATOMICS)) ir_lower_private_atomics(module);
-    if (!(features & SPIRV_FEATURE_FP16) && uses(module, IR_USES_HALF)) ir_emulate_half(module);
-    ir_align_local_parameters(module);
-    if (options->buffer_offsets) ir_add_buffer_offsets(module);
-    if (options->range_guard) ir_add_range_guard(module);
-    if (options->dimensions) ir_add_dimensions(module);
-    if (output->variables.size) ir_add_variables_buffer(module);
-    if (!is_binary) ir_pass_down_locals(module);
-    if (!is_binary) ir_pin_edge_values(module);
-    ir_avoid_compiler_faults(module, options);
-    ir_settle(module);
-    if (is_binary) ir_lower_to_older_spirv(module);
-    if (is_binary) ir_avoid_reader_faults(module, options->target);
-    if (!is_binary) c_refuse_inexpressible(module);
-    ir_refuse_unconstructed(module);
+static void add_setup(translation *job) {
+    bool moves_variables = job->options->variables && !(job->features & SPIRV_FEATURE_PROGRAM_VARIABLES);
+    ir_add_setup(job->module, moves_variables ? ir_lay_out_variables(job->module, &job->output.variables) : NULL);
+}
+
+static void refuse_unsupported(translation *job) {
+    ir_refuse_unsupported(job->module, job->options);
+}
+
+static void provide_sub_groups(translation *job) {
+    ir_provide_sub_groups(job->module, job->options, ir_choose_dialect(job->options).warp);
+}
+
+static void provide_work_group_functions(translation *job) {
+    ir_provide_work_group_functions(job->module, job->options->target, ir_choose_dialect(job->options).warp);
+}
+
+static void tag_generic_pointers(translation *job) {
+    ir_tag_generic_pointers(job->module, job->options->target);
+}
+
+static void add_variables_buffer(translation *job) {
+    if (job->output.variables.size) ir_add_variables_buffer(job->module);
+}
+
+static void avoid_compiler_faults(translation *job) {
+    ir_avoid_compiler_faults(job->module, job->options);
+}
+
+static void avoid_reader_faults(translation *job) {
+    ir_avoid_reader_faults(job->module, job->options->target);
 }
 
 /* The constructors and the setup have come this far in any case, since their refusal is that of others too. */
-static void keep_only(ir_module *module, uint32_t index) {
-    for (uint32_t i = 0; i < module->kernels.count; i++) {
-        if (i != index) module->kernels.items[i]->refusal = IR_NOT_ASKED_FOR;
+static void keep_chosen_kernel(translation *job) {
+    const uint32_t *chosen = job->options->only_kernel;
+    if (!chosen) return;
+    for (uint32_t i = 0; i < job->module->kernels.count; i++) {
+        if (i != *chosen) job->module->kernels.items[i]->refusal = IR_NOT_ASKED_FOR;
     }
-    ir_drop_refused(module);
+    ir_drop_refused(job->module);
 }
+
+static const pass for_a_driver[] = {
+    {"add-setup", .run_with = add_setup},
+    {"refuse-unsupported", .run_with = refuse_unsupported},
+    {"localize-private-globals", .run = ir_localize_private_globals},
+    {"resolve-image-choices", ir_resolve_image_choices, .if_used = IR_USES_IMAGES},
+    {"pad-odd-vectors", ir_pad_odd_vectors, .if_used = IR_USES_ODD_LENGTHS},
+    {"widen-odd-integers", ir_widen_odd_integers, .if_used = IR_USES_ODD_WIDTHS},
+    {"provide-sub-groups", .run_with = provide_sub_groups},
+    {"provide-work-group-functions", .run_with = provide_work_group_functions, .if_used = IR_USES_WORK_GROUP_FUNCTIONS,
+     .unless_feature = SPIRV_FEATURE_GROUP_COLLECTIVES},
+    {"emulate-float-atomics", ir_emulate_float_atomics, .if_used = IR_USES_ATOMICS,
+     .unless_feature = SPIRV_FEATURE_FLOAT_ATOMICS},
+    {"resolve-generic-pointers", ir_resolve_generic_pointers, .if_used = IR_USES_GENERIC,
+     .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
+    {"tag-generic-pointers", .run_with = tag_generic_pointers, .if_used = IR_USES_GENERIC,
+     .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
+    {"lower-private-atomics", ir_lower_private_atomics, .if_used = IR_USES_ATOMICS},
+    {"emulate-half", ir_emulate_half, .if_used = IR_USES_HALF, .unless_feature = SPIRV_FEATURE_FP16},
+    {"align-local-parameters", .run = ir_align_local_parameters},
+    {"add-buffer-offsets", ir_add_buffer_offsets, .only_for = BUFFER_OFFSETS},
+    {"add-range-guard", ir_add_range_guard, .only_for = RANGE_GUARD},
+    {"add-dimensions", ir_add_dimensions, .only_for = DIMENSIONS},
+    {"add-variables-buffer", .run_with = add_variables_buffer},
+    {"pass-down-locals", ir_pass_down_locals, .only_for = OPENCL_C},
+    {"pin-edge-values", ir_pin_edge_values, .only_for = OPENCL_C},
+    {"avoid-compiler-faults", .run_with = avoid_compiler_faults},
+    {"settle", .run = ir_settle},
+    {"lower-to-older-spirv", ir_lower_to_older_spirv, .only_for = BINARY},
+    {"avoid-reader-faults", .run_with = avoid_reader_faults, .only_for = BINARY},
+    {"refuse-inexpressible", c_refuse_inexpressible, .only_for = OPENCL_C},
+    {"refuse-unconstructed", .run = ir_refuse_unconstructed},
+    {"keep-chosen-kernel", .run_with = keep_chosen_kernel},
+    {"name-kernels", .run = ir_name_kernels},
+};
+
+/* Only what makes the module valid SPIR-V. The passes for odd sizes must see the refused kernels' parameters, and may
+ * refuse more kernels. */
+static const pass for_a_linked_file[] = {
+    {"refuse-unsupported", .run_with = refuse_unsupported},
+    {"resolve-image-choices", ir_resolve_image_choices, .if_used = IR_USES_IMAGES},
+    {"copy-private-tables", .run = ir_copy_private_tables},
+    {"keep-refusals", .run = ir_keep_refusals},
+    {"pad-odd-vectors", ir_pad_odd_vectors, .if_used = IR_USES_ODD_LENGTHS},
+    {"widen-odd-integers", ir_widen_odd_integers, .if_used = IR_USES_ODD_WIDTHS},
+    {"keep-new-refusals", .run = ir_keep_refusals},
+    {"lower-to-older-spirv", .run = ir_lower_to_older_spirv},
+    {"keep-kernel-names", .run = ir_keep_kernel_names},
+};
+
+static spirv_output lower(ir_module *module, const spirv_options *options) {
+    translation job = {.module = module, .options = options, .features = options->target->features};
+    job.facts = options->format == SPIRV_FORMAT_BINARY ? BINARY : OPENCL_C;
+    if (options->buffer_offsets) job.facts |= BUFFER_OFFSETS;
+    if (options->range_guard) job.facts |= RANGE_GUARD;
+    if (options->dimensions) job.facts |= DIMENSIONS;
+    if (job.facts & OPENCL_C) job.features &= ~(uint32_t)(SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_FLOAT_ATOMICS);
+    if (module->stays_linkable)
+        run_passes(&job, for_a_linked_file, IR_LENGTH(for_a_linked_file));
+    else
+        run_passes(&job, for_a_driver, IR_LENGTH(for_a_driver));
+    return job.output;
+}
+
+/* ---- The output ---- */
 
 static const char *keep_text(ir_module *module, const char *text) {
     return text ? ir_duplicate(module->results, text, strlen(text) + 1, 1) : NULL;
@@ -104,7 +229,8 @@ static spirv_emitted_kernel describe_kernel(ir_module *module, const ir_kernel *
     for (uint32_t i = 0; i < count; i++)
         parameters[i] =
             i < own_count ? (spirv_parameter){SPIRV_PARAMETER_ARGUMENT, i} : function->hidden.items[i - own_count];
-    return (spirv_emitted_kernel){keep_text(module, kernel->entry), NULL, function->sub_group_width, parameters, count};
+    return (spirv_emitted_kernel){keep_text(module, kernel->entry), keep_text(module, kernel->kept_refusal),
+                                  function->sub_group_width, parameters, count};
 }
 
 spirv_output ir_emit(ir_module *module, const spirv_options *options) {
@@ -114,18 +240,15 @@ spirv_output ir_emit(ir_module *module, const spirv_options *options) {
                 "the module has %u-bit addresses, but the device has %u-bit ones; compile it with --target=spirv%u",
                 module->address_bits, target->address_bits, target->address_bits);
 
-    spirv_output output = {0};
     uint32_t kernel_count = module->kernels.count;
-    lower(module, options, &output);
-    if (options->only_kernel) keep_only(module, *options->only_kernel);
-    ir_name_kernels(module);
+    spirv_output output = lower(module, options);
     ir_buffer code = options->format == SPIRV_FORMAT_BINARY
                          ? ir_write(module, target)
                          : ir_print(module, target, ir_choose_dialect(options).hooks);
     output.code = ir_duplicate(module->results, code.data, code.size + 1, 1);
     output.size = code.size;
     /* Without it, Intel's CPU driver looks for OpenCL 1.2's functions even for SPIR-V with generic pointers. */
-    bool needs_language = options->format == SPIRV_FORMAT_OPENCL_C || uses(module, IR_USES_GENERIC);
+    bool needs_language = options->format == SPIRV_FORMAT_OPENCL_C || (ir_module_uses(module) & IR_USES_GENERIC);
     output.build_options = needs_language ? ir_print_build_options(module, target) : "";
 
     spirv_emitted_kernel *kernels = IR_NEW(module->results, spirv_emitted_kernel, kernel_count);

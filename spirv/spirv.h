@@ -38,12 +38,22 @@ typedef struct {
     uint64_t bits;
 } spirv_constant_value;
 
-/* The same, but reflection follows these values of specialisation constants instead of the defaults. */
-spirv_status spirv_read_specialized(const void *bytes, size_t size, const spirv_constant_value *constants,
-                                    uint32_t constant_count, spirv_module **module, spirv_error *error);
+/* Makes a copy whose reflection follows these values of specialisation constants instead of the defaults. */
+spirv_status spirv_specialize(const spirv_module *module, const spirv_constant_value *constants,
+                              uint32_t constant_count, spirv_module **copy, spirv_error *error);
 
-/* Whether C++ compilers give this name to a function that constructs globals. */
-bool spirv_is_constructor_name(const char *name);
+/* ---- Linking ---- */
+
+typedef struct {
+    const spirv_module *module;
+    const char *name;                      /* for messages; NULL to use its place in the list */
+    const spirv_constant_value *constants; /* fixed in this input's code; its other constants stay settable */
+    uint32_t constant_count;
+} spirv_link_input;
+
+/* Makes one module of several, which it does not refer to afterwards. An import that no input exports is no error: it
+ * refuses the kernels that use it, and a later link may supply it. */
+spirv_status spirv_link(const spirv_link_input *inputs, size_t count, spirv_module **linked, spirv_error *error);
 
 /* ---- Reflection: all of it is owned by the module ---- */
 
@@ -119,6 +129,14 @@ const spirv_reflection *spirv_reflect(const spirv_module *module);
 
 typedef enum { SPIRV_FORMAT_BINARY, SPIRV_FORMAT_OPENCL_C } spirv_format;
 
+/* For looking into the pipeline. */
+typedef struct {
+    /* Gets the IR as text after each pass that runs. It may be NULL. */
+    void (*show)(void *context, const char *pass, const char *text);
+    void *context;
+    bool checks; /* fails the call, naming the pass, as soon as one leaves a function broken */
+} spirv_watcher;
+
 typedef struct {
     spirv_format format;
     const spirv_target *target;
@@ -133,6 +151,8 @@ typedef struct {
     bool range_guard;    /* for a launch that is padded to whole groups; kernels that see groups are left out */
     bool dimensions;     /* for a driver that is not told how many a launch has */
     bool variables;      /* for a target without program-scope variables */
+
+    const spirv_watcher *watcher; /* may be NULL */
 } spirv_options;
 
 typedef enum {
@@ -177,6 +197,12 @@ typedef struct {
  * refer to the module. */
 spirv_status spirv_emit(const spirv_module *module, const spirv_options *options, spirv_output **output,
                         spirv_error *error);
+
+/* Writes a module, linked or not, as one valid binary for no device in particular. It keeps names, specialisation
+ * constants, imports and exports, or fails saying what it cannot keep. A kernel that no device could run has a
+ * `refusal`, and the binary holds that in place of its code. */
+spirv_status spirv_save(const spirv_module *module, spirv_output **output, spirv_error *error);
+
 void spirv_output_free(spirv_output *output);
 
 /* All the bytes that the buffer starts with, for free(); NULL if memory ran out. */

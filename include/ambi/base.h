@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define AMBI_VERSION_MAJOR 1
-#define AMBI_VERSION_MINOR 0
+#define AMBI_VERSION_MINOR 1
 #define AMBI_VERSION_PATCH 0
 
 /* The version of these headers as one number: 1.2.3 is 1002003. */
@@ -47,7 +47,7 @@ typedef enum ambi_status {
     AMBI_STATUS_MAX_ = INT32_MAX
 } ambi_status;
 
-/* The version of the library that is running: "1.0.0". */
+/* The version of the library that is running: "1.1.0". */
 AMBI_API const char *ambi_version(void);
 
 /* The same in the form of AMBI_VERSION_NUMBER. An `_info` struct from an older library lacks the later fields. */

@@ -28,6 +28,14 @@ AMBI_API ambi_status ambi_module_load(ambi_context *context, const void *bytes, 
                                       const ambi_module_desc *desc, ambi_module **module);
 AMBI_API ambi_status ambi_module_load_file(ambi_context *context, const char *path, const ambi_module_desc *desc,
                                            ambi_module **module);
+
+/* Makes one module of several, and builds it as ambi_module_load() does. Its kernels may use the functions and
+ * variables that any of them exports. The inputs may have any context, and NULL is the cheapest; they may be released
+ * on return, and share no variable with the result. Constants that an input was loaded with are fixed in its code, and
+ * `desc` sets the others. A name that is defined twice, or that has two types, is an error. One that nothing defines is
+ * not: ambi_kernel_create() refuses the kernels that use it, and a later link may supply it. */
+AMBI_API ambi_status ambi_module_link(ambi_context *context, ambi_module *const *modules, size_t count,
+                                      const ambi_module_desc *desc, ambi_module **linked);
 AMBI_API ambi_status ambi_module_retain(ambi_module *module);
 AMBI_API ambi_status ambi_module_release(ambi_module *module);
 

@@ -59,34 +59,48 @@ static ambi_status take_constants(ambi_module *self, const ambi_module_desc *des
     return AMBI_OK;
 }
 
-static ambi_status module_open(ambi_module *self, const void *bytes, size_t size, const ambi_module_desc *desc) {
-    spirv_error error;
-    TRY(status_from_spirv(spirv_read(bytes, size, &self->ir, &error), &error));
+static ambi_status module_open(ambi_module *self, const ambi_module_desc *desc) {
+    ambi_module_desc wanted;
+    TRY(DESCRIPTOR_READ(ambi_module_desc, &wanted, desc));
     self->reflection = spirv_reflect(self->ir);
-    TRY(take_constants(self, desc));
+    TRY(take_constants(self, &wanted));
     if (self->value_count > 0) { /* they may set a kernel's group size, or the size of an argument */
-        spirv_module_free(self->ir);
-        TRY(status_from_spirv(spirv_read_specialized(bytes, size, self->values, self->value_count, &self->ir, &error),
+        spirv_module *specialised;
+        spirv_error error;
+        TRY(status_from_spirv(spirv_specialize(self->ir, self->values, self->value_count, &specialised, &error),
                               &error));
+        spirv_module_free(self->ir);
+        self->ir = specialised;
         self->reflection = spirv_reflect(self->ir);
     }
     TRY(module_describe(self));
     return self->base.context ? module_build(self) : AMBI_OK;
 }
 
-static ambi_status load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
-                        module_label label, ambi_module **module) {
-    ambi_module_desc wanted;
-    TRY(DESCRIPTOR_READ(ambi_module_desc, &wanted, desc));
-
+/* It owns `ir`, also if it fails. */
+static ambi_status create(ambi_context *context, spirv_module *ir, const ambi_module_desc *desc, module_label label,
+                          ambi_module **module) {
     ambi_module *self = object_create(&module_type, context);
-    if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    if (!self) {
+        spirv_module_free(ir);
+        return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    }
     os_mutex_init(&self->lock);
+    self->ir = ir;
     /* If memory is short, a trace does without the title. */
     self->label = (module_label){label.origin, label.title && trace_is_on() ? strdup(label.title) : NULL};
-    ambi_status status = module_open(self, size ? bytes : "", size, &wanted);
+    ambi_status status = module_open(self, desc);
     *module = object_publish(&self->base, status);
     return status;
+}
+
+static ambi_status load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
+                        module_label label, ambi_module **module) {
+    spirv_module *ir;
+    spirv_error error;
+    *module = NULL;
+    TRY(status_from_spirv(spirv_read(bytes, size, &ir, &error), &error));
+    return create(context, ir, desc, label, module);
 }
 
 ambi_status module_load_generated(ambi_context *context, const spirv_output *code, module_label label,
@@ -115,6 +129,26 @@ ambi_status ambi_module_load_file(ambi_context *context, const char *path, const
     free(bytes);
     if (status != AMBI_OK) error_set("%s: %s", path, ambi_error_message());
     return status;
+}
+
+ambi_status ambi_module_link(ambi_context *context, ambi_module *const *modules, size_t count,
+                             const ambi_module_desc *desc, ambi_module **linked) {
+    REQUIRE_RESULT(linked);
+    if (context) TRY(handle_enter(context, &context_type));
+    if (count == 0) return fail(AMBI_ERROR_INVALID_ARGUMENT, "there is no module to link");
+    REQUIRE(modules);
+    for (size_t i = 0; i < count; i++) TRY(handle_check(modules[i], &module_type));
+
+    spirv_link_input *inputs = calloc(count, sizeof *inputs);
+    if (!inputs) return fail_host_memory();
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = (spirv_link_input){modules[i]->ir, NULL, modules[i]->values, modules[i]->value_count};
+    spirv_module *ir;
+    spirv_error error;
+    spirv_status status = spirv_link(inputs, count, &ir, &error);
+    free(inputs);
+    TRY(status_from_spirv(status, &error));
+    return create(context, ir, desc, (module_label){0}, linked);
 }
 
 static const char *first_refusal_if_all(const spirv_reflection *reflection, const spirv_output *code) {

@@ -40,7 +40,6 @@ static void copy_edges(graph *g) {
     for (uint32_t i = 0; i < g->function->blocks.count; i++) {
         ir_block *block = g->function->blocks.items[i];
         const ir_value *last = block->last;
-        ir_prefetch(last, IR_FORWARDS);
         block->tree_size = 0; /* unless it is reached, it dominates nothing */
         g->places[i].targets = (edge_range){g->edges.count, last->target_count};
         for (uint32_t t = 0; t < last->target_count; t++)
@@ -164,7 +163,6 @@ static void update_block(graph *g, uint32_t index, const uint32_t *sources) {
     dominator->tree_free += at->tree_size;
     at->tree_free = block->tree_first + 1;
 
-    ir_prefetch(block->first, IR_FORWARDS);
     block->predecessors.count = 0;
     for (uint32_t i = 0; i < at->from.count; i++)
         IR_PUSH(&module->arena, block->predecessors, g->nodes[sources[at->from.first + i]].block);

@@ -138,11 +138,19 @@ void ir_order_functions(ir_module *module) {
         if (kernel->function->mark != state.done) visit(&state, kernel->function, 0);
         kernel->refusal = kernel->function->refusal;
     }
+    for (uint32_t i = 0; i < module->exports.count; i++) {
+        if (module->exports.items[i]->mark != state.done) visit(&state, module->exports.items[i], 0);
+    }
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         if (kernel->refusal) continue;
         kernel->function->mark = state.kept;
         kernel->function->is_kernel = true;
+    }
+    for (uint32_t i = 0; i < module->exports.count; i++) {
+        ir_function *function = module->exports.items[i];
+        function->caller_count++; /* in some other module */
+        if (!function->refusal) function->mark = state.kept;
     }
     keep_what_is_needed(&state);
 }

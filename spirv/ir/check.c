@@ -1,14 +1,13 @@
 /* Checks each instruction against its signature, and that each value is defined wherever it is used. */
 #include "spirv/ir/check.h"
 #include "spirv/ir/order.h"
-#include "spirv/ir/spirv_tools.h"
 
 #include <string.h>
 
 static _Noreturn void reject(const ir_value *instruction, const char *problem) {
     const ir_function *function = instruction->block->function;
     ir_fail(&function->module->arena, SPIRV_INVALID, "the module is damaged: an Op%s in function '%.100s' %s",
-            spvOpcodeString(instruction->op < IR_OP_BUILT_IN ? instruction->op : SpvOpExtInst),
+            ir_opcode_name(instruction->op < IR_OP_BUILT_IN ? instruction->op : SpvOpExtInst),
             function->name ? function->name : "", problem);
 }
 
@@ -140,19 +139,52 @@ static void check_signature(ir_module *module, ir_value *instruction) {
     }
 }
 
-static void check_availability(ir_value *instruction, uint32_t seen) {
+/* The instructions before this one have the mark `seen`. */
+static const char *find_misplacement(const ir_value *instruction, uint32_t seen) {
     bool is_phi = instruction->op == SpvOpPhi;
-    ir_require(instruction, !is_phi || !instruction->previous || instruction->previous->op == SpvOpPhi,
-               "is not at the start of its block");
-    ir_require(instruction, !is_phi || instruction->operand_count, "is in the entry block");
+    if (is_phi && instruction->previous && instruction->previous->op != SpvOpPhi)
+        return "is not at the start of its block";
+    if (is_phi && !instruction->operand_count) return "is in the entry block";
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        ir_value *operand = instruction->operands[i];
-        if (operand->block) {
-            bool is_available = is_phi ? ir_dominates(operand->block, instruction->targets[i])
-                                       : operand->mark == seen && ir_dominates(operand->block, instruction->block);
-            ir_require(instruction, is_available, "uses a value that is not defined on every path to it");
-        }
+        const ir_value *operand = instruction->operands[i];
+        if (!operand->block) continue;
+        bool is_available = is_phi ? ir_dominates(operand->block, instruction->targets[i])
+                                   : operand->mark == seen && ir_dominates(operand->block, instruction->block);
+        if (!is_available) return "uses a value that is not defined on every path to it";
     }
+    return NULL;
+}
+
+static const char *find_broken_link(const ir_value *instruction) {
+    const ir_function *function = instruction->block->function;
+    if (ir_op_has(instruction->op, IR_OP_ENDS_BLOCK) == (instruction->next != NULL))
+        return instruction->next ? "ends its block too early" : "is last in a block that has no end";
+    if (instruction->op == SpvOpPhi && instruction->operand_count != instruction->block->predecessors.count)
+        return "does not have one value for each predecessor";
+    for (uint32_t i = 0; i < instruction->target_count; i++) {
+        const ir_block *target = instruction->targets[i];
+        if (target->index >= function->blocks.count || function->blocks.items[target->index] != target)
+            return "names a block that is not in its function";
+    }
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const ir_value *operand = instruction->operands[i];
+        bool is_here = operand->block ? operand->block->function == function : !ir_describe_op(operand->op);
+        if (!is_here) return "uses an instruction that is not in its function";
+    }
+    return NULL;
+}
+
+const char *ir_find_broken_structure(const ir_function *function) {
+    uint32_t seen = ir_new_mark(function->module);
+    IR_FOR_INSTRUCTIONS (instruction, function) {
+        const char *problem = find_broken_link(instruction);
+        if (!problem) problem = find_misplacement(instruction, seen);
+        if (problem)
+            return ir_format(&function->module->arena, "%s %%%u %s", ir_describe_op(instruction->op)->name,
+                             instruction->id, problem);
+        instruction->mark = seen;
+    }
+    return NULL;
 }
 
 /* LLVM's own backend tests whether floats were exchanged with OpIEqual. It is their bits that count. */
@@ -190,7 +222,8 @@ static void refuse_signless_dot(ir_value *dot) {
 void ir_check_function(ir_function *function) {
     uint32_t seen = ir_new_mark(function->module);
     IR_FOR_INSTRUCTIONS (instruction, function) {
-        check_availability(instruction, seen);
+        const char *problem = find_misplacement(instruction, seen);
+        if (problem) reject(instruction, problem);
         instruction->mark = seen;
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             if (!(instruction->operands[i]->flags & IR_HAS_ADDRESS)) continue;

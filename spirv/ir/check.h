@@ -8,6 +8,10 @@
  * cast, a scalar where a vector belongs is spread, and constant addresses become instructions. */
 void ir_check_function(ir_function *function);
 
+/* Changes nothing. Says what is wrong with the function's blocks or with where its values are defined, or gives NULL.
+ */
+const char *ir_find_broken_structure(const ir_function *function);
+
 /* ---- Between check.c and check_operands.c ---- */
 
 void ir_require(const ir_value *instruction, bool condition, const char *problem);

@@ -246,7 +246,6 @@ ir_value *ir_first_instruction(const ir_function *function) {
 }
 
 ir_value *ir_next_instruction(const ir_value *instruction) {
-    ir_prefetch(instruction, IR_FORWARDS);
     if (instruction->next) return instruction->next;
     return first_from_block(instruction->block->function, instruction->block->index + 1);
 }

@@ -34,7 +34,11 @@ typedef enum {
     IR_BUILT_IN = 1 << 10,           /* a global whose `literal` is a SpvBuiltIn; only until they are lowered */
     IR_HAS_ADDRESS = 1 << 11,        /* a constant that mentions a global; after the check, only in initialisers */
     IR_ALIGNS_TARGET_ONLY = 1 << 12, /* a copy whose alignment may not hold for its source; until ir_mend_copy() */
+    IR_SPECIALIZABLE = 1 << 13,      /* see ir_module.stays_linkable */
 } ir_value_flag;
+
+/* Whether other modules can name a function or a global. */
+typedef enum { IR_PRIVATE, IR_EXPORTED, IR_LINK_ONCE, IR_IMPORTED } ir_linkage;
 
 /* A constant (OpConstant, OpConstantComposite, OpConstantSampler, OpConstantNull, OpUndef, IR_OP_ADDRESS), a variable,
  * a parameter or an instruction. Scalar constants, Booleans too, are always OpConstant. */
@@ -86,6 +90,7 @@ struct ir_function {
     ir_module *module;
     uint32_t id;
     const char *name; /* may be NULL */
+    ir_linkage linkage;
     const ir_type *result;
     ir_values parameters;
     IR_LIST(spirv_parameter) hidden; /* what the last of a kernel's parameters are */
@@ -105,18 +110,24 @@ struct ir_function {
 
 #define IR_NOT_ASKED_FOR "was not asked for" /* the refusal of a kernel that spirv_options.only_kernel leaves out */
 
+/* In a linked file, a function that Ambi has refused only calls an import with this name, followed by the reason. */
+#define IR_REFUSAL_PREFIX "ambi.refusal: "
+
 /* After repair, a kernel's function is its own and nothing calls it. */
 typedef struct {
     const char *name;
     const char *entry; /* in the output */
     ir_function *function;
     uint32_t group_size[3];
+    const ir_value *group_size_constants[3]; /* for the sizes that are IR_SPECIALIZABLE; else NULL */
     uint32_t sub_group_size;
     bool forbids_contraction;
     bool is_constructor; /* of program-scope variables, to be run before any other kernel */
     bool uses_variables; /* kept from before the variables are moved */
     const char *refusal;
+    const char *kept_refusal; /* the same, once ir_keep_refusals() has made it the kernel's body */
 } ir_kernel;
+typedef IR_LIST(ir_kernel *) ir_kernels;
 
 struct ir_module {
     ir_arena arena;
@@ -127,8 +138,18 @@ struct ir_module {
     ir_values globals;          /* after ir_order_functions(): those that kernels need */
     ir_values declared_globals; /* all that were read, needed or not */
     ir_functions functions;     /* after ir_order_functions(): those that kernels need, callees first */
-    IR_LIST(ir_kernel *) kernels;
-    ir_kernel *setup; /* the last of them, if there is one: see spirv_output */
+    ir_kernels kernels;
+    ir_kernel *setup;             /* the last of them, if there is one: see spirv_output */
+    const spirv_watcher *watcher; /* may be NULL */
+
+    /* The module is to be written as a file that can be specialised and linked again. Only then are there:
+     * - Imports and exports. A function has a `linkage`, and a global has one in its `literal`.
+     * - IR_SPECIALIZABLE values, which passes do not take for constants: OpSpecConstant, with its default in `literal`
+     *   and its id in `indices`; OpSpecConstantComposite; and OpSpecConstantOp, whose one operand is the operation. */
+    bool stays_linkable;
+    ir_functions exports;
+    ir_values public_values; /* exported globals and OpSpecConstants, which are written even if nothing uses them */
+
     uint32_t last_id, last_mark;
     ir_value *spare_values; /* values are allocated in runs, which makes walking them quicker */
     uint32_t spare_value_count;
@@ -190,18 +211,6 @@ void ir_retype(ir_module *module, const ir_type *(*change)(ir_module *module, co
 
 /* The first reason is kept. */
 void ir_refuse(ir_function *function, const char *format, ...) IR_PRINTF(2);
-
-/* Values, their operands and their blocks lie in memory mostly in the order of the code, so a walk can ask for those
- * that it will soon reach. That matters once a function outgrows the processor's cache. An address may be of nothing.
- */
-enum { IR_FORWARDS = 32, IR_BACKWARDS = -32 };
-static inline void ir_prefetch(const ir_value *current, intptr_t distance) {
-    uintptr_t line = 64, values = (uintptr_t)distance * sizeof *current, others = (uintptr_t)distance * line;
-    __builtin_prefetch((const void *)((uintptr_t)current + values));
-    __builtin_prefetch((const void *)((uintptr_t)current + values + line));
-    __builtin_prefetch((const void *)((uintptr_t)current->operands + others));
-    __builtin_prefetch((const void *)((uintptr_t)current->block + others));
-}
 
 /* Walks in block order. The body may insert instructions, but not remove the current one. */
 ir_value *ir_first_instruction(const ir_function *function);

@@ -1,6 +1,43 @@
 /* Looks up the tables of instructions and built-in variables. */
+#define SPV_ENABLE_UTILITY_CODE
 #include "spirv/ir/ops.h"
+#include "spirv/ir/spirv_tools.h"
 #include "spirv/ir/types.h"
+
+#include <string.h>
+
+extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
+
+typedef struct {
+    const char *name;
+    uint32_t opcode;
+    enum { DEFINES_NOTHING, DEFINES_TYPE, DEFINES_VALUE } defines;
+} newer_op;
+
+static const newer_op *find_newer_op(uint32_t opcode) {
+    static const newer_op rows[] = {
+#define NEWER(name, opcode, defines) {#name, opcode, DEFINES_##defines},
+#include "spirv/ir/newer.def"
+    };
+    for (size_t i = 0; opcode > SpvOpPtrDiff && i < IR_LENGTH(rows); i++) {
+        if (rows[i].opcode == opcode) return &rows[i];
+    }
+    return NULL;
+}
+
+const char *ir_opcode_name(uint32_t opcode) {
+    const newer_op *newer = find_newer_op(opcode);
+    const char *name = newer ? newer->name : spvOpcodeString(opcode);
+    return strcmp(name, "unknown") == 0 ? NULL : name;
+}
+
+bool ir_opcode_has_result(uint32_t opcode, bool *has_type) {
+    bool has_result;
+    SpvHasResultAndType((SpvOp)opcode, &has_result, has_type);
+    const newer_op *newer = has_result ? NULL : find_newer_op(opcode);
+    if (newer) *has_type = newer->defines == DEFINES_VALUE;
+    return newer ? newer->defines != DEFINES_NOTHING : has_result;
+}
 
 enum {
     SIGNED = IR_OP_SIGNED,
@@ -21,15 +58,16 @@ enum {
     INTEL = SUB_GROUPS | IR_USES_INTEL_SUB_GROUPS,
 };
 
-#define ROW(op, signature, spelling, traits, uses)                                                                     \
+#define NAMED(op, name, signature, spelling, traits, uses)                                                             \
     case op: {                                                                                                         \
-        static const ir_op_info info = {signature, spelling, traits, uses};                                            \
+        static const ir_op_info info = {name, signature, spelling, traits, uses};                                      \
         return &info;                                                                                                  \
     }
-#define OP(name, signature, spelling, traits) ROW(SpvOp##name, signature, spelling, traits, 0)
-#define STD(name, signature, spelling, traits) ROW(IR_STD(name), signature, spelling, traits, 0)
+#define ROW(op, signature, spelling, traits, uses) NAMED(op, #op, signature, spelling, traits, uses)
+#define OP(name, signature, spelling, traits) NAMED(SpvOp##name, #name, signature, spelling, traits, 0)
+#define STD(name, signature, spelling, traits) NAMED(IR_STD(name), "std." #name, signature, spelling, traits, 0)
 #define GROUP(name, signature, spelling, traits, uses)                                                                 \
-    ROW(SpvOp##name, signature, spelling, (traits) | IR_OP_COLLECTIVE | IR_OP_EFFECT, uses)
+    NAMED(SpvOp##name, #name, signature, spelling, (traits) | IR_OP_COLLECTIVE | IR_OP_EFFECT, uses)
 
 const ir_op_info *ir_describe_op(ir_op op) {
     switch (op) {

@@ -19,6 +19,22 @@ enum {
 };
 #define IR_STD(name) (IR_OP_FIRST_STD + OpenCLstd_##name)
 
+/* Numbers that the oldest supported SPIR-V headers lack. The names differ from those in newer headers, so both build.
+ */
+#define IR_NEWER(name) IR_NEWER_##name
+enum {
+#define NEWER(name, opcode, defines) IR_NEWER(name) = (opcode),
+#include "spirv/ir/newer.def"
+#undef NEWER
+    IR_NEWER(ExecutionModeFPFastMathDefault) = 6028,
+    IR_NEWER(FPFastMathModeAllowContractMask) = 0x10000,
+    IR_NEWER(FPEncodingBFloat16KHR) = 0,
+};
+
+/* These two take any opcode of SPIR-V, supported or not. The name has no "Op", and is NULL for an unknown opcode. */
+const char *ir_opcode_name(uint32_t opcode);
+bool ir_opcode_has_result(uint32_t opcode, bool *has_type);
+
 typedef enum {
     IR_OP_SIGNED = 1 << 0, /* it takes its integers as signed */
     IR_OP_READS = 1 << 1,  /* through its pointers and images */
@@ -32,6 +48,7 @@ typedef enum {
 } ir_op_trait;
 
 typedef struct {
+    const char *name;
     const char *signature; /* ops.def explains this and the spelling */
     const char *spelling;
     uint32_t traits; /* ir_op_trait */

@@ -14,7 +14,8 @@ static inline bool ir_is_way_back(const ir_block *from, const ir_block *to) {
 }
 
 /* Refuses the kernels that reach a refused function, recursion or an import; keeps only the functions and globals that
- * the others need, callees first; and sums up what each function uses. Call it after changing any call or refusal. */
+ * the others and the exports need, callees first; and sums up what each function uses. Call it after changing any call
+ * or refusal. */
 void ir_order_functions(ir_module *module);
 void ir_drop_refused(ir_module *module); /* the same, where nothing but refusals can have changed */
 uint32_t ir_instruction_uses(const ir_value *instruction);

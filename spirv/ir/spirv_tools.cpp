@@ -32,16 +32,3 @@ spv_result_t spirv_tools_validate(const uint32_t *words, size_t count, char *pro
     spvContextDestroy(context);
     return result;
 }
-
-spv_result_t spirv_tools_parse(const uint32_t *words, size_t count, spv_parsed_instruction_fn_t visit, void *user) {
-    spv_context context = nullptr;
-    spv_result_t result;
-    try {
-        context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-        result = spvBinaryParse(context, user, words, count, nullptr, visit, nullptr);
-    } catch (const std::bad_alloc &) {
-        result = SPV_ERROR_OUT_OF_MEMORY;
-    }
-    spvContextDestroy(context);
-    return result;
-}

@@ -53,6 +53,7 @@ typedef enum {
     IR_USES_DEPTH_IMAGES = 1 << 21,
     IR_USES_MIPMAPS = 1 << 22,
     IR_USES_BARRIERS = 1 << 23,
+    IR_USES_SPECIALIZABLE_LENGTH = 1 << 24,
 } ir_uses;
 
 struct ir_type {
@@ -61,6 +62,7 @@ struct ir_type {
     uint64_t length;         /* components of a vector, elements of an array, members, or parameters */
     const ir_type *element;  /* also a pointer's pointee, a sampled image's image and a function's result */
     const ir_type **members; /* of a struct; a function's parameters */
+    const struct ir_value *length_constant; /* of an array whose length is IR_SPECIALIZABLE; else NULL */
     bool is_packed;
     SpvStorageClass storage; /* of a pointer */
     SpvDim dimension;        /* this and the next three describe an image */

@@ -2,6 +2,8 @@
  * some or to none, so clang's names are all there is to go by. */
 #include "spirv/read/reader.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* In the order that they run: of globals with a priority, of templates' and inline ones, and of a file's others. */
@@ -11,16 +13,20 @@ static bool starts_with(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-bool spirv_is_constructor_name(const char *name) {
+bool ir_is_constructor_name(const char *name) {
     for (size_t i = 0; i < IR_LENGTH(prefixes); i++) {
         if (starts_with(name, prefixes[i])) return true;
     }
     return false;
 }
 
+unsigned long ir_constructor_priority(const char *name) {
+    return starts_with(name, prefixes[0]) ? strtoul(name + strlen(prefixes[0]), NULL, 10) : ULONG_MAX;
+}
+
 static bool may_construct(const ir_function *function) {
     return function->name && !function->parameters.count && function->result->kind == IR_VOID &&
-           spirv_is_constructor_name(function->name);
+           ir_is_constructor_name(function->name);
 }
 
 /* They become kernels ahead of the binary's own. */
@@ -40,18 +46,18 @@ static void add_kernels(const reader *in, ir_functions candidates, uint32_t firs
     for (uint32_t i = 0; i < own_count; i++) IR_PUSH(&module->arena, module->kernels, own[i]);
 }
 
-void read_constructors(const reader *in, const definitions *declarations, uint32_t first_kernel) {
+void read_constructors(const reader *in, uint32_t first_kernel) {
     ir_module *module = in->module;
     for (uint32_t i = first_kernel; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         if (!kernel->function->parameters.count)
-            kernel->is_constructor |= spirv_is_constructor_name(kernel->name);
+            kernel->is_constructor |= ir_is_constructor_name(kernel->name);
         else if (kernel->is_constructor)
             kernel->refusal = "is an initializer, yet has parameters";
     }
     ir_functions candidates = {0};
-    for (uint32_t i = 0; i < declarations->count; i++) {
-        const details *about = declarations->items[i]->about;
+    for (uint32_t i = 0; i < in->declarations.count; i++) {
+        const details *about = in->declarations.items[i]->about;
         bool is_unused = about->function && !about->is_called && !about->modes;
         if (is_unused && may_construct(about->function)) IR_PUSH(&module->arena, candidates, about->function);
     }

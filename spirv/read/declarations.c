@@ -16,7 +16,7 @@ static definition *read_defined(reader *in, cursor *at) {
     if (!in->refusal) in->refusal = found->about->refusal;
     if (in->declaring && (found->value || found->about->function))
         IR_PUSH(&in->module->arena, found->about->users, in->declaring);
-    if (found->about->is_import) in->reading->unresolved = found->about->link_name;
+    if (read_is_unresolved(found)) in->reading->unresolved = found->about->link_name;
     return found;
 }
 
@@ -31,13 +31,7 @@ ir_value *read_value(reader *in, cursor *at) {
     if (found->about->function) read_refuse(in, "takes the address of a function, which Ambi does not support");
     if (in->refusal) return ir_constant_u32(in->module, 1);
     if (!found->value) read_fail(in, at, "uses id %u as a value, which it is not", at->at[-1]);
-    return found->value;
-}
-
-uint64_t read_constant_number(reader *in, cursor *at) {
-    const ir_value *value = read_value(in, at);
-    if (value->op != SpvOpConstant || value->type->kind != IR_INT) read_fail(in, at, "needs a constant integer");
-    return value->literal;
+    return found->about->specializable && !in->takes_defaults ? found->about->specializable : found->value;
 }
 
 /* ---- Types ---- */
@@ -81,6 +75,8 @@ static const ir_type *read_scalar_type(reader *in, cursor *at) {
     if (at->op == SpvOpTypeInt && bits >= 1 && bits <= 64) return ir_int_type(in->module, bits);
     if (at->op == SpvOpTypeFloat && (bits == 16 || bits == 32 || bits == 64) && !read_has_more(at))
         return ir_float_type(in->module, bits);
+    if (at->op == SpvOpTypeFloat && read_has_more(at) && read_word(in, at) == IR_NEWER(FPEncodingBFloat16KHR))
+        read_refuse(in, "uses the type bfloat16, which Ambi does not support");
     read_refuse(in, "uses a %u-bit %s type, which Ambi does not support", bits,
                 at->op == SpvOpTypeInt ? "integer" : "floating-point");
     return NULL;
@@ -152,10 +148,11 @@ static const ir_type *read_type_declaration(reader *in, cursor *at, const defini
         if (element->kind != IR_IMAGE && !in->refusal) read_fail(in, at, "needs an image type");
         return ir_intern_type(module, (ir_type){.kind = IR_SAMPLED_IMAGE, .element = element});
     case SpvOpTypeArray: {
-        element = read_part_type(in, at);
-        uint64_t length = read_constant_number(in, at);
-        if (!length) read_refuse(in, "uses an array of length 0");
-        return ir_array_type(module, element, length ? length : 1);
+        ir_type array = {.kind = IR_ARRAY, .element = read_part_type(in, at)};
+        array.length = read_constant_number(in, at, &array.length_constant);
+        if (!array.length && !array.length_constant) read_refuse(in, "uses an array of length 0");
+        if (!array.length) array.length = 1;
+        return ir_intern_type(module, array);
     }
     case SpvOpTypePointer: {
         SpvStorageClass storage = read_storage(in, at);
@@ -167,41 +164,17 @@ static const ir_type *read_type_declaration(reader *in, cursor *at, const defini
 
 /* ---- Constants and globals ---- */
 
-static uint64_t specialize(reader *in, const definition *declared, const ir_type *type, uint64_t bits) {
-    ir_reading *reading = in->reading;
-    if (!declared->about->has_spec_id) return bits;
-    void **seen =
-        ir_table_slot(&in->module->arena, &reading->constants_by_id, &declared->about->spec_id, sizeof(uint32_t));
-    if (!*seen) {
-        spirv_number_kind kind = type->kind == IR_FLOAT ? SPIRV_NUMBER_FLOAT : SPIRV_NUMBER_INT;
-        spirv_number number = {type->kind == IR_BOOL ? SPIRV_NUMBER_BOOL : kind, type->bits, 1};
-        spirv_constant constant = {declared->about->name ? declared->about->name : "", declared->about->spec_id, number,
-                                   type->size, bits};
-        IR_PUSH(&in->module->arena, reading->constants, constant);
-        *seen = reading;
-    }
-    for (uint32_t i = 0; i < reading->value_count; i++) {
-        const spirv_constant_value *given = &reading->values[i];
-        if (given->id != declared->about->spec_id) continue;
-        if (given->size != type->size)
-            ir_fail(&in->module->arena, SPIRV_BAD_OPTION,
-                    "specialisation constant %u takes %" PRIu64 " bytes, but its value has %zu", given->id, type->size,
-                    given->size);
-        bits = type->kind == IR_BOOL ? (uint8_t)given->bits != 0 : given->bits;
-    }
-    return bits;
-}
-
 static ir_value *read_scalar(reader *in, cursor *at, const definition *declared, const ir_type *type) {
     bool is_number = at->op == SpvOpConstant || at->op == SpvOpSpecConstant;
     if (!type->bits || is_number == (type->kind == IR_BOOL)) read_fail(in, at, "has the wrong type");
     uint64_t bits =
         is_number ? read_number(in, at, type->bits) : at->op == SpvOpConstantTrue || at->op == SpvOpSpecConstantTrue;
-    return ir_constant(in->module, type, at->op >= SpvOpSpecConstantTrue ? specialize(in, declared, type, bits) : bits);
+    if (at->op >= SpvOpSpecConstantTrue) bits = read_specialized_bits(in, declared, type, bits);
+    return ir_constant(in->module, type, bits);
 }
 
 /* A composite too long for one instruction goes on in those that follow. */
-static ir_value *read_composite(reader *in, cursor *at, const ir_type *type) {
+ir_values read_parts(reader *in, cursor *at) {
     ir_values parts = {0};
     for (cursor part = *at;; part = read_instruction(part.end)) {
         while (read_has_more(&part)) {
@@ -211,6 +184,11 @@ static ir_value *read_composite(reader *in, cursor *at, const ir_type *type) {
         ir_op next = part.end < in->binary.words + in->binary.count ? read_instruction(part.end).op : SpvOpNop;
         if (next != SpvOpConstantCompositeContinuedINTEL && next != SpvOpSpecConstantCompositeContinuedINTEL) break;
     }
+    return parts;
+}
+
+static ir_value *read_composite(reader *in, cursor *at, const ir_type *type) {
+    ir_values parts = read_parts(in, at);
     ir_value *composite = ir_composite_constant(in->module, type, parts.count, parts.items);
     if (!composite && !in->refusal) read_fail(in, at, "has parts that do not fit its type");
 
@@ -269,11 +247,6 @@ static ir_value *read_global(reader *in, cursor *at, definition *declared, const
     read_apply_decorations(in, at, declared, global);
     if (global->name && strncmp(global->name, "llvm.", strlen("llvm.")) == 0)
         read_refuse(in, "uses '%.100s', which is a list of the compiler's own", global->name);
-    else
-        IR_PUSH(&in->module->arena, in->module->declared_globals, global);
-    declared->about->is_import = declared->about->linkage == SpvLinkageTypeImport && !(global->flags & IR_BUILT_IN);
-    if (declared->about->is_import)
-        read_refuse(in, "uses the variable '%.200s', an import that no module exports", declared->about->link_name);
     if ((global->flags & IR_BUILT_IN) && !ir_describe_built_in(global->literal))
         read_refuse(in, "uses built-in variable %" PRIu64 ", which is not part of OpenCL", global->literal);
     return global;
@@ -304,13 +277,15 @@ static ir_value *read_value_declaration(reader *in, cursor *at, definition *decl
 static void build(reader *in, definition *declared) {
     cursor at = read_instruction(declared->definition);
     bool has_type;
-    read_has_result(at.op, &has_type);
+    ir_opcode_has_result(at.op, &has_type);
     if (at.op == SpvOpFunction) {
         read_function_header(in, declared);
     } else if (has_type) {
         const ir_type *type = read_type(in, &at);
         read_word(in, &at);
         if (!in->refusal) declared->value = read_value_declaration(in, &at, declared, type);
+        if (!in->refusal) declared->about->specializable = read_specializable(in, declared);
+        if (at.op == SpvOpVariable && !(declared->about->flags & IR_BUILT_IN)) read_symbol(in, declared);
     } else if (at.op != SpvOpString && at.op != SpvOpExtInstImport && at.op != SpvOpDecorationGroup) {
         read_word(in, &at);
         declared->about->type = read_type_declaration(in, &at, declared);
@@ -322,6 +297,8 @@ void read_declaration(reader *in, definition *declared) {
     if (declared->about->is_built) return;
     const char *outer_refusal = in->refusal;
     definition *outer = in->declaring;
+    bool outer_takes_defaults = in->takes_defaults;
+    in->takes_defaults = true;
     in->refusal = declared->about->refusal;
     in->declaring = declared;
     declared->about->is_open = true;
@@ -337,6 +314,7 @@ void read_declaration(reader *in, definition *declared) {
     declared->about->refusal = in->refusal;
     in->refusal = outer_refusal;
     in->declaring = outer;
+    in->takes_defaults = outer_takes_defaults;
 }
 
 static void spread_refusal(reader *in, definition *first) {
@@ -346,6 +324,7 @@ static void spread_refusal(reader *in, definition *first) {
         details *about = pending.items[--pending.count]->about;
         if (about->refusal) continue;
         about->refusal = in->refusal;
+        if (about->symbol && !about->function) about->symbol->is_refused = true;
         for (uint32_t i = 0; i < about->users.count; i++) IR_PUSH(&in->module->arena, pending, about->users.items[i]);
     }
     in->refusal = NULL;
@@ -355,10 +334,14 @@ static void spread_refusal(reader *in, definition *first) {
 void read_initializer(reader *in, definition *declared) {
     cursor at = read_instruction(declared->definition);
     for (int i = 0; i < 3; i++) read_word(in, &at);
-    if (!read_has_more(&at) || !declared->value) return;
+    const ir_symbol *symbol = declared->about->symbol;
+    if (!declared->value || (symbol && symbol->target)) return;
+    ir_value *global = declared->value;
+    if (!declared->about->refusal) IR_PUSH(&in->module->arena, in->module->declared_globals, global);
+    if (!read_has_more(&at)) return;
 
     in->declaring = declared;
-    ir_value *global = declared->value, *initializer = read_value(in, &at);
+    ir_value *initializer = read_value(in, &at);
     in->declaring = NULL;
     if (initializer->op == SpvOpUndef) return;
     if (global->type->storage == SpvStorageClassWorkgroup)

@@ -18,6 +18,9 @@ static void decorate(reader *in, cursor *at, details *target) {
     case SpvDecorationNoSignedWrap: target->flags |= IR_NO_SIGNED_WRAP; break;
     case SpvDecorationNoUnsignedWrap: target->flags |= IR_NO_UNSIGNED_WRAP; break;
     case SpvDecorationNoContraction: target->flags |= IR_NO_CONTRACTION; break;
+    case SpvDecorationFPFastMathMode: /* that nothing is allowed is how a valid kernel says NoContraction */
+        if (read_word(in, at) == SpvFPFastMathModeMaskNone) target->flags |= IR_NO_CONTRACTION;
+        break;
     case SpvDecorationSaturatedConversion: target->flags |= IR_SATURATED; break;
     case SpvDecorationVolatile: target->flags |= IR_VOLATILE; break;
     case SpvDecorationRestrict: target->flags |= IR_RESTRICT; break;
@@ -103,7 +106,7 @@ void read_apply_decorations(reader *in, const cursor *at, const definition *from
     uint64_t alignment = from->about->alignment;
     if (from->about->alignment_id) {
         cursor id = {at->start, &from->about->alignment_id, &from->about->alignment_id + 1, at->op};
-        alignment = read_constant_number(in, &id);
+        alignment = read_constant_number(in, &id, NULL);
     }
     alignment &= ~alignment + 1; /* a multiple of any number is a multiple of its lowest bit */
     to->alignment = alignment < LARGEST_ALIGNMENT ? (uint32_t)alignment : LARGEST_ALIGNMENT;

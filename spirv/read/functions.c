@@ -30,6 +30,10 @@ void read_function_header(reader *in, definition *declared) {
     if (result->kind == IR_FUNCTION) read_fail(in, &at, "has the wrong type");
     ir_function *function = declared->about->function = ir_new_function(in->module, result);
     function->name = declared->about->link_name ? declared->about->link_name : declared->about->name;
+    function->scratch = declared;
+    declared->about->home = in;
+    read_word(in, &at); /* its result */
+    declared->about->asks_inlining = read_word(in, &at) & SpvFunctionControlInlineMask;
 
     for (at = read_instruction(at.end); means_nothing(at.op); at = read_instruction(at.end)) {
         if (at.op != SpvOpFunctionParameter) continue;
@@ -43,20 +47,15 @@ void read_function_header(reader *in, definition *declared) {
         if ((parameter->value->flags & IR_BY_VALUE) && type->storage != SpvStorageClassFunction)
             read_refuse(in, "passes a value through a pointer that is not private, which Ambi does not support");
     }
-    declared->about->is_import = at.op == SpvOpFunctionEnd;
-    if (declared->about->is_import && !declared->about->link_name)
-        declared->about->link_name = function->name ? function->name : "";
-    if (declared->about->is_import)
-        read_refuse(in,
-                    "calls the function '%.200s', an import that no module exports; if the source has it as `inline`, "
-                    "write `static inline` or use `ambi compile`",
-                    declared->about->link_name);
+    declared->about->lacks_body = at.op == SpvOpFunctionEnd;
+    read_symbol(in, declared);
 }
 
-void read_want_function(reader *in, definition *declared) {
+static void want_function(definition *declared) {
     if (declared->about->is_wanted) return;
     declared->about->is_wanted = true;
-    IR_PUSH(&in->module->arena, in->wanted, declared);
+    const reader *home = declared->about->home;
+    IR_PUSH(&home->module->arena, home->reading->wanted, declared);
 }
 
 /* OpNop for debug information. */
@@ -156,7 +155,7 @@ static bool is_list_of_llvm(reader *in, cursor at) {
 
 static void make_instruction(body *state, cursor at) {
     reader *in = state->in;
-    bool has_type, has_result = read_has_result(at.op, &has_type);
+    bool has_type, has_result = ir_opcode_has_result(at.op, &has_type);
     const ir_type *type = has_type ? read_type(in, &at) : ir_plain_type(in->module, IR_VOID);
     definition *result = has_result ? read_id(in, &at) : NULL;
     if (result) result->owner = in->function;
@@ -192,19 +191,23 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
     }
     definition *callee = instruction->op == SpvOpFunctionCall ? read_id(in, rest) : NULL;
     if (callee) {
+        if (!callee->about->function) read_fail(in, rest, "calls something that is not a function");
+        const ir_symbol *symbol = callee->about->symbol;
+        if (symbol && symbol->target && !symbol->is_refused) callee = symbol->target->source;
         instruction->callee = callee->about->function;
-        if (!instruction->callee) read_fail(in, rest, "calls something that is not a function");
-        read_want_function(in, callee);
+        want_function(callee);
     }
     read_operands(in, rest, instruction);
-    if (callee && callee->about->is_import && !in->refusal && !read_library_call(instruction, callee->about->link_name))
+    if (callee && read_is_unresolved(callee) && !in->refusal &&
+        !read_library_call(instruction, callee->about->link_name))
         in->reading->unresolved = callee->about->link_name;
 }
 
-void read_function_body(reader *in, definition *declared) {
+static void read_body(reader *in, definition *declared) {
+    declared->about->function->refusal = declared->about->refusal;
+    if (declared->about->refusal || declared->about->lacks_body) return;
     body state = {.in = in};
     in->function = declared->about->function;
-    in->refusal = declared->about->refusal;
     cursor at = read_instruction(read_instruction(declared->definition).end);
     for (; at.op != SpvOpFunctionEnd && !in->refusal; at = read_instruction(at.end)) {
         if (!means_nothing(at.op) && !is_list_of_llvm(in, at)) make_instruction(&state, at);
@@ -221,4 +224,10 @@ void read_function_body(reader *in, definition *declared) {
     if (in->refusal) in->function->blocks.count = in->function->variables.count = 0;
     in->function = NULL;
     in->refusal = NULL;
+}
+
+void ir_read_bodies(ir_reading *reading, ir_functions functions) {
+    for (uint32_t i = 0; i < functions.count; i++) want_function(functions.items[i]->scratch);
+    for (uint32_t i = 0; i < reading->wanted.count; i++)
+        read_body(reading->wanted.items[i]->about->home, reading->wanted.items[i]);
 }

@@ -85,12 +85,13 @@ ir_binary ir_identify(ir_arena *arena, const void *bytes, size_t size) {
                 version >> 16, version >> 8 & 0xff, version);
     if (bound > IR_MAX_ID_BOUND)
         ir_fail(arena, SPIRV_UNSUPPORTED, "the module's id bound, %u, is over the limit of %d", bound, IR_MAX_ID_BOUND);
-    return (ir_binary){words, measure(arena, words, count)};
+    return (ir_binary){.words = words, .count = measure(arena, words, count)};
 }
 
 const char *ir_producer_name(ir_arena *arena, ir_binary binary) {
     uint32_t tool = binary.words[2] >> 16, version = binary.words[2] & 0xffff;
     switch (tool) { /* the numbers are from Khronos's registry, spir-v.xml */
+    case 0: return "a tool with no registered number, such as Ambi's linker";
     case 6: return ir_format(arena, "Khronos LLVM/SPIR-V Translator %u", version);
     case 7: return ir_format(arena, "Khronos SPIR-V Tools Assembler %u", version);
     case 17: return ir_format(arena, "Khronos SPIR-V Tools Linker %u", version);

@@ -3,14 +3,6 @@
 
 enum { HEADER_WORDS = 5 };
 
-typedef struct {
-    definitions declarations; /* at module scope, functions too */
-    IR_LIST(const uint32_t *) entry_points;
-    IR_LIST(const uint32_t *) modes;
-    IR_LIST(const uint32_t *) unknown;
-    bool has_memory_model;
-} contents;
-
 static _Noreturn void refuse_shader(const reader *in) {
     ir_fail(&in->module->arena, SPIRV_UNSUPPORTED,
             "the module is a Vulkan or OpenGL shader, not an OpenCL kernel; write the kernel in OpenCL C and compile "
@@ -26,9 +18,9 @@ static void read_memory_model(reader *in, cursor at) {
     in->module->address_bits = bits;
 }
 
-static void index_result(reader *in, cursor at, bool is_local, contents *found) {
+static void index_result(reader *in, cursor at, bool is_local) {
     bool has_type;
-    if (!read_has_result(at.op, &has_type)) return;
+    if (!ir_opcode_has_result(at.op, &has_type)) return;
     if (has_type) read_word(in, &at);
     definition *result = read_id(in, &at);
     if (result->definition) read_fail(in, &at, "defines id %u a second time", at.at[-1]);
@@ -36,20 +28,20 @@ static void index_result(reader *in, cursor at, bool is_local, contents *found) 
     result->is_local = is_local;
     if (is_local) return;
     read_details(in, result);
-    IR_PUSH(&in->module->arena, found->declarations, result);
+    IR_PUSH(&in->module->arena, in->declarations, result);
 }
 
 /* Nothing at module scope may be skipped unless it is known to have no bearing on results. */
-static void index_module_scope(reader *in, cursor at, contents *found) {
+static void index_module_scope(reader *in, cursor at) {
     bool has_type;
     switch (at.op) {
     case SpvOpMemoryModel:
         read_memory_model(in, at);
-        found->has_memory_model = true;
+        in->has_memory_model = true;
         break;
-    case SpvOpEntryPoint: IR_PUSH(&in->module->arena, found->entry_points, at.start); break;
+    case SpvOpEntryPoint: IR_PUSH(&in->module->arena, in->entry_points, at.start); break;
     case SpvOpExecutionMode:
-    case SpvOpExecutionModeId: IR_PUSH(&in->module->arena, found->modes, at.start); break;
+    case SpvOpExecutionModeId: IR_PUSH(&in->module->arena, in->modes, at.start); break;
     case SpvOpName:
     case SpvOpDecorate:
     case SpvOpDecorateId:
@@ -74,9 +66,9 @@ static void index_module_scope(reader *in, cursor at, contents *found) {
     default:
         if (ir_describe_op(at.op) || at.op == SpvOpLabel || at.op == SpvOpFunctionEnd)
             read_fail(in, &at, "is outside any function");
-        if (read_has_result(at.op, &has_type)) break;
-        if (!found->has_memory_model) read_fail(in, &at, "stands among the capabilities and extensions");
-        IR_PUSH(&in->module->arena, found->unknown, at.start);
+        if (ir_opcode_has_result(at.op, &has_type)) break;
+        if (!in->has_memory_model) read_fail(in, &at, "stands among the capabilities and extensions");
+        IR_PUSH(&in->module->arena, in->unknown, at.start);
     }
 }
 
@@ -86,18 +78,18 @@ static void note_call(reader *in, cursor at) {
     read_details(in, read_id(in, &at))->is_called = true;
 }
 
-static void index_binary(reader *in, contents *found) {
+static void index_binary(reader *in) {
     bool is_in_function = false;
     for (const uint32_t *words = in->binary.words + HEADER_WORDS; words < in->binary.words + in->binary.count;) {
         cursor at = read_instruction(words);
-        if (!is_in_function) index_module_scope(in, at, found);
-        index_result(in, at, is_in_function, found);
+        if (!is_in_function) index_module_scope(in, at);
+        index_result(in, at, is_in_function);
         if (at.op == SpvOpFunctionCall) note_call(in, at);
         if (at.op == SpvOpFunction && is_in_function) read_fail(in, &at, "is inside another function");
         if (at.op == SpvOpFunction || at.op == SpvOpFunctionEnd) is_in_function = at.op == SpvOpFunction;
         words = at.end;
     }
-    if (is_in_function || !found->has_memory_model)
+    if (is_in_function || !in->has_memory_model)
         ir_fail(&in->module->arena, SPIRV_INVALID, "the module is cut short: it ends %s; copy or build it again",
                 is_in_function ? "inside a function" : "before its memory model");
 }
@@ -122,13 +114,21 @@ static void read_execution_mode(reader *in, cursor at) {
     case SpvExecutionModeLocalSize:
     case SpvExecutionModeLocalSizeId:
         for (int i = 0; i < 3; i++) {
-            uint64_t size = mode == SpvExecutionModeLocalSize ? read_word(in, &at) : read_constant_number(in, &at);
-            if (!size || size > UINT32_MAX) read_refuse(in, "requires a work-group size that no device has");
+            const ir_value **constant = &modes->group_size_constants[i];
+            uint64_t size =
+                mode == SpvExecutionModeLocalSize ? read_word(in, &at) : read_constant_number(in, &at, constant);
+            if ((!size || size > UINT32_MAX) && !*constant)
+                read_refuse(in, "requires a work-group size that no device has");
             modes->group_size[i] = (uint32_t)size;
         }
         break;
     case SpvExecutionModeSubgroupSize: modes->sub_group_size = read_word(in, &at); break;
     case SpvExecutionModeContractionOff: modes->forbids_contraction = true; break;
+    case IR_NEWER(ExecutionModeFPFastMathDefault): /* SPV_KHR_float_controls2 has this in place of ContractionOff */
+        read_word(in, &at);                        /* the type that it is for */
+        if (!(read_constant_number(in, &at, NULL) & IR_NEWER(FPFastMathModeAllowContractMask)))
+            modes->forbids_contraction = true;
+        break;
     case SpvExecutionModeInitializer: modes->is_constructor = true; break;
     case SpvExecutionModeFinalizer:
     case SpvExecutionModeSubgroupsPerWorkgroup:
@@ -146,56 +146,46 @@ static void read_execution_mode(reader *in, cursor at) {
 }
 
 /* Modes belong to a function, which may be the entry point of several kernels. */
-static void read_kernels(reader *in, const contents *found) {
+static void read_entry_points(reader *in) {
     uint32_t first = in->module->kernels.count;
-    for (uint32_t i = 0; i < found->entry_points.count; i++)
-        read_entry_point(in, read_instruction(found->entry_points.items[i]));
-    for (uint32_t i = 0; i < found->modes.count; i++) read_execution_mode(in, read_instruction(found->modes.items[i]));
-    for (uint32_t i = 0; i < found->entry_points.count; i++) {
+    for (uint32_t i = 0; i < in->entry_points.count; i++)
+        read_entry_point(in, read_instruction(in->entry_points.items[i]));
+    for (uint32_t i = 0; i < in->modes.count; i++) read_execution_mode(in, read_instruction(in->modes.items[i]));
+    for (uint32_t i = 0; i < in->entry_points.count; i++) {
         ir_kernel *kernel = in->module->kernels.items[first + i];
-        ir_kernel complete = *in->definitions[found->entry_points.items[i][2]]->about->modes;
+        ir_kernel complete = *in->definitions[in->entry_points.items[i][2]]->about->modes;
         complete.name = kernel->name;
         complete.function = kernel->function;
         *kernel = complete;
     }
 }
 
-/* Marks the functions of the kernels that are to be read, and refuses the other kernels. */
-static uint32_t choose_kernels(const reader *in, uint32_t first) {
-    uint32_t chosen = ir_new_mark(in->module);
-    for (uint32_t i = first; i < in->module->kernels.count; i++) {
-        ir_kernel *kernel = in->module->kernels.items[i];
-        if (kernel->is_constructor || i - first == *in->reading->only_kernel)
-            kernel->function->mark = chosen;
-        else
-            kernel->refusal = IR_NOT_ASKED_FOR;
-    }
-    return chosen;
+/* These may mention an imported variable, so they have to wait for the linker. */
+static bool may_hold_address(ir_op op) {
+    return op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite || op == SpvOpSpecConstantOp;
 }
 
-static void read_bodies(reader *in, const definitions *declarations, uint32_t first_kernel) {
-    uint32_t chosen = in->reading->only_kernel ? choose_kernels(in, first_kernel) : 0;
-    for (uint32_t i = 0; i < declarations->count; i++) {
-        const ir_function *function = declarations->items[i]->about->function;
-        if (function && (!chosen || function->mark == chosen)) read_want_function(in, declarations->items[i]);
+ir_reader *ir_read_symbols(ir_module *module, const ir_binary *binary, ir_reading *reading) {
+    reader *in = IR_NEW(&module->arena, reader, 1);
+    *in = (reader){.module = module, .reading = reading, .binary = *binary};
+    in->definitions = IR_NEW(&module->arena, definition *, binary->words[3]);
+    index_binary(in);
+    for (uint32_t i = 0; i < in->unknown.count; i++) read_unknown(in, read_instruction(in->unknown.items[i]));
+    for (uint32_t i = 0; i < in->declarations.count; i++) {
+        definition *declared = in->declarations.items[i];
+        if (!may_hold_address(read_instruction(declared->definition).op)) read_declaration(in, declared);
     }
-    for (uint32_t i = 0; i < in->wanted.count; i++) read_function_body(in, in->wanted.items[i]);
+    return in;
 }
 
-void ir_read(ir_module *module, ir_binary binary, ir_reading *reading) {
-    reader in = {.module = module, .reading = reading, .binary = binary};
-    in.definitions = IR_NEW(&module->arena, definition *, binary.words[3]);
-    uint32_t first_kernel = module->kernels.count;
-    contents found = {0};
-    index_binary(&in, &found);
-    for (uint32_t i = 0; i < found.unknown.count; i++) read_unknown(&in, read_instruction(found.unknown.items[i]));
-
-    definition **declarations = found.declarations.items;
-    for (uint32_t i = 0; i < found.declarations.count; i++) read_declaration(&in, declarations[i]);
-    for (uint32_t i = 0; i < found.declarations.count; i++) {
-        if (read_instruction(declarations[i]->definition).op == SpvOpVariable) read_initializer(&in, declarations[i]);
+void ir_read_kernels(ir_reader *in) {
+    definition **declarations = in->declarations.items;
+    for (uint32_t i = 0; i < in->declarations.count; i++) read_linked_symbol(in, declarations[i]);
+    for (uint32_t i = 0; i < in->declarations.count; i++) read_declaration(in, declarations[i]);
+    for (uint32_t i = 0; i < in->declarations.count; i++) {
+        if (read_instruction(declarations[i]->definition).op == SpvOpVariable) read_initializer(in, declarations[i]);
     }
-    read_kernels(&in, &found);
-    read_constructors(&in, &found.declarations, first_kernel);
-    read_bodies(&in, &found.declarations, first_kernel);
+    uint32_t first_kernel = in->module->kernels.count;
+    read_entry_points(in);
+    read_constructors(in, first_kernel);
 }

@@ -61,6 +61,11 @@ static void read_by_signature(reader *in, cursor *at, ir_value *instruction) {
         case 'n':
             if (read_word(in, at) != ir_components(instruction->type)) read_fail(in, at, "has the wrong length");
             break;
+        case 'k':
+            add_value(in, at, instruction);
+            if (instruction->operands[instruction->operand_count - 1]->flags & IR_SPECIALIZABLE)
+                read_cannot_keep(in, "a scope, a memory order or the size of a cluster");
+            break;
         case '.':
             while (read_has_more(at)) {
                 add_value(in, at, instruction);
@@ -76,6 +81,9 @@ void read_operands(reader *in, cursor *at, ir_value *instruction) {
     instruction->operands = IR_NEW(&in->module->arena, ir_value *, (size_t)(at->end - at->at));
     read_by_signature(in, at, instruction);
     if (instruction->op == SpvOpSwitch) read_indices(in, at, instruction);
+    bool measures = instruction->op == SpvOpSizeOf || instruction->op == SpvOpPtrDiff;
+    if (measures && (instruction->operands[0]->type->uses & IR_USES_SPECIALIZABLE_LENGTH))
+        read_cannot_keep(in, "the size of a type that OpSizeOf or OpPtrDiff measures");
     if (instruction->op == SpvOpBranchConditional) return; /* weights may follow */
     if (read_has_more(at) && !in->refusal) read_fail(in, at, "has too many operands");
 }

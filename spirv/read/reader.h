@@ -11,17 +11,22 @@ typedef struct {
     ir_op op;
 } cursor;
 
+typedef struct reader reader;
 typedef struct definition definition;
 typedef IR_LIST(definition *) definitions;
 
 /* What only an id at module scope, or one with a name or decorations, has. */
 typedef struct {
-    bool is_open, is_built, is_import;
-    bool is_called, is_wanted; /* of a function: by any other; by what is being read */
-    definitions users;         /* the declarations that mention it, to which a late refusal spreads */
-    const char *refusal;       /* why whatever uses it cannot run */
+    bool is_open, is_built;
+    bool lacks_body, asks_inlining; /* of a function */
+    bool is_called, is_wanted;      /* of a function: by any other; by what is being read */
+    definitions users;              /* the declarations that mention it, to which a late refusal spreads */
+    const char *refusal;            /* why whatever uses it cannot run */
     const ir_type *type;
     ir_function *function;
+    reader *home;            /* of a function: the reader of its binary */
+    ir_symbol *symbol;       /* if it is imported or exported */
+    ir_value *specializable; /* what takes the place of a constant's default, if the module stays linkable */
 
     const char *name, *link_name;
     SpvLinkageType linkage;
@@ -44,18 +49,24 @@ struct definition {
     bool is_local;
 };
 
-typedef struct {
+struct reader {
     ir_module *module;
     ir_reading *reading;
     ir_binary binary;
     definition **definitions; /* by id */
     ir_function *function;    /* the one being read */
     definition *declaring;    /* the declaration being read */
-    definitions wanted;       /* the functions whose bodies are needed */
     const char *refusal;      /* the first that the current function or declaration has met */
     uint32_t nesting;         /* of declarations being built */
+    bool takes_defaults;      /* of specialisation constants, even if the module stays linkable */
     details blank;
-} reader;
+
+    definitions declarations; /* at module scope, functions too */
+    IR_LIST(const uint32_t *) entry_points;
+    IR_LIST(const uint32_t *) modes;
+    IR_LIST(const uint32_t *) unknown;
+    bool has_memory_model;
+};
 
 /* words.c */
 _Noreturn void read_fail(const reader *in, const cursor *at, const char *format, ...) IR_PRINTF(3);
@@ -68,7 +79,6 @@ uint64_t read_number(const reader *in, cursor *at, uint32_t bits);
 const char *read_string(const reader *in, cursor *at);
 definition *read_id(reader *in, cursor *at);       /* it need not be defined */
 details *read_details(reader *in, definition *of); /* that may be changed */
-bool read_has_result(ir_op op, bool *has_type);
 
 /* decorations.c */
 void read_annotation(reader *in, cursor at);
@@ -78,8 +88,20 @@ void read_apply_decorations(reader *in, const cursor *at, const definition *from
 void read_declaration(reader *in, definition *declared);
 const ir_type *read_type(reader *in, cursor *at);
 ir_value *read_value(reader *in, cursor *at);
-uint64_t read_constant_number(reader *in, cursor *at);
+ir_values read_parts(reader *in, cursor *at); /* of a composite constant */
 void read_initializer(reader *in, definition *declared);
+
+/* specialization.c */
+uint64_t read_specialized_bits(reader *in, const definition *declared, const ir_type *type, uint64_t default_bits);
+ir_value *read_specializable(reader *in, definition *declared); /* NULL if no specialisation changes the constant */
+/* The number may depend on a specialisation constant only if the caller has a place for that. */
+uint64_t read_constant_number(reader *in, cursor *at, const ir_value **specializable);
+_Noreturn void read_cannot_keep(const reader *in, const char *use);
+
+/* symbols.c */
+void read_symbol(reader *in, definition *declared);        /* of a function or a variable, once that is built */
+void read_linked_symbol(reader *in, definition *declared); /* once the linker has seen it */
+bool read_is_unresolved(const definition *declared);
 
 /* operands.c: reads the rest of an instruction by its signature. */
 void read_operands(reader *in, cursor *at, ir_value *instruction);
@@ -88,14 +110,12 @@ void read_operands(reader *in, cursor *at, ir_value *instruction);
 bool read_library_call(ir_value *call, const char *symbol);
 
 /* constructors.c. The binary's kernels start at that place in the module's list. */
-void read_constructors(const reader *in, const definitions *declarations, uint32_t first_kernel);
+void read_constructors(const reader *in, uint32_t first_kernel);
 
 /* unknown.c: for an instruction at module scope that the headers do not know, once all ids are indexed. */
 void read_unknown(reader *in, cursor at);
 
-/* functions.c: each starts at an OpFunction. */
+/* functions.c */
 void read_function_header(reader *in, definition *declared);
-void read_want_function(reader *in, definition *declared);
-void read_function_body(reader *in, definition *declared);
 
 #endif

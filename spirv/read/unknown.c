@@ -1,9 +1,6 @@
 /* An instruction at module scope that Ambi has no grammar for. Its place tells what it is: SPIR-V puts a result first,
  * or after its type, and an annotation's target first. Only what depends on it is refused. */
-#include "spirv/ir/spirv_tools.h"
 #include "spirv/read/reader.h"
-
-#include <string.h>
 
 static definition *id_at(reader *in, cursor at, size_t place) {
     if (place >= (size_t)(at.end - at.at) || !at.at[place] || at.at[place] >= in->binary.words[3]) return NULL;
@@ -13,14 +10,14 @@ static definition *id_at(reader *in, cursor at, size_t place) {
 
 static bool is_type(const definition *candidate) {
     bool has_type;
-    read_has_result(read_instruction(candidate->definition).op, &has_type);
+    ir_opcode_has_result(read_instruction(candidate->definition).op, &has_type);
     return !has_type && !candidate->is_local;
 }
 
 void read_unknown(reader *in, cursor at) {
     read_refuse_op(in, at.op);
     /* One that the headers name has no result, and is no annotation that Ambi knows. */
-    definition *subject = strcmp(spvOpcodeString(at.op), "unknown") == 0 ? id_at(in, at, 0) : NULL;
+    definition *subject = ir_opcode_name(at.op) ? NULL : id_at(in, at, 0);
     definition *second = id_at(in, at, 1);
     if (subject && subject->definition && is_type(subject) && second && !second->definition) subject = second;
     if (!subject) ir_fail(&in->module->arena, SPIRV_UNSUPPORTED, "the module %s", in->refusal);

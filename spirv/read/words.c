@@ -1,19 +1,16 @@
 /* The one checked way into a binary's words. */
-#define SPV_ENABLE_UTILITY_CODE
-#include "spirv/ir/spirv_tools.h"
 #include "spirv/read/reader.h"
 
 #include <string.h>
-
-extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
 void read_fail(const reader *in, const cursor *at, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *problem = ir_format_list(&in->module->arena, format, arguments);
     va_end(arguments);
-    ir_fail(&in->module->arena, SPIRV_INVALID, "the module is damaged: Op%s at byte %zu %s",
-            spvOpcodeString(*at->start & SpvOpCodeMask), (size_t)(at->start - in->binary.words) * 4, problem);
+    const char *name = ir_opcode_name(*at->start & SpvOpCodeMask);
+    ir_fail(&in->module->arena, SPIRV_INVALID, "the module is damaged: Op%s at byte %zu %s", name ? name : "Unknown",
+            (size_t)(at->start - in->binary.words) * 4, problem);
 }
 
 void read_refuse(reader *in, const char *format, ...) {
@@ -25,14 +22,14 @@ void read_refuse(reader *in, const char *format, ...) {
 }
 
 void read_refuse_op(reader *in, ir_op op) {
-    const char *name = spvOpcodeString(op);
-    if (strstr(name, "Pipe") || op == SpvOpTypeReserveId)
+    const char *name = ir_opcode_name(op);
+    if (!name)
+        read_refuse(in, "uses an unknown instruction (opcode %u)", op);
+    else if (strstr(name, "Pipe") || op == SpvOpTypeReserveId)
         read_refuse(in, "uses pipes (Op%s), which Ambi does not support", name);
     else if (op == SpvOpTypeQueue || op == SpvOpTypeDeviceEvent ||
              (op >= SpvOpEnqueueMarker && op <= SpvOpBuildNDRange))
         read_refuse(in, "uses device-side enqueue (Op%s), which Ambi does not support", name);
-    else if (strcmp(name, "unknown") == 0)
-        read_refuse(in, "uses an unknown instruction (opcode %u)", op);
     else
         read_refuse(in, "uses the instruction Op%s, which Ambi does not support", name);
 }
@@ -79,10 +76,4 @@ definition *read_id(reader *in, cursor *at) {
 details *read_details(reader *in, definition *of) {
     if (of->about == &in->blank) of->about = IR_NEW(&in->module->arena, details, 1);
     return of->about;
-}
-
-bool read_has_result(ir_op op, bool *has_type) {
-    bool has_result;
-    SpvHasResultAndType((SpvOp)op, &has_result, has_type);
-    return has_result;
 }

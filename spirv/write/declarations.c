@@ -42,7 +42,9 @@ static ir_op describe_type(writer *out, const ir_type *type, words *operands) {
     if (type->element) write_add(out, operands, write_type(out, type->element));
     if (type->kind == IR_VECTOR) write_add(out, operands, ir_components(type));
     if (type->kind == IR_ARRAY)
-        write_add(out, operands, write_value(out, ir_constant(module, ir_size_type(module), type->length)));
+        write_add(out, operands,
+                  write_value(out, type->length_constant ? type->length_constant
+                                                         : ir_constant(module, ir_size_type(module), type->length)));
     for (uint64_t i = 0; type->members && i < type->length; i++)
         write_add(out, operands, write_type(out, type->members[i]));
     if (type->kind == IR_IMAGE) {
@@ -67,6 +69,7 @@ uint32_t write_type(writer *out, const ir_type *type) {
     ir_op op = describe_type(out, type, &operands);
     write_words(out, DECLARATIONS, op, operands.items, operands.count);
     if (type->is_packed) WRITE(out, DECORATIONS, SpvOpDecorate, *id, SpvDecorationCPacked);
+    if (type->name) write_name(out, *id, ir_format(&out->module->arena, "struct.%s", type->name));
     require_for_type(out, type);
     return *id;
 }
@@ -127,37 +130,86 @@ static uint32_t declare_constant(writer *out, const ir_value *constant) {
 }
 
 uint32_t write_id_for(writer *out, uint32_t ir_id) {
-    if (!out->ids[ir_id]) out->ids[ir_id] = write_new_id(out);
-    return out->ids[ir_id];
+    written_id *known = &out->piece->ids[ir_id];
+    if (known->piece != out->piece->number) *known = (written_id){write_new_id(out), out->piece->number};
+    return known->id;
+}
+
+static uint32_t declare_specializable(writer *out, const ir_value *constant) {
+    words operands = {0};
+    const ir_value *whole = constant->op == SpvOpSpecConstantOp ? constant->operands[0] : constant;
+    if (whole != constant) write_add(out, &operands, whole->op);
+    for (uint32_t i = 0; i < whole->operand_count; i++) write_add(out, &operands, write_value(out, whole->operands[i]));
+    for (uint32_t i = 0; i < whole->index_count; i++) write_add(out, &operands, (uint32_t)whole->indices[i]);
+    if (constant->op != SpvOpSpecConstant)
+        return declare(out, constant->op, constant->type, operands.items, operands.count);
+
+    uint32_t id = write_new_id(out), bits = constant->type->bits;
+    ir_op op = bits > 1 ? SpvOpSpecConstant : constant->literal ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
+    write_add(out, &operands, write_type(out, constant->type));
+    write_add(out, &operands, id);
+    if (bits > 1) write_add_number(out, &operands, constant->literal, bits);
+    write_words(out, DECLARATIONS, op, operands.items, operands.count);
+    WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationSpecId, (uint32_t)constant->indices[0]);
+    write_name(out, id, constant->name);
+    return id;
 }
 
 static uint32_t declare_global(writer *out, const ir_value *global) {
     SpvStorageClass storage = global->type->storage;
+    if (storage == SpvStorageClassFunction)
+        ir_fail(&out->module->arena, SPIRV_UNSUPPORTED,
+                "the variable '%.100s' is at module scope but in private memory, which valid SPIR-V cannot hold",
+                global->name ? global->name : "");
+    ir_linkage linkage = out->module->stays_linkable ? (ir_linkage)global->literal : IR_PRIVATE;
     uint32_t operands[4] = {write_type(out, global->type), 0, storage}, count = 3;
-    if (storage != SpvStorageClassWorkgroup)
+    if (storage != SpvStorageClassWorkgroup && linkage != IR_IMPORTED)
         operands[count++] =
             write_value(out, global->operand_count ? global->operands[0] : ir_null(out->module, global->type->element));
     operands[1] = write_id_for(out, global->id);
     write_words(out, DECLARATIONS, SpvOpVariable, operands, count);
     write_add(out, &out->globals, operands[1]);
     write_decorations(out, global);
+    write_linkage(out, operands[1], global->name, linkage);
     return operands[1];
 }
 
-uint32_t write_value(writer *out, const ir_value *value) {
-    bool is_constant = ir_is_constant(value), has_place = value->id < out->id_count;
-    if (has_place && out->ids[value->id]) return out->ids[value->id];
-    if (!is_constant && !(value->flags & IR_GLOBAL)) return write_id_for(out, value->id);
+static uint32_t declare_value(writer *out, const ir_value *value) {
+    if (value->flags & IR_GLOBAL) return declare_global(out, value);
+    return value->flags & IR_SPECIALIZABLE ? declare_specializable(out, value) : declare_constant(out, value);
+}
 
+uint32_t write_value(writer *out, const ir_value *value) {
+    const write_piece *piece = out->piece;
+    written_id *known = value->id < piece->id_count ? &piece->ids[value->id] : &(written_id){0};
+    if (known->piece == piece->number) return known->id;
+    if (!ir_is_constant(value) && !(value->flags & (IR_GLOBAL | IR_SPECIALIZABLE))) return write_id_for(out, value->id);
+
+    /* A table is validated once, however many pieces use it. */
+    if (known->piece && value->op == SpvOpConstantComposite) value = ir_null(out->module, value->type);
     if (++out->nesting > IR_MAX_INITIALIZER_DEPTH)
         ir_fail(&out->module->arena, SPIRV_UNSUPPORTED,
-                "the initialisers of globals point to each other in a cycle, which a driver's SPIR-V cannot hold, or "
+                "the initialisers of globals point to each other in a cycle, which valid SPIR-V cannot hold, or "
                 "in a chain deeper than the limit of %d",
                 IR_MAX_INITIALIZER_DEPTH);
-    uint32_t id = is_constant ? declare_constant(out, value) : declare_global(out, value);
+    uint32_t id = declare_value(out, value);
     out->nesting--;
-    if (has_place) out->ids[value->id] = id;
+    *known = (written_id){id, piece->number};
     return id;
+}
+
+void write_linkage(writer *out, uint32_t id, const char *name, ir_linkage linkage) {
+    static const SpvLinkageType types[] = {[IR_EXPORTED] = SpvLinkageTypeExport,
+                                           [IR_LINK_ONCE] = SpvLinkageTypeLinkOnceODR,
+                                           [IR_IMPORTED] = SpvLinkageTypeImport};
+    if (linkage == IR_PRIVATE) return;
+    if (linkage == IR_LINK_ONCE) write_extension(out, "SPV_KHR_linkonce_odr");
+    words operands = {0};
+    write_add(out, &operands, id);
+    write_add(out, &operands, SpvDecorationLinkageAttributes);
+    write_add_string(out, &operands, name ? name : "");
+    write_add(out, &operands, types[linkage]);
+    write_words(out, DECORATIONS, SpvOpDecorate, operands.items, operands.count);
 }
 
 uint32_t write_built_in_variable(writer *out, const ir_built_in_info *info, const ir_type *type) {
@@ -171,26 +223,32 @@ uint32_t write_built_in_variable(writer *out, const ir_built_in_info *info, cons
     WRITE(out, DECORATIONS, SpvOpDecorate, *id, SpvDecorationConstant);
 
     /* Drivers that are built on LLVM expect it as an import. */
-    words linkage = {0};
-    write_add(out, &linkage, *id);
-    write_add(out, &linkage, SpvDecorationLinkageAttributes);
-    write_add_string(out, &linkage, ir_format(&out->module->arena, "__spirv_BuiltIn%s", info->name));
-    write_add(out, &linkage, SpvLinkageTypeImport);
-    write_words(out, DECORATIONS, SpvOpDecorate, linkage.items, linkage.count);
+    write_linkage(out, *id, ir_format(&out->module->arena, "__spirv_BuiltIn%s", info->name), IR_IMPORTED);
     return *id;
 }
 
 static void decorate_if(writer *out, const ir_value *value, uint32_t flag, SpvDecoration decoration) {
-    if (value->flags & flag) WRITE(out, DECORATIONS, SpvOpDecorate, out->ids[value->id], decoration);
+    if (value->flags & flag) WRITE(out, DECORATIONS, SpvOpDecorate, write_id_for(out, value->id), decoration);
 }
 
 static void attribute_if(writer *out, const ir_value *value, uint32_t flag, SpvFunctionParameterAttribute attribute) {
     if (value->flags & flag)
-        WRITE(out, DECORATIONS, SpvOpDecorate, out->ids[value->id], SpvDecorationFuncParamAttr, attribute);
+        WRITE(out, DECORATIONS, SpvOpDecorate, write_id_for(out, value->id), SpvDecorationFuncParamAttr, attribute);
+}
+
+/* What a driver has no use for, but the next reader has. */
+static void decorate_for_linking(writer *out, uint32_t id, const ir_value *value) {
+    if (value->op == SpvOpFunctionParameter || (value->flags & IR_GLOBAL)) write_name(out, id, value->name);
+    if (!value->block) decorate_if(out, value, IR_VOLATILE, SpvDecorationVolatile);
+    if (ir_points_to(value->type, SpvStorageClassCrossWorkgroup) && (value->flags & IR_GLOBAL))
+        decorate_if(out, value, IR_READ_ONLY, SpvDecorationConstant);
+    if (value->flags & IR_NO_CONTRACTION) /* the decoration NoContraction is valid only in shaders */
+        WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationFPFastMathMode, SpvFPFastMathModeMaskNone);
 }
 
 void write_decorations(writer *out, const ir_value *value) {
-    uint32_t id = out->ids[value->id];
+    uint32_t id = write_id_for(out, value->id);
+    if (out->module->stays_linkable) decorate_for_linking(out, id, value);
     if (!value->block && value->alignment)
         WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationAlignment, value->alignment);
     if (value->op == SpvOpFunctionParameter) {

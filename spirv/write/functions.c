@@ -6,6 +6,7 @@ typedef struct {
     writer *out;
     uint32_t first_label; /* blocks have consecutive ids */
     uint32_t merge_mark;
+    words unreached; /* the labels of blocks that only loop hints name */
 } function_writer;
 
 static uint32_t label(const function_writer *state, const ir_block *block) {
@@ -42,6 +43,8 @@ static void require_for_instruction(writer *out, const ir_value *instruction) {
         write_capability(out, SpvCapabilityGroups);
     if (op == SpvOpGroupNonUniformBroadcast && !ir_is_constant(instruction->operands[2]))
         write_needs_version(out, SPIRV_VERSION(1, 5));
+    if (op == SpvOpGroupNonUniformShuffleUp || op == SpvOpGroupNonUniformShuffleDown)
+        write_capability(out, SpvCapabilityGroupNonUniformShuffleRelative);
     if (op == SpvOpAtomicFAddEXT) {
         write_extension(out, "SPV_EXT_shader_atomic_float_add");
         write_capability(out, is_wide ? SpvCapabilityAtomicFloat64AddEXT : SpvCapabilityAtomicFloat32AddEXT);
@@ -108,6 +111,31 @@ static void add_operands(const function_writer *state, words *list, const ir_val
     }
 }
 
+static void write_header(writer *out, section place, const ir_function *function) {
+    ir_type type = {.kind = IR_FUNCTION, .element = function->result, .length = function->parameters.count};
+    type.members = IR_NEW(&out->module->arena, const ir_type *, type.length);
+    for (uint32_t i = 0; i < function->parameters.count; i++) type.members[i] = function->parameters.items[i]->type;
+    uint32_t type_id = write_type(out, ir_intern_type(out->module, type));
+    uint32_t id = write_id_for(out, function->id);
+    WRITE(out, place, SpvOpFunction, write_type(out, function->result), id, SpvFunctionControlMaskNone, type_id);
+    write_name(out, id, function->name);
+    write_linkage(out, id, function->name, place == IMPORTS ? IR_IMPORTED : function->linkage);
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        const ir_value *parameter = function->parameters.items[i];
+        WRITE(out, place, SpvOpFunctionParameter, write_type(out, parameter->type), write_value(out, parameter));
+        write_decorations(out, parameter);
+    }
+}
+
+static uint32_t write_callee(writer *out, ir_function *callee) {
+    if (callee->mark != out->present) {
+        callee->mark = out->present;
+        write_header(out, IMPORTS, callee);
+        write_words(out, IMPORTS, SpvOpFunctionEnd, NULL, 0);
+    }
+    return write_id_for(out, callee->id);
+}
+
 static void write_instruction(const function_writer *state, words *list, const ir_value *instruction) {
     writer *out = state->out;
     ir_op op = instruction->op;
@@ -125,7 +153,7 @@ static void write_instruction(const function_writer *state, words *list, const i
         write_add(out, list, out->std_set);
         write_add(out, list, op - IR_OP_FIRST_STD);
     }
-    if (op == SpvOpFunctionCall) write_add(out, list, write_id_for(out, instruction->callee->id));
+    if (op == SpvOpFunctionCall) write_add(out, list, write_callee(out, instruction->callee));
     add_operands(state, list, instruction);
     for (uint32_t i = 0; op == SpvOpSwitch && i < instruction->index_count; i++) {
         write_add_number(out, list, instruction->indices[i], instruction->operands[0]->type->bits);
@@ -135,33 +163,35 @@ static void write_instruction(const function_writer *state, words *list, const i
     require_for_instruction(out, instruction);
 }
 
-/* Keeps a hint where the loop plainly has a block to continue from and one to leave to. */
-static void write_loop_hint(const function_writer *state, const ir_block *header) {
-    if ((header->unroll != IR_UNROLL_NEVER && header->unroll != IR_UNROLL_FULLY) || header->last->op == SpvOpSwitch)
-        return;
-    if (!header->predecessors.count || !header->last->target_count) return;
-    const ir_block *latch = header->predecessors.items[header->predecessors.count - 1];
+/* The block that a loop plainly leaves to, if no other loop has claimed it; or NULL. */
+static ir_block *claim_exit(const function_writer *state, const ir_block *header, const ir_block *latch) {
     const ir_value *test = latch->last->op == SpvOpBranchConditional ? latch->last : header->last;
-    if (!ir_dominates(header, latch) || test->op != SpvOpBranchConditional) return;
+    if (!ir_dominates(header, latch) || test->op != SpvOpBranchConditional) return NULL;
     ir_block *exit = test->targets[test->targets[1]->index > test->targets[0]->index];
-    if (exit->index <= latch->index || exit->mark == state->merge_mark) return;
+    if (exit->index <= latch->index || exit->mark == state->merge_mark) return NULL;
     exit->mark = state->merge_mark;
-    WRITE(state->out, CODE, SpvOpLoopMerge, label(state, exit), label(state, latch),
-          header->unroll == IR_UNROLL_NEVER ? SpvLoopControlDontUnrollMask : SpvLoopControlUnrollMask);
+    return exit;
 }
 
-static void write_header(writer *out, const ir_function *function) {
-    ir_type type = {.kind = IR_FUNCTION, .element = function->result, .length = function->parameters.count};
-    type.members = IR_NEW(&out->module->arena, const ir_type *, type.length);
-    for (uint32_t i = 0; i < function->parameters.count; i++) type.members[i] = function->parameters.items[i]->type;
-    uint32_t type_id = write_type(out, ir_intern_type(out->module, type));
-    WRITE(out, CODE, SpvOpFunction, write_type(out, function->result), write_id_for(out, function->id),
-          SpvFunctionControlMaskNone, type_id);
-    for (uint32_t i = 0; i < function->parameters.count; i++) {
-        const ir_value *parameter = function->parameters.items[i];
-        WRITE(out, CODE, SpvOpFunctionParameter, write_type(out, parameter->type), write_value(out, parameter));
-        write_decorations(out, parameter);
-    }
+/* A hint has to name such a block, and a count needs SPIR-V 1.4. A driver does without those hints. A module that stays
+ * linkable keeps them, if need be with a block that nothing reaches. */
+static void write_loop_hint(function_writer *state, const ir_block *header) {
+    writer *out = state->out;
+    bool keeps_all = out->module->stays_linkable;
+    bool is_count = header->unroll != IR_UNROLL_NEVER && header->unroll != IR_UNROLL_FULLY;
+    if (!header->unroll || (is_count && !keeps_all) || header->last->op == SpvOpSwitch) return;
+    if (!header->predecessors.count || !header->last->target_count) return;
+    const ir_block *latch = header->predecessors.items[header->predecessors.count - 1];
+    const ir_block *exit = claim_exit(state, header, latch);
+    if (!exit && !keeps_all) return;
+    uint32_t merge = exit ? label(state, exit) : write_new_id(out);
+    if (!exit) write_add(out, &state->unreached, merge);
+
+    uint32_t control = header->unroll == IR_UNROLL_NEVER ? SpvLoopControlDontUnrollMask : SpvLoopControlUnrollMask;
+    uint32_t operands[] = {merge, label(state, latch), is_count ? SpvLoopControlPartialCountMask : control,
+                           header->unroll};
+    if (is_count) write_needs_version(out, SPIRV_VERSION(1, 4));
+    write_words(out, CODE, SpvOpLoopMerge, operands, is_count ? 4 : 3);
 }
 
 static void write_variables(writer *out, const ir_function *function) {
@@ -174,12 +204,12 @@ static void write_variables(writer *out, const ir_function *function) {
 }
 
 void write_function(writer *out, const ir_function *function) {
-    write_header(out, function);
+    write_header(out, CODE, function);
     require_for_groups(out, function->uses);
     if (function->uses & IR_USES_MIPMAPS) write_capability(out, SpvCapabilityImageMipmap);
     if (function->uses & IR_USES_INT64_ATOMICS) write_capability(out, SpvCapabilityInt64Atomics);
 
-    function_writer state = {out, out->bound, ir_new_mark(out->module)};
+    function_writer state = {out, out->bound, .merge_mark = ir_new_mark(out->module)};
     out->bound += function->blocks.count;
     words list = {0};
     for (uint32_t i = 0; i < function->blocks.count; i++) {
@@ -190,6 +220,10 @@ void write_function(writer *out, const ir_function *function) {
             if (instruction == block->last) write_loop_hint(&state, block);
             write_instruction(&state, &list, instruction);
         }
+    }
+    for (uint32_t i = 0; i < state.unreached.count; i++) {
+        WRITE(out, CODE, SpvOpLabel, state.unreached.items[i]);
+        write_words(out, CODE, SpvOpUnreachable, NULL, 0);
     }
     write_words(out, CODE, SpvOpFunctionEnd, NULL, 0);
 }

@@ -1,6 +1,20 @@
 /* Puts a binary together from its sections. */
 #include "spirv/write/writer.h"
 
+static void write_group_size(writer *out, uint32_t id, const ir_kernel *kernel) {
+    const uint32_t *size = kernel->group_size;
+    const ir_value *const *constants = kernel->group_size_constants;
+    if (constants[0] || constants[1] || constants[2]) {
+        uint32_t ids[3];
+        for (int i = 0; i < 3; i++)
+            ids[i] = write_value(out, constants[i] ? constants[i] : ir_constant_u32(out->module, size[i]));
+        write_needs_version(out, SPIRV_VERSION(1, 2));
+        WRITE(out, MODES, SpvOpExecutionModeId, id, SpvExecutionModeLocalSizeId, ids[0], ids[1], ids[2]);
+    } else if (size[0]) {
+        WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeLocalSize, size[0], size[1], size[2]);
+    }
+}
+
 static void write_kernel(writer *out, const ir_kernel *kernel) {
     uint32_t id = write_id_for(out, kernel->function->id);
     words entry = {0};
@@ -12,10 +26,14 @@ static void write_kernel(writer *out, const ir_kernel *kernel) {
         write_add(out, &entry, out->globals.items[i]);
     write_words(out, HEADER, SpvOpEntryPoint, entry.items, entry.count);
 
-    const uint32_t *size = kernel->group_size;
-    if (size[0]) WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeLocalSize, size[0], size[1], size[2]);
-    if (kernel->function->uses & IR_USES_NO_CONTRACTION)
+    write_group_size(out, id, kernel);
+    bool stays_linkable = out->module->stays_linkable;
+    if (stays_linkable ? kernel->forbids_contraction : kernel->function->uses & IR_USES_NO_CONTRACTION)
         WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeContractionOff);
+    if (stays_linkable && kernel->is_constructor) {
+        write_needs_version(out, SPIRV_VERSION(1, 1));
+        WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeInitializer);
+    }
     if (kernel->sub_group_size) {
         write_needs_version(out, SPIRV_VERSION(1, 1));
         write_capability(out, SpvCapabilitySubgroupDispatch);
@@ -40,14 +58,22 @@ static void write_preamble(writer *out) {
     WRITE(out, NAMES, SpvOpSource, SpvSourceLanguageOpenCL_C, is_modern ? 200000 : 102000);
 }
 
-ir_buffer write_module(ir_module *module, const spirv_target *target) {
-    writer out = {.module = module, .target = target, .version = SPIRV_VERSION(1, 0), .bound = 1};
-    out.id_count = module->last_id + 1;
-    out.ids = IR_NEW(&module->arena, uint32_t, out.id_count);
+ir_buffer write_module(ir_module *module, const spirv_target *target, const write_piece *piece) {
+    writer out = {.module = module, .piece = piece, .target = target, .version = SPIRV_VERSION(1, 0), .bound = 1};
     write_preamble(&out);
-    for (uint32_t i = 0; i < module->functions.count; i++) write_function(&out, module->functions.items[i]);
-    for (uint32_t i = 0; i < module->kernels.count; i++) {
-        if (!module->kernels.items[i]->refusal) write_kernel(&out, module->kernels.items[i]);
+    for (uint32_t i = 0; piece->number == 1 && i < module->public_values.count; i++)
+        write_value(&out, module->public_values.items[i]);
+
+    ir_function **functions = piece->functions.items;
+    out.present = ir_new_mark(module);
+    for (uint32_t i = 0; i < piece->functions.count; i++) {
+        if (functions[i]->blocks.count) functions[i]->mark = out.present;
+    }
+    for (uint32_t i = 0; i < piece->functions.count; i++) {
+        if (functions[i]->blocks.count) write_function(&out, functions[i]);
+    }
+    for (uint32_t i = 0; i < piece->kernels.count; i++) {
+        if (!piece->kernels.items[i]->refusal) write_kernel(&out, piece->kernels.items[i]);
     }
 
     ir_buffer binary = {0};

@@ -57,3 +57,11 @@ void write_extension(writer *out, const char *name) {
 void write_needs_version(writer *out, uint32_t version) {
     if (version > out->version) out->version = version;
 }
+
+void write_name(writer *out, uint32_t id, const char *name) {
+    if (!out->module->stays_linkable || !name) return;
+    words operands = {0};
+    write_add(out, &operands, id);
+    write_add_string(out, &operands, name);
+    write_words(out, NAMES, SpvOpName, operands.items, operands.count);
+}

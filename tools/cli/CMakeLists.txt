@@ -6,7 +6,7 @@ add_executable(ambi-command
     doctor/print.c doctor/system_files.c doctor/variables.c
     doctor/self_test.c doctor/kernel_checks.c doctor/memory_checks.c doctor/ordering_checks.c)
 set_target_properties(ambi-command PROPERTIES OUTPUT_NAME ambi)
-target_link_libraries(ambi-command PRIVATE Ambi::ambi ambi-compiler ambi-spirv ambi-tool-support ${CMAKE_DL_LIBS} m)
+target_link_libraries(ambi-command PRIVATE Ambi::ambi ambi-compiler ambi-linker ambi-spirv ambi-tool-support ${CMAKE_DL_LIBS} m)
 ambi_add_kernels(ambi-command doctor/self_test.spvasm EMBED)
 
 # In the build tree `ambi compile` finds its headers through this link.

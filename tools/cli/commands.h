@@ -22,6 +22,7 @@ typedef struct {
     const char *root;
     const char *target;
     const char *timeout;
+    bool dump_ir;
     bool json;
     bool raw;
     bool self_test;

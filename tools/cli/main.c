@@ -40,7 +40,8 @@ static const char doctor_help[] =
 
 static const char compile_help[] =
     "Makes a module of OpenCL C (.cl) or C++ for OpenCL (.clcpp), as ambi_add_kernels() does.\n"
-    "Needs clang, and no device.\n"
+    "Several files, which may be modules too (.spv), are linked into one. Needs clang for\n"
+    "sources, and no device.\n"
     "\n"
     "  -o, --output FILE  where the module goes; it changes only if all went well\n"
     "  --producer NAME    llvm-spirv or clang; by default the first that is installed\n"
@@ -57,6 +58,7 @@ static const char translate_help[] =
     "Prints the module as OpenCL C for the selected device.\n"
     "\n"
     "  --target NAME    for a typical device instead: nvidia, amd, pocl or opencl-1.2\n"
+    "  --dump-ir        print Ambi's own form of the module after each pass, in place of the result\n"
     "  --spec ID=VALUE  set a specialisation constant, by id or by name\n";
 
 static const char report_help[] = "Reads a trace that AMBI_TRACE=FILE wrote, and prints how busy each device was, the\n"
@@ -84,13 +86,21 @@ static const char run_help[] =
 
 /* Each option's value is a letter, by which the commands list theirs. */
 static const struct option options[] = {
-    {"global", required_argument, NULL, 'g'}, {"help", no_argument, NULL, 'h'},
-    {"json", no_argument, NULL, 'j'},         {"local", required_argument, NULL, 'l'},
-    {"output", required_argument, NULL, 'o'}, {"producer", required_argument, NULL, 'p'},
-    {"raw", no_argument, NULL, 'R'},          {"root", required_argument, NULL, 'r'},
-    {"self-test", no_argument, NULL, 'T'},    {"target", required_argument, NULL, 'a'},
-    {"spec", required_argument, NULL, 's'},   {"timeout", required_argument, NULL, 't'},
-    {"version", no_argument, NULL, 'V'},      {0},
+    {"global", required_argument, NULL, 'g'},
+    {"help", no_argument, NULL, 'h'},
+    {"json", no_argument, NULL, 'j'},
+    {"local", required_argument, NULL, 'l'},
+    {"output", required_argument, NULL, 'o'},
+    {"producer", required_argument, NULL, 'p'},
+    {"raw", no_argument, NULL, 'R'},
+    {"root", required_argument, NULL, 'r'},
+    {"self-test", no_argument, NULL, 'T'},
+    {"target", required_argument, NULL, 'a'},
+    {"spec", required_argument, NULL, 's'},
+    {"timeout", required_argument, NULL, 't'},
+    {"version", no_argument, NULL, 'V'},
+    {"dump-ir", no_argument, NULL, 'd'},
+    {0},
 };
 
 typedef struct {
@@ -105,10 +115,10 @@ static const command commands[] = {
     {"devices", command_devices, "j", 0, 0, "[--json]", "list the devices", devices_help},
     {"doctor", command_doctor, "jTtr", 0, 0, "[--json] [--self-test] [--timeout SECONDS] [--root FOLDER]",
      "find out why a device is missing, or test it", doctor_help},
-    {"compile", command_compile, "op", 1, SIZE_MAX, "FILE -o OUT.spv [--producer NAME] [-- OPTION...]",
-     "make a module from a kernel's source", compile_help},
+    {"compile", command_compile, "op", 1, SIZE_MAX, "FILE... -o OUT.spv [--producer NAME] [-- OPTION...]",
+     "make a module from kernels' sources, and link modules", compile_help},
     {"inspect", command_inspect, "j", 1, 1, "FILE [--json]", "show a module's kernels and constants", inspect_help},
-    {"translate", command_translate, "sa", 1, 1, "FILE [--target NAME] [--spec ID=VALUE]...",
+    {"translate", command_translate, "sad", 1, 1, "FILE [--target NAME] [--dump-ir] [--spec ID=VALUE]...",
      "print a module as OpenCL C", translate_help},
     {"run", command_run, "glsR", 2, SIZE_MAX,
      "FILE KERNEL --global X[,Y,Z] [--local X[,Y,Z]] [--spec ID=VALUE]... [--raw] ARG...",
@@ -142,6 +152,7 @@ static void take_operand(parsed_words *parsed, const char *word) {
 static void take_option(parsed_words *parsed, int letter, const char *word) {
     command_line *line = &parsed->line;
     switch (letter) {
+    case 'd': line->dump_ir = true; break;
     case 'g': line->global = optarg; break;
     case 'j': line->json = true; break;
     case 'l': line->local = optarg; break;

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void print_for_device(const module_file *file) {
     const ambi_device_info *device = NULL;
@@ -29,12 +30,27 @@ static spirv_target find_target(const char *name) {
     fail_usage("there is no target '%s'; there are: %s", name, names);
 }
 
-static void print_for_target(const module_file *file, const char *name) {
+/* `context` points to the text after the pass before, which this owns. */
+static void print_ir(void *context, const char *pass, const char *text) {
+    char **previous = context;
+    if (*previous && strcmp(*previous, text) == 0) {
+        printf("== %s: no change\n", pass);
+        return;
+    }
+    printf("== %s\n%s\n", pass, text);
+    free(*previous);
+    *previous = allocated(strdup(text));
+}
+
+static void print_for_target(const module_file *file, const char *name, bool dumps_ir) {
     spirv_target target = find_target(name);
     spirv_constant_value *values = allocate(file->constant_count * sizeof *values);
     for (size_t i = 0; i < file->constant_count; i++)
         values[i] = (spirv_constant_value){file->constants[i].id, file->constants[i].size, file->constant_values[i]};
     spirv_options options = {SPIRV_FORMAT_OPENCL_C, &target, values, .constant_count = (uint32_t)file->constant_count};
+    char *latest_ir = NULL;
+    spirv_watcher watcher = {print_ir, &latest_ir, .checks = true};
+    if (dumps_ir) options.watcher = &watcher;
     spirv_module *module;
     spirv_output *output;
     spirv_error error;
@@ -50,7 +66,8 @@ static void print_for_target(const module_file *file, const char *name) {
         refused++;
     }
     if (refused && refused == reflection->kernel_count) fail("%s: no kernel is left", file->path);
-    fputs(output->code, stdout);
+    if (!dumps_ir) fputs(output->code, stdout);
+    free(latest_ir);
     spirv_output_free(output);
     spirv_module_free(module);
     free(values);
@@ -58,8 +75,8 @@ static void print_for_target(const module_file *file, const char *name) {
 
 int command_translate(const command_line *line) {
     module_file file = module_file_open(line);
-    if (line->target)
-        print_for_target(&file, line->target);
+    if (line->target || line->dump_ir)
+        print_for_target(&file, line->target ? line->target : "opencl-1.2", line->dump_ir);
     else
         print_for_device(&file);
     module_file_close(&file);

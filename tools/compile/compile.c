@@ -155,11 +155,8 @@ static blob make_module(const compile_request *request, const char *path, string
 /* ---- The whole ---- */
 
 compile_result compile_module(const compile_request *request) {
-    if (request->file_count > 1)
-        compile_fail("%zu files were given, but a module is made from one; #include the others in it",
-                     request->file_count);
     compile_result result = {0};
-    result.module = make_module(request, request->files[0], &result.inputs);
+    result.module = make_module(request, request->file, &result.inputs);
     for (size_t i = 0; i < result.inputs.count; i++)
         if (host_is_same_file(result.inputs.items[i], request->output))
             compile_fail("the output %s would overwrite the input %s", request->output, result.inputs.items[i]);

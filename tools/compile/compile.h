@@ -1,4 +1,4 @@
-/* From source files to a SPIR-V module: what `ambi compile` and ambi_add_kernels() share.
+/* From a source file to a SPIR-V module: what `ambi compile` and ambi_add_kernels() share.
  *
  * This folder needs only the C library, so that a cross-build can compile it for the machine that does the building. */
 #ifndef AMBI_COMPILE_COMPILE_H
@@ -7,8 +7,7 @@
 #include "tools/compile/basics.h"
 
 typedef struct {
-    const char *const *files; /* at least one; - is standard input */
-    size_t file_count;
+    const char *file;           /* - is standard input */
     const char *const *options; /* the user's, which follow the defaults */
     size_t option_count;
     const char *producer; /* NULL for the first that is installed */

@@ -21,7 +21,7 @@ static const char *const opencl_cpp_dialects[] = {"-cl-std=CLC++ " PORTABLE, "-c
 /* Newer versions of clang have made errors of these, which the compilers in drivers let pass. */
 #define LENIENT "-Wno-error=incompatible-pointer-types -Wno-error=int-conversion -Wno-error=implicit-int"
 
-/* The first is the default. -fgnu89-inline does for `__inline` what the header does for `inline`. */
+/* The first is the default. -fgnu89-inline is for a source that undoes what the header makes of `inline`. */
 static const language languages[] = {
     {".cl", "-x cl -cl-kernel-arg-info -fgnu89-inline " LENIENT, "opencl_c.h", opencl_c_dialects},
     {".clcpp", "-x clcpp -cl-kernel-arg-info", "opencl_c.h", opencl_cpp_dialects},

@@ -1,14 +1,14 @@
 /* The program that ambi_add_kernels() runs. Beside the module it writes OUTPUT.d, a makefile rule that names the
  * inputs.
  *
- *     ambi-compile [AMBI_VARIABLE=VALUE...] HEADERS PRODUCER OUTPUT FILE... -- [OPTION...] */
+ *     ambi-compile [AMBI_VARIABLE=VALUE...] HEADERS PRODUCER OUTPUT FILE -- [OPTION...] */
 #include "tools/compile/compile.h"
 #include "tools/compile/host.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADERS = 1, PRODUCER, OUTPUT, FIRST_FILE };
+enum { HEADERS = 1, PRODUCER, OUTPUT, SOURCE, DASHES };
 
 static void append_path(blob *rule, const char *path) {
     for (; *path; path++) {
@@ -36,18 +36,16 @@ static void write_rule(const char *output, const strings *inputs) {
 
 int main(int argc, char **argv) {
     for (; argc > 1 && starts_with(argv[1], "AMBI_"); argc--) putenv(*++argv);
-    int dashes = FIRST_FILE + 1;
-    while (dashes < argc && strcmp(argv[dashes], "--") != 0) dashes++;
-    if (dashes >= argc) compile_fail("this program is for ambi_add_kernels(); use 'ambi compile'");
+    if (argc <= DASHES || strcmp(argv[DASHES], "--") != 0)
+        compile_fail("this program is for ambi_add_kernels(); use 'ambi compile'");
 
     const char *const *words = (const char *const *)argv;
     compile_request request = {.headers = words[HEADERS],
                                .producer = words[PRODUCER],
                                .output = words[OUTPUT],
-                               .files = words + FIRST_FILE,
-                               .file_count = (size_t)(dashes - FIRST_FILE),
-                               .options = words + dashes + 1,
-                               .option_count = (size_t)(argc - dashes - 1)};
+                               .file = words[SOURCE],
+                               .options = words + DASHES + 1,
+                               .option_count = (size_t)(argc - DASHES - 1)};
     compile_result result = compile_module(&request);
     write_rule(request.output, &result.inputs);
     host_replace(request.output, &result.module);

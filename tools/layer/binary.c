@@ -3,16 +3,18 @@
  * An executable's binary is normally the driver's own. That will not do for compiled objects and libraries, which the
  * driver has not seen, nor where a kernel has another name, a hidden argument or provided sub-groups, nor where globals
  * have constructors, nor for a part of a context's devices. Those travel as an envelope: a header, the specialisation
- * constants, the build's options without a terminator, and the module.
+ * constants, the build's options without a terminator, and the code.
  */
-#include "tools/layer/program.h"
+#include "tools/layer/bundle.h"
 #include "tools/layer/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define ENVELOPE_MAGIC "AmbiSPV"
-#define ENVELOPE_VERSION 1
+
+/* The version tells what the code is. */
+enum { VERSION_WITH_MODULE = 1, VERSION_WITH_BUNDLE = 2 };
 
 typedef struct {
     char magic[sizeof ENVELOPE_MAGIC];
@@ -23,12 +25,6 @@ typedef struct {
     uint32_t options_size;
     uint64_t code_size;
 } envelope_header;
-
-typedef struct {
-    uint32_t id;
-    uint32_t size;
-    uint64_t bits;
-} envelope_constant;
 
 static bool kernels_need_the_layer(const layer_program *program) {
     if (program->build.variables || has_setup(program)) return true;
@@ -57,7 +53,7 @@ static const char *options_to_store(const layer_program *program) {
 
 static size_t envelope_size(const layer_program *program) {
     if (program->build.binary_type == CL_PROGRAM_BINARY_TYPE_NONE) return 0;
-    return sizeof(envelope_header) + program->build.constants.count * sizeof(envelope_constant) +
+    return sizeof(envelope_header) + program->build.constants.count * sizeof(stored_constant) +
            strlen(options_to_store(program)) + program->code_size;
 }
 
@@ -65,7 +61,7 @@ static void write_envelope(const layer_program *program, unsigned char *to) {
     const constant_list *constants = &program->build.constants;
     envelope_header header = {
         .magic = ENVELOPE_MAGIC,
-        .version = ENVELOPE_VERSION,
+        .version = program->is_bundle ? VERSION_WITH_BUNDLE : VERSION_WITH_MODULE,
         .binary_type = (uint16_t)program->build.binary_type,
         .divides_exactly = program->build.divides_exactly,
         .constant_count = constants->count,
@@ -73,11 +69,7 @@ static void write_envelope(const layer_program *program, unsigned char *to) {
         .code_size = program->code_size,
     };
     to = mempcpy(to, &header, sizeof header);
-    for (uint32_t i = 0; i < constants->count; i++) {
-        const spirv_constant_value *value = &constants->values[i];
-        envelope_constant constant = {value->id, (uint32_t)value->size, value->bits};
-        to = mempcpy(to, &constant, sizeof constant);
-    }
+    to = store_constants(to, constants);
     to = mempcpy(to, options_to_store(program), header.options_size);
     memcpy(to, program->code, program->code_size);
 }
@@ -109,9 +101,11 @@ static bool header_fits(const envelope_header *header, size_t payload_size) {
     bool known_type = header->binary_type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
                       header->binary_type == CL_PROGRAM_BINARY_TYPE_LIBRARY ||
                       header->binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    uint64_t before_code = (uint64_t)header->constant_count * sizeof(envelope_constant) + header->options_size;
-    return header->version == ENVELOPE_VERSION && known_type && header->divides_exactly <= 1 &&
-           before_code <= payload_size && header->code_size == payload_size - before_code;
+    uint64_t before_code = (uint64_t)header->constant_count * sizeof(stored_constant) + header->options_size;
+    bool known_version =
+        header->version == VERSION_WITH_MODULE || (header->version == VERSION_WITH_BUNDLE && !header->constant_count);
+    return known_version && known_type && header->divides_exactly <= 1 && before_code <= payload_size &&
+           header->code_size == payload_size - before_code;
 }
 
 static cl_int read_envelope(layer_program *program, const unsigned char *binary, size_t size) {
@@ -124,13 +118,14 @@ static cl_int read_envelope(layer_program *program, const unsigned char *binary,
     if (!program->stored_options) return CL_OUT_OF_HOST_MEMORY;
 
     spirv_error error;
+    program->is_bundle = header.version == VERSION_WITH_BUNDLE;
     cl_int status = program_load(program, code, header.code_size, &error);
     if (status != CL_SUCCESS) {
         layer_log("clCreateProgramWithBinary: %s", error.message);
         return status == CL_OUT_OF_HOST_MEMORY ? status : CL_INVALID_BINARY;
     }
     for (size_t i = 0; i < header.constant_count; i++) {
-        envelope_constant constant;
+        stored_constant constant;
         memcpy(&constant, binary + sizeof header + i * sizeof constant, sizeof constant);
         if (program_set_constant(program, constant.id, constant.size, &constant.bits) != CL_SUCCESS)
             return CL_INVALID_BINARY;

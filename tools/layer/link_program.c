@@ -1,7 +1,7 @@
-/* clLinkProgram. Modules are linked as SPIR-V and translated as a whole, so that the translator sees every caller of a
- * function. */
+/* clLinkProgram. Modules are linked by spirv/link/ and translated as a whole, so that the translator sees every caller
+ * of a function. */
 #include "tools/layer/build.h"
-#include "tools/layer/link.h"
+#include "tools/layer/bundle.h"
 #include "tools/layer/options.h"
 #include "tools/layer/variables.h"
 
@@ -12,8 +12,7 @@
 
 /* The inputs of a link, sorted by who links them. */
 typedef struct {
-    link_input *modules; /* each owns its copy of the constants */
-    size_t module_count;
+    bundle modules;
     cl_program *objects; /* the driver's, with room for one more */
     cl_uint object_count;
     cl_device_id *devices; /* those that the inputs are compiled for */
@@ -22,8 +21,7 @@ typedef struct {
 } link_plan;
 
 static void free_plan(link_plan *plan) {
-    for (size_t i = 0; i < plan->module_count; i++) free((void *)plan->modules[i].constants);
-    free(plan->modules);
+    free(plan->modules.bytes);
     free(plan->objects);
     free(plan->devices);
 }
@@ -69,20 +67,15 @@ static cl_int add_to_plan(link_plan *plan, const layer_program *input) {
         plan->objects[plan->object_count++] = build->translated;
         return CL_SUCCESS;
     }
-    constant_list constants = {.values = calloc((size_t)build->constants.count + 1, sizeof *constants.values)};
-    if (!constants.values) return CL_OUT_OF_HOST_MEMORY;
-    copy_constants(&constants, &build->constants);
-    plan->modules[plan->module_count++] =
-        (link_input){input->code, input->code_size, constants.values, constants.count};
+    if (!bundle_add(&plan->modules, input)) return CL_OUT_OF_HOST_MEMORY;
     plan->divides_exactly |= build->divides_exactly;
     return CL_SUCCESS;
 }
 
 static cl_int plan_link(link_plan *plan, const layer_program *program, cl_uint count, const cl_program *inputs) {
-    plan->modules = calloc(count, sizeof *plan->modules);
     plan->objects = calloc((size_t)count + 1, sizeof *plan->objects);
     plan->devices = calloc(program->devices.count, sizeof *plan->devices);
-    cl_int status = plan->modules && plan->objects && plan->devices ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    cl_int status = plan->objects && plan->devices ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) status = check_context(inputs[i], program->context);
     if (status == CL_SUCCESS) status = plan_devices(plan, program->devices, count, inputs);
     for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) {
@@ -101,13 +94,9 @@ static cl_int plan_link(link_plan *plan, const layer_program *program, cl_uint c
 /* ---- Linking ---- */
 
 static cl_int load_linked_modules(layer_program *program, const link_plan *plan) {
-    void *code = NULL;
-    size_t size = 0;
     spirv_error error;
-    spirv_status linked = link_modules(plan->modules, plan->module_count, &code, &size, &error);
-    cl_int status = linked == SPIRV_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_LINK_PROGRAM_FAILURE;
-    if (linked == SPIRV_OK) status = program_load(program, code, size, &error);
-    free(code);
+    program->is_bundle = true;
+    cl_int status = program_load(program, plan->modules.bytes, plan->modules.size, &error);
     if (status == CL_SUCCESS || status == CL_OUT_OF_HOST_MEMORY) return status;
     add_to_log(&program->build, "%s", error.message);
     return CL_LINK_PROGRAM_FAILURE;
@@ -117,7 +106,7 @@ static cl_int load_linked_modules(layer_program *program, const link_plan *plan)
 static cl_int link_with_driver(layer_program *program, link_plan *plan, const build_request *request) {
     program_build *build = &program->build;
     cl_int status = CL_SUCCESS;
-    if (plan->module_count) {
+    if (plan->modules.size) {
         build_request compilation = *request;
         compilation.options = "";
         status = translate_to(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, program, &compilation);
@@ -158,7 +147,7 @@ static cl_int run_link(layer_program *program, link_plan *plan, const build_requ
     if (!program->stored_options) return CL_OUT_OF_HOST_MEMORY;
 
     cl_int status = begin_build(program, request->options);
-    if (status == CL_SUCCESS && plan->module_count) status = load_linked_modules(program, plan);
+    if (status == CL_SUCCESS && plan->modules.size) status = load_linked_modules(program, plan);
     if (status == CL_SUCCESS && program->has_source)
         status = link_with_driver(program, plan, request);
     else if (status == CL_SUCCESS && !is_library)

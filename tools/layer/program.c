@@ -1,6 +1,7 @@
 /* Creating, finding and releasing the layer's programs, and setting their specialisation constants. */
 #include "tools/layer/program.h"
 
+#include "tools/layer/bundle.h"
 #include "tools/layer/variables.h"
 
 #include <stdio.h>
@@ -88,7 +89,7 @@ layer_program *program_create(cl_context context, device_list devices, cl_int *s
 
 cl_int program_load(layer_program *program, const void *code, size_t size, spirv_error *error) {
     spirv_module *module = NULL;
-    spirv_status status = spirv_read(code, size, &module, error);
+    spirv_status status = (program->is_bundle ? bundle_link : spirv_read)(code, size, &module, error);
     if (status != SPIRV_OK) return status == SPIRV_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_VALUE;
 
     size_t room = (size_t)spirv_reflect(module)->constant_count + 1;

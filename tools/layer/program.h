@@ -41,6 +41,7 @@ typedef struct {
     device_list devices;   /* owns its ids */
     bool has_every_device; /* of the context and in its order, as the driver's programs have */
     bool from_il;          /* not made by a link or from a binary */
+    bool is_bundle;        /* `code` is not one module: see bundle.h */
     char *stored_options;  /* those of its binary or its link, or NULL */
     bool has_source;       /* linked with programs of the driver, so `code` is only a part of it */
     bool failed_to_link;   /* so it serves only for its log */
@@ -63,7 +64,7 @@ typedef struct {
 /* An empty program with one reference, or NULL. It checks `devices`, which is as a call has it. */
 layer_program *program_create(cl_context context, device_list devices, cl_int *status);
 
-/* Gives a new program a copy of `code`. `error` says why that failed. */
+/* Gives a new program a copy of `code`, which is what `is_bundle` says. `error` says why that failed. */
 cl_int program_load(layer_program *program, const void *code, size_t size, spirv_error *error);
 
 /* NULL if the handle is not one of the layer's. The caller's own reference keeps the result alive. */

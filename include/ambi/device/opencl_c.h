@@ -17,9 +17,13 @@
 #endif
 
 /* Drivers take `inline` and `extern inline` alike for definitions. In either of C's meanings, one of the two is none.
+ * Nothing is inlined here: always_inline only reaches the module, where it lets several linked files define the
+ * function.
  */
 #if !defined(__cplusplus) && !defined(inline)
-#define inline __attribute__((unused))
+#define inline __attribute__((unused, always_inline))
+#define __inline inline
+#define __inline__ inline
 #endif
 
 /* clang's own header announces these, but Ambi cannot run them. */

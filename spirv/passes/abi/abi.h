@@ -38,8 +38,17 @@ void ir_pass_down(ir_module *module, ir_handover handover);
 
 void ir_pass_down_locals(ir_module *module);
 void ir_localize_private_globals(ir_module *module);
+void ir_copy_private_tables(ir_module *module); /* takes its place in a module that stays linkable */
 
 /* Sets each kernel's `entry`: its own name if OpenCL C allows it and no other kernel has it. */
 void ir_name_kernels(ir_module *module);
+
+/* ---- For a module that stays linkable ---- */
+
+/* Gives each refused kernel and export a body that only says why: see IR_REFUSAL_PREFIX. */
+void ir_keep_refusals(ir_module *module);
+
+/* Sets each kernel's `entry` to its name, with a number if that repeats, as a constructor's may. */
+void ir_keep_kernel_names(ir_module *module);
 
 #endif

@@ -73,6 +73,27 @@ static ir_value *make_private_copy(ir_function *kernel, ir_value *global) {
     return variable;
 }
 
+/* An export can get no further parameter, so each function gets its own copy. That will do only for a table that is
+ * never written, and whose address does not outlive the function. */
+void ir_copy_private_tables(ir_module *module) {
+    if (!has_global(module, is_private)) return;
+    for (uint32_t f = 0; f < module->functions.count; f++) {
+        ir_function *function = module->functions.items[f];
+        if (function->result->holds_pointer) continue;
+        uint32_t copied = ir_new_mark(module);
+        IR_FOR_INSTRUCTIONS (instruction, function) {
+            for (uint32_t i = 0; i < instruction->operand_count; i++) {
+                ir_value *table = instruction->operands[i];
+                if (!(table->flags & IR_GLOBAL) || !(table->flags & IR_READ_ONLY) || !is_private(table)) continue;
+                if (table->mark != copied) table->scratch = make_private_copy(function, table);
+                table->mark = copied;
+                instruction->operands[i] = table->scratch;
+            }
+        }
+    }
+    ir_settle(module);
+}
+
 /* LLVM puts tables of its own making in the private address space, where OpenCL has no globals. */
 void ir_localize_private_globals(ir_module *module) {
     if (!has_global(module, is_private)) return;

@@ -142,7 +142,6 @@ static void remove_dead_code(ir_function *function) {
     ir_values passed = {0};
     for (uint32_t b = function->blocks.count; b-- > 0;) {
         for (ir_value *at = function->blocks.items[b]->last; at; at = at->previous) {
-            ir_prefetch(at, IR_BACKWARDS);
             bool is_live =
                 at->mark == state.live || ir_op_has(at->op, IR_OP_WRITES | IR_OP_EFFECT) || (at->flags & IR_VOLATILE);
             at->mark = is_live ? state.live : state.passed;

@@ -17,6 +17,5 @@ if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
                     "OCL_ICD_VENDORS=${AMBI_TEST_VENDORS}/pocl-native")
 endif()
 
-ambi_add_suite(faults-spirv-tools spirv_tools.c "${PROJECT_SOURCE_DIR}/tools/layer/link.c"
-               LIBRARIES test-allocator test-tour ambi-spirv)
+ambi_add_suite(faults-spirv-tools spirv_tools.c LIBRARIES test-allocator test-tour ambi-spirv)
 ambi_add_test(faults-spirv-tools COMMAND test-faults-spirv-tools)

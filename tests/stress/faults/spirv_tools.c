@@ -1,7 +1,6 @@
 /* SPIRV-Tools allocates through C++'s library. That is linked statically here, so that its allocations can fail too. */
 #include "spirv/spirv.h"
 #include "tests/support/allocator.h"
-#include "tools/layer/link.h"
 
 #include "images.spv.h"
 
@@ -45,20 +44,6 @@ static spirv_status write_and_validate(void) {
     return status;
 }
 
-static spirv_status parse_and_link(void) {
-    spirv_error error;
-    void *code = NULL;
-    size_t size;
-    spirv_status status =
-        link_modules(&(link_input){.code = images_spv, .size = images_spv_size}, 1, &code, &size, &error);
-    free(code);
-    return status;
-}
-
 Test(spirv_tools, the_validator_may_run_out_of_memory) {
     fail_each_allocation(write_and_validate);
-}
-
-Test(spirv_tools, the_parser_may_run_out_of_memory) {
-    fail_each_allocation(parse_and_link);
 }

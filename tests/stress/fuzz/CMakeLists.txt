@@ -38,6 +38,7 @@ add_fuzz_target(module LIBRARIES fuzz-damage ambi-spirv)
 add_dependencies(fuzz-module spirv-test-support)
 target_compile_definitions(fuzz-module PRIVATE "OWN_SEEDS=\"${seeds}\""
                                                "COMPILED_SEEDS=\"${PROJECT_BINARY_DIR}/tests/unit/spirv/modules\"")
+add_fuzz_target(link LIBRARIES fuzz-damage ambi-spirv)
 add_fuzz_target(fusion LIBRARIES fuzz-damage ambi-spirv)
 add_dependencies(fuzz-fusion test-fusion-models)
 target_compile_definitions(fuzz-fusion PRIVATE "COMPILED_SEEDS=\"${PROJECT_BINARY_DIR}/tests/unit/fusion/kernels\"")
@@ -53,7 +54,6 @@ add_fuzz_target(cache LIBRARIES fuzz-runtime)
 
 add_fuzz_target(envelope LIBRARIES fuzz-damage ambi-spirv ambi-cl-target Threads::Threads)
 target_sources(fuzz-envelope PRIVATE $<TARGET_OBJECTS:ambi-cl-layer>)
-add_fuzz_target(link tools/layer/link.c LIBRARIES fuzz-damage ambi-spirv)
 add_fuzz_target(options tools/layer/options.c)
 
 # ---- The commands ----

@@ -1,6 +1,6 @@
-/* The layer's linker. An input is two modules, one after the other. */
-#include "tools/layer/link.h"
 #include "tests/stress/fuzz/damage.h"
+/* The linker, and the writer of linked files. An input is two modules, one after the other. */
+#include "spirv/spirv.h"
 
 #include "constants.spv.h"
 #include "exports.spv.h"
@@ -38,45 +38,49 @@ static size_t change(char *bytes, size_t size, size_t capacity, uint64_t *random
     return first + second;
 }
 
-/* -1 if the module is refused. */
-static long count_kernels(const void *code, size_t size) {
-    spirv_module *module;
-    spirv_error error;
-    if (spirv_read(code, size, &module, &error) != SPIRV_OK) return -1;
-    long count = spirv_reflect(module)->kernel_count;
-    spirv_module_free(module);
-    return count;
+/* What has been written is read back with the same kernels and constants. */
+static void save_and_read(const spirv_module *linked) {
+    spirv_output *saved;
+    spirv_module *again;
+    spirv_error error = {""};
+    if (spirv_save(linked, &saved, &error) != SPIRV_OK) {
+        REQUIRE_THAT(*error.message, "a failed save has no message");
+        return;
+    }
+    REQUIRE_THAT(spirv_read(saved->code, saved->size, &again, &error) == SPIRV_OK, "%s", error.message);
+    const spirv_reflection *before = spirv_reflect(linked), *after = spirv_reflect(again);
+    REQUIRE_THAT(after->kernel_count == before->kernel_count && after->constant_count == before->constant_count,
+                 "the file has other kernels or constants");
+    spirv_module_free(again);
+    spirv_output_free(saved);
 }
 
-/* Gives the number of kernels in the result. What has been linked can be linked again. */
-static long link_and_count(const link_input *inputs, size_t count) {
-    void *code;
-    size_t size;
+static bool try_link(const spirv_module *first, const spirv_module *second) {
+    static const spirv_constant_value constants[] = {{1, 4, 7}, {2, 1, 1}, {3, 8, UINT64_MAX}};
+    spirv_link_input inputs[] = {{first, NULL, constants, LENGTH(constants)}, {.module = second}};
+    spirv_module *linked;
     spirv_error error = {""};
-    if (link_modules(inputs, count, &code, &size, &error) != SPIRV_OK) {
+    if (spirv_link(inputs, LENGTH(inputs), &linked, &error) != SPIRV_OK) {
         REQUIRE_THAT(*error.message, "a failed link has no message");
-        return -1;
+        return false;
     }
-    long kernels = count_kernels(code, size);
-    if (kernels >= 0 && count > 1)
-        REQUIRE_THAT(link_and_count(&(link_input){.code = code, .size = size}, 1) == kernels, "a second link fails");
-    free(code);
-    return kernels;
+    uint32_t expected = spirv_reflect(first)->kernel_count + spirv_reflect(second)->kernel_count;
+    uint32_t kernels = spirv_reflect(linked)->kernel_count;
+    REQUIRE_THAT(kernels == expected, "%u kernels became %u", expected, kernels);
+    save_and_read(linked);
+    spirv_module_free(linked);
+    return true;
 }
 
 static bool try_input(const char *bytes, size_t size) {
-    static const spirv_constant_value constants[] = {{1, 4, 7}, {2, 1, 1}, {3, 8, UINT64_MAX}};
-    size_t first = size_of_first(bytes, size);
-    link_input inputs[] = {{bytes, first, constants, LENGTH(constants)}, {bytes + first, size - first, NULL, 0}};
-    long expected = 0;
-    for (size_t i = 0; i < LENGTH(inputs); i++) {
-        long own = count_kernels(inputs[i].code, inputs[i].size);
-        if (own < 0) return false;
-        expected += own;
-    }
-    long kernels = link_and_count(inputs, LENGTH(inputs));
-    REQUIRE_THAT(kernels < 0 || kernels == expected, "%ld kernels became %ld", expected, kernels);
-    return kernels >= 0;
+    size_t split = size_of_first(bytes, size);
+    spirv_module *first = NULL, *second = NULL;
+    spirv_error error;
+    bool is_linked = spirv_read(bytes, split, &first, &error) == SPIRV_OK &&
+                     spirv_read(bytes + split, size - split, &second, &error) == SPIRV_OK && try_link(first, second);
+    spirv_module_free(first);
+    spirv_module_free(second);
+    return is_linked;
 }
 
 const fuzz_parser fuzzed = {add_seeds, try_input, .change = change, .quick_runs = 5000};

@@ -93,6 +93,7 @@ static void check_emit(const spirv_module *module, spirv_format format, uint64_t
                              .variables = true};
     uint32_t only_kernel = (uint32_t)(fuzz_random(random) % (reflection->kernel_count + 1));
     options.only_kernel = fuzz_random(random) % 4 == 0 ? &only_kernel : NULL;
+    options.watcher = &(const spirv_watcher){.checks = true};
     options.dimensions = fuzz_random(random) % 2;
     options.buffer_offsets = fuzz_random(random) % 2;
     options.range_guard = fuzz_random(random) % 4 == 0;

@@ -248,6 +248,24 @@ static ambi_status visit_a_specialised_file(scene *self) {
     return scene_check_buffer(self, out, 0, 1, 2 * factor, 0);
 }
 
+static ambi_status visit_a_linked_module(scene *self) {
+    ambi_module *parts[2] = {NULL, NULL};
+    ambi_kernel *specialised;
+    ambi_buffer *out;
+    const uint32_t factor = 21;
+    ambi_module_desc desc = {sizeof desc, &(ambi_constant){7, sizeof factor, &factor}, 1};
+    ambi_status status = ambi_module_load(NULL, state_spv, state_spv_size, NULL, &parts[0]);
+    if (status == AMBI_OK) status = ambi_module_load_file(NULL, CONSTANTS_MODULE, NULL, &parts[1]);
+    if (status == AMBI_OK) status = ambi_module_link(self->context, parts, 2, &desc, &self->other_module);
+    ambi_module_release(parts[0]);
+    ambi_module_release(parts[1]);
+    TRY(status);
+    TRY(scene_other_kernel(self, "specialised", &specialised));
+    TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 1, &out));
+    TRY(AMBI_LAUNCH(self->queue, specialised, ambi_range_1d(1), out));
+    return scene_check_buffer(self, out, 0, 1, 2 * factor, 0);
+}
+
 static ambi_status visit_program_variables(scene *self) {
     ambi_kernel *accumulate;
     ambi_buffer *out;
@@ -410,6 +428,7 @@ const tour_stop tour[] = {
     {"views and the pool", visit_views_and_the_pool},
     {"another context", visit_another_context},
     {"a specialised file", visit_a_specialised_file},
+    {"a linked module", visit_a_linked_module},
     {"program variables", visit_program_variables},
     {"launches", visit_launches},
     {"stored addresses", visit_stored_addresses},

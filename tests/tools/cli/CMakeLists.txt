@@ -27,10 +27,14 @@ if(AMBI_REQUIRE_ALL_PATHS AND NOT mpi_run)
     message(FATAL_ERROR "AMBI_REQUIRE_ALL_PATHS: example-cnn needs Open MPI (Debian: libopenmpi-dev openmpi-bin)")
 endif()
 
-ambi_add_suite(cli shell.c compile_test.c consumer_test.c data_test.c doctor_test.c examples_test.c module_test.c numbers_test.c run_test.c
+ambi_add_suite(cli shell.c compile_test.c consumer_test.c data_test.c doctor_test.c examples_test.c
+               link_test.c module_test.c numbers_test.c run_test.c
                temporary_test.c usage_test.c "${PROJECT_SOURCE_DIR}/tools/cli/numbers.c"
                "${PROJECT_SOURCE_DIR}/tools/cli/recognise.c" LIBRARIES Ambi::ambi ambi-tool-support)
 ambi_add_kernels(test-cli kernels.cl constants.spvasm unrunnable.spvasm OUTPUT_DIRECTORY modules)
+if(NOT CMAKE_CROSSCOMPILING) # which needs an ambi for the machine that does the building
+    ambi_add_kernels(test-cli linked/main.cl linked/library.cl LINK linked OUTPUT_DIRECTORY modules)
+endif()
 target_compile_definitions(test-cli PRIVATE
     "BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"" "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"" "MPI_RUN=\"${mpi_run}\""
     "CLANG=\"${AMBI_LLVM_SPIRV_CLANG}\"" "CMAKE=\"${CMAKE_COMMAND}\"" "GENERATOR=\"${CMAKE_GENERATOR}\""
@@ -39,7 +43,7 @@ add_dependencies(test-cli ambi-command ambi-ze-sim fake-faulty fake-needy fake-h
                  example-demo example-matrix example-multi-device example-normalize example-omp example-saxpy)
 
 # PoCL would otherwise compile a kernel again for each size of group.
-foreach(suite IN ITEMS usage compile devices module numbers run data temporary doctor consumer examples)
+foreach(suite IN ITEMS usage compile link devices module numbers run data temporary doctor consumer examples)
     ambi_add_test(cli-${suite} COMMAND test-cli --jobs 1 --filter "${suite}/*"
                   ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endforeach()

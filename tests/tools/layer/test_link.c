@@ -115,6 +115,32 @@ Test(link, each_input_keeps_the_constants_it_was_compiled_with) {
     cr_assert(two.at[0] == 5 && two.at[1] == 1);
 }
 
+Test(link, a_stored_library_keeps_the_constants_of_each_input) {
+    cl_program first = load_specialisable("first");
+    assert_cl(clSetProgramSpecializationConstant(first, 1, sizeof(cl_int), &(cl_int){11}));
+    cl_program both =
+        link_expecting(CL_SUCCESS, "-create-library", compiled(first), compiled(load_specialisable("second")));
+    cl_program program = linked(reloaded_from_binary(both), NULL);
+    cr_expect(result_of(program, "first") == 11 && result_of(program, "second") == 5);
+}
+
+/* Release 1.0.0 stored a library as one module, after this header. */
+Test(link, a_library_in_the_first_form_of_binary_still_links) {
+    struct {
+        char magic[8];
+        uint32_t version;
+        uint16_t type, divides_exactly;
+        uint32_t constant_count, options_size;
+        uint64_t code_size;
+    } header = {"AmbiSPV", 1, CL_PROGRAM_BINARY_TYPE_LIBRARY, 0, 0, 0, library_spv_size};
+    size_t size = sizeof header + library_spv_size;
+    unsigned char *binary = malloc(size);
+    memcpy(mempcpy(binary, &header, sizeof header), library_spv, library_spv_size);
+    cl_program old = clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
+    free(binary);
+    cr_assert_eq(result_of(linked(caller(), kept(old)), "caller"), CALLER_RESULT);
+}
+
 Test(link, link_once_definitions_may_repeat) {
     cl_program both = link_expecting(CL_SUCCESS, "-create-library", exporting("answer", "LinkOnceODR", "%int", 42),
                                      exporting("answer", "LinkOnceODR", "%int", 42));

@@ -27,8 +27,9 @@ embed_modules(clang O2 features.cl generic.cl groups.cl signatures.cl)
 add_kernels_by_hand(spirv-test-support kernels/lanes.cl PRODUCER llvm-spirv SUFFIX _8 OUTPUT_DIRECTORY "${modules}"
                     OPTIONS -cl-std=CL2.0 -DSIZE=8)
 
-ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limits.c pure/output.c pure/pure.c pure/reading.c pure/reflection.c
-               pure/robustness.c LIBRARIES spirv-test-support)
+ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limits.c pure/link.c pure/output.c
+               pure/pure.c pure/reading.c pure/reflection.c pure/robustness.c pure/validation.c
+               LIBRARIES spirv-test-support)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER clang SUFFIX _clang)
 ambi_add_kernels(test-spirv ../../backends/level_zero/awkward.spvasm EMBED)

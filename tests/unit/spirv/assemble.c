@@ -109,6 +109,8 @@ static const char *implicit_declarations(const char *text) {
     return text_close(&declarations);
 }
 
+const spirv_watcher checking_watcher = {.checks = true};
+
 static const char *or_empty(const char *text) {
     return text ? text : "";
 }

@@ -18,6 +18,9 @@ typedef struct {
     size_t size;
 } test_binary;
 
+/* Has the IR checked after each pass. */
+extern const spirv_watcher checking_watcher;
+
 /* A module that ambi_add_kernels() embedded. */
 #define EMBEDDED(name) ((test_binary){name##_spv, name##_spv_size})
 

@@ -94,6 +94,7 @@ test_program build_exactly(test_binary binary, spirv_options options) {
     test_program built = {0};
     spirv_error error;
     cr_assert_eq(spirv_read(binary.bytes, binary.size, &built.module, &error), SPIRV_OK, "%s", error.message);
+    options.watcher = &checking_watcher;
     cr_assert_eq(spirv_emit(built.module, &options, &built.output, &error), SPIRV_OK, "%s", error.message);
 
     const spirv_output *output = built.output;

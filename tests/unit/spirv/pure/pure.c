@@ -30,6 +30,7 @@ const spirv_output *emit(test_binary binary, spirv_options options) {
     spirv_output *output;
     spirv_error error;
     if (!options.target) options.target = &plain_target;
+    if (!options.watcher) options.watcher = &checking_watcher;
     cr_assert_eq(spirv_emit(read_module(binary), &options, &output, &error), SPIRV_OK, "%s", error.message);
     return keep(output);
 }

@@ -1,0 +1,63 @@
+/* Tells the linker what a binary imports and exports, and follows what it has decided. */
+#include "spirv/ir/fold.h"
+#include "spirv/read/reader.h"
+
+#include <string.h>
+
+static ir_linkage linkage_of(const details *about) {
+    if (about->lacks_body) return IR_IMPORTED;
+    if (!about->link_name) return IR_PRIVATE;
+    if (about->linkage == SpvLinkageTypeImport) return about->function ? IR_PRIVATE : IR_IMPORTED;
+    /* An `inline` function is in every file that includes its header. */
+    return about->linkage == SpvLinkageTypeLinkOnceODR || about->asks_inlining ? IR_LINK_ONCE : IR_EXPORTED;
+}
+
+void read_symbol(reader *in, definition *declared) {
+    details *about = declared->about;
+    ir_linkage linkage = linkage_of(about);
+    if (linkage == IR_PRIVATE) return;
+    if (!about->link_name) about->link_name = about->name ? about->name : "";
+    if (strncmp(about->link_name, IR_REFUSAL_PREFIX, strlen(IR_REFUSAL_PREFIX)) == 0) {
+        read_refuse(in, "%s", about->link_name + strlen(IR_REFUSAL_PREFIX));
+        return;
+    }
+    about->symbol = IR_NEW(&in->module->arena, ir_symbol, 1);
+    *about->symbol = (ir_symbol){.name = about->link_name,
+                                 .linkage = linkage,
+                                 .binary = &in->binary,
+                                 .function = about->function,
+                                 .variable = declared->value,
+                                 .is_refused = in->refusal != NULL,
+                                 .source = declared};
+    IR_PUSH(&in->module->arena, in->reading->symbols, about->symbol);
+}
+
+bool read_is_unresolved(const definition *declared) {
+    const ir_symbol *symbol = declared->about->symbol;
+    return symbol && symbol->linkage == IR_IMPORTED && !symbol->target;
+}
+
+/* The variable becomes the other one, seen through its own type. A refusal of the other's initialiser reaches it. */
+static void replace_variable(reader *in, definition *mine, definition *other) {
+    if (!mine->about->refusal) mine->about->refusal = other->about->refusal;
+    if (mine->about->refusal) return;
+    const ir_type *type = mine->value->type;
+    mine->value = other->value->type == type ? other->value : ir_retype_constant(in->module, other->value, type);
+    IR_PUSH(&in->module->arena, other->about->users, mine);
+}
+
+void read_linked_symbol(reader *in, definition *declared) {
+    details *about = declared->about;
+    if (about->symbol && about->symbol->target && !about->function)
+        replace_variable(in, declared, about->symbol->target->source);
+    if (!read_is_unresolved(declared) || about->refusal || in->module->stays_linkable) return;
+    if (about->function)
+        about->refusal =
+            ir_format(&in->module->arena,
+                      "calls the function '%.200s', an import that no module exports; link the module that "
+                      "defines it, or if the source has it as `inline`, write `static inline` or use `ambi compile`",
+                      about->link_name);
+    else
+        about->refusal = ir_format(&in->module->arena, "uses the variable '%.200s', an import that no module exports",
+                                   about->link_name);
+}
