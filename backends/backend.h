@@ -46,7 +46,7 @@ typedef struct {
     bool shares_host_memory;
     bool reads_sources_early; /* copy() may read host memory before earlier commands are done */
     bool copies_only_rows;    /* between two windows, copy() takes one row at a time */
-    bool keeps_addresses;     /* what map() gave for allocate() or wrap() stays the memory itself after unmap() */
+    bool keeps_addresses;     /* an address that map() gave for allocate() or wrap() stays good after unmap() */
     bool lacks_windows;       /* window() is not to be used, so every buffer is an allocation of its own */
     uint32_t compute_units;
     uint64_t memory_size;
@@ -60,7 +60,7 @@ typedef struct {
     size_t max_group_extent[3];
     size_t max_group_count[3];
     size_t max_global_offset;
-    size_t max_visible_size; /* the largest global size, along one axis, that the driver tells a kernel rightly */
+    size_t max_visible_size; /* beyond this, along one axis, a kernel gets a wrong get_global_size() */
     size_t max_image_2d;     /* pixels along any side */
     size_t max_image_3d;
     double nanoseconds_per_tick;
@@ -83,13 +83,26 @@ typedef struct {
     ambi_extent extent; /* one row for a linear copy */
 } backend_copy;
 
+static inline bool extent_is_linear(ambi_extent extent) {
+    return extent.rows == 1 && extent.slices == 1;
+}
+
+static inline size_t extent_bytes(ambi_extent extent) {
+    return extent.row_size * extent.rows * extent.slices;
+}
+
+/* From the first byte of a box that is not empty to its last. */
+static inline size_t extent_span(ambi_extent extent, size_t row_pitch, size_t slice_pitch) {
+    return (extent.slices - 1) * slice_pitch + (extent.rows - 1) * row_pitch + extent.row_size;
+}
+
 /* Pinned host memory, which the host may touch at any time outside a copy. Copies take `host` as host memory. */
 typedef struct {
     void *host;
     void *handle;
 } backend_pinned;
 
-/* What a memory was made from, where its address does not tell. Zeros if nothing. */
+/* The memory that adopted memory was made from, to find overlaps where there are no addresses. Zeros if none. */
 typedef struct {
     const backend_memory *whole; /* it is the part of this from `offset` on */
     size_t offset;
@@ -140,7 +153,7 @@ typedef struct {
     ambi_backend id;
     const char *name;
     bool takes_opencl_c;
-    bool provides_work_dim;         /* its kernels learn backend_grid.dimensions from the driver */
+    bool provides_work_dim;         /* the driver gives kernels backend_grid.dimensions as get_work_dim() */
     bool takes_pitched_host_memory; /* otherwise only pinned host memory has gaps between rows */
     bool builds_for_large_buffers;  /* backend_code.large_buffers makes a difference */
     bool keeps_contexts_apart;      /* a mapping of one context is not host memory to another's copy() */
@@ -216,7 +229,7 @@ typedef struct {
     ambi_status (*wait)(backend_queue *queue, backend_event *event);
 
     /* Flushes, and makes an event that is done when all earlier commands are, and the host and other queues can see
-     * what they wrote. The runtime markers a busy queue at least every few thousand commands. */
+     * what they wrote. The runtime adds one to a busy queue at least every few thousand commands. */
     ambi_status (*add_marker)(backend_queue *queue, backend_event **event);
     /* Returns when all of the queue's commands are done. It allocates nothing, so that it works when add_marker()
      * cannot. */
@@ -257,6 +270,9 @@ typedef struct {
     ambi_status (*queue_adopt)(backend_context *context, void *native, backend_queue **queue);
     ambi_status (*memory_adopt)(backend_context *context, void *native, backend_adopted *adopted);
 } backend;
+
+/* Turns a failure of spirv/ into a status and the thread's message. */
+ambi_status status_from_spirv(spirv_status status, const spirv_error *error);
 
 extern const backend level_zero_backend;
 extern const backend opencl_backend;

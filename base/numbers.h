@@ -12,4 +12,12 @@ static inline size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+static inline char axis_name(uint32_t axis) {
+    return "xyz"[axis];
+}
+
+static inline size_t volume(const size_t sides[3]) {
+    return sides[0] * sides[1] * sides[2];
+}
+
 #endif

@@ -1,4 +1,5 @@
-/* Every call to the operating system: a port rewrites this header and os.c. tests/release/system/check keeps it so. */
+/* Every call to the operating system: a port adds a source beside os_linux.c. tests/release/system/check keeps it so.
+ */
 #ifndef AMBI_BASE_OS_H
 #define AMBI_BASE_OS_H
 
@@ -47,8 +48,8 @@ bool os_is_in_signal_handler(void);
 /* Returns once each of malloc()'s locks has been free. */
 void os_await_heap_locks(void);
 
-/* For an exit() that another thread has begun. The first learns its status when it next runs a handler. The second
- * writes out the open streams, and ends the process with that status, without the remaining handlers. */
+/* Both are for an exit() that another thread has begun. The first arranges to learn its status. The second flushes the
+ * open files, and ends the process with that status, without the remaining exit handlers. */
 void os_note_exit_status(void);
 _Noreturn void os_cut_exit_short(void);
 
@@ -83,13 +84,14 @@ typedef pthread_once_t os_once_flag;
 bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
 void os_join_thread(os_thread thread);
 void os_yield(void);
+void os_sleep(uint32_t nanoseconds); /* less than a second; a signal may cut it short */
 void os_once(os_once_flag *flag, void (*run)(void));
 
 void os_mutex_init(os_mutex *mutex);
 void os_mutex_destroy(os_mutex *mutex);
 bool os_try_lock(os_mutex *mutex);
 
-/* These two are inline because every launch calls them. */
+/* These two are inline because every small transfer calls them. */
 static inline void os_lock(os_mutex *mutex) {
     pthread_mutex_lock(mutex);
 }

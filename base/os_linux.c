@@ -205,6 +205,10 @@ void os_yield(void) {
     sched_yield();
 }
 
+void os_sleep(uint32_t nanoseconds) {
+    nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
+}
+
 void os_once(os_once_flag *flag, void (*run)(void)) {
     pthread_once(flag, run);
 }

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/os.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,25 +42,5 @@ bool setting_is_off(const char *variable) {
     const char *text = os_variable(variable);
     for (size_t i = 0; text && i < COUNT_OF(words); i++)
         if (text_equals(text, words[i])) return true;
-    return false;
-}
-
-static int lower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-static bool starts_with(const char *text, const char *start) {
-    for (; *start; text++, start++)
-        if (lower(*text) != lower(*start)) return false;
-    return true;
-}
-
-bool text_equals(const char *a, const char *b) {
-    return strlen(a) == strlen(b) && starts_with(a, b);
-}
-
-bool text_contains(const char *text, const char *part) {
-    for (; *text; text++)
-        if (starts_with(text, part)) return true;
     return false;
 }

@@ -22,8 +22,4 @@ ambi_status setting_read_limit(const char *variable, unsigned *limit);
 /* For a variable that names a path: whether it holds a word for "off" instead. */
 bool setting_is_off(const char *variable);
 
-/* Unlike strcasecmp(), these do not depend on the locale. */
-bool text_equals(const char *a, const char *b);
-bool text_contains(const char *text, const char *part);
-
 #endif

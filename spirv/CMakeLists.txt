@@ -23,7 +23,7 @@ add_library(ambi-spirv STATIC
     drivers/intel/edges.c drivers/intel/instructions.c
     drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
-    module.c pipeline.c
+    copy_kernel.c module.c pipeline.c
     fusion/accesses.c fusion/bulk.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c fusion/forward.c
     fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/summary.c fusion/traits.c
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c

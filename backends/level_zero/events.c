@@ -87,7 +87,7 @@ ambi_status level_zero_event_take(level_zero_context *context, event_use use, le
     os_lock(&context->event_lock);
     ambi_status status = stock->idle ? AMBI_OK : add_idle_event(context, use);
     level_zero_event *event = stock->idle;
-    /* Resetting here, and not on release, gives a failure somewhere to go. */
+    /* It is reset here and not on release, because here a failure can be returned. */
     if (status == AMBI_OK && event->needs_reset) status = reset(event);
     if (status == AMBI_OK) stock->idle = event->next;
     os_unlock(&context->event_lock);
@@ -131,7 +131,8 @@ void level_zero_event_join_list(level_zero_event *event, level_zero_queue *queue
 }
 
 /* From Intel's 26.18 on, an event points to the list that signalled it, and the next successful wait or reset writes
- * through that pointer. So each of the list's events gets one now. Only a lost device leaves any unsignalled. */
+ * through that pointer. So each of the list's events is waited for or reset now, while the list exists. Only a lost
+ * device leaves any unsignalled. */
 void level_zero_events_leave_list(level_zero_queue *queue, level_zero_engine engine) {
     os_lock(&queue->context->event_lock);
     for (level_zero_event *event; (event = queue->signalled[engine]); leave_list(event)) {

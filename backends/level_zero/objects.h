@@ -68,10 +68,10 @@ struct level_zero_event {
     bool needs_reset;
     level_zero_event *next_signalled;  /* under the event lock: in a queue's `signalled`, until its next reset */
     level_zero_event **signalled_link; /* what points to it there; or NULL */
-    level_zero_event *next;            /* in the one list that holds it: idle, a queue's spent, or a marker's carried */
-    level_zero_event *attached;        /* internal events that are finished with once this one is done */
-    level_zero_event *start;           /* holds the start time, if that is not this event's own */
-    _Atomic uint64_t next_checkup;     /* when polling should next look for a hang; 0 before the first poll */
+    level_zero_event *next; /* in the one list that holds it: idle, a queue's `unattached`, or a marker's `attached` */
+    level_zero_event *attached;    /* internal events that are released along with this marker */
+    level_zero_event *start;       /* holds the start time, if that is not this event's own */
+    _Atomic uint64_t next_checkup; /* when polling should next look for a hang; 0 before the first poll */
 };
 
 /* The event is not signalled. */
@@ -97,11 +97,11 @@ typedef struct {
     bool is_recording;
     bool timing;
     bool keeps_order;
-    bool prints;                               /* one of its kernels does */
-    bool needs_barrier;                        /* a command has been appended since the last barrier */
-    bool needs_marker;                         /* something has been appended since the last marker */
-    uint32_t pattern_fills;                    /* on the present compute list */
-    level_zero_event *unattached;              /* internal events in flight, which the next marker will carry */
+    bool prints;                  /* one of its kernels does */
+    bool needs_barrier;           /* a command has been appended since the last barrier */
+    bool needs_marker;            /* something has been appended since the last marker */
+    uint32_t pattern_fills;       /* how many the present compute list has had */
+    level_zero_event *unattached; /* internal events in flight, which will be attached to the next marker */
     level_zero_event *signalled[ENGINE_COUNT]; /* the events that each immediate list was told to signal */
     level_zero_event *drained;                 /* kept for level_zero_drain(); a recording has none */
     backend_memory *scratch; /* where host data and patterns wait for the copy kernel; made when it is first needed */
@@ -140,68 +140,21 @@ void level_zero_recording_destroy(level_zero_queue *queue);
 ambi_status level_zero_copy_by_kernel(level_zero_queue *queue, const backend_copy *copy);
 void level_zero_copy_kernels_destroy(level_zero_context *context);
 
-/* ---- The entries of level_zero_backend, by file ---- */
+/* The entries of level_zero_backend. Each is a function level_zero_NAME(), whose prototype and meaning are in
+ * backend.h. */
+/* clang-format off */
+#define LEVEL_ZERO_ENTRIES(X)                                                                                          \
+    X(list_devices) X(context_create) X(context_destroy) X(allocate) X(window) X(memory_destroy) X(address) X(can_map) \
+    X(pin) X(unpin) X(image_create) X(image_destroy) X(sampler_create) X(sampler_destroy) X(program_build)             \
+    X(program_save) X(program_destroy) X(kernel_create) X(kernel_destroy) X(set_argument) X(queue_create)              \
+    X(queue_destroy) X(launch) X(copy) X(fill) X(image_copy) X(map) X(wait) X(add_marker) X(drain)                     \
+    X(host_event_create) X(host_event_signal) X(event_wait) X(event_poll) X(event_times) X(event_destroy)              \
+    X(recording_create) X(recording_close) X(replay) X(context_expose) X(memory_expose) X(queue_expose) X(queue_adopt) \
+    X(memory_adopt)
+/* clang-format on */
 
-#define LEVEL_ZERO_ENTRY(name) __typeof__(*level_zero_backend.name) level_zero_##name
-
-/* devices.c, context.c */
-LEVEL_ZERO_ENTRY(list_devices);
-LEVEL_ZERO_ENTRY(context_create);
-LEVEL_ZERO_ENTRY(context_destroy);
-
-/* memory.c */
-LEVEL_ZERO_ENTRY(allocate);
-LEVEL_ZERO_ENTRY(window);
-LEVEL_ZERO_ENTRY(memory_destroy);
-LEVEL_ZERO_ENTRY(address);
-LEVEL_ZERO_ENTRY(can_map);
-LEVEL_ZERO_ENTRY(map);
-LEVEL_ZERO_ENTRY(pin);
-LEVEL_ZERO_ENTRY(unpin);
-
-/* images.c */
-LEVEL_ZERO_ENTRY(image_create);
-LEVEL_ZERO_ENTRY(image_destroy);
-LEVEL_ZERO_ENTRY(image_copy);
-LEVEL_ZERO_ENTRY(sampler_create);
-LEVEL_ZERO_ENTRY(sampler_destroy);
-
-/* programs.c, kernels.c */
-LEVEL_ZERO_ENTRY(program_build);
-LEVEL_ZERO_ENTRY(program_save);
-LEVEL_ZERO_ENTRY(program_destroy);
-LEVEL_ZERO_ENTRY(kernel_create);
-LEVEL_ZERO_ENTRY(kernel_destroy);
-LEVEL_ZERO_ENTRY(set_argument);
-LEVEL_ZERO_ENTRY(launch);
-
-/* queue.c, transfers.c */
-LEVEL_ZERO_ENTRY(queue_create);
-LEVEL_ZERO_ENTRY(queue_destroy);
-LEVEL_ZERO_ENTRY(wait);
-LEVEL_ZERO_ENTRY(add_marker);
-LEVEL_ZERO_ENTRY(drain);
-LEVEL_ZERO_ENTRY(copy);
-LEVEL_ZERO_ENTRY(fill);
-
-/* events.c */
-LEVEL_ZERO_ENTRY(host_event_create);
-LEVEL_ZERO_ENTRY(host_event_signal);
-LEVEL_ZERO_ENTRY(event_wait);
-LEVEL_ZERO_ENTRY(event_poll);
-LEVEL_ZERO_ENTRY(event_times);
-LEVEL_ZERO_ENTRY(event_destroy);
-
-/* recording.c */
-LEVEL_ZERO_ENTRY(recording_create);
-LEVEL_ZERO_ENTRY(recording_close);
-LEVEL_ZERO_ENTRY(replay);
-
-/* native.c */
-LEVEL_ZERO_ENTRY(context_expose);
-LEVEL_ZERO_ENTRY(memory_expose);
-LEVEL_ZERO_ENTRY(queue_expose);
-LEVEL_ZERO_ENTRY(queue_adopt);
-LEVEL_ZERO_ENTRY(memory_adopt);
+#define DECLARE(name) __typeof__(*level_zero_backend.name) level_zero_##name;
+LEVEL_ZERO_ENTRIES(DECLARE)
+#undef DECLARE
 
 #endif

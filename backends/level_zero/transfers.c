@@ -12,7 +12,7 @@ enum { MAX_REGION_SPAN = INT32_MAX };
 /* Intel's drivers keep an allocation for every fill with a pattern of several bytes, until its list is destroyed. */
 enum { PATTERN_FILLS_PER_LIST = 1024 };
 
-/* They count the words of such a fill in 32 bits. */
+/* Intel's drivers count the words of a fill in 32 bits. */
 enum { MAX_FILL = 1 << 30 };
 
 /* In bytes: the most for one launch of the copy kernel, a queue's scratch memory, and the part of it that a fill
@@ -29,17 +29,12 @@ static bool is_on_device(const backend_place *place) {
     return place->memory && ((const level_zero_memory *)place->memory)->kind == AMBI_MEMORY_DEVICE;
 }
 
-/* From its first byte to its last. */
 static size_t span_of(const backend_place *place, ambi_extent extent) {
-    return (extent.slices - 1) * place->slice_pitch + (extent.rows - 1) * place->row_pitch + extent.row_size;
-}
-
-static size_t size_of(ambi_extent extent) {
-    return extent.row_size * extent.rows * extent.slices;
+    return extent_span(extent, place->row_pitch, place->slice_pitch);
 }
 
 static bool is_linear(const backend_copy *copy) {
-    size_t size = size_of(copy->extent);
+    size_t size = extent_bytes(copy->extent);
     return span_of(&copy->to, copy->extent) == size && span_of(&copy->from, copy->extent) == size;
 }
 
@@ -50,7 +45,7 @@ static level_zero_engine engine_for(const level_zero_queue *queue, const backend
     if (!context->has_copy_engine || context->description->shares_host_memory || queue->is_recording)
         return ENGINE_COMPUTE;
     if (is_on_device(&copy->to) == is_on_device(&copy->from) || !is_linear(copy)) return ENGINE_COMPUTE;
-    return size_of(copy->extent) >= COPY_ENGINE_THRESHOLD ? ENGINE_COPY : queue->engine;
+    return extent_bytes(copy->extent) >= COPY_ENGINE_THRESHOLD ? ENGINE_COPY : queue->engine;
 }
 
 /* The origins are folded into the pointers, because Intel's 22.43 drops the z origin of a single slice. */
@@ -91,7 +86,7 @@ static backend_copy split(backend_copy *copy) {
 static ambi_status append_copy(ze_command_list_handle_t list, backend_copy copy) {
     if (is_linear(&copy))
         return ZE_CALL(zeCommandListAppendMemoryCopy, list, pointer_to(&copy.to), pointer_to(&copy.from),
-                       size_of(copy.extent), NULL, 0, NULL);
+                       extent_bytes(copy.extent), NULL, 0, NULL);
     if (span_of(&copy.to, copy.extent) <= MAX_REGION_SPAN && span_of(&copy.from, copy.extent) <= MAX_REGION_SPAN)
         return append_region(list, &copy);
     backend_copy rest = split(&copy);
@@ -122,7 +117,7 @@ static ambi_status copy_through_scratch(level_zero_queue *queue, const backend_c
 
 static ambi_status copy_with_copy_kernel(level_zero_queue *queue, backend_copy copy) {
     bool has_host_side = !copy.to.memory || !copy.from.memory;
-    if (size_of(copy.extent) <= (has_host_side ? SCRATCH_SIZE : MAX_KERNEL_COPY))
+    if (extent_bytes(copy.extent) <= (has_host_side ? SCRATCH_SIZE : MAX_KERNEL_COPY))
         return has_host_side ? copy_through_scratch(queue, &copy) : level_zero_copy_by_kernel(queue, &copy);
     backend_copy rest = split(&copy);
     TRY(copy_with_copy_kernel(queue, copy));
@@ -174,7 +169,7 @@ static ambi_status fill_with_copy_kernel(level_zero_queue *queue, backend_place 
     to.row_pitch = FILL_ROW_SIZE;
     backend_copy copy = {to, {.memory = queue->scratch}, {FILL_ROW_SIZE, size / FILL_ROW_SIZE, 1}};
     if (copy.extent.rows > 0) TRY(level_zero_copy_by_kernel(queue, &copy));
-    copy.to.offset += size_of(copy.extent);
+    copy.to.offset += extent_bytes(copy.extent);
     copy.extent = (ambi_extent){size % FILL_ROW_SIZE, 1, 1};
     return copy.extent.row_size > 0 ? level_zero_copy_by_kernel(queue, &copy) : AMBI_OK;
 }

@@ -36,7 +36,7 @@ extern opencl_api cl;
 ambi_status opencl_load(void);
 
 /* Sets the message, naming the call and the code. */
-ambi_status opencl_failure(const char *call, cl_int code);
+ambi_status opencl_failure(const char *call, cl_int code) COLD;
 
 static inline ambi_status opencl_check(const char *call, cl_int code) {
     return code == CL_SUCCESS ? AMBI_OK : opencl_failure(call, code);

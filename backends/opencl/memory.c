@@ -7,7 +7,7 @@ static ambi_status create_buffer(opencl_context *context, cl_mem_flags flags, si
     return opencl_check("clCreateBuffer", code);
 }
 
-/* Drivers allocate at the first use, where running out could not be mended. */
+/* Drivers allocate at the first use, where it is too late to handle running out. This makes them do it now. */
 static ambi_status commit(opencl_context *context, cl_mem buffer) {
     TRY(CL_CALL(EnqueueMigrateMemObjects, context->service, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                 NULL, NULL));

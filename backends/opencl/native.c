@@ -14,7 +14,8 @@ void *opencl_memory_expose(backend_memory *memory) {
     return memory;
 }
 
-/* A handle of the wrong kind is the caller's mistake and no lost device. The unset fields then show it. */
+/* A handle of the wrong kind is the caller's mistake, and must not count as a lost device. The query leaves its result
+ * unset, which the caller's next check refuses. */
 static ambi_status check_query(const char *call, cl_int code) {
     bool is_foreign = code == CL_INVALID_COMMAND_QUEUE || code == CL_INVALID_MEM_OBJECT;
     return is_foreign ? AMBI_OK : opencl_check(call, code);

@@ -1,4 +1,4 @@
-/* The OpenCL backend's entries, which backend.h documents. Every handle but the context is the OpenCL object itself. */
+/* What the backend's files share. Every handle but the context is the OpenCL object itself. */
 #ifndef AMBI_BACKENDS_OPENCL_OPENCL_H
 #define AMBI_BACKENDS_OPENCL_OPENCL_H
 
@@ -26,64 +26,19 @@ static inline cl_mem_flags opencl_eager_flag(const opencl_context *context) {
 /* queue.c. For a call that waits. There, CL_OUT_OF_RESOURCES is how drivers report that earlier work faulted. */
 ambi_status opencl_check_wait(const char *call, cl_int code);
 
-/* ---- The entries of opencl_backend, by file ---- */
+/* The entries of opencl_backend. Each is a function opencl_NAME(), whose prototype and meaning are in backend.h. */
+/* clang-format off */
+#define OPENCL_ENTRIES(X)                                                                                              \
+    X(list_devices) X(allocate) X(window) X(wrap) X(memory_destroy) X(can_map) X(pin) X(unpin) X(image_create)         \
+    X(image_destroy) X(sampler_create) X(sampler_destroy) X(program_build) X(program_save) X(program_destroy)          \
+    X(kernel_create) X(kernel_destroy) X(set_argument) X(queue_create) X(queue_destroy) X(launch) X(copy) X(fill)      \
+    X(image_copy) X(map) X(unmap) X(wait) X(add_marker) X(flush) X(finish) X(copy_and_finish) X(host_event_create)     \
+    X(host_event_signal) X(event_wait) X(event_poll) X(event_times) X(event_destroy) X(context_expose)                 \
+    X(memory_expose) X(queue_expose) X(queue_adopt) X(memory_adopt)
+/* clang-format on */
 
-#define OPENCL_ENTRY(name) __typeof__(*opencl_backend.name) opencl_##name
-
-/* devices.c */
-OPENCL_ENTRY(list_devices);
-
-/* memory.c */
-OPENCL_ENTRY(allocate);
-OPENCL_ENTRY(window);
-OPENCL_ENTRY(wrap);
-OPENCL_ENTRY(memory_destroy);
-OPENCL_ENTRY(can_map);
-OPENCL_ENTRY(pin);
-OPENCL_ENTRY(unpin);
-
-/* transfer.c */
-OPENCL_ENTRY(copy);
-OPENCL_ENTRY(copy_and_finish);
-OPENCL_ENTRY(fill);
-OPENCL_ENTRY(map);
-OPENCL_ENTRY(unmap);
-
-/* image.c */
-OPENCL_ENTRY(image_create);
-OPENCL_ENTRY(image_destroy);
-OPENCL_ENTRY(image_copy);
-OPENCL_ENTRY(sampler_create);
-OPENCL_ENTRY(sampler_destroy);
-
-/* program.c */
-OPENCL_ENTRY(program_build);
-OPENCL_ENTRY(program_save);
-OPENCL_ENTRY(program_destroy);
-OPENCL_ENTRY(kernel_create);
-OPENCL_ENTRY(kernel_destroy);
-OPENCL_ENTRY(set_argument);
-OPENCL_ENTRY(launch);
-
-/* native.c */
-OPENCL_ENTRY(context_expose);
-OPENCL_ENTRY(memory_expose);
-OPENCL_ENTRY(queue_expose);
-OPENCL_ENTRY(queue_adopt);
-OPENCL_ENTRY(memory_adopt);
-
-/* queue.c */
-OPENCL_ENTRY(queue_create);
-OPENCL_ENTRY(queue_destroy);
-OPENCL_ENTRY(wait);
-OPENCL_ENTRY(add_marker);
-OPENCL_ENTRY(flush);
-OPENCL_ENTRY(finish);
-OPENCL_ENTRY(host_event_create);
-OPENCL_ENTRY(host_event_signal);
-OPENCL_ENTRY(event_wait);
-OPENCL_ENTRY(event_poll);
-OPENCL_ENTRY(event_times);
-OPENCL_ENTRY(event_destroy);
+#define DECLARE(name) __typeof__(*opencl_backend.name) opencl_##name;
+OPENCL_ENTRIES(DECLARE)
+#undef DECLARE
 
 #endif

@@ -43,8 +43,8 @@ static cl_int enqueue_box(cl_command_queue queue, const backend_copy *copy, cl_b
 }
 
 static cl_int enqueue_copy(backend_queue *queue, const backend_copy *copy, cl_bool blocking, backend_event **timed) {
-    bool linear = copy->extent.rows == 1 && copy->extent.slices == 1;
-    return (linear ? enqueue_linear : enqueue_box)((cl_command_queue)queue, copy, blocking, (cl_event *)timed);
+    return (extent_is_linear(copy->extent) ? enqueue_linear : enqueue_box)((cl_command_queue)queue, copy, blocking,
+                                                                           (cl_event *)timed);
 }
 
 static const char *call_name(const backend_copy *copy) {

@@ -1,4 +1,4 @@
-/* What fork() and exit() mean for drivers that are loaded. */
+/* Whether the process may still use its drivers: not after fork(), and not always after exit(). */
 #ifndef AMBI_RUNTIME_API_PROCESS_H
 #define AMBI_RUNTIME_API_PROCESS_H
 
@@ -17,21 +17,15 @@ static inline bool process_needs_check(void) {
 
 bool process_is_forked(void);
 
-/* Whether this is the thread on which a handler has. It may hold any lock, of Ambi's or of a driver's. */
+/* Whether a signal handler has called exit() on this thread. The code that it interrupted may hold any lock, of Ambi's
+ * or of a driver's. */
 bool process_is_interrupted(void);
+void process_note_interrupted(void);
 
-/* Fails in either case. */
+/* Fails in a forked child, and on an interrupted thread. */
 ambi_status process_check(void);
 
-/* For a thread that works with a device. Should it call exit() from a signal handler, Ambi will know before any exit
- * handler of the program's calls it. */
-void process_watch_thread(void);
-
-/* Queued work of a registered context is finished at exit(), before the driver's own exit handlers run. */
-void process_register(ambi_context *context);
-void process_unregister(ambi_context *context);
-
-/* From then on, releases and waits for that work call no driver. */
+/* Set when exit() has begun to finish queued work. From then on, releases and waits for that work call no driver. */
 extern atomic_bool process_exiting;
 
 static inline bool process_is_exiting(void) {

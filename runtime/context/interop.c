@@ -1,4 +1,5 @@
 /* Native handles. To the runtime they are plain pointers; only the public calls here know their types. */
+#include "runtime/context/lifecycle.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/queue/queue.h"
 
@@ -19,9 +20,9 @@ static ambi_status expose(stream *runner, void **native) {
      * stream.
      */
     if (runner->context->backend->id == AMBI_BACKEND_LEVEL_ZERO) TRY(stream_flush(runner));
-    os_lock(&runner->submit_lock);
+    light_lock_take(&runner->submit_lock);
     ambi_status status = BACKEND(runner->context, queue_expose, runner->queue, native);
-    os_unlock(&runner->submit_lock);
+    light_lock_release(&runner->submit_lock);
     return status;
 }
 

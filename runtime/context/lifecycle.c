@@ -1,52 +1,31 @@
-#include "runtime/core/context.h"
+#include "runtime/context/lifecycle.h"
 
 #include "base/log.h"
 #include "base/settings.h"
 #include "runtime/api/descriptor.h"
-#include "runtime/api/process.h"
-#include "runtime/core/stream.h"
-#include "runtime/expression/compiled.h"
-#include "runtime/graph/fused_kernels.h"
+#include "runtime/core/exit.h"
+#include "runtime/memory/pinned.h"
 #include "runtime/memory/pool.h"
 #include "runtime/module/disk_cache.h"
 #include "runtime/trace/trace.h"
 #include "runtime/transfer/copy_threads.h"
-#include "runtime/transfer/staging.h"
+#include "runtime/transfer/staging_thread.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-ambi_status context_check_fully(const ambi_context *context) {
-    TRY(process_check());
-    if (!atomic_load(&context->lost)) return AMBI_OK;
-    /* Whoever is told of the loss may free the memory of transfers that were queued. */
-    while (atomic_load(&context->host_moves) > 0) os_yield();
-    return fail(AMBI_ERROR_DEVICE_LOST,
-                "%s was lost (%s). A kernel that ran out of bounds or for too long is the usual cause. Release this "
-                "context and create a new one",
-                context->device->info.name, context->loss);
-}
+enum { EXPRESSIONS_KEPT = 128, FUSED_KERNELS_KEPT = MAX_CACHED_OBJECTS };
 
-ambi_status context_lose(ambi_context *context) {
-    os_lock(&context->lock);
-    if (!atomic_load(&context->lost)) {
-        snprintf(context->loss, sizeof context->loss, "%s", ambi_error_message());
-        atomic_store(&context->lost, true);
-        log_line(LOG_ERROR, "%s was lost: %s", context->device->info.name, context->loss);
-    }
-    os_unlock(&context->lock);
-    return context_check(context);
-}
-
-static void context_destroy(object *base) {
-    ambi_context *context = (ambi_context *)base;
-    process_unregister(context);
+static void context_close(ambi_context *context) {
+    exit_unregister(context);
     /* Work that cannot be waited for is given up, which makes everything below count as idle. */
     (void)RETRY_OR_LOSE(context, usage_wait(context, USAGE_EVERYTHING));
-    FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) staging_destroy(each->staging);
+    FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) {
+        staging_thread_destroy(each->staging_thread);
+        pinned_destroy(each->pinned);
+    }
     FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) stream_advance(each, UINT64_MAX);
-    compiled_expression_cache_destroy(context->expressions);
-    fusion_cache_destroy(context->fusions);
+    object_cache_destroy(&context->expressions);
+    object_cache_destroy(&context->fused_kernels);
     object_sweep(context);
     pool_destroy(context->pool);
     streams_destroy(context);
@@ -56,8 +35,6 @@ static void context_destroy(object *base) {
     free(context->cache_folder);
     os_mutex_destroy(&context->lock);
 }
-
-const object_type context_type = {"context", sizeof(ambi_context), context_destroy, NULL};
 
 static ambi_status choose_spirv_mode(ambi_context *context, ambi_spirv_mode wanted) {
     static const setting_word words[] = {
@@ -86,12 +63,11 @@ static ambi_status context_open(ambi_context *context, void *native, const ambi_
     TRY(choose_spirv_mode(context, desc->spirv));
     TRY(disk_cache_find_folder(&context->cache_folder));
     TRY(trace_start());
-    TRY(fusion_cache_create(&context->fusions));
+    TRY(setting_read_switch("AMBI_FUSION", &context->fuses));
     TRY(copy_threads_create(&context->copy_threads));
-    TRY(compiled_expression_cache_create(&context->expressions));
     TRY(pool_create(context, desc->memory_cache_limit, &context->pool));
     TRY(context->backend->context_create(context->device->facts, native, &context->driver));
-    process_register(context);
+    exit_register(context);
     log_line(LOG_INFO, "using %s (%s)", context->device->info.name, context->device->id);
     return AMBI_OK;
 }
@@ -101,7 +77,10 @@ ambi_status context_create(const device *chosen, void *native, const ambi_contex
     TRY(DESCRIPTOR_READ(ambi_context_desc, &wanted, desc));
     ambi_context *self = object_create(&context_type, NULL);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    self->close = context_close;
     os_mutex_init(&self->lock);
+    object_cache_init(&self->expressions, EXPRESSIONS_KEPT);
+    object_cache_init(&self->fused_kernels, FUSED_KERNELS_KEPT);
     self->device = chosen;
     self->backend = self->device->backend;
     ambi_status status = context_open(self, native, &wanted);

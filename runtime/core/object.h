@@ -9,6 +9,7 @@
 #define AMBI_RUNTIME_CORE_OBJECT_H
 
 #include "base/error.h"
+#include "runtime/api/require.h"
 #include "runtime/core/usage.h"
 
 typedef struct object object;
@@ -35,13 +36,13 @@ struct object {
     size_t retired_bytes;
 };
 
-/* A context's. Each waits on one stream at a time, which holds it. */
+/* A context's retired objects. Each is in the list of one stream that it still waits for, or in `unswept`. */
 typedef struct {
-    _Atomic(object *) unswept; /* those that a stream has let go */
+    _Atomic(object *) unswept; /* those that a stream has finished with; another may still use them */
     atomic_size_t bytes;       /* that all of them keep */
     atomic_size_t new_bytes;   /* of those retired since the last collection */
-    usage new_usage;           /* these two under the context's lock */
-    usage old_usage;
+    usage new_usage;           /* of those too; this and the next are under the context's lock */
+    usage old_usage;           /* of those retired before the last collection */
 } retired_objects;
 
 /* Zeroed, with one reference and no handle. Returns NULL, with the message set, if memory is short. */
@@ -50,15 +51,15 @@ void object_retain(object *self);
 void object_release(object *self);
 
 /* Ends a constructor: returns the object as the user's first handle, or after a failure releases it and returns NULL.
- * It collects, so that no loop of making and releasing things piles them up. */
+ * It also calls object_collect(), so that a loop which makes and releases objects cannot pile them up. */
 void *object_publish(object *self, ambi_status status);
 
 /* Destroys the retired objects whose work is known to be over. */
 void object_sweep(ambi_context *context);
 
-/* If much has been retired since the last time, finds out what of it is over, and sweeps. If too much is left, waits
- * for the work of those that the last collection had already found. The caller holds no lock of a stream or the pool.
- */
+/* Bounds the memory of retired objects. If many bytes have been retired since the last collection, it polls their
+ * streams and sweeps. If too many are still left, it waits for the work of the objects that were retired before the
+ * last collection. The caller holds no lock of a stream or of the pool. */
 void object_collect(ambi_context *context);
 
 static inline bool handle_is_live(const void *handle, const object_type *type) {
@@ -72,16 +73,16 @@ static inline bool handle_is_in(const ambi_context *context, const void *handle,
 }
 
 /* Sets the message for a handle that failed a check. The checks are inline because every call begins with them. */
-void handle_explain(const void *handle, const object_type *type) __attribute__((cold));
+void handle_explain(const void *handle, const object_type *type) COLD;
 
-/* That `handle` is a live handle of this type. */
+/* Fails unless `handle` is a live handle of this type. */
 static inline ambi_status handle_check(const void *handle, const object_type *type) {
     if (handle_is_live(handle, type)) return AMBI_OK;
     handle_explain(handle, type);
     return AMBI_ERROR_INVALID_ARGUMENT;
 }
 
-/* Also that it belongs to `context`. */
+/* The same, and it must belong to `context`. */
 static inline ambi_status handle_check_in(const ambi_context *context, const void *handle, const object_type *type) {
     if (handle_is_in(context, handle, type)) return AMBI_OK;
     handle_explain(handle, type);
@@ -90,18 +91,5 @@ static inline ambi_status handle_check_in(const ambi_context *context, const voi
 
 ambi_status handle_retain(void *handle, const object_type *type);
 ambi_status handle_release(void *handle, const object_type *type);
-
-/* For a pointer parameter that must be given. */
-#define REQUIRE(pointer)                                                                                               \
-    do {                                                                                                               \
-        if (!(pointer)) return fail(AMBI_ERROR_INVALID_ARGUMENT, "%s: `%s` is NULL", __func__, #pointer);              \
-    } while (0)
-
-/* For the place of a new handle, which is NULL after any failure. */
-#define REQUIRE_RESULT(pointer)                                                                                        \
-    do {                                                                                                               \
-        REQUIRE(pointer);                                                                                              \
-        *(pointer) = NULL;                                                                                             \
-    } while (0)
 
 #endif

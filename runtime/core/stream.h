@@ -3,6 +3,7 @@
 #ifndef AMBI_RUNTIME_CORE_STREAM_H
 #define AMBI_RUNTIME_CORE_STREAM_H
 
+#include "base/light_lock.h"
 #include "runtime/core/context.h"
 #include "runtime/core/throttle.h"
 
@@ -24,29 +25,31 @@ struct ambi_event {
     uint64_t queued_at;             /* on a timing stream, by the host's clock */
     _Atomic uint64_t known_done_at; /* likewise; 0 until then */
     ambi_event *next;               /* in the stream's list, which is in order of time */
-    ambi_event *previous;           /* stale in the oldest */
+    ambi_event *previous;           /* not valid in the oldest */
 };
 
 struct stream {
-    ambi_context *context;
+    /* What every launch touches comes first. */
+    light_lock submit_lock; /* for the four fields below */
     backend_queue *queue;
-    uint64_t bit;        /* in usage.streams */
-    stream_span sharing; /* just this stream if that bit is the shared one, and otherwise empty */
+    uint64_t commands;
+    uint64_t commands_at_last_throttle;
+    bool time_is_open;          /* see stream_begin_launch() */
+    _Atomic uint64_t last_time; /* of its newest command */
+    uint64_t bit;               /* in usage.streams */
+    struct stream_trace *trace; /* NULL unless it is traced */
+
+    ambi_context *context;
+    stream_span sharing; /* just this stream if its bit is the shared one, and otherwise empty */
     uint32_t number;
     bool timing;
-    atomic_bool is_exposed;     /* the application has the queue, and may add work that the stream does not know of */
-    struct stream_trace *trace; /* NULL unless it is traced */
-    _Atomic(struct staging *) staging;
+    atomic_bool is_exposed; /* the application has the queue, and may add work that the stream does not know of */
+    _Atomic(struct pinned_memory *) pinned; /* made when a queue first borrows the stream */
+    struct staging_thread *staging_thread;  /* started by the first transfer that needs it, under pinned->lock */
 
-    _Atomic uint64_t last_time;        /* of its newest command */
     _Atomic uint64_t done_time;        /* all of its commands up to this time are done */
     _Atomic uint64_t finish_time;      /* the backend's finish() has returned for the commands up to this time */
     _Atomic uint64_t host_writes_time; /* until this time, it may still be writing to the user's host memory */
-
-    os_mutex submit_lock; /* for `queue` and the three fields below */
-    bool time_is_open;    /* see stream_begin_launch() */
-    uint64_t commands;
-    uint64_t commands_at_last_throttle;
 
     os_mutex event_lock; /* for the list of markers that are not known to be done; it holds a reference to each */
     _Atomic(ambi_event *) oldest; /* without the lock, it may be tested for NULL */
@@ -61,9 +64,9 @@ struct stream {
 
 extern const object_type event_type;
 
-/* ---- The context's streams: stream_set.c ---- */
+/* ---- The context's streams ---- */
 
-/* A spare stream, or a new one. `native` is NULL, or the application's queue that it is to be over. */
+/* Lends a spare stream, or a new one. `native` is NULL, or the application's own queue for it to use. */
 ambi_status stream_borrow(ambi_context *context, bool timing, void *native, stream **borrowed);
 void stream_give_back(stream *self);
 
@@ -94,63 +97,76 @@ static inline usage stream_take_new_time(stream *self) {
 }
 
 static inline usage stream_begin(stream *self) {
-    os_lock(&self->submit_lock);
+    light_lock_take(&self->submit_lock);
     self->time_is_open = false;
     return stream_take_new_time(self);
 }
 
 /* Launches in a row share one time: no marker or wait comes between them, so they are known to be done all at once.
- * Noting that time again writes nothing. */
-static inline usage stream_begin_launch(stream *self) {
-    os_lock(&self->submit_lock);
-    if (LIKELY(self->time_is_open)) return stream_so_far(self);
-    self->time_is_open = true;
-    return stream_take_new_time(self);
+ * That spares each an atomic addition, and the writes to usages. A trace needs a time for each. */
+static inline void stream_begin_launch(stream *self) {
+    light_lock_take(&self->submit_lock);
+    if (LIKELY(self->time_is_open)) return;
+    self->time_is_open = !self->trace;
+    stream_take_new_time(self);
 }
 
-ambi_status stream_end_and_throttle(stream *self) __attribute__((cold));
+void stream_note_new_use(const stream *self, usage_log *log);
+
+/* Notes the command that has been begun. No other stream has its time, so a log with that time has it already. */
+static inline void stream_note_use(const stream *self, usage_log *log) {
+    if (UNLIKELY(atomic_load(&log->time) != atomic_load(&self->last_time))) stream_note_new_use(self, log);
+}
+
+ambi_status stream_end_and_throttle(stream *self) COLD;
 
 static inline ambi_status stream_end(stream *self, ambi_status status) {
-    if (++self->commands - self->commands_at_last_throttle >= COMMANDS_PER_MARKER && status == AMBI_OK)
+    if (UNLIKELY(++self->commands - self->commands_at_last_throttle >= COMMANDS_PER_MARKER && status == AMBI_OK))
         return stream_end_and_throttle(self);
-    os_unlock(&self->submit_lock);
+    light_lock_release(&self->submit_lock);
     return status;
 }
 
-/* For a command that a release may queue, which must not wait for the device. The next command keeps the pace. */
+/* For a command that a release may queue, and that so must not wait for the device. The next command throttles. */
 static inline ambi_status stream_end_unthrottled(stream *self, ambi_status status) {
     self->commands++;
-    os_unlock(&self->submit_lock);
+    light_lock_release(&self->submit_lock);
     return status;
 }
 
 /* A new marker, with a reference for the caller. */
 ambi_status stream_add_marker(stream *self, ambi_event **event);
 
-/* A marker that nobody keeps, which never waits for the device. It starts the stream's work, and later shows its end.
+/* Adds a marker without ever waiting for the device. It flushes the stream's work, and later shows that this is done.
  */
 void stream_add_marker_unthrottled(stream *self);
+
+/* The earliest marker that covers the stream's commands up to `time`, with a reference for the caller; NULL if they are
+ * done. A stream whose last command is a marker never gets another here, as the application may be using its queue. */
+ambi_status stream_find_marker(stream *self, uint64_t time, ambi_event **event);
 
 /* An event that the host completes, with a reference for the caller. */
 ambi_status host_event_create(ambi_context *context, ambi_event **host_event);
 
-/* Holds back the stream's later commands, without blocking the host. */
+/* Both hold back the stream's later commands without blocking the host: until an event is done, or a usage is over. */
 ambi_status stream_wait_event(stream *self, ambi_event *event);
 ambi_status stream_follow(stream *self, usage earlier);
 
 /* ---- Progress ---- */
 
 ambi_status stream_flush(stream *self);
+ambi_status stream_wait_until(stream *self, uint64_t time);
 ambi_status stream_finish(stream *self); /* it also sweeps */
 
 /* After a signal it does without the submit lock where the backend allows, as the interrupted thread may hold that. */
 void stream_finish_at_exit(stream *self);
 
-/* For a call that may not return while the device can still touch its caller's memory. */
+/* For a call that must not return while the device can still touch its caller's memory. If the wait fails, the
+ * context is lost. */
 ambi_status stream_finish_or_lose(stream *self);
 
-/* The commands queued so far may write to the user's host memory. Whatever reads it early, for a later command, must
- * wait for them. */
+/* Notes that the commands queued so far may write to this range of the user's memory. Staging, and some drivers, read
+ * the source of a later write before its turn comes, and must first wait for them. */
 void stream_note_host_writes(stream *self, host_range range);
 host_range stream_host_writes(stream *self); /* empty once they are known to be done */
 ambi_status stream_await_host_writes(stream *self);
@@ -159,16 +175,30 @@ static inline bool stream_has_host_writes(const stream *self) {
     return atomic_load(&self->host_writes_time) > atomic_load(&self->done_time);
 }
 
-/* As far as is known; it asks no driver. */
-bool stream_is_idle(const stream *self);
+/* These two go by what is known, and ask no driver. */
+static inline bool stream_has_reached(const stream *self, uint64_t time) {
+    uint64_t done = atomic_load(&self->done_time);
+    return done >= time || done >= atomic_load(&self->last_time);
+}
+
+static inline bool stream_is_idle(const stream *self) {
+    return stream_has_reached(self, UINT64_MAX);
+}
+
+/* For a wait on a thread where a signal handler has called exit(). It can use no driver, but the work is usually known
+ * to be done. */
+bool stream_is_done_at_exit(const stream *self, uint64_t time);
 
 /* Learns what the markers show by now, without waiting. */
 ambi_status stream_poll(stream *self);
 
-/* Keeps a retired object until the stream has passed its usage's time, and then lists it for the next sweep. */
-void stream_hold(stream *self, object *retired);
+/* The same, but waits for the markers that were queued before the stream had so many commands. */
+ambi_status stream_catch_up(stream *self, uint64_t wait_before_position);
 
-/* Records what a blocking call has shown. */
+/* Hands the retired objects that it no longer uses to the next sweep. */
+void stream_release_held(stream *self);
+
+/* Records that the stream's commands up to this time are done. */
 void stream_advance(stream *self, uint64_t done_time);
 
 ambi_status event_wait(ambi_event *event);
@@ -180,7 +210,7 @@ stream *usage_first_pending(const ambi_context *context, usage use);
 
 ambi_status usage_wait(ambi_context *context, usage use);
 
-/* Marks the streams where the usage has no marker after it yet, and polls them. */
+/* Polls each stream of the usage, after adding a marker where none follows the usage yet. */
 ambi_status usage_poll(ambi_context *context, usage use);
 
 /* 0 for a stream that shares its bit. */

@@ -54,7 +54,6 @@ static ambi_status give_number(stream_set *streams, stream *self) {
 static void stream_destroy(stream *self) {
     if (self->queue) self->context->backend->queue_destroy(self->queue);
     stream_trace_destroy(self->trace);
-    os_mutex_destroy(&self->submit_lock);
     os_mutex_destroy(&self->event_lock);
     free(self);
 }
@@ -78,7 +77,6 @@ static ambi_status stream_add(ambi_context *context, bool timing, void *native, 
     self->context = context;
     self->timing = timing;
     self->adopted = native;
-    os_mutex_init(&self->submit_lock);
     os_mutex_init(&self->event_lock);
     ambi_status status = stream_open(self);
     if (status == AMBI_OK)
@@ -113,7 +111,7 @@ static void add_spare(stream *self, bool at_front) {
     os_unlock(&self->context->lock);
 }
 
-/* The first that is over `native`, or with NULL the first of all. */
+/* Takes the first spare that uses the queue `native`, or with NULL the first of all. */
 static stream *take_spare(ambi_context *context, spare_streams *spares, const void *native) {
     os_lock(&context->lock);
     stream *before = NULL, *taken = spares->first;
@@ -127,27 +125,27 @@ static stream *take_spare(ambi_context *context, spare_streams *spares, const vo
     return taken;
 }
 
-/* Puts an idle stream over another queue of the application's, and lets go of the one that it had. */
-static ambi_status readopt(stream *self, void *native, bool *is_done) {
+/* If the stream is still idle, makes it use another of the application's queues, and releases the one that it had. */
+static ambi_status adopt_instead(stream *self, void *native, bool *is_done) {
     ambi_context *context = self->context;
     backend_queue *other;
     TRY(BACKEND(context, queue_adopt, context->driver, native, &other));
-    os_lock(&self->submit_lock);
+    light_lock_take(&self->submit_lock);
     *is_done = stream_is_idle(self);
     backend_queue *unwanted = *is_done ? self->queue : other;
     if (*is_done) {
         self->queue = other;
         self->adopted = native;
     }
-    os_unlock(&self->submit_lock);
+    light_lock_release(&self->submit_lock);
     context->backend->queue_destroy(unwanted);
     return AMBI_OK;
 }
 
-static ambi_status try_spare(stream *spare, void *native, bool may_be_busy, bool *will_do) {
+static ambi_status try_spare(stream *spare, void *native, bool may_be_busy, bool *is_usable) {
     TRY(stream_poll(spare));
-    if (native) return stream_is_idle(spare) ? readopt(spare, native, will_do) : AMBI_OK;
-    *will_do = may_be_busy || stream_is_idle(spare);
+    if (native) return stream_is_idle(spare) ? adopt_instead(spare, native, is_usable) : AMBI_OK;
+    *is_usable = may_be_busy || stream_is_idle(spare);
     return AMBI_OK;
 }
 
@@ -158,9 +156,9 @@ ambi_status stream_borrow(ambi_context *context, bool timing, void *native, stre
     size_t tries = smaller(atomic_load(&spares->count), MAX_BUSY_SPARE_STREAMS + 1);
     stream *spare;
     for (size_t i = 0; i < tries && (spare = take_spare(context, spares, NULL)); i++) {
-        bool will_do = false;
-        ambi_status status = try_spare(spare, native, i == MAX_BUSY_SPARE_STREAMS, &will_do);
-        if (will_do) {
+        bool is_usable = false;
+        ambi_status status = try_spare(spare, native, i == MAX_BUSY_SPARE_STREAMS, &is_usable);
+        if (is_usable) {
             *borrowed = spare;
             return AMBI_OK;
         }
@@ -175,5 +173,7 @@ void stream_give_back(stream *self) {
     bool has_a_list = self->adopted && self->context->backend->id == AMBI_BACKEND_LEVEL_ZERO;
     if ((has_a_list || !stream_is_idle(self)) && context_check(self->context) == AMBI_OK)
         stream_add_marker_unthrottled(self);
-    add_spare(self, !self->adopted && stream_own_bit(self)); /* the pool serves a stream with a bit of its own better */
+    add_spare(self,
+              !self->adopted &&
+                  stream_own_bit(self)); /* such streams are lent first, since the pool reuses their memory sooner */
 }

@@ -1,6 +1,6 @@
-/* A stream that nobody waits for is marked this often. The host then waits for the markers that are more than this far
- * behind, so it may be two more intervals ahead. Without them, retired objects and the driver's own queue would grow
- * without bound. A marker costs NVIDIA's driver ten launches. */
+/* A stream that nobody waits for gets a marker every COMMANDS_PER_MARKER commands. The host then waits for the markers
+ * that are more than MAX_COMMANDS_AHEAD behind, so it is at most two more intervals ahead. Otherwise retired objects
+ * and the driver's own queue would grow without bound. The interval is long because a marker costs several launches. */
 #ifndef AMBI_RUNTIME_CORE_THROTTLE_H
 #define AMBI_RUNTIME_CORE_THROTTLE_H
 

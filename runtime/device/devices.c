@@ -3,8 +3,9 @@
 #include "base/log.h"
 #include "base/os.h"
 #include "base/settings.h"
+#include "base/text.h"
 #include "runtime/api/process.h"
-#include "runtime/core/object.h"
+#include "runtime/api/require.h"
 
 #include <stdio.h>
 #include <stdlib.h>

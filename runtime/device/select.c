@@ -1,8 +1,8 @@
 /* Chooses a device from a descriptor or AMBI_DEVICE. */
 #include "base/os.h"
-#include "base/settings.h"
+#include "base/text.h"
 #include "runtime/api/descriptor.h"
-#include "runtime/core/object.h"
+#include "runtime/api/require.h"
 #include "runtime/device/devices.h"
 
 #include <stdlib.h>

@@ -24,7 +24,7 @@ static void compiled_expression_destroy(object *base) {
     os_mutex_destroy(&self->lock);
 }
 
-static const object_type compiled_expression_type = {"formula", sizeof(compiled_expression),
+static const object_type compiled_expression_type = {"expression", sizeof(compiled_expression),
                                                      compiled_expression_destroy, NULL};
 
 static expression_operand describe(const ambi_operand *given) {
@@ -105,32 +105,20 @@ ambi_status compiled_expression_kernels(compiled_expression *self, expression_fo
     return status;
 }
 
-/* ---- The cache ---- */
+/* ---- Finding ---- */
 
-struct compiled_expression_cache {
-    os_mutex lock; /* held while parsing, but never while building */
-    size_t count;
-    compiled_expression *items[EXPRESSIONS_KEPT]; /* the last one used comes first */
-};
+typedef struct {
+    const char *text;
+    const ambi_operand *operands;
+    uint32_t count;
+} expression_key;
 
-ambi_status compiled_expression_cache_create(compiled_expression_cache **cache) {
-    *cache = calloc(1, sizeof **cache);
-    if (!*cache) return fail_host_memory();
-    os_mutex_init(&(*cache)->lock);
-    return AMBI_OK;
-}
-
-void compiled_expression_cache_destroy(compiled_expression_cache *cache) {
-    if (!cache) return;
-    for (size_t i = 0; i < cache->count; i++) object_release(&cache->items[i]->base);
-    os_mutex_destroy(&cache->lock);
-    free(cache);
-}
-
-static bool matches(const compiled_expression *self, const char *text, const ambi_operand *operands, uint32_t count) {
-    if (self->operand_count != count || strcmp(self->text, text) != 0) return false;
-    for (uint32_t i = 0; i < count; i++) {
-        expression_operand given = describe(&operands[i]), kept = self->operands[i];
+static bool matches(const object *item, const void *wanted) {
+    const compiled_expression *self = (const compiled_expression *)item;
+    const expression_key *key = wanted;
+    if (self->operand_count != key->count || strcmp(self->text, key->text) != 0) return false;
+    for (uint32_t i = 0; i < key->count; i++) {
+        expression_operand given = describe(&key->operands[i]), kept = self->operands[i];
         if (given.type != kept.type || given.is_array != kept.is_array || given.is_const != kept.is_const ||
             strcmp(given.name, kept.name) != 0)
             return false;
@@ -138,46 +126,18 @@ static bool matches(const compiled_expression *self, const char *text, const amb
     return true;
 }
 
-/* As the last item, in place of the one that has gone unused for longest if there is no room. */
-static ambi_status add(ambi_context *context, const char *text, const ambi_operand *operands, uint32_t count) {
+ambi_status compiled_expression_find(ambi_context *context, const char *text, const ambi_operand *operands,
+                                     uint32_t operand_count, compiled_expression **found) {
+    expression_key key = {text, operands, operand_count};
+    *found = object_cache_find(&context->expressions, matches, &key);
+    if (*found) return AMBI_OK;
     compiled_expression *added = object_create(&compiled_expression_type, context);
     if (!added) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     os_mutex_init(&added->lock);
-    ambi_status status = compiled_expression_open(added, text, operands, count);
-    if (status != AMBI_OK) {
+    ambi_status status = compiled_expression_open(added, text, operands, operand_count);
+    if (status == AMBI_OK)
+        *found = object_cache_add(&context->expressions, matches, &key, &added->base);
+    else
         object_release(&added->base);
-        return status;
-    }
-    compiled_expression_cache *cache = context->expressions;
-    if (cache->count == EXPRESSIONS_KEPT) object_release(&cache->items[--cache->count]->base);
-    cache->items[cache->count++] = added;
-    return AMBI_OK;
-}
-
-static ambi_status bring_to_front(ambi_context *context, const char *text, const ambi_operand *operands,
-                                  uint32_t count) {
-    compiled_expression_cache *cache = context->expressions;
-    size_t place = 0;
-    while (place < cache->count && !matches(cache->items[place], text, operands, count)) place++;
-    if (place == cache->count) {
-        TRY(add(context, text, operands, count));
-        place = cache->count - 1;
-    }
-    compiled_expression *wanted = cache->items[place];
-    memmove(cache->items + 1, cache->items, place * sizeof *cache->items);
-    cache->items[0] = wanted;
-    return AMBI_OK;
-}
-
-ambi_status compiled_expression_find(ambi_context *context, const char *text, const ambi_operand *operands,
-                                     uint32_t operand_count, compiled_expression **found) {
-    compiled_expression_cache *cache = context->expressions;
-    os_lock(&cache->lock);
-    ambi_status status = bring_to_front(context, text, operands, operand_count);
-    if (status == AMBI_OK) {
-        *found = cache->items[0];
-        object_retain(&(*found)->base);
-    }
-    os_unlock(&cache->lock);
     return status;
 }

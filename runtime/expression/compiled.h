@@ -1,4 +1,4 @@
-/* A formula is an expression's text, parsed for one list of operands, and the kernels that calls have needed for it.
+/* An expression's text, parsed for one list of operands, and the kernels that calls have needed for it.
  * A context keeps those that were used last. They hold no handle, and so do not keep it alive. */
 #ifndef AMBI_RUNTIME_EXPRESSION_COMPILED_H
 #define AMBI_RUNTIME_EXPRESSION_COMPILED_H
@@ -7,8 +7,6 @@
 #include "spirv/expression/expression.h"
 
 #include <ambi/expression.h>
-
-enum { EXPRESSIONS_KEPT = 128 };
 
 typedef enum {
     FORM_NARROW,    /* an element for each work-item, which fills the device soonest */
@@ -35,16 +33,11 @@ typedef struct {
     expression_kernels forms[FORMS];
 } compiled_expression;
 
-typedef struct compiled_expression_cache compiled_expression_cache;
-
-ambi_status compiled_expression_cache_create(compiled_expression_cache **cache);
-void compiled_expression_cache_destroy(compiled_expression_cache *cache);
-
 /* The operands have passed operands_check_list(). The caller gets a reference. */
 ambi_status compiled_expression_find(ambi_context *context, const char *text, const ambi_operand *operands,
                                      uint32_t operand_count, compiled_expression **found);
 
-/* Builds them if this is their first use. They last as long as the formula. */
+/* Builds them if this is their first use. They last as long as the expression. */
 ambi_status compiled_expression_kernels(compiled_expression *self, expression_form form,
                                         const expression_kernels **kernels);
 

@@ -1,6 +1,6 @@
 /* ambi_evaluate(): brings the operands to the device, chooses a form of the kernel and its range, and launches it. */
 #include "runtime/expression/operands.h"
-#include "runtime/memory/buffer.h"
+#include "runtime/kernel/arguments.h"
 #include "runtime/transfer/transfer.h"
 
 enum {
@@ -27,7 +27,7 @@ typedef struct {
     ambi_buffer *copies[EXPRESSION_MAX_OPERANDS]; /* of host arrays; these and `partials` have no handle */
     ambi_buffer *partials;
     ambi_arg args[EXPRESSION_MAX_OPERANDS + EXTRA_ARGS];
-    uint32_t arg_count; /* for the operands */
+    uint32_t arg_count; /* of those that stand for operands */
     bool is_aligned;
 } evaluation;
 
@@ -59,7 +59,7 @@ static ambi_status add_arg(evaluation *self, uint32_t index) {
     ambi_buffer *buffer = operand_is_host_array(operand) ? self->copies[index] : (ambi_buffer *)operand->as.pointer;
     *arg = ambi_arg_buffer(buffer);
     if (self->compiled->summary->uses[index].by_element)
-        self->is_aligned &= buffer_start(buffer) % (element * EXPRESSION_MAX_LANES) == 0;
+        self->is_aligned &= buffer->start % (element * EXPRESSION_MAX_LANES) == 0;
     return AMBI_OK;
 }
 
@@ -77,11 +77,12 @@ static ambi_status copy_results_to_host(const evaluation *self) {
 static ambi_status launch(evaluation *self, ambi_kernel *kernel, size_t groups, size_t group_size, size_t count) {
     self->args[self->arg_count] = ambi_arg_int(count, sizeof(uint64_t));
     ambi_range range = ambi_range_grouped(ambi_range_1d(groups * group_size), group_size, 1, 1);
-    return kernel_launch(self->queue, kernel, &range, self->args);
+    return queue_launch(self->queue, kernel, &range, self->args);
 }
 
 static ambi_status run_without_results(evaluation *self) {
-    if (self->count == 0 && !atomic_load(&self->queue->open_graph)) return AMBI_OK; /* a graph numbers it even so */
+    if (self->count == 0 && !atomic_load(&self->queue->open_graph))
+        return AMBI_OK; /* a graph counts even an empty launch */
     const expression_kernels *kernels;
     bool is_cpu = self->queue->base.context->device->info.type == AMBI_DEVICE_CPU;
     bool is_wide = self->is_aligned && self->count >= (is_cpu ? LEAST_WIDE_ON_CPU : LEAST_WIDE_ON_GPU) &&

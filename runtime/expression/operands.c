@@ -29,17 +29,17 @@ static ambi_status check_buffer(const ambi_context *context, const ambi_operand 
     if (size > buffer->size)
         return WRONG("`%s` needs %zu elements of %s, but its buffer of %zu bytes holds %zu", operand->name,
                      size / element, type, buffer->size, buffer->size / element);
-    if (buffer_start(buffer) % element != 0)
+    if (buffer->start % element != 0)
         return WRONG("`%s` must be aligned to %zu bytes for %s, but its buffer starts %zu past that", operand->name,
-                     element, type, (size_t)(buffer_start(buffer) % element));
+                     element, type, (size_t)(buffer->start % element));
     return AMBI_OK;
 }
 
-static ambi_status check_array(const compiled_expression *use, const ambi_operand *operand, uint64_t elements,
+static ambi_status check_array(const compiled_expression *compiled, const ambi_operand *operand, uint64_t elements,
                                size_t *size) {
     if (__builtin_mul_overflow(elements, operand_element_size(operand), size) || *size > PTRDIFF_MAX)
         return WRONG("`%s` cannot have %llu elements", operand->name, (unsigned long long)elements);
-    if (operand->kind == AMBI_OPERAND_BUFFER) return check_buffer(use->base.context, operand, *size);
+    if (operand->kind == AMBI_OPERAND_BUFFER) return check_buffer(compiled->base.context, operand, *size);
     return operand->as.pointer || *size == 0 ? AMBI_OK : WRONG("`%s` is a NULL pointer", operand->name);
 }
 
@@ -55,11 +55,11 @@ static overlap overlap_of_operands(const ambi_operand *a, size_t a_size, const a
 }
 
 /* An output may be an input under another name: each work-item then reads its elements before it writes them. */
-static ambi_status check_pair(const compiled_expression *use, const ambi_operand *operands, const size_t *sizes,
+static ambi_status check_pair(const compiled_expression *compiled, const ambi_operand *operands, const size_t *sizes,
                               uint32_t output, uint32_t other) {
     overlap found = overlap_of_operands(&operands[output], sizes[output], &operands[other], sizes[other]);
     if (found == OVERLAP_NONE) return AMBI_OK;
-    const expression_use *uses = use->summary->uses;
+    const expression_use *uses = compiled->summary->uses;
     if (found == OVERLAP_EXACT && !uses[other].is_written && !uses[output].entries && !uses[other].entries)
         return AMBI_OK;
     return WRONG("`%s` is assigned to and overlaps `%s`, so the result would depend on the order of work-items; use "
@@ -67,30 +67,31 @@ static ambi_status check_pair(const compiled_expression *use, const ambi_operand
                  operands[output].name, operands[other].name);
 }
 
-static ambi_status check_overlaps(const compiled_expression *use, const ambi_operand *operands, const size_t *sizes,
-                                  uint32_t output) {
-    for (uint32_t other = 0; other < use->operand_count; other++) {
-        if (other != output && sizes[other]) TRY(check_pair(use, operands, sizes, output, other));
+static ambi_status check_overlaps(const compiled_expression *compiled, const ambi_operand *operands,
+                                  const size_t *sizes, uint32_t output) {
+    for (uint32_t other = 0; other < compiled->operand_count; other++) {
+        if (other != output && sizes[other]) TRY(check_pair(compiled, operands, sizes, output, other));
     }
     return AMBI_OK;
 }
 
-static ambi_status blame(const compiled_expression *use, uint32_t operand) {
-    error_point_at(use->text, use->summary->uses[operand].position);
+static ambi_status fail_at_operand(const compiled_expression *compiled, uint32_t operand) {
+    error_point_at(compiled->text, compiled->summary->uses[operand].position);
     return AMBI_ERROR_INVALID_ARGUMENT;
 }
 
-ambi_status operands_check_arrays(const compiled_expression *use, const ambi_operand *operands, size_t count,
+ambi_status operands_check_arrays(const compiled_expression *compiled, const ambi_operand *operands, size_t count,
                                   size_t *sizes) {
-    const expression_use *uses = use->summary->uses;
-    for (uint32_t i = 0; i < use->operand_count; i++) {
+    const expression_use *uses = compiled->summary->uses;
+    for (uint32_t i = 0; i < compiled->operand_count; i++) {
         sizes[i] = 0;
         if (!uses[i].is_used || operands[i].kind == AMBI_OPERAND_SCALAR) continue;
         uint64_t elements = uses[i].by_element && count > uses[i].entries ? count : uses[i].entries;
-        if (check_array(use, &operands[i], elements, &sizes[i]) != AMBI_OK) return blame(use, i);
+        if (check_array(compiled, &operands[i], elements, &sizes[i]) != AMBI_OK) return fail_at_operand(compiled, i);
     }
-    for (uint32_t i = 0; i < use->operand_count; i++) {
-        if (uses[i].is_written && sizes[i] && check_overlaps(use, operands, sizes, i) != AMBI_OK) return blame(use, i);
+    for (uint32_t i = 0; i < compiled->operand_count; i++) {
+        if (uses[i].is_written && sizes[i] && check_overlaps(compiled, operands, sizes, i) != AMBI_OK)
+            return fail_at_operand(compiled, i);
     }
     return AMBI_OK;
 }

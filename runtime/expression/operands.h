@@ -7,7 +7,7 @@
 ambi_status operands_check_list(const ambi_operand *operands, size_t operand_count);
 
 /* Also gives the bytes that the call touches at the start of each array; 0 for anything else. */
-ambi_status operands_check_arrays(const compiled_expression *use, const ambi_operand *operands, size_t count,
+ambi_status operands_check_arrays(const compiled_expression *compiled, const ambi_operand *operands, size_t count,
                                   size_t *sizes);
 
 static inline bool operand_is_host_array(const ambi_operand *operand) {

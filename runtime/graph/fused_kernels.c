@@ -1,83 +1,29 @@
-#include "runtime/graph/fused_kernels.h"
-
-#include "base/settings.h"
+/* A context's fused kernels, by recipe. Each is the kernel of an ordinary module, and so goes through the disk cache.
+ */
+#include "runtime/graph/fusion.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { CAPACITY = 256 };
-
-typedef struct entry {
-    struct entry *next;
+typedef struct {
+    object base;
     ambi_kernel *kernel; /* NULL if the driver refused it, which it would do again */
+    void *key;
     size_t key_size;
-    unsigned char key[];
-} entry;
+} fused_kernel;
 
-struct fusion_cache {
-    os_mutex lock;  /* not held while a kernel is built or released */
-    entry *entries; /* the most recently used first */
-};
-
-ambi_status fusion_cache_create(fusion_cache **created) {
-    bool is_on;
-    TRY(setting_read_switch("AMBI_FUSION", &is_on));
-    if (!is_on) return AMBI_OK;
-    *created = calloc(1, sizeof **created);
-    if (!*created) return fail_host_memory();
-    os_mutex_init(&(*created)->lock);
-    return AMBI_OK;
+static void fused_kernel_destroy(object *base) {
+    fused_kernel *self = (fused_kernel *)base;
+    object_release((object *)self->kernel);
+    free(self->key);
 }
 
-static void drop_entries(entry *first) {
-    for (entry *next; first; first = next) {
-        next = first->next;
-        object_release((object *)first->kernel);
-        free(first);
-    }
-}
+static const object_type fused_kernel_type = {"fused kernel", sizeof(fused_kernel), fused_kernel_destroy, NULL};
 
-void fusion_cache_destroy(fusion_cache *self) {
-    if (!self) return;
-    drop_entries(self->entries);
-    os_mutex_destroy(&self->lock);
-    free(self);
-}
-
-static bool find(fusion_cache *self, const spirv_plan *plan, ambi_kernel **kernel) {
-    os_lock(&self->lock);
-    entry **link = &self->entries;
-    while (*link && ((*link)->key_size != plan->key_size || memcmp((*link)->key, plan->key, plan->key_size) != 0))
-        link = &(*link)->next;
-    entry *found = *link;
-    if (found) {
-        *link = found->next;
-        found->next = self->entries;
-        self->entries = found;
-        *kernel = found->kernel;
-        if (*kernel) object_retain(&(*kernel)->base);
-    }
-    os_unlock(&self->lock);
-    return found;
-}
-
-/* If memory is short, it is just not remembered. */
-static void remember(fusion_cache *self, const spirv_plan *plan, ambi_kernel *kernel) {
-    entry *added = malloc(sizeof *added + plan->key_size);
-    if (!added) return;
-    added->kernel = kernel;
-    added->key_size = plan->key_size;
-    memcpy(added->key, plan->key, plan->key_size);
-    if (kernel) object_retain(&kernel->base);
-
-    os_lock(&self->lock);
-    added->next = self->entries;
-    entry *last = self->entries = added;
-    for (int count = 1; count < CAPACITY && last->next; count++) last = last->next;
-    entry *excess = last->next;
-    last->next = NULL;
-    os_unlock(&self->lock);
-    drop_entries(excess);
+static bool matches(const object *item, const void *key) {
+    const fused_kernel *self = (const fused_kernel *)item;
+    const spirv_plan *plan = key;
+    return self->key_size == plan->key_size && memcmp(self->key, plan->key, plan->key_size) == 0;
 }
 
 static ambi_status build(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel) {
@@ -95,11 +41,26 @@ static ambi_status build(ambi_context *context, const spirv_plan *plan, const ch
     return AMBI_OK;
 }
 
-ambi_status fusion_cache_get(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel) {
-    *kernel = NULL;
-    if (find(context->fusions, plan, kernel))
-        return *kernel ? AMBI_OK : fail(AMBI_ERROR_BUILD_FAILED, "its build has failed before");
-    ambi_status status = build(context, plan, title, kernel);
-    if (status == AMBI_OK || status == AMBI_ERROR_BUILD_FAILED) remember(context->fusions, plan, *kernel);
+static ambi_status add(ambi_context *context, const spirv_plan *plan, const char *title, fused_kernel **added) {
+    fused_kernel *self = object_create(&fused_kernel_type, context);
+    if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    self->key = malloc(plan->key_size);
+    ambi_status status = self->key ? build(context, plan, title, &self->kernel) : fail_host_memory();
+    if (!self->key || (status != AMBI_OK && status != AMBI_ERROR_BUILD_FAILED)) {
+        object_release(&self->base);
+        return status;
+    }
+    self->key_size = plan->key_size;
+    memcpy(self->key, plan->key, plan->key_size);
+    *added = object_cache_add(&context->fused_kernels, matches, plan, &self->base);
     return status;
+}
+
+ambi_status fused_kernel_get(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel) {
+    fused_kernel *found = object_cache_find(&context->fused_kernels, matches, plan);
+    ambi_status status = found ? AMBI_OK : add(context, plan, title, &found);
+    *kernel = found ? found->kernel : NULL;
+    if (*kernel) object_retain(&(*kernel)->base);
+    object_release((object *)found);
+    return status == AMBI_OK && !*kernel ? fail(AMBI_ERROR_BUILD_FAILED, "its build has failed before") : status;
 }

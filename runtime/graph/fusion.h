@@ -11,7 +11,7 @@ typedef struct fused_launch {
     command work;
     size_t span;           /* the commands that it stands for */
     ambi_arg *args;        /* borrowed from those commands */
-    spirv_source *sources; /* of all but the last */
+    spirv_source *sources; /* where each argument but the last comes from */
     own_bindings own;
 } fused_launch;
 
@@ -23,10 +23,39 @@ static inline size_t step_span(const graph_command *self) {
     return self->fused ? self->fused->span : 1;
 }
 
+/* The commands that a replay issues. */
+#define FOR_EACH_STEP(step, graph)                                                                                     \
+    for (const graph_command *(step) = (graph)->commands; (step) < (graph)->commands + (graph)->count;                 \
+         (step) += step_span(step))
+
 /* After an argument has been set. The graph must not be replayed before fusion_update(). */
 void fusion_note_update(graph_command *changed, size_t index);
 
-/* Sees to the commands that are new or have changed. */
+/* Fuses the commands that are new or have changed, or parts them again. */
 void fusion_update(graph_command *commands, size_t count);
+
+/* ---- Between the files of this folder ---- */
+
+static inline ambi_kernel *kernel_of(const graph_command *self) {
+    return self->work.launch.kernel;
+}
+
+static inline const launch_grid *grid_of(const graph_command *self) {
+    return &self->work.launch.grid;
+}
+
+/* describe.c. `args` has room for the arguments of all the launches. */
+ambi_status fusion_find_summary(const ambi_kernel *kernel, const spirv_summary **summary);
+ambi_status fusion_describe_launches(const graph_command *commands, size_t count, spirv_launch *launches,
+                                     spirv_bound_arg *args);
+spirv_sequence fusion_describe_range(const graph_command *first);
+
+/* fused_launch.c. The first sets members->fused, which after a failure is only fit to be dropped. */
+ambi_status fused_launch_install(const spirv_plan *plan, graph_command *members);
+void fused_launch_gather_args(fused_launch *self, const graph_command *members);
+void fused_launches_drop(graph_command *commands, size_t count);
+
+/* fused_kernels.c. Finds or builds the plan's kernel, and gives a reference to it. `title` is as in module_label. */
+ambi_status fused_kernel_get(ambi_context *context, const spirv_plan *plan, const char *title, ambi_kernel **kernel);
 
 #endif

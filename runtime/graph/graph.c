@@ -1,148 +1,21 @@
-/* A graph is a list of commands, some of them fused. A backend with recordings replays one of those. */
-#include "runtime/graph/graph.h"
+/* The public calls on graphs. A replay issues the graph's steps: its commands, with fused launches in place of some. */
 
 #include "runtime/api/descriptor.h"
-#include "runtime/graph/fusion.h"
+#include "runtime/graph/recordings.h"
 #include "runtime/transfer/wrap.h"
 
 #include <stdlib.h>
-
-/* A recording cannot be queued again while it runs, so replays take turns among a few. */
-enum { RECORDINGS = 4 };
-
-/* About what drivers keep for these. */
-enum { BYTES_OF_A_RECORDING = 1 << 20, BYTES_OF_A_STEP = 2 << 10 };
-
-typedef struct {
-    object base;
-    backend_queue *handle;
-    size_t steps;
-} recording;
-
-struct ambi_graph {
-    object base;
-    os_mutex lock; /* for everything below, once the graph is the user's */
-    graph_command *commands;
-    size_t count;
-    size_t capacity;
-    size_t launches;       /* as the user counts them */
-    size_t *launch_starts; /* the index of each one's first command; with room for `capacity` */
-    bool writes_host;
-    bool fuses;
-    bool has_changes; /* that fusion has not seen */
-    recording *recordings[RECORDINGS];
-    unsigned turn;
-};
-
-/* The commands that a replay issues. */
-#define FOR_EACH_STEP(step, graph)                                                                                     \
-    for (const graph_command *(step) = (graph)->commands; (step) < (graph)->commands + (graph)->count;                 \
-         (step) += step_span(step))
-
-/* ---- Commands ---- */
-
-static ambi_status graph_grow(ambi_graph *self) {
-    size_t capacity = self->capacity ? 2 * self->capacity : 16;
-    graph_command *commands = realloc(self->commands, capacity * sizeof *commands);
-    if (!commands) return fail_host_memory();
-    self->commands = commands;
-    size_t *launch_starts = realloc(self->launch_starts, capacity * sizeof *launch_starts);
-    if (!launch_starts) return fail_host_memory();
-    self->launch_starts = launch_starts;
-    self->capacity = capacity;
-    return AMBI_OK;
-}
-
-static ambi_status graph_add(ambi_graph *self, const command *work) {
-    if (self->count == self->capacity) TRY(graph_grow(self));
-    graph_command *added = &self->commands[self->count];
-    ambi_status status = graph_command_init(added, work);
-    if (status != AMBI_OK) {
-        graph_command_drop_arguments(added);
-        graph_command_clear(added);
-        return status;
-    }
-    if (work->kind == COMMAND_LAUNCH) {
-        bool continues = work->launch.kernel->role == KERNEL_ENDS_EXPRESSION && self->launches > 0;
-        if (!continues) self->launch_starts[self->launches++] = self->count;
-        added->number = self->launches - 1;
-    }
-    self->count++;
-    self->writes_host |= command_writes_host(work);
-    return AMBI_OK;
-}
-
-ambi_status queue_submit(ambi_queue *queue, const command *work) {
-    if (!atomic_load(&queue->open_graph)) return command_run(queue->stream, work);
-    os_lock(&queue->graph_lock);
-    ambi_graph *graph = atomic_load(&queue->open_graph);
-    ambi_status status = graph ? graph_add(graph, work) : command_run(queue->stream, work);
-    os_unlock(&queue->graph_lock);
-    return status;
-}
 
 static ambi_status issue_steps(const ambi_graph *self, stream *runner) {
     FOR_EACH_STEP(step, self) TRY(command_issue(step_work(step), runner));
     return AMBI_OK;
 }
 
-/* Not after each update: several may belong together, and the kernel for a state in between would be built in vain. */
+/* Fusion is put off until a replay, since a kernel for the state between two updates would be built in vain. */
 static void update_fusion(ambi_graph *self) {
     if (self->has_changes) fusion_update(self->commands, self->count);
     self->has_changes = false;
 }
-
-/* ---- Recordings ---- */
-
-static void recording_destroy(object *base) {
-    recording *self = (recording *)base;
-    if (self->handle) base->context->backend->queue_destroy(self->handle);
-}
-
-static size_t recording_on_last_release(object *base) {
-    return BYTES_OF_A_RECORDING + ((recording *)base)->steps * BYTES_OF_A_STEP;
-}
-
-static const object_type recording_type = {"recording", sizeof(recording), recording_destroy,
-                                           recording_on_last_release};
-
-static ambi_status recording_fill(recording *self, const ambi_graph *graph) {
-    ambi_context *context = graph->base.context;
-    backend_queue *handle;
-    TRY(BACKEND(context, recording_create, context->driver, &handle));
-    self->handle = handle;
-    self->steps = graph->count;
-    FOR_EACH_STEP(step, graph) TRY(command_record(step_work(step), context, handle));
-    return BACKEND(context, recording_close, handle);
-}
-
-static bool is_idle(recording *self) {
-    return self && !usage_pending(self->base.context, usage_read(&self->base.usage)).streams;
-}
-
-static ambi_status find_idle_recording(ambi_graph *self, recording **found) {
-    if (!is_idle(self->recordings[self->turn])) self->turn = (self->turn + 1) % RECORDINGS;
-    *found = self->recordings[self->turn];
-    if (*found) return usage_wait(self->base.context, usage_read(&(*found)->base.usage));
-
-    *found = object_create(&recording_type, self->base.context);
-    if (!*found) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    ambi_status status = recording_fill(*found, self);
-    if (status == AMBI_OK)
-        self->recordings[self->turn] = *found;
-    else
-        object_release(&(*found)->base);
-    return status;
-}
-
-static void drop_recordings(ambi_graph *self) {
-    for (int i = 0; i < RECORDINGS; i++) {
-        object_release((object *)self->recordings[i]);
-        self->recordings[i] = NULL;
-    }
-}
-
-/* ---- Graphs ---- */
 
 static void graph_destroy(object *base) {
     ambi_graph *self = (ambi_graph *)base;
@@ -155,7 +28,7 @@ static void graph_destroy(object *base) {
 
 static size_t graph_on_last_release(object *base) {
     ambi_graph *self = (ambi_graph *)base;
-    drop_recordings(self);
+    recordings_drop(self);
     size_t bytes = self->capacity * sizeof *self->commands;
     const ambi_module *counted = NULL;
     for (graph_command *each = self->commands; each < self->commands + self->count; each++) {
@@ -192,7 +65,7 @@ ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_
     ambi_graph *self = atomic_exchange(&queue->open_graph, NULL);
     os_unlock(&queue->graph_lock);
     if (!self) return fail(AMBI_ERROR_INVALID_ARGUMENT, "the queue is not recording; call ambi_graph_begin() first");
-    self->fuses = self->has_changes = self->base.context->fusions && !(wanted.flags & AMBI_GRAPH_NO_FUSION);
+    self->fuses = self->has_changes = self->base.context->fuses && !(wanted.flags & AMBI_GRAPH_NO_FUSION);
     update_fusion(self);
     *graph = object_publish(&self->base, AMBI_OK);
     return AMBI_OK;
@@ -204,7 +77,7 @@ static ambi_status replay(ambi_graph *self, stream *runner) {
     update_fusion(self);
     recording *recorded = NULL;
     /* A recording has no times for its single commands. */
-    if (context->backend->replay && !runner->trace) TRY(find_idle_recording(self, &recorded));
+    if (context->backend->replay && !runner->trace) TRY(recordings_find_idle(self, &recorded));
     size_t steps = 0;
     FOR_EACH_STEP(step, self) {
         TRY(command_order(step_work(step), runner));
@@ -216,7 +89,7 @@ static ambi_status replay(ambi_graph *self, stream *runner) {
     usage_note(&self->base.usage, use);
     if (recorded) usage_note(&recorded->base.usage, use);
     FOR_EACH_STEP(step, self) {
-        command_note_usage(step_work(step), use);
+        if (recorded) command_note_usage(step_work(step), runner);
         if (step->fused) usage_note(&step->fused->base.usage, use);
     }
     if (recorded && self->writes_host) stream_note_host_writes(runner, ALL_HOST_MEMORY);
@@ -227,7 +100,7 @@ static ambi_status replay(ambi_graph *self, stream *runner) {
     return context_check(context);
 }
 
-/* It looks at the commands themselves, so that fusion does not decide what is refused. */
+/* The checks go by the commands and not by the steps, so that fusion has no effect on what is refused. */
 static ambi_status replay_with_access_checks(ambi_graph *self, ambi_queue *queue) {
     for (size_t i = 0; i < self->count; i++) TRY(command_check_access(&self->commands[i].work));
     TRY(replay(self, queue->stream));
@@ -259,7 +132,7 @@ static ambi_status set_arg(ambi_graph *self, size_t launch, size_t index, const 
     graph_command *target;
     TRY(find_launch(self, launch, &target));
     TRY(graph_command_set_arg(target, index, arg));
-    drop_recordings(self);
+    recordings_drop(self);
     if (self->fuses) fusion_note_update(target, index);
     self->has_changes = self->fuses;
     return AMBI_OK;

@@ -1,7 +1,8 @@
-/* Checks a launch's arguments against the kernel's signature. Drivers accept several mistakes, and compute nonsense. */
-#include "runtime/kernel/kernel.h"
-#include "runtime/memory/buffer.h"
+#include "runtime/kernel/arguments.h"
+
 #include "runtime/memory/image.h"
+
+#include <stdlib.h>
 
 #define WRONG(...) fail(AMBI_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
@@ -40,7 +41,7 @@ static ambi_status check_buffer(const ambi_kernel *kernel, const spirv_arg *want
     if (!buffer) return AMBI_OK;
     TRY(handle_check_in(kernel->base.context, buffer, &buffer_type));
     bool in_place = !buffer->root->storage.block;
-    size_t start = buffer_start(buffer);
+    size_t start = buffer->start;
     if (start && wanted->alignment && start % wanted->alignment != 0)
         return WRONG("must be aligned to %zu bytes, but the %s starts %zu past that", wanted->alignment,
                      in_place ? "wrapped memory" : "view", start % wanted->alignment);
@@ -88,16 +89,42 @@ ambi_status arguments_check_local_memory(const ambi_kernel *kernel, const ambi_a
                  total, (unsigned long long)kernel->rules.facts->local_memory_size);
 }
 
-ambi_status arguments_check(const ambi_kernel *kernel, const ambi_arg *args, size_t count) {
+ambi_status arguments_refuse_list(const ambi_kernel *kernel, size_t count) {
     const spirv_kernel *signature = kernel->signature;
-    if (count != signature->arg_count) {
-        error_set("kernel \"%s\" got %zu arguments, but takes %u: (", signature->name, count, signature->arg_count);
-        for (uint32_t i = 0; i < signature->arg_count; i++)
-            error_append("%s%s", i ? ", " : "", signature->args[i].type_name);
-        error_append(")");
-        return AMBI_ERROR_INVALID_ARGUMENT;
+    if (count == signature->arg_count) return WRONG("ambi_launch: `args` is NULL");
+    error_set("kernel \"%s\" got %zu arguments, but takes %u: (", signature->name, count, signature->arg_count);
+    for (uint32_t i = 0; i < signature->arg_count; i++)
+        error_append("%s%s", i ? ", " : "", signature->args[i].type_name);
+    error_append(")");
+    return AMBI_ERROR_INVALID_ARGUMENT;
+}
+
+static argument_rule rule_for(const backend_device *facts, const spirv_arg *arg) {
+    if (arg->kind == SPIRV_ARG_BUFFER)
+        return (argument_rule){RULE_BUFFER, .size = arg->is_constant ? facts->max_constant_size : UINT64_MAX,
+                               .alignment_mask = arg->alignment ? arg->alignment - 1 : 0};
+    if (arg->kind != SPIRV_ARG_VALUE || arg->number.components != 1) return (argument_rule){.form = RULE_OTHER};
+    return (argument_rule){RULE_SCALAR, arg->number.kind == SPIRV_NUMBER_FLOAT ? AMBI_NUMBER_FLOAT : AMBI_NUMBER_INT,
+                           .size = arg->size};
+}
+
+ambi_status arguments_make_rules(ambi_kernel *kernel) {
+    const backend_device *facts = kernel->rules.facts;
+    kernel->argument_rules = calloc(kernel->arg_count + 1, sizeof *kernel->argument_rules);
+    if (!kernel->argument_rules) return fail_host_memory();
+    kernel->may_exceed_local_memory = kernel->rules.limits.local_memory_size > facts->local_memory_size;
+    for (uint32_t i = 0; i < kernel->arg_count; i++) {
+        kernel->argument_rules[i] = rule_for(facts, &kernel->signature->args[i]);
+        kernel->may_exceed_local_memory |= kernel->signature->args[i].kind == SPIRV_ARG_LOCAL;
     }
-    if (count > 0) REQUIRE(args);
-    for (size_t i = 0; i < count; i++) TRY(arguments_check_one(kernel, i, &args[i]));
-    return arguments_check_local_memory(kernel, args);
+    return AMBI_OK;
+}
+
+unsigned arguments_variant(const ambi_kernel *kernel, const ambi_arg *args) {
+    unsigned variant = 0;
+    for (uint32_t i = 0; i < kernel->arg_count; i++) {
+        const ambi_buffer *buffer = args[i].kind == AMBI_ARG_BUFFER ? args[i].as.pointer : NULL;
+        if (buffer) variant |= variant_for(kernel, buffer->offset, buffer->root->storage.slab_size);
+    }
+    return variant;
 }

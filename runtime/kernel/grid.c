@@ -30,18 +30,6 @@ static size_t find_divisor(size_t size, size_t limit, size_t width) {
     return 1;
 }
 
-/* The search can cost more than the launch, and programs launch one size again and again. */
-static size_t find_divisor_again(size_t size, size_t limit, size_t width, int axis) {
-    static _Thread_local struct { size_t size, limit, width, divisor; } last[3];
-    if (last[axis].size != size || last[axis].limit != limit || last[axis].width != width) {
-        last[axis].divisor = find_divisor(size, limit, width);
-        last[axis].size = size;
-        last[axis].limit = limit;
-        last[axis].width = width;
-    }
-    return last[axis].divisor;
-}
-
 static size_t hardware_width(const grid_rules *rules) {
     return rules->limits.group_size_multiple ? rules->limits.group_size_multiple : 1;
 }
@@ -49,7 +37,7 @@ static size_t hardware_width(const grid_rules *rules) {
 static void choose_exact_group(const grid_rules *rules, size_t budget, backend_grid *grid) {
     for (int axis = 0; axis < 3; axis++) {
         size_t limit = smaller(budget, rules->facts->max_group_extent[axis]);
-        grid->group[axis] = find_divisor_again(grid->global[axis], limit, axis == 0 ? hardware_width(rules) : 1, axis);
+        grid->group[axis] = find_divisor(grid->global[axis], limit, axis == 0 ? hardware_width(rules) : 1);
         budget /= grid->group[axis];
     }
 }
@@ -66,7 +54,7 @@ static void choose_padded_group(const grid_rules *rules, size_t budget, backend_
     }
 }
 
-/* Padding costs a second build of the module, so a fair exact shape is kept. */
+/* Whether an exact shape is bad enough to be worth padding, which needs another build of the kernel. */
 static bool is_poor(const grid_rules *rules, size_t ideal, const backend_grid *grid) {
     size_t items = volume(grid->group);
     if (volume(grid->global) <= ideal && items == volume(grid->global)) return false;
@@ -114,13 +102,7 @@ static ambi_status read_range(const grid_rules *rules, const ambi_range *range, 
     if (range->dimensions < 1 || range->dimensions > 3)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the range has %u dimensions; it must have 1, 2 or 3",
                     range->dimensions);
-    /* Field by field: clearing and copying the whole struct took half of this file's time in a launch. */
-    grid->padded.dimensions = range->dimensions;
-    grid->is_padded = false;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        grid->true_size[axis] = grid->padded.global[axis] = grid->padded.group[axis] = 1;
-        grid->padded.offset[axis] = 0;
-    }
+    grid_clear(grid, range->dimensions);
     size_t items = 1;
     for (uint32_t axis = 0; axis < range->dimensions; axis++) {
         size_t size = range->global[axis], offset = range->offset[axis];
@@ -147,7 +129,8 @@ static ambi_status pad(const grid_rules *rules, launch_grid *grid) {
                 "the range has %zu groups along %c, and the device allows %zu; use larger groups or several launches",
                 groups, axis_name(axis), rules->facts->max_group_count[axis]);
         grid->padded.global[axis] = groups * grid->padded.group[axis];
-        /* The build for padded ranges takes the size as an argument. */
+        /* Past the driver's limit the kernel would see a wrong size, but the build for padded ranges takes it as a
+         * parameter. */
         bool is_beyond_driver = grid->padded.global[axis] > rules->facts->max_visible_size;
         if (is_beyond_driver && !rules->may_pad)
             return fail(AMBI_ERROR_UNSUPPORTED,

@@ -19,17 +19,19 @@ typedef struct {
     bool may_pad;
 } grid_rules;
 
+/* One work-item along each axis. It goes field by field, since compilers clear a struct of this size slowly. */
+static inline void grid_clear(launch_grid *grid, uint32_t dimensions) {
+    grid->padded.dimensions = dimensions;
+    grid->is_padded = grid->is_empty = false;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        grid->true_size[axis] = grid->padded.global[axis] = grid->padded.group[axis] = 1;
+        grid->padded.offset[axis] = 0;
+    }
+}
+
 ambi_status grid_plan(const grid_rules *rules, const ambi_range *range, launch_grid *grid);
 
 /* The range that it was planned for. */
 ambi_range grid_range(const launch_grid *grid);
-
-static inline char axis_name(uint32_t axis) {
-    return "xyz"[axis];
-}
-
-static inline size_t volume(const size_t sides[3]) {
-    return sides[0] * sides[1] * sides[2];
-}
 
 #endif

@@ -1,14 +1,13 @@
 #include "runtime/kernel/kernel.h"
 
-#include "runtime/memory/buffer.h"
-#include "runtime/queue/repeat.h"
+#include "runtime/kernel/arguments.h"
 
 #include <stdlib.h>
 
 static void kernel_destroy(object *base) {
     ambi_kernel *self = (ambi_kernel *)base;
     for (unsigned variant = 0; variant < VARIANTS; variant++) binding_destroy(atomic_load(&self->bindings[variant]));
-    free(self->last_launch);
+    free(self->argument_rules);
     object_release(&self->module->base);
 }
 
@@ -37,23 +36,15 @@ static ambi_status get_binding(ambi_kernel *self, unsigned variant, binding **fo
     return AMBI_OK;
 }
 
-static unsigned variant_for_buffers(const ambi_kernel *self, const ambi_arg *args) {
-    unsigned variant = 0;
-    for (uint32_t i = 0; i < self->signature->arg_count; i++) {
-        const ambi_buffer *buffer = args[i].kind == AMBI_ARG_BUFFER ? args[i].as.pointer : NULL;
-        if (buffer && buffer->root->storage.slab_size >= FOUR_GIB) variant |= VARIANT_LARGE;
-        if (buffer && buffer->offset) variant |= VARIANT_VIEWS;
-    }
-    return variant & self->needed_variants;
-}
-
-ambi_status kernel_plan(ambi_kernel *self, const ambi_range *range, const ambi_arg *args, launch_grid *grid,
+/* A variant may take smaller groups than the first build does. The groups are then chosen again: given ones too, if the
+ * kernel cannot tell the difference. */
+static ambi_status plan(ambi_kernel *self, const ambi_range *range, unsigned variant, launch_grid *grid,
                         binding **found) {
     ambi_range ungrouped;
     for (grid_rules rules = self->rules;; rules.limits = (*found)->limits) {
         ambi_status status = grid_plan(&rules, range, grid);
         if (status != AMBI_OK) return fail(status, "kernel \"%s\": %s", self->info->name, ambi_error_message());
-        TRY(get_binding(self, (grid->is_padded ? VARIANT_GUARDED : 0) | variant_for_buffers(self, args), found));
+        TRY(get_binding(self, (grid->is_padded ? VARIANT_GUARDED : 0) | variant, found));
         size_t limit = (*found)->limits.max_group_size;
         if (limit >= rules.limits.max_group_size || volume(grid->padded.group) <= limit) return AMBI_OK;
         if (grid->has_given_group && self->signature->sees_groups) return AMBI_OK; /* the driver has the last word */
@@ -62,9 +53,16 @@ ambi_status kernel_plan(ambi_kernel *self, const ambi_range *range, const ambi_a
     }
 }
 
+ambi_status kernel_plan_anew(ambi_kernel *self, const ambi_range *range, unsigned variant, launch_grid *grid,
+                             binding **found) {
+    TRY(plan(self, range, variant, grid, found));
+    if (!grid->is_empty) plans_keep(&self->plans, range, variant, grid, *found);
+    return AMBI_OK;
+}
+
 static ambi_status kernel_open(ambi_kernel *self) {
-    self->last_launch = repeat_create(self->signature->arg_count);
-    if (!self->last_launch) return fail_host_memory();
+    self->arg_count = self->signature->arg_count;
+    self->follows_pointers = self->signature->follows_pointers;
     binding *first;
     TRY(get_binding(self, 0, &first));
     self->form = first->program->request.form;
@@ -76,15 +74,10 @@ static ambi_status kernel_open(ambi_kernel *self) {
         .required_group = self->signature->required_group_size,
         .may_pad = !self->signature->sees_groups,
     };
-    return AMBI_OK;
+    return arguments_make_rules(self);
 }
 
-ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel) {
-    REQUIRE_RESULT(kernel);
-    TRY(handle_enter(module, &module_type));
-    if (!module->base.context)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT,
-                    "the module was loaded without a context, so it can only be inspected");
+ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel) {
     const ambi_kernel_info *info;
     TRY(ambi_module_find_kernel(module, name, &info));
 
@@ -95,14 +88,22 @@ ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kerne
     self->info = info;
     self->signature = &module->reflection->kernels[info->index];
     ambi_status status = kernel_open(self);
-    *kernel = object_publish(&self->base, status);
+    if (status == AMBI_OK)
+        *kernel = self;
+    else
+        object_release(&self->base);
     return status;
 }
 
-ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel) {
-    TRY(ambi_kernel_create(module, name, kernel));
-    object_retain(&(*kernel)->base);
-    return ambi_kernel_release(*kernel);
+ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel) {
+    REQUIRE_RESULT(kernel);
+    TRY(handle_enter(module, &module_type));
+    if (!module->base.context)
+        return fail(AMBI_ERROR_INVALID_ARGUMENT,
+                    "the module was loaded without a context, so it can only be inspected");
+    TRY(kernel_create(module, name, kernel));
+    object_publish(&(*kernel)->base, AMBI_OK);
+    return AMBI_OK;
 }
 
 static unsigned possible_variants(const ambi_kernel *self) {

@@ -12,7 +12,7 @@ typedef enum { OVERLAP_NONE, OVERLAP_EXACT, OVERLAP_PARTIAL } overlap;
 
 overlap overlap_of_bytes(byte_range a, byte_range b);
 
-/* Of so many bytes from the start of each. */
+/* Compares the first `a_size` bytes of `a` with the first `b_size` of `b`. */
 overlap overlap_of_buffers(const ambi_buffer *a, size_t a_size, const ambi_buffer *b, size_t b_size);
 
 #endif

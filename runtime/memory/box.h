@@ -13,19 +13,6 @@ static inline bool extent_is_empty(ambi_extent extent) {
     return extent.row_size == 0 || extent.rows == 0 || extent.slices == 0;
 }
 
-static inline bool extent_is_linear(ambi_extent extent) {
-    return extent.rows == 1 && extent.slices == 1;
-}
-
-static inline size_t extent_bytes(ambi_extent extent) {
-    return extent.row_size * extent.rows * extent.slices;
-}
-
-/* From the first byte of a box that is not empty to its last. */
-static inline size_t extent_span(ambi_extent extent, size_t row_pitch, size_t slice_pitch) {
-    return (extent.slices - 1) * slice_pitch + (extent.rows - 1) * row_pitch + extent.row_size;
-}
-
 /* Checks a layout for a box that is not empty, fills in its pitches, and gives its span. */
 ambi_status layout_resolve(ambi_layout *layout, ambi_extent extent, size_t *span);
 

@@ -1,11 +1,8 @@
 #include "runtime/memory/buffer.h"
 
-#include "runtime/api/descriptor.h"
 #include "runtime/memory/headroom.h"
+#include "runtime/memory/mapping.h"
 #include "runtime/trace/trace.h"
-#include "runtime/transfer/staging.h"
-
-#include <string.h>
 
 static void buffer_destroy(object *base) {
     ambi_buffer *self = (ambi_buffer *)base;
@@ -20,8 +17,8 @@ static void buffer_destroy(object *base) {
         context->backend->memory_destroy(context->driver, self->storage.memory);
 }
 
-/* A free block gathers the streams of all its owners, and its next owner follows each. Only the number of those with a
- * bit of their own has a limit, so a buffer that others still use waits for them instead. */
+/* A freed block passes its usage to its next owner, which has to follow every stream in it. That is cheap for the few
+ * streams with a bit of their own. The others can be any number, so a buffer that they use is retired instead. */
 static size_t buffer_on_last_release(object *base) {
     const ambi_buffer *self = (const ambi_buffer *)base;
     bool passes_usage_on =
@@ -34,7 +31,6 @@ const object_type buffer_type = {"buffer", sizeof(ambi_buffer), buffer_destroy, 
 ambi_buffer *buffer_create_bare(ambi_context *context, size_t size) {
     ambi_buffer *self = object_create(&buffer_type, context);
     if (!self) return NULL;
-    self->birth = context_next_serial(context);
     self->root = self;
     self->size = size;
     return self;
@@ -46,6 +42,7 @@ ambi_buffer *buffer_create_view(ambi_buffer *root, size_t offset, size_t size) {
     self->root = root;
     object_retain(&root->base);
     self->offset = offset;
+    self->start = root->start + offset;
     return self;
 }
 
@@ -54,11 +51,6 @@ ambi_status buffer_check_size(const ambi_context *context, size_t size) {
     if (size <= device_info->max_buffer_size) return AMBI_OK;
     return fail(AMBI_ERROR_OUT_OF_DEVICE_MEMORY, "a buffer of %zu bytes is more than %s allows in one (%llu); split it",
                 size, device_info->name, (unsigned long long)device_info->max_buffer_size);
-}
-
-ambi_status memory_trim(ambi_context *context) {
-    FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) TRY(staging_trim(each->staging));
-    return pool_trim(context->pool);
 }
 
 static ambi_status allocate(ambi_context *context, ambi_memory_kind kind, size_t size, allocation *storage) {
@@ -94,50 +86,9 @@ ambi_status buffer_check_box(const ambi_context *context, const ambi_buffer *buf
 byte_range buffer_bytes(const ambi_buffer *buffer, size_t offset, size_t size) {
     const backend *api = buffer->base.context->backend;
     const backend_memory *memory = buffer->root->storage.memory;
-    uintptr_t address = api->address ? (uintptr_t)api->address(memory) : buffer_outside_address(buffer->root);
+    uintptr_t address = api->address ? (uintptr_t)api->address(memory) : buffer->root->start;
     uintptr_t start = address + buffer->offset + offset;
     return (byte_range){address ? NULL : memory, start, start + size};
-}
-
-static ambi_status check_unmapped(buffer_use use) {
-    ambi_buffer *root = use.buffer->root;
-    if (!root->mappings.count) return AMBI_OK;
-    size_t end = use.offset + use.size;
-    os_lock(&root->base.context->lock);
-    const range_node *mapped = range_tree_find(root->mappings.writers, use.offset, end, NULL);
-    if (!mapped) mapped = range_tree_find(root->mappings.readers, use.offset, end, NULL);
-    size_t first = mapped && mapped->start > use.offset ? mapped->start : use.offset;
-    os_unlock(&root->base.context->lock);
-    if (!mapped) return AMBI_OK;
-    return fail(AMBI_ERROR_INVALID_ARGUMENT, "the buffer is mapped at offset %zu; call ambi_unmap() first",
-                first - use.buffer->offset);
-}
-
-ambi_status buffer_check_single_copy(buffer_use use) {
-    ambi_buffer *root = use.buffer->root;
-    ambi_context *context = root->base.context;
-    if (!use.writes || !use.buffer->mirror || !atomic_load(&context->has_duplicate_copies)) return AMBI_OK;
-    uintptr_t start = (uintptr_t)root->wrapped + use.offset;
-    const range_node *other = NULL;
-    os_lock(&context->lock);
-    do other = range_tree_find(context->mirrors, start, start + use.size, other);
-    while (other && ((const mirror *)other->owner)->root == root);
-    os_unlock(&context->lock);
-    if (!other) return AMBI_OK;
-    return fail(AMBI_ERROR_INVALID_ARGUMENT,
-                "the memory to be written is wrapped twice, and %s has a copy for each buffer; wrap all of it first, "
-                "and then its parts",
-                context->device->info.name);
-}
-
-ambi_status buffer_check_access(buffer_use use) {
-    TRY(check_unmapped(use));
-    mirror *mirrored = use.buffer->mirror;
-    if (!mirrored || !use.writes) return AMBI_OK;
-    TRY(buffer_check_single_copy(use));
-    atomic_store(&use.buffer->root->has_changed, true);
-    if (!atomic_load(&mirrored->handles)) atomic_store(&mirrored->needs_write_back, true);
-    return AMBI_OK;
 }
 
 ambi_status buffer_order(ambi_buffer *buffer, stream *user) {
@@ -186,6 +137,7 @@ ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buff
     if (status == AMBI_OK) {
         self->size = adopted.size;
         self->origin = adopted.origin;
+        if (context->backend->address) self->start = (uintptr_t)context->backend->address(adopted.memory);
         self->storage = (allocation){
             .memory = adopted.memory, .serial = context_next_serial(context), .slab_size = adopted.allocation_size};
         self->can_map = context->backend->can_map(context->driver, adopted.kind);
@@ -218,29 +170,4 @@ ambi_status ambi_buffer_retain(ambi_buffer *buffer) {
     TRY(handle_retain(buffer, &buffer_type));
     if (buffer->mirror) atomic_fetch_add(&buffer->mirror->handles, 1);
     return AMBI_OK;
-}
-
-ambi_status ambi_buffer_release(ambi_buffer *buffer) {
-    mirror *mirrored = handle_is_live(buffer, &buffer_type) ? buffer->mirror : NULL;
-    ambi_status status = mirrored ? mirrored->drop_handle(mirrored) : AMBI_OK;
-    TRY(handle_release(buffer, &buffer_type));
-    return status;
-}
-
-ambi_status ambi_memory_get_stats(ambi_context *context, ambi_memory_stats *stats) {
-    REQUIRE(stats);
-    TRY(handle_check(context, &context_type));
-    size_t size = stats->size;
-    if (size <= sizeof size || size > MAX_DESCRIPTOR_SIZE)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "`stats->size` is %zu; set it to sizeof(ambi_memory_stats)", size);
-    ambi_memory_stats known = pool_stats(context->pool);
-    known.size = size;
-    memset(stats, 0, size);
-    memcpy(stats, &known, size < sizeof known ? size : sizeof known);
-    return AMBI_OK;
-}
-
-ambi_status ambi_memory_trim(ambi_context *context) {
-    TRY(handle_enter(context, &context_type));
-    return memory_trim(context);
 }

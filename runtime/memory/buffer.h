@@ -1,19 +1,22 @@
-/* A buffer is a range of the storage of its root: itself, or the buffer that it is a view of. */
+/* A buffer is a range of its root's storage. The root of a view is the buffer that it was made from, and any other
+ * buffer is its own root. */
 #ifndef AMBI_RUNTIME_MEMORY_BUFFER_H
 #define AMBI_RUNTIME_MEMORY_BUFFER_H
 
 #include "runtime/core/stream.h"
+#include "runtime/memory/box.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/range_tree.h"
 
-/* Memory of the caller's that the device has only a copy of. The buffer that wraps it and its views share this. */
+/* A mirror: wrapped memory that the device cannot use in place, and so has a copy of. The buffer that wraps it and
+ * that buffer's views share one. */
 typedef struct mirror {
     object base;
     range_node host;
     ambi_buffer *root;            /* the copy, which may hold other mirrors too; valid while there are handles */
     atomic_uint handles;          /* of all those buffers */
-    atomic_bool needs_write_back; /* a graph has changed the copy since the last of them went */
-    ambi_status (*drop_handle)(struct mirror *self); /* called before one of those is released */
+    atomic_bool needs_write_back; /* a graph has changed the copy since the last handle was released */
+
 } mirror;
 
 /* A root's open mappings, under the context's lock. */
@@ -25,28 +28,28 @@ typedef struct {
 
 struct ambi_buffer {
     object base;
-    uint64_t birth;    /* a serial of its context */
     ambi_buffer *root; /* a view holds a reference to it, and usage is noted there */
     size_t offset;
     size_t size;
-    mirror *mirror; /* with a reference; or NULL */
+    /* The address of the caller's own memory, wrapped in place or adopted, plus `offset`: it tells how the buffer is
+     * aligned. The pool's memory is aligned for any type, and counts from 0, as does memory whose address is unknown.
+     */
+    uintptr_t start;
 
-    /* Only in a root. */
+    /* Only in a root, apart from `mirror`. */
     allocation storage;    /* with no block, it is the caller's own: wrapped in place, or adopted */
+    mirror *mirror;        /* with a reference; or NULL */
     void *wrapped;         /* the caller's memory, in place or not */
     backend_origin origin; /* of adopted memory */
     os_pages pages;        /* alias.c sets it once, and then `knows_pages` */
     atomic_bool knows_pages;
     bool can_map;
-    _Atomic uint64_t ordered_streams; /* those that already come after storage.inherited */
+    _Atomic uint64_t ordered_streams; /* the streams that already follow storage.inherited */
     atomic_bool has_changed;          /* a command may have written to a copy of wrapped memory */
     mapping_set mappings;
 };
 
 extern const object_type buffer_type;
-
-/* map.c. Ends the mappings of a buffer that was released with them, once its work is over. */
-void buffer_abandon_mappings(ambi_buffer *root);
 
 /* With a reference and no handle. */
 ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t size, ambi_buffer **buffer);
@@ -55,7 +58,7 @@ ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t s
 ambi_buffer *buffer_create_bare(ambi_context *context, size_t size);
 ambi_buffer *buffer_create_view(ambi_buffer *root, size_t offset, size_t size);
 
-/* Returns all that is unused to the driver. The caller holds no staging lock. */
+/* Returns all that is unused to the driver. The caller does not hold the lock of pinned memory. */
 ambi_status memory_trim(ambi_context *context);
 
 /* Fails if the device allows no buffer of that size. */
@@ -89,29 +92,16 @@ static inline bool context_checks_access(const ambi_context *context) {
     return UNLIKELY(atomic_load_explicit(&context->mappings_and_mirrors, memory_order_relaxed));
 }
 
-/* For each use that the user queues while the context watches buffers. Fails if the bytes are mapped, and notes a
- * change to a copy of wrapped memory. */
+/* For each use that the user queues while context_checks_access(). Fails if the bytes are mapped, and notes a write to
+ * a mirror. */
 ambi_status buffer_check_access(buffer_use use);
 
 /* Fails if the use writes to wrapped memory of which the device has a second copy. */
 ambi_status buffer_check_single_copy(buffer_use use);
 
-/* The address of the caller's own memory, wrapped in place or adopted. 0 for the pool's, which is aligned for any type,
- * and where the backend has no addresses. */
-static inline uintptr_t buffer_outside_address(const ambi_buffer *root) {
-    if (root->storage.block) return 0;
-    const backend *api = root->base.context->backend;
-    return api->address ? (uintptr_t)api->address(root->storage.memory) : (uintptr_t)root->wrapped;
-}
-
-/* Tells how the buffer is aligned. */
-static inline uintptr_t buffer_start(const ambi_buffer *buffer) {
-    return buffer_outside_address(buffer->root) + buffer->offset;
-}
-
-/* Bytes, in terms that show an overlap even between two roots: wrapped and adopted ones may have any memory. */
+/* A range of bytes that can be compared between roots, since wrapped and adopted ones may share memory. */
 typedef struct {
-    const backend_memory *memory; /* with none, the other two are addresses */
+    const backend_memory *memory; /* if NULL, `start` and `end` are addresses; otherwise offsets in it */
     uintptr_t start, end;
 } byte_range;
 
@@ -132,10 +122,10 @@ static inline bool buffer_is_ordered(const ambi_buffer *buffer, const stream *us
            (atomic_load(&buffer->root->ordered_streams) & own);
 }
 
-/* Before a command on the buffer: puts the stream after the work of its memory's earlier owners. */
+/* Before a command on the buffer: makes the stream wait for the work of the memory's earlier owners. */
 ambi_status buffer_order(ambi_buffer *buffer, stream *user);
 
-/* The same by waiting, before work that Ambi will not see: it cannot order that, and must take it for a change. */
+/* Before the application uses the buffer behind Ambi's back: waits for those owners, and counts a mirror as changed. */
 ambi_status buffer_expose(ambi_buffer *buffer);
 
 #endif

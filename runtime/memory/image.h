@@ -20,4 +20,6 @@ struct ambi_sampler {
 extern const object_type image_type;
 extern const object_type sampler_type;
 
+size_t image_pixel_size(const ambi_image_desc *desc);
+
 #endif

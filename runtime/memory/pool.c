@@ -14,7 +14,8 @@ enum {
     MIN_SHARED_SLAB = 2 << 20,
     MAX_SHARED_SLAB = 128 << 20,
     WINDOW_CACHE_BITS = 8,
-    WINDOWS_PER_CHECK = 1024, /* a small block's window takes more of the host's memory than the block does */
+    WINDOWS_PER_CHECK =
+        1024, /* how often the host's memory is checked, since windows can take more of it than their blocks */
 };
 
 /* One allocation of the driver's. Its windows hold references to it. */
@@ -27,7 +28,7 @@ typedef struct slab {
     struct slab *older, *newer; /* in the list of empty slabs */
 } slab;
 
-/* The backend's handle for a block. Making one costs a third of a launch, so recent ones are kept. */
+/* The backend's handle for a block. Making one is a call to the driver, so recent ones are kept. */
 typedef struct window {
     object base;
     slab *slab;
@@ -74,14 +75,15 @@ static size_t new_slab_size(const pool *self, size_t size) {
     return size <= shared / 4 ? shared : size;
 }
 
-/* A small buffer that lives long would pin all of a large slab. */
+/* The largest slab that a buffer may be cut from. A small buffer that lives long would keep a large slab from being
+ * freed. */
 static size_t largest_slab_for(const pool *self, size_t size) {
-    size_t snug = size + size / 4;
-    /* An unsplit slab is what the driver sees, so it must fit wherever the buffer does. */
+    size_t close_fit = size + size / 4;
+    /* The driver sees the size of an unsplit slab, so it must fit in constant memory if the buffer does. */
     uint64_t constant_limit = self->context->device->facts->max_constant_size;
-    if (!self->splits_slabs && size <= constant_limit && snug > constant_limit) return (size_t)constant_limit;
+    if (!self->splits_slabs && size <= constant_limit && close_fit > constant_limit) return (size_t)constant_limit;
     size_t shared = shared_slab_size(self, size);
-    return snug > shared ? snug : shared;
+    return close_fit > shared ? close_fit : shared;
 }
 
 /* Past this, the pool gives up empty slabs before it takes another. */

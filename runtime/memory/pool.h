@@ -13,8 +13,8 @@ typedef struct pool pool;
 typedef struct {
     backend_memory *memory; /* starts at the allocation's first byte */
     uint64_t serial;        /* changes whenever `memory` is another object */
-    usage inherited;        /* every command on it must come after this */
     size_t slab_size;
+    usage inherited; /* every command on it must come after this */
     size_t size;
     struct block *block;
     struct window *window;

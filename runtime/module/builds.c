@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "runtime/module/module.h"
 
-/* In the time that a driver takes for one instruction. */
+/* The unit of cost is the time that a driver takes to compile one instruction. */
 enum { BUILD_COST = 1500, KERNEL_COST = 130, INSTRUCTIONS_SKIPPED_FOR_ONE = 100 };
 
 static bool whole_is_cheaper(const ambi_module *self, unsigned variant) {

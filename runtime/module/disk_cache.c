@@ -90,7 +90,7 @@ static bool name_entry(const char *folder, disk_cache_key key, const char *suffi
            OS_PATH_SIZE;
 }
 
-/* What a file lacks of a head is zeros. */
+/* If the file is shorter than a head, the rest of `head` is zeros. */
 static int read_head(const char *path, entry_head *head) {
     size_t size;
     *head = (entry_head){0};
@@ -141,7 +141,7 @@ static bool is_named_like_ours(const char *name) {
     return false;
 }
 
-/* The proof, in every version of the format: the magic, and the key that the name spells. */
+/* In every version of the format, a file is Ambi's if it has the magic, and the key that its name spells. */
 static bool is_ours(const char *path, const char *name) {
     entry_head head;
     if (read_head(path, &head) != 0 || !has_magic(&head)) return false;
@@ -168,7 +168,7 @@ static void evict(const char *folder) {
     qsort(files, count, sizeof *files, newest_first);
     for (const os_file *file = files; file < files + count; file++) {
         bool is_abandoned = strstr(file->name, OS_DRAFT_MARK) && files->last_used - file->last_used > DRAFT_LIFE;
-        if (most <= FOLDER_LIMIT && !is_abandoned) continue; /* which spares opening each */
+        if (most <= FOLDER_LIMIT && !is_abandoned) continue; /* nothing to remove, so the file need not be opened */
         char path[OS_PATH_SIZE];
         if (snprintf(path, sizeof path, "%s/%s", folder, file->name) >= OS_PATH_SIZE || !is_ours(path, file->name))
             continue;
@@ -180,7 +180,7 @@ static void evict(const char *folder) {
 
 /* ---- Storing ---- */
 
-/* A file under this very key needs less proof, so that a damaged entry gives way too. */
+/* A file with this key's name may be replaced if either its magic or its key is right, so a damaged entry is too. */
 static bool may_replace(const char *path, disk_cache_key key) {
     entry_head head;
     int error = read_head(path, &head);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Only to stop at a device or an endless pipe; spirv/ has the real limit. */
+/* Stops the reading of a device file or an endless pipe. spirv/ has the real limit. */
 #define FILE_LIMIT ((size_t)1 << 30)
 
 static void module_destroy(object *base) {

@@ -16,16 +16,6 @@ typedef struct {
     program *built;
 } build;
 
-ambi_status status_from_spirv(spirv_status status, const spirv_error *error) {
-    static const ambi_status statuses[] = {
-        [SPIRV_INVALID] = AMBI_ERROR_INVALID_MODULE,
-        [SPIRV_UNSUPPORTED] = AMBI_ERROR_UNSUPPORTED,
-        [SPIRV_BAD_OPTION] = AMBI_ERROR_INVALID_ARGUMENT,
-        [SPIRV_NO_MEMORY] = AMBI_ERROR_OUT_OF_HOST_MEMORY,
-    };
-    return status == SPIRV_OK ? AMBI_OK : fail(statuses[status], "%s", error->message);
-}
-
 /* ---- Emitting ---- */
 
 static ambi_status emit(const build *self, ambi_spirv_mode form, spirv_output **code) {
@@ -182,7 +172,7 @@ static ambi_status build_native_if_best(const build *self) {
     return compile(self);
 }
 
-/* AMBI_SPIRV_AUTO where both are worth trying. */
+/* The form that the context builds in. AMBI_SPIRV_AUTO means to try SPIR-V first, and then OpenCL C. */
 static ambi_spirv_mode form_for(const ambi_context *context) {
     const spirv_target *target = &context->device->facts->target;
     if (!context->backend->takes_opencl_c) return AMBI_SPIRV_NATIVE;

@@ -12,7 +12,7 @@ enum {
     VARIANTS = 8,
 };
 
-/* The module's count of kernels is an index too: that of its setup. */
+/* A kernel index that stands for all of them. An index equal to the module's count of kernels stands for its setup. */
 #define EVERY_KERNEL UINT32_MAX
 
 /* How traces show a module that Ambi has made itself. */
@@ -40,10 +40,8 @@ typedef struct program {
     backend_program *handle; /* NULL if every kernel is left out */
     bool takes_large_buffers;
     bool is_from_cache;
-    struct program *next; /* its owner's */
+    struct program *next; /* in its module's list */
 } program;
-
-ambi_status status_from_spirv(spirv_status status, const spirv_error *error);
 
 /* Takes it from the disk cache where it can. */
 ambi_status program_create(ambi_context *context, const program_source *source, program_request request,

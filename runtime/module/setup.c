@@ -1,32 +1,37 @@
-/* Gives a module's program-scope variables their buffer and their first values. */
+/* Gives a module's program-scope variables their buffer and their first values. Each step is waited for, so none notes
+ * a usage. */
 #include "runtime/memory/buffer.h"
 #include "runtime/module/module.h"
-#include "runtime/transfer/transfer.h"
 
 #include <stdlib.h>
 
-static ambi_status create_variables(ambi_module *self, const spirv_variables *variables) {
+static ambi_status write_and_wait(stream *runner, const ambi_buffer *buffer, void *bytes) {
+    ambi_extent extent = {buffer->size, 1, 1};
+    backend_copy copy = {buffer_place(buffer, (ambi_layout){0, buffer->size, buffer->size}),
+                         place_packed(bytes, extent), extent};
+    stream_begin(runner);
+    TRY(stream_end(runner, BACKEND(runner->context, copy, runner->queue, &copy, NULL)));
+    return stream_finish_or_lose(runner);
+}
+
+static ambi_status create_variables(ambi_module *self, stream *runner, const spirv_variables *variables) {
     TRY(buffer_create(self->base.context, AMBI_MEMORY_DEVICE, (size_t)variables->size, &self->variables));
+    TRY(buffer_order(self->variables, runner));
     void *bytes = spirv_copy_variables(variables);
     if (!bytes) return fail_host_memory();
-    ambi_status status = transfer_initialise(self->variables, bytes);
+    ambi_status status = write_and_wait(runner, self->variables, bytes);
     free(bytes);
     return status;
 }
 
-/* Nothing else has the variables yet, so a queue of the backend's own will do. */
-static ambi_status launch_and_wait(const ambi_module *self, backend_kernel *kernel) {
+static ambi_status launch_and_wait(stream *runner, backend_kernel *kernel) {
     static const backend_grid one_work_item = {1, {1, 1, 1}, {1, 1, 1}, {0}};
-    ambi_context *context = self->base.context;
-    backend_queue *queue;
-    TRY(BACKEND(context, queue_create, context->driver, false, &queue));
-    ambi_status status = BACKEND(context, launch, queue, kernel, &one_work_item, NULL);
-    if (status == AMBI_OK) status = BACKEND(context, drain, queue);
-    context->backend->queue_destroy(queue);
-    return status;
+    stream_begin(runner);
+    TRY(stream_end(runner, BACKEND(runner->context, launch, runner->queue, kernel, &one_work_item, NULL)));
+    return stream_finish_or_lose(runner);
 }
 
-static ambi_status run_setup(const ambi_module *self, const program *built) {
+static ambi_status run_setup(const ambi_module *self, stream *runner, const program *built) {
     static const uint64_t dimensions = 1;
     ambi_context *context = self->base.context;
     const spirv_emitted_kernel *setup = &built->code->setup;
@@ -41,14 +46,19 @@ static ambi_status run_setup(const ambi_module *self, const program *built) {
             argument = (backend_argument){AMBI_ARG_BUFFER, 0, 0, self->variables->storage.memory};
         status = BACKEND(context, set_argument, kernel, i, &argument);
     }
-    if (status == AMBI_OK) status = launch_and_wait(self, kernel);
+    if (status == AMBI_OK) status = launch_and_wait(runner, kernel);
     context->backend->kernel_destroy(context->driver, kernel);
     return status;
 }
 
 ambi_status module_set_up(ambi_module *self, const program *built) {
-    ambi_status status = built->code->variables.size ? create_variables(self, &built->code->variables) : AMBI_OK;
-    if (status == AMBI_OK && built->code->setup.entry) status = run_setup(self, built);
+    const spirv_output *code = built->code;
+    if (!code->variables.size && !code->setup.entry) return AMBI_OK;
+    stream *runner = NULL;
+    ambi_status status = stream_borrow(self->base.context, false, NULL, &runner);
+    if (status == AMBI_OK && code->variables.size) status = create_variables(self, runner, &code->variables);
+    if (status == AMBI_OK && code->setup.entry) status = run_setup(self, runner, built);
+    if (runner) stream_give_back(runner);
     if (status != AMBI_OK) error_set("setting up the module's variables: %s", ambi_error_message());
     return status;
 }

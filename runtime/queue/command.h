@@ -3,10 +3,8 @@
 #define AMBI_RUNTIME_QUEUE_COMMAND_H
 
 #include "runtime/kernel/kernel.h"
-#include "runtime/memory/box.h"
-#include "runtime/memory/buffer.h"
 
-enum { MAX_PATTERN_SIZE = 128, MAX_SHORT_TRANSFER = 64 << 10 };
+enum { MAX_PATTERN_SIZE = 128 };
 
 typedef struct {
     ambi_kernel *kernel;
@@ -38,7 +36,8 @@ typedef struct {
     };
 } command;
 
-/* Inline and in place: clearing the union, or copying the places about, would show in the time of a small transfer. */
+/* Fills in a copy between a buffer and the host. It sets each field where it lies, since clearing or copying the
+ * structs would slow small transfers. */
 static inline void command_set_transfer(command *self, ambi_buffer *buffer, backend_place on_device,
                                         backend_place on_host, ambi_extent extent, bool to_device) {
     self->kind = COMMAND_COPY;
@@ -65,48 +64,49 @@ ambi_status command_visit_buffers(const command *self, buffer_visitor *visit, vo
 /* buffer_check_access() for each of them. */
 ambi_status command_check_access(const command *self);
 
-/* The steps of running it: order it before stream_begin(), then note its usage and issue it. */
-ambi_status command_order(const command *self, stream *runner);
-void command_note_usage(const command *self, usage use);
-ambi_status command_issue(const command *self, stream *runner);
-
-/* Adds the kernel's name, and what may have caused it, to the message of a launch that the driver refused. */
-void launch_explain_failure(const launch_command *launch) __attribute__((cold));
-
-/* The steps for a launch, inline for repeat.c. */
-static inline void launch_note_usage(const launch_command *launch, usage use) {
-    ambi_kernel *kernel = launch->kernel;
-    usage_note(&kernel->base.usage, use);
-    for (const ambi_arg *arg = launch->args, *end = arg + kernel->signature->arg_count; arg < end; arg++) {
-        object *used = arg_object(arg);
-        if (used)
-            usage_note(arg->kind == AMBI_ARG_BUFFER ? &((ambi_buffer *)used)->root->base.usage : &used->usage, use);
-    }
-    if (kernel->signature->follows_pointers) usage_note(&kernel->base.context->indirect_usage, use);
-}
-
-/* `*held_at` is the binding's count of changes when it last held these arguments. It is brought up to date. */
-static inline ambi_status launch_issue(const launch_command *launch, ambi_context *context, backend_queue *queue,
-                                       backend_event **timed, uint64_t *held_at) {
-    binding *bound = launch->binding;
-    ambi_status status = AMBI_OK;
-    os_lock(&bound->lock);
-    if (UNLIKELY(bound->changes != *held_at)) {
-        status = binding_set(bound, launch->args, &launch->grid);
-        *held_at = status == AMBI_OK ? bound->changes : BINDING_UNKNOWN;
-    }
-    if (status == AMBI_OK) status = BACKEND(context, launch, queue, bound->handle, &launch->grid.padded, timed);
-    os_unlock(&bound->lock);
-    if (status != AMBI_OK) launch_explain_failure(launch);
-    return status;
-}
-
-/* Issues it to a backend's recording instead. */
-ambi_status command_record(const command *self, ambi_context *context, backend_queue *recording);
-
+/* Orders it, and issues it between stream_begin() and stream_end(). */
 ambi_status command_run(stream *runner, const command *self);
 
-/* Runs a copy to or from host memory, and waits for it. */
-ambi_status command_run_and_wait(stream *runner, const command *self);
+/* buffer_order() for each of its buffers. */
+ambi_status command_order(const command *self, stream *runner);
+
+/* Notes its usage, and gives it to the backend. */
+ambi_status command_issue(const command *self, stream *runner);
+
+/* Gives it to a backend's recording instead. Each replay of that then notes its usage. */
+ambi_status command_record(const command *self, ambi_context *context, backend_queue *recording);
+void command_note_usage(const command *self, const stream *runner);
+
+/* Takes `timed`, the event that has the times of the command that was just issued. */
+void command_trace(const command *self, stream *runner, backend_event *timed, uint64_t queued_at);
+
+/* ---- The steps for a launch ---- */
+
+void launch_note_usage(const launch_command *launch, const stream *runner);
+
+/* Also notes its usage, unless `runner` is NULL. */
+ambi_status launch_issue(const launch_command *launch, backend_queue *queue, const stream *runner,
+                         backend_event **timed);
+
+/* ---- The steps for a copy, inline for small blocking transfers ---- */
+
+ambi_status copy_await_source(const copy_command *copy, stream *runner);
+
+static inline ambi_status copy_order(const copy_command *copy, stream *runner) {
+    for (size_t i = 0; i < COUNT_OF(copy->buffers); i++)
+        if (copy->buffers[i] && !buffer_is_ordered(copy->buffers[i], runner))
+            TRY(buffer_order(copy->buffers[i], runner));
+    return AMBI_OK;
+}
+
+/* Some drivers copy the source of a write inside the call, even if an earlier read has yet to fill it. */
+static inline ambi_status copy_guard_source(const copy_command *copy, stream *runner) {
+    return LIKELY(!stream_has_host_writes(runner)) || copy->buffers[1] ? AMBI_OK : copy_await_source(copy, runner);
+}
+
+static inline void copy_note_usage(const copy_command *copy, const stream *runner) {
+    for (size_t i = 0; i < COUNT_OF(copy->buffers); i++)
+        if (copy->buffers[i]) usage_note(&copy->buffers[i]->root->base.usage, stream_so_far(runner));
+}
 
 #endif

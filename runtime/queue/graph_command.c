@@ -1,5 +1,7 @@
 #include "runtime/queue/graph_command.h"
 
+#include "runtime/kernel/arguments.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,8 +19,10 @@ static ambi_status arg_keep(ambi_arg *kept, const ambi_arg *given) {
 }
 
 static void arg_drop(const ambi_arg *kept) {
-    if (arg_points_to_value(kept)) free((void *)kept->as.pointer);
-    object_release(arg_object(kept));
+    if (arg_points_to_value(kept))
+        free((void *)kept->as.pointer);
+    else
+        object_release(arg_object(kept));
 }
 
 /* Of a copy or a fill. */
@@ -69,7 +73,7 @@ static ambi_status keep_launch(graph_command *self) {
     return launch_take_own_binding(launch, &self->own);
 }
 
-ambi_status graph_command_init(graph_command *self, const command *work) {
+static ambi_status keep_command(graph_command *self, const command *work) {
     *self = (graph_command){.work = *work, .change = CHANGE_OF_PROOF};
     if (work->kind == COMMAND_LAUNCH) return keep_launch(self);
     for_each_buffer(work, object_retain);
@@ -81,7 +85,8 @@ static ambi_status rebind(graph_command *self) {
     launch_command launch = self->work.launch;
     TRY(arguments_check_local_memory(launch.kernel, self->args));
     ambi_range range = grid_range(&launch.grid);
-    TRY(kernel_plan(launch.kernel, &range, self->args, &launch.grid, &launch.binding));
+    TRY(kernel_plan(launch.kernel, &range, arguments_variant(launch.kernel, self->args), &launch.grid,
+                    &launch.binding));
     TRY(launch_take_own_binding(&launch, &self->own));
     self->work.launch = launch;
     return AMBI_OK;
@@ -100,4 +105,35 @@ ambi_status graph_command_set_arg(graph_command *self, size_t index, const ambi_
     arg_drop(status == AMBI_OK ? &old : &self->args[index]);
     if (status != AMBI_OK) self->args[index] = old;
     return status;
+}
+
+static ambi_status graph_grow(ambi_graph *self) {
+    size_t capacity = self->capacity ? 2 * self->capacity : 16;
+    graph_command *commands = realloc(self->commands, capacity * sizeof *commands);
+    if (!commands) return fail_host_memory();
+    self->commands = commands;
+    size_t *launch_starts = realloc(self->launch_starts, capacity * sizeof *launch_starts);
+    if (!launch_starts) return fail_host_memory();
+    self->launch_starts = launch_starts;
+    self->capacity = capacity;
+    return AMBI_OK;
+}
+
+ambi_status graph_add(ambi_graph *self, const command *work) {
+    if (self->count == self->capacity) TRY(graph_grow(self));
+    graph_command *added = &self->commands[self->count];
+    ambi_status status = keep_command(added, work);
+    if (status != AMBI_OK) {
+        graph_command_drop_arguments(added);
+        graph_command_clear(added);
+        return status;
+    }
+    if (work->kind == COMMAND_LAUNCH) {
+        bool continues = work->launch.kernel->role == KERNEL_ENDS_EXPRESSION && self->launches > 0;
+        if (!continues) self->launch_starts[self->launches++] = self->count;
+        added->number = self->launches - 1;
+    }
+    self->count++;
+    self->writes_host |= command_writes_host(work);
+    return AMBI_OK;
 }

@@ -1,13 +1,15 @@
-/* A command of a graph, which owns its arguments. */
+/* The commands that a queue records into a graph. Each owns its arguments. graph/ fuses and replays them. */
 #ifndef AMBI_RUNTIME_QUEUE_GRAPH_COMMAND_H
 #define AMBI_RUNTIME_QUEUE_GRAPH_COMMAND_H
 
 #include "runtime/queue/command.h"
 
-/* What has happened to a command since fusion last saw it. */
+/* What has happened to a command since fusion last saw it: nothing; a new value that is only passed on; or a change
+ * on which the proof that it may be fused depends. */
 typedef enum { CHANGE_NONE, CHANGE_OF_VALUE, CHANGE_OF_PROOF } command_change;
 
-/* A launch's own, for each variant that it has needed. All are kept, since queued replays may use any. */
+/* Bindings that one recorded launch has to itself, for each variant that it has needed. All are kept, since queued
+ * replays may use any. */
 typedef struct {
     binding *variants[VARIANTS];
 } own_bindings;
@@ -25,9 +27,28 @@ static inline bool graph_command_runs_kernel(const graph_command *self) {
     return self->work.kind == COMMAND_LAUNCH && !self->work.launch.grid.is_empty;
 }
 
-/* A command ends in two steps, after a failure too. The first need not wait for its replays: they have left their usage
- * on each argument. */
-ambi_status graph_command_init(graph_command *self, const command *work);
+/* A recording cannot be queued again while it runs, so replays take turns among a few. */
+enum { RECORDINGS = 4 };
+
+struct ambi_graph {
+    object base;
+    os_mutex lock; /* for everything below, once the graph is the user's */
+    graph_command *commands;
+    size_t count;
+    size_t capacity;
+    size_t launches;       /* as the user counts them */
+    size_t *launch_starts; /* the index of each one's first command; with room for `capacity` */
+    bool writes_host;
+    bool fuses;
+    bool has_changes; /* since fusion last saw the commands */
+    struct recording *recordings[RECORDINGS];
+    unsigned turn;
+};
+
+ambi_status graph_add(ambi_graph *self, const command *work);
+
+/* A command is destroyed in two steps. The first need not wait for its replays, which have noted their usage on each
+ * argument. */
 void graph_command_drop_arguments(graph_command *self);
 void graph_command_clear(graph_command *self);
 

@@ -2,19 +2,25 @@
 #ifndef AMBI_RUNTIME_QUEUE_QUEUE_H
 #define AMBI_RUNTIME_QUEUE_QUEUE_H
 
-#include "runtime/core/stream.h"
+#include "runtime/queue/command.h"
 
 struct ambi_queue {
     object base;
     stream *stream;
-    os_mutex graph_lock; /* for changing `open_graph` or what it points to */
-    _Atomic(ambi_graph *) open_graph;
+    _Atomic(ambi_graph *) open_graph; /* that it is recording; or NULL */
+    os_mutex graph_lock;              /* for changing that, or what it points to */
 };
 
 extern const object_type queue_type;
 
 /* With a reference and no handle. `native` is NULL, or the application's own queue. */
 ambi_status queue_create(ambi_context *context, bool timing, void *native, ambi_queue **queue);
+
+/* Runs the command, or adds it to the open graph. */
+ambi_status queue_submit(ambi_queue *queue, const command *work);
+
+/* ambi_launch() for arguments that need no check. Neither the kernel nor the buffers need a handle. */
+ambi_status queue_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args);
 
 /* handle_enter() for a call that a graph cannot hold. */
 static inline ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *call) {

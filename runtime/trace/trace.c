@@ -52,7 +52,7 @@ static void append_next(json_t *event) {
     os_unlock(&lock);
 }
 
-/* Or a forked child would write the parent's buffered events a second time when it exits. */
+/* Without this, a forked child would write the parent's buffered events a second time when it exits. */
 static void drop_unwritten(void) {
     os_drop_unwritten(file);
 }

@@ -1,5 +1,4 @@
 /* Copies and fills that stay on the device. */
-#include "runtime/graph/graph.h"
 #include "runtime/memory/box.h"
 #include "runtime/transfer/transfer.h"
 
@@ -72,7 +71,7 @@ ambi_status ambi_fill(ambi_queue *queue, ambi_buffer *buffer, size_t offset, con
     TRY(transfer_check_access(queue, buffer, offset, size, true));
 
     /* Drivers want the pattern aligned. An unaligned fill is a rotated pattern, with shorter pieces at its ends. */
-    uintptr_t base = queue->base.context->backend->address ? buffer_outside_address(buffer->root) : 0;
+    uintptr_t base = queue->base.context->backend->address ? buffer->root->start : 0;
     for (size_t done = 0; done < size;) {
         fill_command fill = {.buffer = buffer, .offset = buffer->offset + offset + done, .pattern_size = pattern_size};
         while (fill.pattern_size > 1 &&

@@ -4,7 +4,8 @@
 
 enum { CHUNK_SIZE = 256 << 20 };
 
-/* Rows go by way of the context's own memory, so that no command names the mapping. */
+/* On Level Zero a copy in one context may not name memory of another. ambi_write_rows() is always staged, so only the
+ * host reads the mapping. */
 static ambi_status write_mapped(ambi_queue *queue, ambi_buffer *to, size_t offset, const ambi_buffer *from,
                                 const void *address, size_t size) {
     const backend *api = to->base.context->backend;

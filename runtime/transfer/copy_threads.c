@@ -44,15 +44,15 @@ static void do_parts(copy_threads *self) {
     }
 }
 
-static bool is_called(copy_threads *self) {
+static bool has_work_or_stops(copy_threads *self) {
     return atomic_load(&self->parts_left) > 0 || atomic_load(&self->stopping);
 }
 
-static void await_call(copy_threads *self) {
+static void await_work(copy_threads *self) {
     for (uint64_t start = os_nanoseconds(); os_nanoseconds() - start < SPIN_NANOSECONDS;)
-        if (is_called(self)) return;
+        if (has_work_or_stops(self)) return;
     os_lock(&self->lock);
-    while (!is_called(self)) os_condition_wait(&self->posted, &self->lock);
+    while (!has_work_or_stops(self)) os_condition_wait(&self->posted, &self->lock);
     os_unlock(&self->lock);
 }
 
@@ -60,7 +60,7 @@ static void *help(void *argument) {
     copy_threads *self = argument;
     while (!atomic_load(&self->stopping)) {
         do_parts(self);
-        await_call(self);
+        await_work(self);
     }
     return NULL;
 }

@@ -13,7 +13,7 @@ typedef void copy_job_part(const void *job, size_t start, size_t end);
 ambi_status copy_threads_create(copy_threads **created);
 void copy_threads_destroy(copy_threads *self);
 
-/* Does all `size` bytes of the job. The caller works too, and alone if the job is small or the crew is taken. */
+/* Does all `size` bytes of the job. The caller works too, and alone if the job is small or the threads are busy. */
 void copy_threads_run(copy_threads *self, copy_job_part *work, const void *job, size_t size);
 
 #endif

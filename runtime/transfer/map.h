@@ -2,10 +2,8 @@
 #ifndef AMBI_RUNTIME_TRANSFER_MAP_H
 #define AMBI_RUNTIME_TRANSFER_MAP_H
 
-#include "runtime/memory/buffer.h"
+#include "runtime/memory/mapping.h"
 #include "runtime/queue/queue.h"
-
-typedef struct mapping mapping;
 
 /* Ambi's own mapping of a checked range, for reading. It waits, and does not keep other threads from the buffer. */
 ambi_status mapping_open(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size, mapping **opened,

@@ -9,7 +9,7 @@ typedef struct {
     backend_place place;
     void *const *rows; /* if not NULL, the address of each row, in place of `place` */
     size_t rows_per_slice;
-    bool takes_changes_only; /* it may be read-only if nothing differs */
+    bool takes_changes_only; /* bytes that are equal already are not written, since the memory may be read-only */
 } host_box;
 
 /* One chunk's move, in either direction. */
@@ -20,7 +20,7 @@ typedef struct {
     bool to_packed;
 } chunk_move;
 
-/* A copy_job_part. */
+/* Moves the bytes [start, end) of a chunk_move, for copy_threads_run(). */
 void chunk_move_part(const void *move, size_t start, size_t end);
 
 #endif

@@ -30,7 +30,8 @@ ambi_status staging_task_run(ambi_context *context, staging_task *task) {
     ambi_status status = context_check(context);
     if (status == AMBI_OK && task->after) status = RETRY_OR_LOSE(context, event_wait(task->after));
     if (status == AMBI_OK) status = move_chunk(context, &task->move);
-    /* Open it whatever happened, or the stream would hang. By now a failure can be seen. */
+    /* Signal it whatever happened, or the stream would hang. A failure has lost the context by now, so waiters see it.
+     */
     if (task->host_event &&
         RETRY_OR_LOSE(context, context->backend->host_event_signal(task->host_event->handle)) != AMBI_OK)
         status = AMBI_ERROR_DEVICE_LOST;

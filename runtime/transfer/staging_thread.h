@@ -1,7 +1,7 @@
 /* The host's half of asynchronous staged transfers: a thread that runs tasks in order.
  *
- * It takes no stream's submit lock, because some drivers block the thread that queues a wait until the host event
- * opens.
+ * It takes no stream's submit lock, because some drivers block the thread that queues a wait until the host event is
+ * signalled.
  */
 #ifndef AMBI_RUNTIME_TRANSFER_STAGING_THREAD_H
 #define AMBI_RUNTIME_TRANSFER_STAGING_THREAD_H
@@ -9,7 +9,7 @@
 #include "runtime/core/stream.h"
 #include "runtime/transfer/pack.h"
 
-/* Wait for `after`, move a chunk, open `host event`. It holds a reference to each event; either may be NULL. */
+/* Wait for `after`, move a chunk, signal `host_event`. It holds a reference to each event; either may be NULL. */
 typedef struct staging_task {
     ambi_event *after;
     chunk_move move;

@@ -1,7 +1,6 @@
 /* Writes and reads: checks them, and chooses between the driver's own copy and the staging ring. */
 #include "runtime/transfer/transfer.h"
 
-#include "runtime/graph/graph.h"
 #include "runtime/transfer/staging.h"
 
 /* Below these a driver's own copy is as fast. An asynchronous transfer also pays for its host events. */
@@ -14,7 +13,7 @@ static inline bool is_worth_staging(const ambi_context *context, size_t size, un
     return size >= least && !context->device->facts->shares_host_memory;
 }
 
-/* If the driver cannot copy the box by itself. */
+/* Whether the box is one that the driver cannot copy by itself. */
 static bool needs_staging(const ambi_context *context, const transfer *job) {
     return job->host.rows ||
            (!context->backend->takes_pitched_host_memory &&
@@ -38,14 +37,14 @@ HOT ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t o
     stream *runner = queue->stream;
     if (flags == (TRANSFER_TO_HOST | TRANSFER_BLOCKING) && size <= MAX_SHORT_TRANSFER &&
         !runner->context->device->facts->shares_host_memory)
-        return staging_read_short(runner->staging, buffer, offset, (void *)host, size);
+        return staging_read_short(runner, buffer, offset, (void *)host, size);
     ambi_extent extent = {size, 1, 1};
     ambi_layout layout = {offset, size, size};
     bool changes_only = flags & TRANSFER_CHANGES_TO_HOST;
     if (changes_only || (is_worth_staging(runner->context, size, flags) && !atomic_load(&queue->open_graph))) {
         host_box box = {.place = place_packed((void *)host, extent), .takes_changes_only = changes_only};
         transfer job = describe(buffer, layout, box, extent, flags);
-        return staging_transfer(runner->staging, &job);
+        return staging_transfer(runner, &job);
     }
     command work;
     command_set_transfer(&work, buffer, buffer_place(buffer, layout), place_packed((void *)host, extent), extent,
@@ -121,7 +120,7 @@ static ambi_status box_call(const char *call, ambi_queue *queue, ambi_buffer *bu
     transfer job = describe(buffer, layout, host, extent, flags);
     stream *runner = queue->stream;
     if (needs_staging(runner->context, &job) || is_worth_staging(runner->context, extent_bytes(extent), flags))
-        return staging_transfer(runner->staging, &job);
+        return staging_transfer(runner, &job);
     command work;
     command_set_transfer(&work, buffer, job.device, host.place, extent, job.to_device);
     return command_run_and_wait(runner, &work);

@@ -43,8 +43,8 @@ ambi_status wrap_after_replay(ambi_queue *queue, const command *replayed) {
 
 /* ---- Mirrors ---- */
 
-/* The last one waits. The caller may free the memory as soon as it knows that the work is over, which can be before
- * Ambi knows, so there is no later moment at which a write to it is safe. */
+/* Before a handle of the mirror is released. The last one waits, and writes back. Later would be too late: the caller
+ * may free the memory as soon as it knows that the work is over, which can be before Ambi knows. */
 static ambi_status drop_handle(mirror *self) {
     ambi_context *context = self->base.context;
     if (process_is_forked() || process_is_exiting()) return AMBI_OK;
@@ -67,9 +67,9 @@ static ambi_status add_mirror(ambi_buffer *buffer, uintptr_t start) {
     mirror *self = buffer->mirror = object_create(&mirror_type, context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     atomic_fetch_add(&context->mappings_and_mirrors, 1);
-    self->host = (range_node){.start = start, .end = start + buffer->size, .serial = buffer->birth, .owner = self};
+    self->host = (range_node){
+        .start = start, .end = start + buffer->size, .serial = context_next_serial(context), .owner = self};
     self->root = buffer->root;
-    self->drop_handle = drop_handle;
     atomic_init(&self->handles, 1);
     os_lock(&context->lock);
     range_tree_add(&context->mirrors, &self->host);
@@ -92,7 +92,7 @@ static ambi_buffer *next_overlap(ambi_context *context, host_range range, range_
 
 /* ---- Wrapping ---- */
 
-/* As in place, each of the two buffers then sees what is written to the other. */
+/* Memory that is wrapped again inside a mirror shares its copy, so that each buffer sees what the other writes. */
 static ambi_status share_copy(ambi_buffer *root, void *memory, size_t size, ambi_buffer **buffer) {
     *buffer = buffer_create_view(root, (size_t)((char *)memory - (char *)root->wrapped), size);
     if (!*buffer) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
@@ -128,12 +128,14 @@ static ambi_status wrap_in_place(ambi_context *context, void *memory, size_t siz
     backend_memory *wrapper;
     TRY(BACKEND(context, wrap, context->driver, memory, size, &wrapper));
     (*buffer)->storage = (allocation){.memory = wrapper, .serial = context_next_serial(context), .slab_size = size};
+    (*buffer)->start = (uintptr_t)memory;
     (*buffer)->can_map = true;
     (*buffer)->wrapped = memory;
     return AMBI_OK;
 }
 
-/* For other memory a GPU's driver makes a copy of its own, which nothing would bring back at the release. */
+/* A GPU's driver uses memory in place only if it is aligned like this. Otherwise it makes a copy of its own, which
+ * nothing would write back at the release. */
 static bool fits_in_place(const ambi_context *context, const void *memory, size_t size) {
     enum { PAGE = 4096, CACHE_LINE = 64 };
     const backend_device *facts = context->device->facts;
@@ -150,5 +152,13 @@ ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_t size, a
     ambi_status status =
         (fits_in_place(context, memory, size) ? wrap_in_place : wrap_a_copy)(context, memory, size, &self);
     *buffer = object_publish((object *)self, status);
+    return status;
+}
+
+/* It is here because the last release of a mirror is a transfer. */
+ambi_status ambi_buffer_release(ambi_buffer *buffer) {
+    mirror *mirrored = handle_is_live(buffer, &buffer_type) ? buffer->mirror : NULL;
+    ambi_status status = mirrored ? drop_handle(mirrored) : AMBI_OK;
+    TRY(handle_release(buffer, &buffer_type));
     return status;
 }

@@ -22,7 +22,7 @@ Test(queue, commands_run_in_order_far_past_the_hosts_lead) {
     expect_all(data, wanted);
 }
 
-/* Each event is released while the next queue still waits for it. With over 64 queues, lanes share a bit. */
+/* Each event is released while the next queue still waits for it. With over 64 queues, streams share a bit. */
 Test(queue, events_pass_work_from_queue_to_queue) {
     enum { QUEUES = 70 };
     ambi_queue *queues[QUEUES] = {queue};

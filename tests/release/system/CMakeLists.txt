@@ -1,3 +1,8 @@
-ambi_add_test(system-calls COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" "${PROJECT_SOURCE_DIR}"
-              "$<TARGET_OBJECTS:ambi-runtime>" "$<TARGET_OBJECTS:ambi-backends>" "$<TARGET_OBJECTS:ambi-cl-target>"
-              "$<TARGET_OBJECTS:ambi-spirv>" "$<TARGET_OBJECTS:ambi-base>" COMMAND_EXPAND_LISTS)
+set(objects "")
+foreach(part IN ITEMS ambi-base ambi-spirv ambi-cl-target ambi-backends ambi-runtime)
+    list(APPEND objects "$<TARGET_OBJECTS:${part}>")
+endforeach()
+ambi_add_test(system-calls COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" "${PROJECT_SOURCE_DIR}" ${objects}
+              COMMAND_EXPAND_LISTS)
+ambi_add_test(system-layers COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers" "${PROJECT_SOURCE_DIR}" ${objects}
+              COMMAND_EXPAND_LISTS)

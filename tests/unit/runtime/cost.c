@@ -25,7 +25,7 @@ Test(cost, a_launch_allocates_nothing_makes_no_event_and_sets_only_what_changed)
     cr_assert_eq(spy()->launches, 501);
 }
 
-Test(cost, only_a_queue_that_nobody_waits_for_is_marked) {
+Test(cost, only_a_queue_that_nobody_waits_for_gets_markers) {
     ambi_kernel *mix_in = test_kernel("mix_in");
     ambi_buffer *data = new_buffer(AMBI_MEMORY_DEVICE, 64);
     unsigned events = spy()->events;
@@ -73,7 +73,7 @@ Test(cost, memory_is_flat_over_a_million_allocations_and_launches_that_nobody_wa
     cr_assert_lt(heap_in_use(), before + 2 * MIB, "the heap grew from %zu to %zu", before, heap_in_use());
 }
 
-Test(staging, a_large_asynchronous_transfer_goes_through_gates) {
+Test(staging, a_large_asynchronous_transfer_goes_through_host_events) {
     use_spy("discrete");
     fixture_open();
     size_t size = 40 * MIB;

@@ -165,7 +165,7 @@ Test(opencl, releasing_a_queue_does_not_wait_however_far_ahead_the_host_is, .tim
     OK(ambi_opencl_get_queue(held, &native_queue));
     cl_event gate = clCreateUserEvent(native, NULL);
     cr_assert(!clEnqueueBarrierWithWaitList(native_queue, 1, &gate, NULL));
-    /* With the marks between them, one short of the first command that waits for the device. */
+    /* With the markers between them, one short of the first command that waits for the device. */
     enum {
         MARKS = MAX_COMMANDS_AHEAD / COMMANDS_PER_MARKER + 1,
         COMMANDS = (MARKS + 1) * COMMANDS_PER_MARKER - MARKS - 1
