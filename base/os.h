@@ -133,14 +133,14 @@ int os_read_file(const char *path, size_t limit, void **bytes, size_t *size);
 int os_peek_own_file(const char *path, void *bytes, size_t capacity, size_t *size);
 
 /* Writes `head` and then `body` to a file that only the user can read. Other processes see all of it or none. A crash
- * may leave a draft, whose name is the file's, this mark and a few more letters. */
+ * may leave a draft, whose name is the file's, this text and a few more letters. */
 #define OS_DRAFT_MARK ".ambi-draft-"
 int os_replace_file(const char *path, const void *head, size_t head_size, const void *body, size_t body_size);
 
 /* Makes the folder and its parents as needed. EPERM if someone else owns it or may write to it. */
 int os_make_private_folder(const char *path);
 
-/* Marks the file as just used. */
+/* Sets the time at which the file was last used to now. */
 void os_touch_file(const char *path);
 void os_remove_file(const char *path);
 

@@ -60,7 +60,7 @@ static void mirror_destroy(object *base) {
     atomic_fetch_sub(&base->context->mappings_and_mirrors, 1);
 }
 
-static const object_type mirror_type = {"loan", sizeof(mirror), mirror_destroy, NULL};
+static const object_type mirror_type = {"mirror", sizeof(mirror), mirror_destroy, NULL};
 
 static ambi_status add_mirror(ambi_buffer *buffer, uintptr_t start) {
     ambi_context *context = buffer->base.context;
