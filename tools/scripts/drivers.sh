@@ -1,0 +1,75 @@
+# shellcheck shell=bash disable=SC2154 # tools/dev sets the variables
+# Part of tools/dev: tries Ambi on current drivers, which it unpacks privately. The system's packages stay as they are.
+# A driver is a function named try_NAME, which returns non-zero if anything failed.
+
+# unpack_unstable NAME PACKAGE...: unpacks these packages of Debian unstable and all that they depend on into
+# $drivers/unstable/NAME, unless that is done. They come from the mirror that the system uses.
+unpack_unstable() {
+    local top=$drivers/unstable name=$1 mirror work package
+    [[ ! -e $top/$name ]] || return 0
+    # shellcheck disable=SC2016 # these are apt's variables
+    mirror=$(apt-get indextargets --format '$(ORIGIN) $(LABEL) $(REPO_URI)' |
+        awk '$1 == "Debian" && $2 == "Debian" && !found++ { print $3 }')
+    [[ -n $mirror ]] || die "apt knows no mirror of Debian here; run apt-get update"
+    mkdir -p "$top"
+    work=$(mktemp -d "$top/$name-XXXXXX")
+    mkdir -p "$work"/{lists/partial,archives/partial,root}
+    touch "$work/status"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" >"$work/sources.list"
+
+    # With its own lists and no package counted as installed, apt downloads all that these depend on.
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
+        -o "Dir::State::lists=$work/lists" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work"
+        -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=1 -o Acquire::Languages=none)
+    say "unpacking from Debian unstable into $top/$name: ${*:2}"
+    if ! "${apt[@]}" update || ! "${apt[@]}" install --yes --download-only --no-install-recommends "${@:2}" >&2; then
+        rm -rf "$work"
+        die "apt-get could not download: ${*:2}"
+    fi
+    for package in "$work"/archives/*.deb; do
+        dpkg-deb --extract "$package" "$work/root" || die "could not unpack $package"
+        dpkg-deb --show "$package" >>"$work/root/versions"
+    done
+    mv "$work/root" "$top/$name"
+    rm -rf "$work"
+}
+
+# unstable_version NAME PACKAGE: the version that unpack_unstable got.
+unstable_version() {
+    awk -v package="$2" '$1 == package { print $2 }' "$drivers/unstable/$1/versions"
+}
+
+# with_unstable NAME COMMAND...: runs a command that sees the unpacked /usr laid over the system's, in a mount namespace
+# of its own. A driver then finds the newer C library that it needs, and its files at their fixed paths.
+with_unstable() {
+    # shellcheck disable=SC2016 # the inner shell expands these
+    unshare --map-root-user --mount sh -c 'mount -t overlay -o "ro,lowerdir=$0/usr:/usr" overlay /usr && exec "$@"' \
+        "$drivers/unstable/$1" "${@:2}"
+}
+
+command_drivers() {
+    local names=("$@") known name failed=()
+    known=$(compgen -A function try_ | sed 's/^try_//' | xargs)
+    ((${#names[@]} > 0)) || read -ra names <<<"$known"
+    for name in "${names[@]}"; do
+        [[ " $known " == *" $name "* ]] || die "there is no driver '$name'; there are: $known"
+    done
+    prepare_tests
+    for name in "${names[@]}"; do "try_$name" || failed+=("$name"); done
+    ((${#failed[@]} == 0)) || die "failures on: ${failed[*]}"
+    say "no failures on: ${names[*]}"
+}
+
+# ---- Mesa's Rusticl, on its CPU device ----
+
+try_rusticl() {
+    local vendors=$drivers/unstable/rusticl/etc/OpenCL/vendors path status=0
+    unpack_unstable rusticl mesa-opencl-icd
+    compile_with_tests test-conformance || return
+    say "Rusticl $(unstable_version rusticl mesa-opencl-icd)"
+    for path in native translate; do
+        with_unstable rusticl env RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$vendors" AMBI_BACKEND=opencl AMBI_DEVICE= \
+            "AMBI_SPIRV=$path" AMBI_CACHE=off "$build/bin/test-conformance" || status=1
+    done
+    return $status
+}
