@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/vendors.h"
 #include "spirv/drivers/compilers.h"
 #include "spirv/spirv.h"
 

@@ -24,8 +24,9 @@ add_library(ambi-spirv STATIC
     drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
     copy_kernel.c module.c pipeline.c
-    fusion/accesses.c fusion/bulk.c fusion/cells.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c fusion/forward.c
-    fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/summary.c fusion/traits.c
+    fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
+    fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/register_copies.c
+    fusion/summary.c
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
     expression/reductions.c expression/tokens.c expression/values.c)
 

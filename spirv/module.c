@@ -9,15 +9,9 @@
 #include <string.h>
 
 struct spirv_module {
-    ir_arena arena; /* holds all of it, this struct too */
     IR_LIST(ir_binary) binaries;
     spirv_reflection reflection;
 };
-
-typedef struct {
-    spirv_output output;
-    ir_arena arena;
-} owned_output;
 
 /* ---- Making a module ---- */
 
@@ -28,7 +22,6 @@ typedef struct {
     const spirv_link_input *inputs;
     size_t input_count;
     ir_reading reading;
-    spirv_module *module;
 } make_job;
 
 static void copy_binaries(ir_arena *arena, spirv_module *to, const spirv_link_input *input, size_t place) {
@@ -71,7 +64,7 @@ static void describe(ir_module *ir, spirv_module *module, const ir_reading *read
 
 static void fill_module(ir_module *ir, void *context) {
     make_job *job = context;
-    spirv_module *module = job->module = IR_NEW(ir->results, spirv_module, 1);
+    spirv_module *module = ir_new_result(ir, sizeof *module);
     for (size_t i = 0; i < job->input_count; i++) copy_binaries(ir->results, module, &job->inputs[i], i);
     if (!job->input_count) {
         ir_binary binary = ir_identify(ir->results, job->bytes, job->size);
@@ -86,13 +79,8 @@ static void fill_module(ir_module *ir, void *context) {
 static spirv_status make_module(make_job job, spirv_module **module, spirv_error *error) {
     size_t size = job.size;
     for (size_t i = 0; i < job.input_count; i++) size += ir_module_size(job.inputs[i].module);
-    ir_arena results;
-    spirv_status status = ir_run(fill_module, &job, size, &results, error);
-    *module = status == SPIRV_OK ? job.module : NULL;
-    if (*module)
-        (*module)->arena = results;
-    else
-        ir_arena_free(&results);
+    spirv_status status;
+    *module = ir_run(fill_module, &job, size, &status, error);
     return status;
 }
 
@@ -112,7 +100,7 @@ spirv_status spirv_specialize(const spirv_module *module, const spirv_constant_v
 }
 
 void spirv_module_free(spirv_module *module) {
-    if (module) ir_arena_free(&module->arena);
+    ir_free_result(module);
 }
 
 const spirv_reflection *spirv_reflect(const spirv_module *module) {
@@ -147,27 +135,21 @@ typedef struct {
     void (*build)(ir_module *ir, void *context);
     void *context;
     const spirv_options *options;
-    owned_output *result;
 } emit_job;
 
 static void build_and_emit(ir_module *ir, void *context) {
     emit_job *job = context;
     ir->watcher = job->options->watcher;
     job->build(ir, job->context);
-    job->result = IR_NEW(ir->results, owned_output, 1);
-    job->result->output = ir_emit(ir, job->options);
+    spirv_output *output = ir_new_result(ir, sizeof *output);
+    *output = ir_emit(ir, job->options);
 }
 
 spirv_status ir_build_and_emit(void (*build)(ir_module *ir, void *context), void *context, size_t input_size,
                                const spirv_options *options, spirv_output **output, spirv_error *error) {
-    emit_job job = {build, context, options, NULL};
-    ir_arena results;
-    spirv_status status = ir_run(build_and_emit, &job, input_size, &results, error);
-    *output = status == SPIRV_OK ? &job.result->output : NULL;
-    if (*output)
-        job.result->arena = results;
-    else
-        ir_arena_free(&results);
+    emit_job job = {build, context, options};
+    spirv_status status;
+    *output = ir_run(build_and_emit, &job, input_size, &status, error);
     return status;
 }
 
@@ -198,7 +180,7 @@ spirv_status spirv_save(const spirv_module *module, spirv_output **output, spirv
 }
 
 void spirv_output_free(spirv_output *output) {
-    if (output) ir_arena_free(&((owned_output *)output)->arena);
+    ir_free_result(output);
 }
 
 void *spirv_copy_variables(const spirv_variables *variables) {

@@ -93,8 +93,8 @@ static void normalize(ir_module *module) {
 /* In a module that stays linkable, ContractionOff remains a mode of its kernel. */
 static void tidy_kernels(ir_module *module) {
     if (ir_separate_kernels(module)) ir_order_functions(module);
-    bool has_marked = !module->stays_linkable && ir_mark_contraction(module);
-    if (ir_unwrap_kernels(module) || has_marked) ir_order_functions(module);
+    bool has_forbidden = !module->stays_linkable && ir_forbid_contraction(module);
+    if (ir_unwrap_kernels(module) || has_forbidden) ir_order_functions(module);
 }
 
 static const pass preparation[] = {
@@ -178,7 +178,7 @@ static const pass for_a_driver[] = {
     {"pass-down-locals", ir_pass_down_locals, .only_for = OPENCL_C},
     {"pin-edge-values", ir_pin_edge_values, .only_for = OPENCL_C},
     {"avoid-compiler-faults", .run_with = avoid_compiler_faults},
-    {"settle", .run = ir_settle},
+    {"clean-up", .run = ir_clean_up},
     {"lower-to-older-spirv", ir_lower_to_older_spirv, .only_for = BINARY},
     {"avoid-reader-faults", .run_with = avoid_reader_faults, .only_for = BINARY},
     {"refuse-inexpressible", c_refuse_inexpressible, .only_for = OPENCL_C},

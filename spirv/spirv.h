@@ -129,7 +129,7 @@ const spirv_reflection *spirv_reflect(const spirv_module *module);
 
 typedef enum { SPIRV_FORMAT_BINARY, SPIRV_FORMAT_OPENCL_C } spirv_format;
 
-/* For looking into the pipeline. */
+/* Lets a caller see and check the IR between passes. */
 typedef struct {
     /* Gets the IR as text after each pass that runs. It may be NULL. */
     void (*show)(void *context, const char *pass, const char *text);
@@ -143,10 +143,10 @@ typedef struct {
     const spirv_constant_value *constants; /* the others keep their defaults; none is left open in the output */
     uint32_t constant_count;
 
-    /* Leaves out all kernels but the one with this index. The module's count of kernels stands for the setup. */
+    /* Leaves out all kernels but the one with this index. An index equal to their count selects spirv_output.setup. */
     const uint32_t *only_kernel;
 
-    /* Each of these adds hidden parameters. */
+    /* Each of these adds hidden parameters, which follow a kernel's own: see spirv_parameter_kind. */
     bool buffer_offsets; /* OpenCL has no other way to pass an address inside a buffer */
     bool range_guard;    /* for a launch that is padded to whole groups; kernels that see groups are left out */
     bool dimensions;     /* for a driver that is not told how many a launch has */
@@ -189,7 +189,8 @@ typedef struct {
     const char *build_options;           /* for the driver's compiler; may be "" */
     const spirv_emitted_kernel *kernels; /* in the order of spirv_reflection.kernels */
     spirv_variables variables;
-    /* If it has an entry, it must run once, on one work-item, before any kernel. It takes no arguments. */
+    /* Initialises program-scope variables. If it has an entry, it must run once, on one work-item, before any kernel.
+     * It takes no arguments. */
     spirv_emitted_kernel setup;
 } spirv_output;
 

@@ -1,6 +1,8 @@
 /* Works out what an OpenCL device's compiler accepts, from the device's queries. */
 #include "backends/opencl/target.h"
 
+#include "base/vendors.h"
+
 #include <CL/cl_ext.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,11 @@
 /* A device's runners, the size of its problems, and its rows of the table. */
 #include "bench/harness/session.h"
 
+#include "base/vendors.h"
+
 #include <math.h>
 
-enum { NVIDIA_VENDOR_ID = 0x10de, NAME_SIZE = 128 };
+enum { NAME_SIZE = 128 };
 
 const char *const summary_names[SUMMARY_COUNT] = {"workloads-mean", "workloads-worst"};
 

@@ -1,4 +1,5 @@
 /* Level Zero by hand: one immediate list, arguments set once, one event to wait on, and closed lists as graphs. */
+#include "base/vendors.h"
 #include "bench/runners/runner.h"
 
 #include <level_zero/ze_api.h>
@@ -6,7 +7,7 @@
 enum { MAX_DRIVERS = 16, MAX_DEVICES = 64, MAX_QUEUE_GROUPS = 16 };
 
 /* In-order immediate lists are newer than the headers. Intel's older builds accept the flag and ignore it. */
-enum { QUEUE_FLAG_IN_ORDER = 2, FIRST_IN_ORDER_BUILD = 32149, INTEL_VENDOR_ID = 0x8086 };
+enum { QUEUE_FLAG_IN_ORDER = 2, FIRST_IN_ORDER_BUILD = 32149 };
 
 /* clang-format off */
 #define LEVEL_ZERO_FUNCTIONS(X) \

@@ -6,13 +6,12 @@
 #ifndef AMBI_BENCH_RUNNER_H
 #define AMBI_BENCH_RUNNER_H
 
+#include "base/numbers.h"
 #include "bench/runners/programs.h"
 
 #include <ambi/ambi.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 enum { MAX_CALL_ARGS = 6, RUNNER_ERROR_SIZE = 2048 };
 

@@ -59,7 +59,7 @@ static ambi_status add_arg(evaluation *self, uint32_t index) {
     ambi_buffer *buffer = operand_is_host_array(operand) ? self->copies[index] : (ambi_buffer *)operand->as.pointer;
     *arg = ambi_arg_buffer(buffer);
     if (self->compiled->summary->uses[index].by_element)
-        self->is_aligned &= buffer->start % (element * EXPRESSION_MAX_LANES) == 0;
+        self->is_aligned &= buffer->start % (element * EXPRESSION_MAX_VECTOR_LENGTH) == 0;
     return AMBI_OK;
 }
 
@@ -90,7 +90,7 @@ static ambi_status run_without_results(evaluation *self) {
     TRY(compiled_expression_kernels(self->compiled, is_wide ? FORM_WIDE : FORM_NARROW, &kernels));
     size_t group_size = kernels->layout.group_size;
     while (group_size > 1 && group_size > kernels->first->rules.limits.max_group_size) group_size /= 2;
-    size_t groups = divide_rounding_up(self->count, group_size * kernels->layout.lanes);
+    size_t groups = divide_rounding_up(self->count, group_size * kernels->layout.vector_length);
     return launch(self, kernels->first, groups, group_size, self->count);
 }
 
@@ -103,7 +103,7 @@ static size_t steps_for_each_group(size_t steps) {
 static ambi_status run_with_results(evaluation *self) {
     const expression_kernels *kernels;
     TRY(compiled_expression_kernels(self->compiled, self->is_aligned ? FORM_WIDE : FORM_UNALIGNED, &kernels));
-    size_t group_size = kernels->layout.group_size, step = group_size * kernels->layout.lanes;
+    size_t group_size = kernels->layout.group_size, step = group_size * kernels->layout.vector_length;
     size_t span = step * steps_for_each_group(divide_rounding_up(self->count, step));
     size_t groups = self->count ? divide_rounding_up(self->count, span) : 1;
     if (groups > 1) {

@@ -24,7 +24,7 @@ ambi_status fusion_find_summary(const ambi_kernel *kernel, const spirv_summary *
 static const spirv_memory_kind kind_of_pages[] = {
     [OS_PAGES_PRIVATE] = SPIRV_MEMORY_HOST,
     [OS_PAGES_SHARED] = SPIRV_MEMORY_MAPPED,
-    [OS_PAGES_MIXED] = SPIRV_MEMORY_TANGLED,
+    [OS_PAGES_MIXED] = SPIRV_MEMORY_SELF_ALIASED,
 };
 
 static spirv_bound_arg describe_arg(const ambi_arg *arg) {

@@ -1,4 +1,5 @@
-/* A context's fused kernels, by recipe. Each is the kernel of an ordinary module, and so goes through the disk cache.
+/* A context's fused kernels, by the keys of their plans. Each is the kernel of an ordinary module, and so goes through
+ * the disk cache.
  */
 #include "runtime/graph/fusion.h"
 

@@ -124,7 +124,7 @@ void fusion_update(graph_command *commands, size_t count) {
 
 void fusion_note_update(graph_command *changed, size_t index) {
     const spirv_summary *summary = NULL;
-    bool steers =
-        fusion_find_summary(kernel_of(changed), &summary) != AMBI_OK || spirv_argument_steers(summary, (uint32_t)index);
+    bool steers = fusion_find_summary(kernel_of(changed), &summary) != AMBI_OK ||
+                  spirv_argument_affects_plan(summary, (uint32_t)index);
     if (changed->change != CHANGE_OF_PROOF) changed->change = steers ? CHANGE_OF_PROOF : CHANGE_OF_VALUE;
 }

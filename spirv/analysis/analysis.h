@@ -4,13 +4,14 @@
 
 #include "spirv/ir/order.h"
 
-/* The loop that a block starts. */
+/* Describes the loop, if any, of which a block is the header. */
 typedef struct {
     bool is_loop;
-    bool has_barrier;                 /* in a block of its own, not in a callee */
-    bool header_leaves, latch_leaves; /* by one of its two ways */
-    uint32_t exit_count;              /* at least that of the branches which leave it */
-    const ir_block *latch;            /* NULL if there are several ways back, or the one can bypass the header */
+    bool has_barrier;          /* in one of its blocks; callees do not count */
+    bool latch_leaves;         /* the latch ends in a test that can leave the loop */
+    uint32_t exit_count;       /* never less than the number of branches that leave it */
+    const ir_block *latch;     /* where its one back edge starts; NULL if it has several, or can be entered elsewhere */
+    const ir_value *only_exit; /* its only branch out, if that ends the header or the latch; otherwise NULL */
 } ir_loop;
 
 bool ir_has_barrier(const ir_block *block);

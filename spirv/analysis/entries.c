@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-/* Each level walks all that it holds, so this keeps the time linear. Deeper loops are not found. */
+/* Each level of nesting walks all the blocks inside it, so this limit keeps the time linear. Deeper loops are not
+ * found. */
 enum { MAX_NESTING = 64 };
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Finds each loop's way back and its ways out. Inner loops are gathered first and then count as one block. */
+/* Finds each loop's back edge and exits. Inner loops are gathered first and then count as one block. */
 #include "spirv/analysis/analysis.h"
 
 typedef struct {
@@ -38,8 +38,9 @@ static void gather(search *self, ir_block *header) {
                 loop->has_barrier |= self->loops[member->index].has_barrier;
                 IR_PUSH(self->arena, self->pending, member);
             }
-            /* An inner loop has counted its own ways back. */
-            if (member->index >= header->index && (block == header || !ir_is_way_back(from, block))) loop->exit_count--;
+            /* An inner loop has counted its own back edges. */
+            if (member->index >= header->index && (block == header || !ir_is_back_edge(from, block)))
+                loop->exit_count--;
         }
     }
 }
@@ -52,12 +53,14 @@ static bool may_leave(const ir_value *branch, const ir_block *header) {
 static void describe(ir_loop *loop, const ir_block *header) {
     for (uint32_t i = 0; i < header->predecessors.count; i++) {
         const ir_block *from = header->predecessors.items[i];
-        if (!ir_is_way_back(from, header)) continue;
+        if (!ir_is_back_edge(from, header)) continue;
         loop->latch = !loop->is_loop && ir_dominates(header, from) ? from : NULL;
         loop->is_loop = true;
     }
-    loop->header_leaves = loop->is_loop && may_leave(header->last, header);
-    loop->latch_leaves = loop->latch && may_leave(loop->latch->last, header);
+    if (!loop->latch) return;
+    loop->latch_leaves = may_leave(loop->latch->last, header);
+    const ir_value *test = (loop->latch_leaves ? loop->latch : header)->last;
+    if (loop->exit_count == 1 && may_leave(test, header)) loop->only_exit = test;
 }
 
 const ir_loop *ir_find_loops(const ir_function *function) {

@@ -13,9 +13,9 @@ typedef struct {
     uint8_t *access;         /* to what each parameter points to */
     const ir_type **used_as; /* what each parameter points to, going by its uses; NULL if they do not tell */
     bool follows_pointers;
-} summary;
+} pointer_uses;
 
-/* Of a pointer, or of a plain variable that holds one. Access flows back from a pointer to its sources. */
+/* The `scratch` of a pointer, or of a plain variable that holds one. An access counts for the pointer's sources too. */
 typedef struct {
     uint8_t access;
     bool is_plain_variable;
@@ -27,31 +27,31 @@ typedef struct {
     ir_module *module;
     uint32_t mark;
     ir_values changed;
-} tracing;
+} search;
 
-static flow *flow_of(tracing *state, ir_value *value) {
-    if (value->mark != state->mark) {
-        value->mark = state->mark;
-        value->scratch = IR_NEW(&state->module->arena, flow, 1);
+static flow *flow_of(search *self, ir_value *value) {
+    if (value->mark != self->mark) {
+        value->mark = self->mark;
+        value->scratch = IR_NEW(&self->module->arena, flow, 1);
     }
     return value->scratch;
 }
 
-static void add_access(tracing *state, ir_value *pointer, uint8_t access) {
-    flow *known = flow_of(state, pointer);
+static void add_access(search *self, ir_value *pointer, uint8_t access) {
+    flow *known = flow_of(self, pointer);
     if ((known->access | access) == known->access) return;
     known->access |= access;
-    IR_PUSH(&state->module->arena, state->changed, pointer);
+    IR_PUSH(&self->module->arena, self->changed, pointer);
 }
 
-static void add_source(tracing *state, ir_value *pointer, ir_value *source) {
-    flow *known = flow_of(state, pointer);
-    IR_PUSH(&state->module->arena, known->sources, source);
+static void add_source(search *self, ir_value *pointer, ir_value *source) {
+    flow *known = flow_of(self, pointer);
+    IR_PUSH(&self->module->arena, known->sources, source);
 }
 
 static uint8_t access_by(const ir_value *instruction, uint32_t index) {
     ir_op op = instruction->op;
-    if (op == SpvOpFunctionCall) return ((const summary *)instruction->callee->scratch)->access[index];
+    if (op == SpvOpFunctionCall) return ((const pointer_uses *)instruction->callee->scratch)->access[index];
     if (op == SpvOpPtrEqual || op == SpvOpPtrNotEqual) return 0;
     if (op == SpvOpStore && index == 1) return ESCAPED;
     if (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) return index == 0 ? WRITTEN : READ;
@@ -67,59 +67,60 @@ static bool may_be_buffer(const ir_type *type) {
 
 /* Unless it optimises, LLVM's own backend declares pointers to bytes and casts them where they are used. Only their
  * alignment is the source's, so the first cast to a type of that alignment is taken for the declaration. */
-static void note_use(tracing *state, const ir_value *instruction, uint32_t index) {
+static void note_use(search *self, const ir_value *instruction, uint32_t index) {
     ir_value *pointer = instruction->operands[index];
     if (pointer->op != SpvOpFunctionParameter || pointer->type->element->size != 1) return;
     const ir_type *type = instruction->op == SpvOpBitcast ? instruction->type : NULL;
     type = type && type->kind == IR_POINTER ? type->element : NULL;
-    if (instruction->op == SpvOpFunctionCall) type = ((const summary *)instruction->callee->scratch)->used_as[index];
+    if (instruction->op == SpvOpFunctionCall)
+        type = ((const pointer_uses *)instruction->callee->scratch)->used_as[index];
     if (!type || type->size <= 1 || (pointer->alignment && pointer->alignment != type->alignment)) return;
-    if (!flow_of(state, pointer)->used_as) flow_of(state, pointer)->used_as = type;
+    if (!flow_of(self, pointer)->used_as) flow_of(self, pointer)->used_as = type;
 }
 
-/* Gives whether the instruction makes a buffer's address out of something that is not traced. */
-static bool trace_instruction(tracing *state, ir_value *instruction) {
+/* Returns whether the instruction makes a buffer's address out of something other than a parameter. */
+static bool follow_instruction(search *self, ir_value *instruction) {
     ir_op op = instruction->op;
     ir_value **operands = instruction->operands;
-    if ((op == SpvOpLoad || op == SpvOpStore) && flow_of(state, operands[0])->is_plain_variable) {
-        add_source(state, op == SpvOpLoad ? instruction : operands[0], operands[op == SpvOpStore]);
+    if ((op == SpvOpLoad || op == SpvOpStore) && flow_of(self, operands[0])->is_plain_variable) {
+        add_source(self, op == SpvOpLoad ? instruction : operands[0], operands[op == SpvOpStore]);
         return false;
     }
     bool derives = op == SpvOpPhi || op == SpvOpSelect || ir_op_is_access_chain(op) || ir_op_is_pointer_cast(op) ||
                    op == SpvOpGenericCastToPtrExplicit;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         if (operands[i]->type->kind != IR_POINTER) continue;
-        note_use(state, instruction, i);
+        note_use(self, instruction, i);
         if (derives)
-            add_source(state, instruction, operands[i]);
+            add_source(self, instruction, operands[i]);
         else
-            add_access(state, operands[i], access_by(instruction, i));
+            add_access(self, operands[i], access_by(instruction, i));
     }
-    if (op == SpvOpFunctionCall) return ((const summary *)instruction->callee->scratch)->follows_pointers;
+    if (op == SpvOpFunctionCall) return ((const pointer_uses *)instruction->callee->scratch)->follows_pointers;
     if (op == SpvOpCompositeExtract) return may_be_buffer(instruction->type);
     return (op == SpvOpLoad || op == SpvOpConvertUToPtr) && may_be_buffer(instruction->type);
 }
 
-static void summarize(ir_function *function) {
+static void find_pointer_uses(ir_function *function) {
     ir_module *module = function->module;
-    summary *result = function->scratch = IR_NEW(&module->arena, summary, 1);
+    pointer_uses *result = function->scratch = IR_NEW(&module->arena, pointer_uses, 1);
     uint32_t plain = ir_mark_plain_variables(function);
-    tracing state = {.module = module, .mark = ir_new_mark(module)};
+    search self = {.module = module, .mark = ir_new_mark(module)};
     for (uint32_t i = 0; i < function->variables.count; i++) {
         ir_value *variable = function->variables.items[i];
         if (variable->mark == plain && variable->type->element->kind == IR_POINTER)
-            flow_of(&state, variable)->is_plain_variable = true;
+            flow_of(&self, variable)->is_plain_variable = true;
     }
 
-    IR_FOR_INSTRUCTIONS (instruction, function) result->follows_pointers |= trace_instruction(&state, instruction);
-    while (state.changed.count) {
-        const flow *known = state.changed.items[--state.changed.count]->scratch;
-        for (uint32_t i = 0; i < known->sources.count; i++) add_access(&state, known->sources.items[i], known->access);
+    IR_FOR_INSTRUCTIONS (instruction, function) result->follows_pointers |= follow_instruction(&self, instruction);
+    while (self.changed.count) {
+        const flow *known = self.changed.items[--self.changed.count]->scratch;
+        for (uint32_t i = 0; i < known->sources.count; i++) add_access(&self, known->sources.items[i], known->access);
     }
     result->access = IR_NEW(&module->arena, uint8_t, function->parameters.count);
     result->used_as = IR_NEW(&module->arena, const ir_type *, function->parameters.count);
     for (uint32_t i = 0; i < function->parameters.count; i++) {
-        const flow *known = flow_of(&state, function->parameters.items[i]);
+        const flow *known = flow_of(&self, function->parameters.items[i]);
         result->access[i] = known->access;
         result->used_as[i] = known->used_as;
     }
@@ -178,7 +179,7 @@ static spirv_arg describe_argument(ir_arena *arena, const ir_value *parameter, u
     arg.is_const = arg.is_constant || (parameter->flags & IR_READ_ONLY);
     arg.is_restrict = parameter->flags & IR_RESTRICT;
     arg.is_volatile = parameter->flags & IR_VOLATILE;
-    /* Only an optimiser marks a parameter as read-only, so the name also goes by what the code does. */
+    /* Only an optimiser declares a parameter read-only, so the name also goes by what the code does. */
     bool reads_only = arg.is_const || (arg.may_read && !arg.may_write);
     arg.type_name = ir_format(arena, "%s %s%s", ir_address_space_name(type->storage),
                               reads_only && !arg.is_constant ? "const " : "", arg.base_type_name);
@@ -187,7 +188,7 @@ static spirv_arg describe_argument(ir_arena *arena, const ir_value *parameter, u
 
 static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
     const ir_function *function = kernel->function;
-    const summary *known = kernel->refusal ? NULL : function->scratch;
+    const pointer_uses *known = kernel->refusal ? NULL : function->scratch;
     spirv_arg *args = IR_NEW(arena, spirv_arg, function->parameters.count);
     for (uint32_t i = 0; i < function->parameters.count; i++)
         args[i] = describe_argument(arena, function->parameters.items[i], known ? known->access[i] : ESCAPED,
@@ -209,7 +210,7 @@ static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
 }
 
 void ir_reflect(ir_module *module, spirv_reflection *reflection) {
-    for (uint32_t i = 0; i < module->functions.count; i++) summarize(module->functions.items[i]);
+    for (uint32_t i = 0; i < module->functions.count; i++) find_pointer_uses(module->functions.items[i]);
     spirv_kernel *kernels = IR_NEW(module->results, spirv_kernel, module->kernels.count);
     for (uint32_t i = 0; i < module->kernels.count; i++)
         kernels[i] = describe_kernel(module->results, module->kernels.items[i]);

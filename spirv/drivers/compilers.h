@@ -6,8 +6,6 @@
 
 #include <stddef.h>
 
-enum { AMD_VENDOR_ID = 0x1002, INTEL_VENDOR_ID = 0x8086, NVIDIA_VENDOR_ID = 0x10de };
-
 typedef enum { SPIRV_DRIVER_OTHER, SPIRV_DRIVER_INTEL, SPIRV_DRIVER_NVIDIA, SPIRV_DRIVER_POCL } spirv_driver;
 
 /* Gives a target its driver's dialect and faults, and corrects its features. `version` is the driver's major one. */

@@ -1,4 +1,4 @@
-/* Gives the variables of a loop values of each work-item's own. */
+/* To unshare a variable is to make the compiler keep a copy of it for each work-item. */
 #include "spirv/drivers/loop_variables.h"
 
 enum { MOST_PARTS = 64 }; /* of one value, which keeps the code linear */
@@ -15,11 +15,7 @@ static ir_value *add_zero(ir_builder *builder, ir_value *value, ir_value *zero) 
         ir_value *never = ir_build_compare(builder, SpvOpINotEqual, zero, ir_null(builder->module, zero->type));
         return ir_build_binary(builder, SpvOpLogicalNotEqual, value, ir_build_splat(builder, type, never));
     }
-    const ir_type *scalar = ir_int_type(builder->module, ir_scalar_of(type)->bits);
-    const ir_type *bits = ir_shaped_like(builder->module, scalar, type);
-    zero = ir_build_splat(builder, bits, ir_build_resize(builder, scalar, zero, false));
-    ir_value *sum = ir_build_binary(builder, SpvOpIAdd, ir_build_bitcast(builder, bits, value), zero);
-    return ir_build_bitcast(builder, type, sum);
+    return ir_build_on_bits(builder, SpvOpIAdd, value, zero);
 }
 
 static bool is_spared(const ir_sharing_fault *fault, const ir_type *type) {
@@ -50,7 +46,7 @@ static ir_value *make_own(const unsharing *self, ir_value *value, ir_value *befo
 static void unshare_phis(const unsharing *self, const ir_block *header) {
     for (ir_value *phi = header->first; phi->op == SpvOpPhi; phi = phi->next) {
         for (uint32_t i = 0; i < phi->operand_count; i++) {
-            if (!ir_is_way_back(phi->targets[i], header))
+            if (!ir_is_back_edge(phi->targets[i], header))
                 phi->operands[i] = make_own(self, phi->operands[i], phi->targets[i]->last);
         }
     }
@@ -67,7 +63,8 @@ static void keep_in_memory(const unsharing *self, ir_value *writer) {
 }
 
 /* An unoptimised module has its variables in private memory, and the compiler moves them to registers. It inlines
- * calls first, so what a callee stores through a pointer counts too; the callee's own variables last for one turn. */
+ * calls first, so what a callee stores through a pointer counts too; the callee's own variables last for one iteration.
+ */
 static void unshare_stores(const unsharing *self, const ir_block *block, bool is_in_own_loop) {
     for (ir_value *at = block->first; at != block->last; at = at->next) {
         if (at->op == SpvOpFunctionCall) {
@@ -84,7 +81,7 @@ static void unshare_stores(const unsharing *self, const ir_block *block, bool is
 static void unshare_in(const unsharing *self, const ir_function *function) {
     const ir_loop *loops = ir_find_loops(function);
     uint32_t affected = ir_new_mark(function->module);
-    uint32_t end = 0; /* of the blocks that lie between an affected loop's start and the ways back into it */
+    uint32_t end = 0; /* of the blocks that lie between an affected loop's start and the back edges into it */
     for (uint32_t b = 0; b < function->blocks.count; b++) {
         ir_block *block = function->blocks.items[b];
         if (loops[b].is_loop && self->fault->affects(block, &loops[b], affected)) {

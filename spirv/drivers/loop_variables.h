@@ -7,7 +7,8 @@
 #include "spirv/ir/builder.h"
 
 typedef struct {
-    /* Asked of the loops in order. The headers of earlier ones that were affected have the mark `affected`. */
+    /* Whether the fault can hit a loop. Loops are asked in order, and the headers of earlier ones that it can hit have
+     * the mark `affected`. */
     bool (*affects)(const ir_block *header, const ir_loop *loop, uint32_t affected);
     ir_value *(*build_zero)(ir_builder *builder); /* of 32 bits */
     bool spares_floats_and_bools;

@@ -1,9 +1,9 @@
-/* What the parts of the kernel builder share. values.c turns nodes into instructions, reductions.c combines values, and
+/* What the parts of the kernel builder share. values.c turns terms into instructions, reductions.c combines values, and
  * kernels.c puts loops around both. */
 #ifndef AMBI_SPIRV_EXPRESSION_EMITTER_H
 #define AMBI_SPIRV_EXPRESSION_EMITTER_H
 
-#include "spirv/expression/nodes.h"
+#include "spirv/expression/terms.h"
 #include "spirv/ir/builder.h"
 
 /* One kernel, as it is being built. Every index and count in it has 64 bits. */
@@ -14,7 +14,7 @@ typedef struct {
     ir_builder builder;
     ir_value *operands[EXPRESSION_MAX_OPERANDS]; /* parameters; NULL for those that are not used */
     ir_value *count, *span, *partials;
-    ir_value **values; /* of each node, by id; for the element that was built last */
+    ir_value **values; /* of each term, by id; for the element that was built last */
 } emitter;
 
 /* ---- values.c ---- */
@@ -26,24 +26,23 @@ ir_value *emit_address(emitter *self, ir_value *pointer, ir_value *index);
 
 void emit_uniform_values(emitter *self);
 
-/* Loads, computes and stores `lanes` elements from `first` on. If the text has reductions, `inputs[r][lane]` gets what
- * each of them is given. */
-void emit_elements(emitter *self, ir_value *first, uint32_t lanes, ir_value *inputs[][EXPRESSION_MAX_LANES]);
+/* Loads, computes and stores `length` elements from `first` on. `inputs[r][i]` gets what element i gives to reduction
+ * r. */
+void emit_elements(emitter *self, ir_value *first, uint32_t length, ir_value *inputs[][EXPRESSION_MAX_VECTOR_LENGTH]);
 
-/* The values of the reductions' nodes must be there. */
+/* Assigns the single values. The reductions' terms must have their `values` by now. */
 void emit_results(emitter *self);
 
 /* ---- reductions.c ---- */
 
-/* What a reduction has made of some elements, or two pointers to where that is kept. */
+/* A reduction's result for some of the elements, or two pointers to where that is kept. */
 typedef struct {
     ir_value *value;
     ir_value *index; /* NULL except for argmin and argmax */
 } partial;
 
-bool reduction_has_index(const node *reduction);
-partial partial_of_nothing(const emitter *self, const node *reduction);
-partial partial_combine(emitter *self, const node *reduction, partial first, partial second);
+partial partial_of_nothing(const emitter *self, const term *reduction);
+partial partial_combine(emitter *self, const term *reduction, partial first, partial second);
 partial partial_load(emitter *self, partial pointers);
 void partial_store(emitter *self, partial pointers, partial contents);
 

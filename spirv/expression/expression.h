@@ -50,10 +50,11 @@ typedef struct {
     bool is_read; /* what it held before the call matters */
     bool is_written;
     bool by_element;  /* each element of the range is read or written */
-    uint64_t entries; /* one more than the highest subscript; a reduction's result has subscript 0 */
+    uint64_t entries; /* one more than the highest subscript used; a reduction's result has subscript 0 */
     size_t position;  /* of its first mention */
 } expression_use;
 
+/* What a caller must know of the text to run it. */
 typedef struct {
     expression_use uses[EXPRESSION_MAX_OPERANDS];
     bool has_results; /* it assigns single values, after the pass over the elements */
@@ -76,22 +77,22 @@ void expression_free(expression *parsed);
 /* ---- Emitting ----
  *
  * The kernel EXPRESSION_KERNEL takes the operands that are used, in order, and then `ulong count`. Without results, a
- * work-item takes `lanes` consecutive elements, and the range may be padded.
+ * work-item takes `vector_length` consecutive elements, and the range may be padded.
  *
  * With results it also takes `ulong span` and `global ulong *partials`, and each group takes `span` elements, a
- * multiple of lanes * group_size. A lone group assigns the results itself. Several leave EXPRESSION_PARTIAL_SIZE bytes
- * each for every reduction in `partials`; one group of EXPRESSION_FINISH_KERNEL must then follow, with the same
- * arguments except that `count` is the number of those groups. */
+ * multiple of vector_length * group_size. A lone group assigns the results itself. Several leave
+ * EXPRESSION_PARTIAL_SIZE bytes each for every reduction in `partials`; one group of EXPRESSION_FINISH_KERNEL must then
+ * follow, with the same arguments except that `count` is the number of those groups. */
 
 #define EXPRESSION_KERNEL "expression"
 #define EXPRESSION_FINISH_KERNEL "expression_finish"
-enum { EXPRESSION_MAX_LANES = 4, EXPRESSION_PARTIAL_SIZE = 16 };
+enum { EXPRESSION_MAX_VECTOR_LENGTH = 4, EXPRESSION_PARTIAL_SIZE = 16 };
 
 typedef struct {
     uint32_t address_bits;
-    uint32_t group_size; /* a power of two */
-    uint32_t lanes;      /* 1 or EXPRESSION_MAX_LANES */
-    bool is_aligned;     /* every array that is used by element starts at a multiple of `lanes` elements */
+    uint32_t group_size;    /* a power of two */
+    uint32_t vector_length; /* 1 or EXPRESSION_MAX_VECTOR_LENGTH */
+    bool is_aligned;        /* every array that is used by element starts at a whole vector */
 } expression_layout;
 
 /* A module in SPIR-V's binary form, for spirv_read(). */

@@ -10,13 +10,13 @@ typedef struct {
     parser *from;
     token name;
     const function *callee;
-    const node *const *arguments;
+    const term *const *arguments;
     bool is_single; /* the name has C's suffix for float: sqrtf */
 } call;
 
 struct function {
     const char *name;
-    const node *(*make)(const call *self);
+    const term *(*make)(const call *self);
     uint32_t argument_count;
     uint32_t detail; /* an ir_op or a reduction_kind */
 };
@@ -28,13 +28,13 @@ static expression_type common_type(const call *self, uint32_t count) {
 }
 
 /* NULL past the last. */
-static const node *argument_as(const call *self, uint32_t index, expression_type type) {
+static const term *argument_as(const call *self, uint32_t index, expression_type type) {
     if (index >= self->callee->argument_count) return NULL;
-    return node_convert(self->from, self->name, self->arguments[index], type);
+    return term_convert(self->from, self->name, self->arguments[index], type);
 }
 
-static const node *apply(const call *self, ir_op op, expression_type type, const node *first, const node *second) {
-    return node_instruction(self->from, self->name, op, type, first, second, NULL);
+static const term *apply(const call *self, ir_op op, expression_type type, const term *first, const term *second) {
+    return term_instruction(self->from, self->name, op, type, first, second, NULL);
 }
 
 /* ---- <math.h> ---- */
@@ -43,56 +43,56 @@ static expression_type float_type(const call *self, uint32_t count) {
     return self->is_single || common_type(self, count) == TYPE_FLOAT ? TYPE_FLOAT : TYPE_DOUBLE;
 }
 
-static const node *make_maths(const call *self) {
+static const term *make_maths(const call *self) {
     expression_type type = float_type(self, self->callee->argument_count);
-    const node *inputs[MAX_INPUTS];
+    const term *inputs[MAX_INPUTS];
     for (uint32_t i = 0; i < MAX_INPUTS; i++) inputs[i] = argument_as(self, i, type);
-    return node_instruction(self->from, self->name, self->callee->detail, type, inputs[0], inputs[1], inputs[2]);
+    return term_instruction(self->from, self->name, self->callee->detail, type, inputs[0], inputs[1], inputs[2]);
 }
 
-static const node *make_ldexp(const call *self) {
-    const node *value = argument_as(self, 0, float_type(self, 1));
+static const term *make_ldexp(const call *self) {
+    const term *value = argument_as(self, 0, float_type(self, 1));
     return apply(self, IR_STD(Ldexp), value->type, value, argument_as(self, 1, TYPE_INT32));
 }
 
-/* Any integer is finite as a float too, and keeps its sign. */
-static const node *make_test(const call *self) {
+/* An integer is tested as a float: it stays finite, and keeps its sign. */
+static const term *make_test(const call *self) {
     expression_type type = self->arguments[0]->type == TYPE_DOUBLE ? TYPE_DOUBLE : TYPE_FLOAT;
     return apply(self, self->callee->detail, TYPE_BOOL, argument_as(self, 0, type), NULL);
 }
 
 /* ---- For any type ---- */
 
-static const node *make_abs(const call *self) {
+static const term *make_abs(const call *self) {
     expression_type type = common_type(self, 1);
-    const node *value = argument_as(self, 0, type);
+    const term *value = argument_as(self, 0, type);
     if (type_is_float(type)) return apply(self, IR_STD(Fabs), type, value, NULL);
     if (!type_is_signed(type)) return value;
-    const node *zero = node_constant(self->from, self->name, type, 0);
-    const node *is_negative = apply(self, SpvOpSLessThan, TYPE_BOOL, value, zero);
-    return node_conditional(self->from, self->name, is_negative, apply(self, SpvOpSNegate, type, value, NULL), value);
+    const term *zero = term_constant(self->from, self->name, type, 0);
+    const term *is_negative = apply(self, SpvOpSLessThan, TYPE_BOOL, value, zero);
+    return term_conditional(self->from, self->name, is_negative, apply(self, SpvOpSNegate, type, value, NULL), value);
 }
 
 /* Like the reductions, and unlike fmin() and fmax(), it does not hide a NaN. */
-static const node *extreme(const call *self, reduction_kind kind, const node *first, const node *second) {
+static const term *extreme(const call *self, reduction_kind kind, const term *first, const term *second) {
     static const op_family less = {SpvOpSLessThan, SpvOpULessThan, SpvOpFOrdLessThan};
     ir_op op = op_for(less, first->type);
-    const node *wins =
+    const term *wins =
         apply(self, op, TYPE_BOOL, kind == REDUCE_MIN ? second : first, kind == REDUCE_MIN ? first : second);
     if (type_is_float(first->type))
         wins = apply(self, SpvOpLogicalOr, TYPE_BOOL, wins, apply(self, SpvOpIsNan, TYPE_BOOL, second, NULL));
-    return node_conditional(self->from, self->name, wins, second, first);
+    return term_conditional(self->from, self->name, wins, second, first);
 }
 
-static const node *make_extreme(const call *self) {
+static const term *make_extreme(const call *self) {
     expression_type type = common_type(self, 2);
-    const node *first = argument_as(self, 0, type);
+    const term *first = argument_as(self, 0, type);
     return extreme(self, self->callee->detail, first, argument_as(self, 1, type));
 }
 
-static const node *make_clamp(const call *self) {
+static const term *make_clamp(const call *self) {
     expression_type type = common_type(self, 3);
-    const node *value = argument_as(self, 0, type);
+    const term *value = argument_as(self, 0, type);
     value = extreme(self, REDUCE_MAX, value, argument_as(self, 1, type));
     return extreme(self, REDUCE_MIN, value, argument_as(self, 2, type));
 }
@@ -105,7 +105,7 @@ static expression_type accumulator_type(reduction_kind kind, expression_type giv
     return type_is_signed(type_promoted(given)) ? TYPE_INT64 : TYPE_UINT64;
 }
 
-static const node *make_reduction(const call *self) {
+static const term *make_reduction(const call *self) {
     expression *parsed = self->from->parsed;
     if (self->arguments[0]->stage == STAGE_REDUCED)
         parser_fail(self->from, self->name, "%s() got the result of another reduction, which is a single value",
@@ -115,10 +115,10 @@ static const node *make_reduction(const call *self) {
                     "the text has more than the limit of %d reductions; split it over several calls",
                     EXPRESSION_MAX_REDUCTIONS);
     reduction_kind kind = self->callee->detail;
-    const node *input = argument_as(self, 0, accumulator_type(kind, self->arguments[0]->type));
+    const term *input = argument_as(self, 0, accumulator_type(kind, self->arguments[0]->type));
     expression_type type = kind == REDUCE_ARGMIN || kind == REDUCE_ARGMAX ? TYPE_INT64 : input->type;
-    node reduction = {NODE_REDUCTION, type, STAGE_REDUCED, .literal = kind, .input_count = 1, .inputs = {input}};
-    return parsed->reductions[parsed->summary.reduction_count++] = node_add(self->from, self->name, reduction);
+    term reduction = {TERM_REDUCTION, type, STAGE_REDUCED, .literal = kind, .input_count = 1, .inputs = {input}};
+    return parsed->reductions[parsed->summary.reduction_count++] = term_add(self->from, self->name, reduction);
 }
 
 /* ---- The list ---- */
@@ -159,7 +159,7 @@ static bool names_single_form(token name, const function *candidate) {
     return has_one && name.start[--name.length] == 'f' && token_is(name, candidate->name);
 }
 
-const node *node_call(parser *self, token name, const node *const *arguments, uint32_t count) {
+const term *term_call(parser *self, token name, const term *const *arguments, uint32_t count) {
     ir_buffer counts = {0};
     for (const function *each = functions; each < functions + IR_LENGTH(functions); each++) {
         bool is_single = names_single_form(name, each);

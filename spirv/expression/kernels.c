@@ -6,20 +6,6 @@
 
 /* ---- Control flow ---- */
 
-static void continue_in(emitter *self, ir_block *block) {
-    ir_build_branch(&self->builder, block);
-    self->builder = ir_at_end(block);
-}
-
-/* Returns the block where the other case goes; continue_in() ends the region. */
-static ir_block *begin_if(emitter *self, ir_value *condition) {
-    ir_function *function = self->builder.block->function;
-    ir_block *inside = ir_add_block(function), *otherwise = ir_add_block(function);
-    ir_build_branch_if(&self->builder, condition, inside, otherwise);
-    self->builder = ir_at_end(inside);
-    return otherwise;
-}
-
 /* Ends the first case and starts the other. Returns the block where they meet. */
 static ir_block *begin_else(emitter *self, ir_block *otherwise) {
     ir_block *after = ir_add_block(otherwise->function);
@@ -38,9 +24,9 @@ static loop begin_loop(emitter *self, ir_value *start, ir_value *limit) {
     ir_function *function = self->builder.block->function;
     loop begun = {.variable = ir_add_variable(function, start->type), .head = ir_add_block(function)};
     ir_build_store(&self->builder, begun.variable, start);
-    continue_in(self, begun.head);
+    ir_continue_in(&self->builder, begun.head);
     begun.counter = ir_build_load(&self->builder, begun.variable);
-    begun.after = begin_if(self, ir_build_compare(&self->builder, SpvOpULessThan, begun.counter, limit));
+    begun.after = ir_begin_if(&self->builder, ir_build_compare(&self->builder, SpvOpULessThan, begun.counter, limit));
     return begun;
 }
 
@@ -87,32 +73,32 @@ static void begin_kernel(emitter *self, const char *name) {
     emit_uniform_values(self);
 }
 
-/* Where the last whole run of lanes before `end` stops. */
-static ir_value *whole_lanes(emitter *self, ir_value *end) {
-    return ir_build_with_constant(&self->builder, SpvOpBitwiseAnd, end, ~(uint64_t)(self->layout.lanes - 1));
+/* Rounds `end` down to a whole number of vectors. */
+static ir_value *round_down_to_vectors(emitter *self, ir_value *end) {
+    return ir_build_with_constant(&self->builder, SpvOpBitwiseAnd, end, ~(uint64_t)(self->layout.vector_length - 1));
 }
 
 /* ---- Without results ---- */
 
 static void build_map_kernel(emitter *self) {
     ir_builder *builder = &self->builder;
-    ir_value *unused[EXPRESSION_MAX_REDUCTIONS][EXPRESSION_MAX_LANES];
-    uint32_t lanes = self->layout.lanes;
+    ir_value *unused[EXPRESSION_MAX_REDUCTIONS][EXPRESSION_MAX_VECTOR_LENGTH];
+    uint32_t length = self->layout.vector_length;
     begin_kernel(self, EXPRESSION_KERNEL);
     ir_value *first = built_in(self, SpvBuiltInGlobalInvocationId), *limit = self->count;
-    if (lanes > 1) {
-        first = ir_build_with_constant(builder, SpvOpIMul, first, lanes);
-        limit = whole_lanes(self, limit);
+    if (length > 1) {
+        first = ir_build_with_constant(builder, SpvOpIMul, first, length);
+        limit = round_down_to_vectors(self, limit);
     }
-    ir_block *after = begin_if(self, ir_build_compare(builder, SpvOpULessThan, first, limit));
-    emit_elements(self, first, lanes, unused);
-    if (lanes > 1) {
+    ir_block *after = ir_begin_if(&self->builder, ir_build_compare(builder, SpvOpULessThan, first, limit));
+    emit_elements(self, first, length, unused);
+    if (length > 1) {
         after = begin_else(self, after);
         loop rest = begin_loop(self, first, self->count);
         emit_elements(self, rest.counter, 1, unused);
         end_loop(self, rest, 1);
     }
-    continue_in(self, after);
+    ir_continue_in(&self->builder, after);
     ir_build_return(builder, NULL);
 }
 
@@ -120,7 +106,7 @@ static void build_map_kernel(emitter *self) {
 
 /* Where a kernel keeps one reduction's partial results. */
 typedef struct {
-    const node *reduction;
+    const term *reduction;
     partial own;    /* the work-item's variables */
     partial shared; /* arrays in local memory, with a place for each work-item */
 } accumulator;
@@ -153,21 +139,22 @@ static accumulators add_accumulators(emitter *self) {
     return all;
 }
 
-static void accumulate(emitter *self, const node *reduction, partial pointers, partial added) {
+static void accumulate(emitter *self, const term *reduction, partial pointers, partial added) {
     partial_store(self, pointers, partial_combine(self, reduction, partial_load(self, pointers), added));
 }
 
-static void accumulate_elements(emitter *self, const accumulators *all, ir_value *first, uint32_t lanes) {
-    ir_value *inputs[EXPRESSION_MAX_REDUCTIONS][EXPRESSION_MAX_LANES];
-    emit_elements(self, first, lanes, inputs);
+static void accumulate_elements(emitter *self, const accumulators *all, ir_value *first, uint32_t length) {
+    ir_value *inputs[EXPRESSION_MAX_REDUCTIONS][EXPRESSION_MAX_VECTOR_LENGTH];
+    emit_elements(self, first, length, inputs);
     for (uint32_t i = 0; i < all->count; i++) {
-        const node *reduction = all->items[i].reduction;
-        partial parts[EXPRESSION_MAX_LANES] = {0};
-        for (uint32_t lane = 0; lane < lanes; lane++)
-            parts[lane] = (partial){inputs[i][lane], ir_build_with_constant(&self->builder, SpvOpIAdd, first, lane)};
-        for (uint32_t gap = 1; gap < lanes; gap *= 2) {
-            for (uint32_t lane = 0; lane + gap < lanes; lane += 2 * gap)
-                parts[lane] = partial_combine(self, reduction, parts[lane], parts[lane + gap]);
+        const term *reduction = all->items[i].reduction;
+        partial parts[EXPRESSION_MAX_VECTOR_LENGTH] = {0};
+        for (uint32_t component = 0; component < length; component++)
+            parts[component] =
+                (partial){inputs[i][component], ir_build_with_constant(&self->builder, SpvOpIAdd, first, component)};
+        for (uint32_t gap = 1; gap < length; gap *= 2) {
+            for (uint32_t component = 0; component + gap < length; component += 2 * gap)
+                parts[component] = partial_combine(self, reduction, parts[component], parts[component + gap]);
         }
         accumulate(self, reduction, all->items[i].own, parts[0]);
     }
@@ -186,11 +173,11 @@ static partial shared_place(emitter *self, const accumulator *each, ir_value *it
 
 /* Of the `number`th reduction, for one group. */
 static partial global_place(emitter *self, const accumulators *all, uint32_t number, ir_value *group) {
-    enum { CELLS = EXPRESSION_PARTIAL_SIZE / sizeof(uint64_t) };
+    enum { WORDS = EXPRESSION_PARTIAL_SIZE / sizeof(uint64_t) };
     const partial *own = &all->items[number].own;
-    ir_value *cell = ir_build_with_constant(&self->builder, SpvOpIMul, group, (uint64_t)all->count * CELLS);
-    cell = ir_build_with_constant(&self->builder, SpvOpIAdd, cell, (uint64_t)number * CELLS);
-    ir_value *address = emit_address(self, self->partials, cell);
+    ir_value *word = ir_build_with_constant(&self->builder, SpvOpIMul, group, (uint64_t)all->count * WORDS);
+    word = ir_build_with_constant(&self->builder, SpvOpIAdd, word, (uint64_t)number * WORDS);
+    ir_value *address = emit_address(self, self->partials, word);
     ir_value *value = ir_build_pointer_to(&self->builder, own->value->type->element, address);
     return (partial){value, own->index ? emit_address(self, address, emit_u64(self, 1)) : NULL};
 }
@@ -206,11 +193,10 @@ static bool overwrites_input(const expression *parsed) {
 static void build_barrier(emitter *self) {
     uint32_t semantics = SpvMemorySemanticsSequentiallyConsistentMask | SpvMemorySemanticsWorkgroupMemoryMask;
     if (overwrites_input(self->parsed)) semantics |= SpvMemorySemanticsCrossWorkgroupMemoryMask;
-    ir_value *scope = ir_constant_u32(self->module, SpvScopeWorkgroup);
-    IR_BUILD(&self->builder, SpvOpControlBarrier, NULL, scope, scope, ir_constant_u32(self->module, semantics));
+    ir_build_barrier(&self->builder, semantics);
 }
 
-/* Halves the work-items' partial results until the first has the group's. */
+/* Combines the work-items' partial results in pairs, until the first work-item has the whole group's. */
 static void combine_group(emitter *self, const accumulators *all, ir_value *item) {
     ir_builder *builder = &self->builder;
     for (const accumulator *each = all->items; each < all->items + all->count; each++) {
@@ -221,13 +207,13 @@ static void combine_group(emitter *self, const accumulators *all, ir_value *item
     loop level = begin_loop(self, emit_u64(self, 0), emit_u64(self, (uint64_t)__builtin_ctz(group_size)));
     build_barrier(self);
     ir_value *half = ir_build_binary(builder, SpvOpShiftRightLogical, emit_u64(self, group_size / 2), level.counter);
-    ir_block *after = begin_if(self, ir_build_compare(builder, SpvOpULessThan, item, half));
+    ir_block *after = ir_begin_if(&self->builder, ir_build_compare(builder, SpvOpULessThan, item, half));
     ir_value *other = ir_build_binary(builder, SpvOpIAdd, item, half);
     for (const accumulator *each = all->items; each < all->items + all->count; each++) {
         partial added = partial_load(self, shared_place(self, each, other));
         accumulate(self, each->reduction, shared_place(self, each, item), added);
     }
-    continue_in(self, after);
+    ir_continue_in(&self->builder, after);
     end_loop(self, level, 1);
 }
 
@@ -244,21 +230,21 @@ static void assign_results(emitter *self, const accumulators *all) {
 }
 
 static ir_block *begin_if_equal(emitter *self, ir_value *value, uint64_t wanted) {
-    return begin_if(self, ir_build_compare(&self->builder, SpvOpIEqual, value, emit_u64(self, wanted)));
+    return ir_begin_if(&self->builder, ir_build_compare(&self->builder, SpvOpIEqual, value, emit_u64(self, wanted)));
 }
 
 /* A group's work-items take turns along its span, so that neighbours read neighbouring memory. */
 static void accumulate_span(emitter *self, const accumulators *all, ir_value *group, ir_value *item) {
     ir_builder *builder = &self->builder;
-    uint32_t lanes = self->layout.lanes;
+    uint32_t length = self->layout.vector_length;
     ir_value *start = ir_build_binary(builder, SpvOpIMul, group, self->span);
     ir_value *end = ir_build_binary(builder, SpvOpIAdd, start, self->span);
     end = ir_build_select(builder, ir_build_compare(builder, SpvOpULessThan, end, self->count), end, self->count);
-    start = ir_build_binary(builder, SpvOpIAdd, start, ir_build_with_constant(builder, SpvOpIMul, item, lanes));
+    start = ir_build_binary(builder, SpvOpIAdd, start, ir_build_with_constant(builder, SpvOpIMul, item, length));
 
-    loop whole = begin_loop(self, start, whole_lanes(self, end));
-    accumulate_elements(self, all, whole.counter, lanes);
-    end_loop(self, whole, (uint64_t)lanes * self->layout.group_size);
+    loop whole = begin_loop(self, start, round_down_to_vectors(self, end));
+    accumulate_elements(self, all, whole.counter, length);
+    end_loop(self, whole, (uint64_t)length * self->layout.group_size);
     loop rest = begin_loop(self, whole.counter, end);
     accumulate_elements(self, all, rest.counter, 1);
     end_loop(self, rest, 1);
@@ -279,8 +265,8 @@ static void build_reduce_kernel(emitter *self) {
         partial total = group_result(self, &all.items[i]);
         partial_store(self, global_place(self, &all, i, group), total);
     }
-    continue_in(self, after);
-    continue_in(self, end);
+    ir_continue_in(&self->builder, after);
+    ir_continue_in(&self->builder, end);
     ir_build_return(&self->builder, NULL);
 }
 
@@ -298,7 +284,7 @@ static void build_finish_kernel(emitter *self) {
 
     ir_block *end = begin_if_equal(self, item, 0);
     assign_results(self, &all);
-    continue_in(self, end);
+    ir_continue_in(&self->builder, end);
     ir_build_return(&self->builder, NULL);
 }
 
@@ -308,7 +294,7 @@ static void build_module(ir_module *module, void *context) {
     emitter *self = context;
     module->address_bits = self->layout.address_bits;
     self->module = module;
-    self->values = IR_NEW(&module->arena, ir_value *, self->parsed->nodes.count);
+    self->values = IR_NEW(&module->arena, ir_value *, self->parsed->terms.count);
     if (self->parsed->summary.has_results) {
         build_reduce_kernel(self);
         build_finish_kernel(self);
@@ -323,7 +309,7 @@ spirv_status expression_emit(const expression *parsed, expression_layout layout,
     /* What the device lacks is dealt with when the module is loaded, as for any other. */
     const spirv_target target = {
         .features = SPIRV_FEATURE_FP64, .spirv_version = SPIRV_VERSION(1, 0), .max_group_size = layout.group_size};
-    emitter state = {.parsed = parsed, .layout = layout};
+    emitter self = {.parsed = parsed, .layout = layout};
     spirv_options options = {.format = SPIRV_FORMAT_BINARY, .target = &target};
-    return ir_build_and_emit(build_module, &state, 0, &options, output, error);
+    return ir_build_and_emit(build_module, &self, 0, &options, output, error);
 }

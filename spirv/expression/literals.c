@@ -12,11 +12,11 @@ static _Noreturn void fail_malformed(const parser *self, token number) {
     parser_fail(self, number, "`%.*s` is not a number as C writes them", TOKEN_TEXT(number));
 }
 
-static const node *float_constant(parser *self, token at, expression_type type, double value) {
-    return node_constant(self, at, type, ir_float_bits(value, type_bits(type)));
+static const term *float_constant(parser *self, token at, expression_type type, double value) {
+    return term_constant(self, at, type, ir_float_bits(value, type_bits(type)));
 }
 
-static const node *read_float(parser *self, token number, const char *digits) {
+static const term *read_float(parser *self, token number, const char *digits) {
     expression_type type = strchr("fF", digits[number.length - 1]) ? TYPE_FLOAT : TYPE_DOUBLE;
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) ir_fail(self->scratch, SPIRV_NO_MEMORY, "out of host memory");
@@ -56,7 +56,7 @@ static uint64_t take_digits(const parser *self, token number, const char **at, u
     return value;
 }
 
-static const node *read_integer(parser *self, token number, const char *digits, unsigned base) {
+static const term *read_integer(parser *self, token number, const char *digits, unsigned base) {
     const char *at = digits + (base == 2 || base == 16 ? 2 : 0);
     uint64_t value = take_digits(self, number, &at, base);
     bool is_unsigned = take_unsigned_suffix(&at), is_long = take_long_suffix(&at);
@@ -66,7 +66,7 @@ static const node *read_integer(parser *self, token number, const char *digits, 
     for (expression_type type = is_long ? TYPE_INT64 : TYPE_INT32; type <= TYPE_UINT64; type++) {
         bool is_allowed = type_is_signed(type) ? !is_unsigned : is_unsigned || base != 10;
         if (is_allowed && value <= ir_mask(type_bits(type) - type_is_signed(type)))
-            return node_constant(self, number, type, value);
+            return term_constant(self, number, type, value);
     }
     parser_fail(self, number, "`%.*s` is too large for a signed integer; add `u`", TOKEN_TEXT(number));
 }
@@ -77,7 +77,7 @@ static unsigned base_of(const char *digits) {
     return digits[1] == 'b' || digits[1] == 'B' ? 2 : 8;
 }
 
-const node *node_for_number(parser *self, token number) {
+const term *term_for_number(parser *self, token number) {
     char *digits = memcpy(ir_allocate(self->scratch, number.length + 1, 1), number.start, number.length);
     unsigned base = base_of(digits);
     bool is_float = strpbrk(digits, base == 16 ? "pP" : ".eE");
@@ -111,13 +111,13 @@ static const struct {
     {"M_PI_F", TYPE_FLOAT, M_PI},
 };
 
-const node *node_for_named_constant(parser *self, token name) {
+const term *term_for_named_constant(parser *self, token name) {
     for (size_t i = 0; i < IR_LENGTH(named_constants); i++) {
         if (!token_is(name, named_constants[i].name)) continue;
         expression_type type = named_constants[i].type;
         double value = named_constants[i].value;
         if (type_is_float(type)) return float_constant(self, name, type, value);
-        return node_constant(self, name, type, (uint64_t)(int64_t)value);
+        return term_constant(self, name, type, (uint64_t)(int64_t)value);
     }
     return NULL;
 }

@@ -1,14 +1,14 @@
-/* C's operators and conversions, as nodes. What C leaves undefined gets a value here, so no operation can trap. That is
+/* C's operators and conversions, as terms. What C leaves undefined gets a value here, so no operation can trap. That is
  * also why `&&`, `||` and `?:` need no branch. */
 #include "spirv/expression/parser.h"
 #include "spirv/ir/fold.h"
 
-/* ---- Nodes ---- */
+/* ---- Terms ---- */
 
-static node_stage stage_of_inputs(const parser *self, token at, const node *user) {
-    node_stage stage = STAGE_UNIFORM;
+static term_stage stage_of_inputs(const parser *self, token at, const term *user) {
+    term_stage stage = STAGE_UNIFORM;
     for (uint32_t i = 0; i < user->input_count; i++) {
-        node_stage given = user->inputs[i]->stage;
+        term_stage given = user->inputs[i]->stage;
         if (given == STAGE_UNIFORM) continue;
         if (stage != STAGE_UNIFORM && stage != given)
             parser_fail(self, at,
@@ -20,30 +20,30 @@ static node_stage stage_of_inputs(const parser *self, token at, const node *user
     return stage;
 }
 
-const node *node_add(parser *self, token at, node description) {
+const term *term_add(parser *self, token at, term description) {
     expression *parsed = self->parsed;
-    if (parsed->nodes.count == EXPRESSION_MAX_OPERATIONS)
+    if (parsed->terms.count == EXPRESSION_MAX_OPERATIONS)
         parser_fail(self, at,
                     "the text has more than the limit of %d values and operations; split it over several calls",
                     EXPRESSION_MAX_OPERATIONS);
     if (description.stage == STAGE_UNIFORM) description.stage = stage_of_inputs(self, at, &description);
-    description.id = parsed->nodes.count;
+    description.id = parsed->terms.count;
     description.position = (size_t)(at.start - self->text);
-    const node *added = ir_duplicate(self->kept, &description, 1, sizeof description);
-    IR_PUSH(self->kept, parsed->nodes, added);
+    const term *added = ir_duplicate(self->kept, &description, 1, sizeof description);
+    IR_PUSH(self->kept, parsed->terms, added);
     parsed->summary.operation_count++;
     return added;
 }
 
-const node *node_constant(parser *self, token at, expression_type type, uint64_t bits) {
-    return node_add(self, at, (node){NODE_CONSTANT, type, .literal = bits & ir_mask(type_bits(type))});
+const term *term_constant(parser *self, token at, expression_type type, uint64_t bits) {
+    return term_add(self, at, (term){TERM_CONSTANT, type, .literal = bits & ir_mask(type_bits(type))});
 }
 
-const node *node_instruction(parser *self, token at, ir_op op, expression_type type, const node *first,
-                             const node *second, const node *third) {
+const term *term_instruction(parser *self, token at, ir_op op, expression_type type, const term *first,
+                             const term *second, const term *third) {
     uint32_t count = third ? 3 : second ? 2 : 1;
-    return node_add(self, at,
-                    (node){NODE_INSTRUCTION, type, .op = op, .input_count = count, .inputs = {first, second, third}});
+    return term_add(self, at,
+                    (term){TERM_INSTRUCTION, type, .op = op, .input_count = count, .inputs = {first, second, third}});
 }
 
 /* ---- Conversions ---- */
@@ -56,16 +56,16 @@ expression_type type_common(expression_type left, expression_type right) {
     return type_promoted(left < right ? right : left);
 }
 
-static bool is_double_constant(const node *value) {
-    return value->kind == NODE_CONSTANT && value->type == TYPE_DOUBLE;
+static bool is_double_constant(const term *value) {
+    return value->kind == TERM_CONSTANT && value->type == TYPE_DOUBLE;
 }
 
-const node *node_convert(parser *self, token at, const node *value, expression_type type) {
+const term *term_convert(parser *self, token at, const term *value, expression_type type) {
     if (value->type == type) return value;
     /* So that `(float)M_PI` and `x = -0.5` run on a device without doubles. */
     if (is_double_constant(value) && type == TYPE_FLOAT)
-        return node_constant(self, at, type, ir_float_bits(ir_float_value(value->literal, 64), 32));
-    return node_add(self, at, (node){NODE_CONVERSION, type, .input_count = 1, .inputs = {value}});
+        return term_constant(self, at, type, ir_float_bits(ir_float_value(value->literal, 64), 32));
+    return term_add(self, at, (term){TERM_CONVERSION, type, .input_count = 1, .inputs = {value}});
 }
 
 /* ---- Two operands ---- */
@@ -118,65 +118,65 @@ int operator_precedence(const binary_operator *operation) {
     return operation->precedence;
 }
 
-static const node *equals(parser *self, token at, const node *integer, uint64_t bits) {
-    return node_instruction(self, at, SpvOpIEqual, TYPE_BOOL, integer, node_constant(self, at, integer->type, bits),
+static const term *equals(parser *self, token at, const term *integer, uint64_t bits) {
+    return term_instruction(self, at, SpvOpIEqual, TYPE_BOOL, integer, term_constant(self, at, integer->type, bits),
                             NULL);
 }
 
 /* A divisor of 0 or -1 can trap. It is replaced by 1, which gives the remainder 0; the quotient is then a product. */
-static const node *divide_integers(parser *self, token at, ir_op op, const node *left, const node *right) {
+static const term *divide_integers(parser *self, token at, ir_op op, const term *left, const term *right) {
     expression_type type = left->type;
-    const node *may_trap = equals(self, at, right, 0);
+    const term *may_trap = equals(self, at, right, 0);
     if (type_is_signed(type))
         may_trap =
-            node_instruction(self, at, SpvOpLogicalOr, TYPE_BOOL, may_trap, equals(self, at, right, UINT64_MAX), NULL);
-    const node *one = node_constant(self, at, type, 1);
-    const node *divisor = node_instruction(self, at, SpvOpSelect, type, may_trap, one, right);
-    const node *result = node_instruction(self, at, op, type, left, divisor, NULL);
+            term_instruction(self, at, SpvOpLogicalOr, TYPE_BOOL, may_trap, equals(self, at, right, UINT64_MAX), NULL);
+    const term *one = term_constant(self, at, type, 1);
+    const term *divisor = term_instruction(self, at, SpvOpSelect, type, may_trap, one, right);
+    const term *result = term_instruction(self, at, op, type, left, divisor, NULL);
     if (op == SpvOpSRem || op == SpvOpUMod) return result;
-    const node *product = node_instruction(self, at, SpvOpIMul, type, left, right, NULL);
-    return node_instruction(self, at, SpvOpSelect, type, may_trap, product, result);
+    const term *product = term_instruction(self, at, SpvOpIMul, type, left, right, NULL);
+    return term_instruction(self, at, SpvOpSelect, type, may_trap, product, result);
 }
 
-const node *node_binary(parser *self, token at, const binary_operator *operation, const node *left, const node *right) {
+const term *term_binary(parser *self, token at, const binary_operator *operation, const term *left, const term *right) {
     expression_type type = operation->class == LOGICAL ? TYPE_BOOL : type_common(left->type, right->type);
     if (!op_for(operation->family, type))
         parser_fail(self, at, "`%s` takes integers, but got a %s; cast it, or use %s", operation->symbol,
                     expression_types[type].name, operation->for_floats);
     if (operation->class == SHIFT) type = type_promoted(left->type);
     ir_op op = op_for(operation->family, type);
-    left = node_convert(self, at, left, type);
-    right = node_convert(self, at, right, type);
+    left = term_convert(self, at, left, type);
+    right = term_convert(self, at, right, type);
 
     if (operation->class == DIVISION && !type_is_float(type)) return divide_integers(self, at, op, left, right);
     if (operation->class == SHIFT) {
-        const node *mask = node_constant(self, at, type, type_bits(type) - 1);
-        right = node_instruction(self, at, SpvOpBitwiseAnd, type, right, mask, NULL);
+        const term *mask = term_constant(self, at, type, type_bits(type) - 1);
+        right = term_instruction(self, at, SpvOpBitwiseAnd, type, right, mask, NULL);
     }
     /* C's comparisons give an int, but a bool is promoted to one wherever the difference could show. */
-    return node_instruction(self, at, op, operation->class == COMPARISON ? TYPE_BOOL : type, left, right, NULL);
+    return term_instruction(self, at, op, operation->class == COMPARISON ? TYPE_BOOL : type, left, right, NULL);
 }
 
 /* ---- One operand, and three ---- */
 
-const node *node_unary(parser *self, token symbol, const node *value) {
+const term *term_unary(parser *self, token symbol, const term *value) {
     char sign = *symbol.start;
     expression_type type = sign == '!' ? TYPE_BOOL : type_promoted(value->type);
-    value = node_convert(self, symbol, value, type);
+    value = term_convert(self, symbol, value, type);
     if (sign == '+') return value;
     if (sign == '~' && type_is_float(type))
         parser_fail(self, symbol, "`~` takes an integer, but got a %s; cast it, or use `!`",
                     expression_types[type].name);
-    if (is_double_constant(value)) return node_constant(self, symbol, type, value->literal ^ UINT64_C(1) << 63);
+    if (is_double_constant(value)) return term_constant(self, symbol, type, value->literal ^ UINT64_C(1) << 63);
     ir_op negation = type_is_float(type) ? SpvOpFNegate : SpvOpSNegate;
     ir_op op = sign == '!' ? SpvOpLogicalNot : sign == '~' ? SpvOpNot : negation;
-    return node_instruction(self, symbol, op, type, value, NULL, NULL);
+    return term_instruction(self, symbol, op, type, value, NULL, NULL);
 }
 
-const node *node_conditional(parser *self, token at, const node *condition, const node *if_true, const node *if_false) {
+const term *term_conditional(parser *self, token at, const term *condition, const term *if_true, const term *if_false) {
     expression_type type = type_common(if_true->type, if_false->type);
-    condition = node_convert(self, at, condition, TYPE_BOOL);
-    if_true = node_convert(self, at, if_true, type);
-    if_false = node_convert(self, at, if_false, type);
-    return node_instruction(self, at, SpvOpSelect, type, condition, if_true, if_false);
+    condition = term_convert(self, at, condition, TYPE_BOOL);
+    if_true = term_convert(self, at, if_true, type);
+    if_false = term_convert(self, at, if_false, type);
+    return term_instruction(self, at, SpvOpSelect, type, condition, if_true, if_false);
 }

@@ -22,7 +22,7 @@ typedef struct {
     expression_type type;
     const expression_operand *operand; /* NULL for a temporary */
     uint32_t index;                    /* of the operand */
-    const node *value;                 /* what the bare name stands for; NULL until that is needed */
+    const term *value;                 /* what the bare name stands for; NULL until that is needed */
     bool holds_reduction;              /* the bare name stands for entry 0 */
 } variable;
 
@@ -79,39 +79,39 @@ static expression_use *note_use(parser *self, place at, bool writes) {
     return use;
 }
 
-static const node *read_entry(parser *self, place at) {
+static const term *read_entry(parser *self, place at) {
     expression_use *use = note_use(self, at, false);
     for (uint32_t i = self->parsed->results.count; i-- > 0;) {
         const expression_result *earlier = &self->parsed->results.items[i];
         if (earlier->operand == at.holder->index && earlier->subscript == at.subscript) return earlier->value;
     }
     use->is_read = true;
-    return node_add(self, at.name,
-                    (node){NODE_ENTRY, at.holder->type, .operand = at.holder->index, .literal = at.subscript});
+    return term_add(self, at.name,
+                    (term){TERM_ENTRY, at.holder->type, .operand = at.holder->index, .literal = at.subscript});
 }
 
-static const node *read_built_in(parser *self, token name) {
-    if (token_is(name, "index")) return node_add(self, name, (node){NODE_INDEX, TYPE_INT64, .stage = STAGE_ELEMENT});
-    const node *constant = node_for_named_constant(self, name);
+static const term *read_built_in(parser *self, token name) {
+    if (token_is(name, "index")) return term_add(self, name, (term){TERM_INDEX, TYPE_INT64, .stage = STAGE_ELEMENT});
+    const term *constant = term_for_named_constant(self, name);
     if (!constant) fail_unknown(self, name, "");
     return constant;
 }
 
-static const node *read_place(parser *self, place at) {
+static const term *read_place(parser *self, place at) {
     variable *holder = at.holder;
     if (!holder) return read_built_in(self, at.name);
     if (at.has_subscript) return read_entry(self, at);
     if (!holder->value) {
         note_use(self, at, false)->is_read = true;
-        node first = {NODE_SCALAR, holder->type, .operand = holder->index};
+        term first = {TERM_SCALAR, holder->type, .operand = holder->index};
         if (self->parsed->operands[holder->index].is_array)
-            first = (node){NODE_ELEMENT, holder->type, STAGE_ELEMENT, .operand = holder->index};
-        holder->value = node_add(self, at.name, first);
+            first = (term){TERM_ELEMENT, holder->type, STAGE_ELEMENT, .operand = holder->index};
+        holder->value = term_add(self, at.name, first);
     }
     return holder->value;
 }
 
-static void write_entry(parser *self, place at, const node *value) {
+static void write_entry(parser *self, place at, const term *value) {
     if (value->stage == STAGE_ELEMENT)
         parser_fail(self, at.name,
                     "`%.*s` takes a single value here, but got one for each element; reduce them with sum(), min() or "
@@ -130,9 +130,9 @@ static void write_entry(parser *self, place at, const node *value) {
     IR_PUSH(self->kept, parsed->results, ((expression_result){at.holder->index, at.subscript, value}));
 }
 
-static void write_place(parser *self, place at, const node *value) {
+static void write_place(parser *self, place at, const term *value) {
     variable *holder = at.holder;
-    value = node_convert(self, at.name, value, holder->type);
+    value = term_convert(self, at.name, value, holder->type);
     if (at.has_subscript) {
         write_entry(self, at, value);
         return;
@@ -145,7 +145,7 @@ static void write_place(parser *self, place at, const node *value) {
 
 /* ---- Values ---- */
 
-typedef const node *rule(parser *self);
+typedef const term *rule(parser *self);
 static rule parse_conditional, parse_unary;
 
 static void expect(parser *self, const char *symbol) {
@@ -153,19 +153,19 @@ static void expect(parser *self, const char *symbol) {
 }
 
 /* Every recursion of the grammar passes through here, but for the ten levels of precedence. */
-static const node *nested(parser *self, rule *inner) {
+static const term *nested(parser *self, rule *inner) {
     if (self->depth++ == EXPRESSION_MAX_DEPTH)
         parser_fail(self, self->next,
                     "the text is nested deeper than the limit of %d levels; name a part of it: `float t = ...;`",
                     EXPRESSION_MAX_DEPTH);
-    const node *value = inner(self);
+    const term *value = inner(self);
     self->depth--;
     return value;
 }
 
 static uint64_t parse_subscript(parser *self) {
     token number = token_take(self);
-    const node *value = number.kind == TOKEN_NUMBER ? node_for_number(self, number) : NULL;
+    const term *value = number.kind == TOKEN_NUMBER ? term_for_number(self, number) : NULL;
     if (!value || type_is_float(value->type))
         parser_fail(self, number,
                     "a subscript must be a plain integer, as in `s[0]`; an array's bare name stands for each element");
@@ -188,20 +188,20 @@ static place parse_place(parser *self, token name) {
     return at;
 }
 
-static const node *parse_call(parser *self, token name) {
-    const node *arguments[MAX_INPUTS] = {0};
+static const term *parse_call(parser *self, token name) {
+    const term *arguments[MAX_INPUTS] = {0};
     uint32_t count = 0;
     for (bool has_more = !token_is(self->next, ")"); has_more; has_more = token_take_if(self, ",")) {
-        const node *argument = nested(self, parse_conditional);
+        const term *argument = nested(self, parse_conditional);
         if (count < MAX_INPUTS) arguments[count] = argument;
         count++;
     }
     if (!token_take_if(self, ")")) token_unexpected(self, "`,` or `)`");
-    return node_call(self, name, arguments, count);
+    return term_call(self, name, arguments, count);
 }
 
-static const node *parse_primary(parser *self) {
-    if (self->next.kind == TOKEN_NUMBER) return node_for_number(self, token_take(self));
+static const term *parse_primary(parser *self) {
+    if (self->next.kind == TOKEN_NUMBER) return term_for_number(self, token_take(self));
     if (token_starts_type(self->next))
         parser_fail(self, self->next, "expected a value, but found a type; a cast is `(%.*s)x`",
                     TOKEN_TEXT(self->next));
@@ -210,40 +210,40 @@ static const node *parse_primary(parser *self) {
     return token_take_if(self, "(") ? parse_call(self, name) : read_place(self, parse_place(self, name));
 }
 
-static const node *parse_unary(parser *self) {
+static const term *parse_unary(parser *self) {
     token first = self->next;
     if (first.length == 1 && strchr("+-!~", *first.start)) {
         token_take(self);
-        return node_unary(self, first, nested(self, parse_unary));
+        return term_unary(self, first, nested(self, parse_unary));
     }
     if (!token_take_if(self, "(")) return parse_primary(self);
     if (token_starts_type(self->next)) {
         expression_type type = token_take_type(self);
         expect(self, ")");
-        return node_convert(self, first, nested(self, parse_unary), type);
+        return term_convert(self, first, nested(self, parse_unary), type);
     }
-    const node *value = nested(self, parse_conditional);
+    const term *value = nested(self, parse_conditional);
     expect(self, ")");
     return value;
 }
 
-static const node *parse_binary(parser *self, int least_precedence) {
-    const node *left = parse_unary(self);
+static const term *parse_binary(parser *self, int least_precedence) {
+    const term *left = parse_unary(self);
     for (;;) {
         const binary_operator *operation = operator_find(self->next);
         if (!operation || operator_precedence(operation) < least_precedence) return left;
         token symbol = token_take(self);
-        left = node_binary(self, symbol, operation, left, parse_binary(self, operator_precedence(operation) + 1));
+        left = term_binary(self, symbol, operation, left, parse_binary(self, operator_precedence(operation) + 1));
     }
 }
 
-static const node *parse_conditional(parser *self) {
-    const node *condition = parse_binary(self, 1);
+static const term *parse_conditional(parser *self) {
+    const term *condition = parse_binary(self, 1);
     token symbol = self->next;
     if (!token_take_if(self, "?")) return condition;
-    const node *if_true = nested(self, parse_conditional);
+    const term *if_true = nested(self, parse_conditional);
     expect(self, ":");
-    return node_conditional(self, symbol, condition, if_true, nested(self, parse_conditional));
+    return term_conditional(self, symbol, condition, if_true, nested(self, parse_conditional));
 }
 
 /* ---- Statements ---- */
@@ -255,7 +255,7 @@ static void parse_declaration(parser *self) {
     if (*variable_slot(self, name))
         parser_fail(self, name, "`%.*s` is already the name of an operand or a temporary", TOKEN_TEXT(name));
     expect(self, "=");
-    declare(self, name, (variable){type, .value = node_convert(self, name, parse_conditional(self), type)});
+    declare(self, name, (variable){type, .value = term_convert(self, name, parse_conditional(self), type)});
 }
 
 static void check_assignable(const parser *self, place target) {
@@ -279,10 +279,10 @@ static void parse_assignment(parser *self) {
     check_assignable(self, target);
     token_take(self);
 
-    const node *value = parse_conditional(self);
+    const term *value = parse_conditional(self);
     if (value->stage == STAGE_REDUCED && target.holder->operand && !target.has_subscript)
         target.has_subscript = target.holder->holds_reduction = true;
-    if (operation) value = node_binary(self, symbol, operation, read_place(self, target), value);
+    if (operation) value = term_binary(self, symbol, operation, read_place(self, target), value);
     write_place(self, target, value);
 }
 
@@ -307,17 +307,17 @@ static void note_double(expression_summary *summary, size_t position) {
     summary->needs_doubles = true;
 }
 
-/* Leaves the position of the first double made that reaches the device: in `y * 0.5` the literal, not the product. */
+/* Notes the position of the first double that reaches the device: in `y * 0.5` the literal, not the product. */
 static void find_doubles(const parser *self) {
     expression *parsed = self->parsed;
-    bool *is_live = IR_NEW(self->scratch, bool, parsed->nodes.count);
+    bool *is_live = IR_NEW(self->scratch, bool, parsed->terms.count);
     for (uint32_t i = 0; i < parsed->results.count; i++) is_live[parsed->results.items[i].value->id] = true;
     for (uint32_t i = 0; i < parsed->operand_count; i++) {
         if (parsed->stores[i]) is_live[parsed->stores[i]->id] = true;
     }
-    for (uint32_t i = parsed->nodes.count; i-- > 0;) {
-        const node *each = parsed->nodes.items[i];
-        if (!is_live[i] && each->kind != NODE_REDUCTION) continue;
+    for (uint32_t i = parsed->terms.count; i-- > 0;) {
+        const term *each = parsed->terms.items[i];
+        if (!is_live[i] && each->kind != TERM_REDUCTION) continue;
         for (uint32_t input = 0; input < each->input_count; input++) is_live[each->inputs[input]->id] = true;
         if (each->type == TYPE_DOUBLE) note_double(&parsed->summary, each->position);
     }
@@ -329,17 +329,17 @@ static void find_doubles(const parser *self) {
 }
 
 typedef struct {
-    parser state;
+    parser parser;
     const expression_operand *operands;
     uint32_t operand_count;
 } parse_job;
 
 static void run_job(ir_module *module, void *context) {
     parse_job *job = context;
-    parser *self = &job->state;
+    parser *self = &job->parser;
     self->scratch = &module->arena;
     self->kept = module->results;
-    self->parsed = IR_NEW(self->kept, expression, 1);
+    self->parsed = ir_new_result(module, sizeof(expression));
     for (uint32_t i = 0; i < job->operand_count; i++) declare_operand(self, &job->operands[i]);
     parse_text(self);
     find_doubles(self);
@@ -349,13 +349,8 @@ spirv_status expression_parse(const char *text, const expression_operand *operan
                               expression **parsed, size_t *position, spirv_error *error) {
     *position = EXPRESSION_NOWHERE;
     parse_job job = {{.text = text, .mistake = position}, operands, operand_count};
-    ir_arena results;
-    spirv_status status = ir_run(run_job, &job, strlen(text), &results, error);
-    *parsed = status == SPIRV_OK ? job.state.parsed : NULL;
-    if (*parsed)
-        (*parsed)->arena = results;
-    else
-        ir_arena_free(&results);
+    spirv_status status;
+    *parsed = ir_run(run_job, &job, strlen(text), &status, error);
     return status;
 }
 
@@ -364,5 +359,5 @@ const expression_summary *expression_summarize(const expression *parsed) {
 }
 
 void expression_free(expression *parsed) {
-    if (parsed) ir_arena_free(&parsed->arena);
+    ir_free_result(parsed);
 }

@@ -1,9 +1,9 @@
 /* What the parts of the parser share. tokens.c and literals.c read the text, parse.c knows the grammar and the names,
- * and operators.c and functions.c apply C's typing rules as they make nodes. A mistake jumps straight out. */
+ * and operators.c and functions.c apply C's typing rules as they make terms. A mistake jumps straight out. */
 #ifndef AMBI_SPIRV_EXPRESSION_PARSER_H
 #define AMBI_SPIRV_EXPRESSION_PARSER_H
 
-#include "spirv/expression/nodes.h"
+#include "spirv/expression/terms.h"
 
 typedef enum { TOKEN_END, TOKEN_NAME, TOKEN_NUMBER, TOKEN_SYMBOL } token_kind;
 
@@ -45,19 +45,19 @@ expression_type token_take_type(parser *self);
 
 /* ---- literals.c ---- */
 
-const node *node_for_number(parser *self, token number);
-const node *node_for_named_constant(parser *self, token name); /* NULL if there is none */
+const term *term_for_number(parser *self, token number);
+const term *term_for_named_constant(parser *self, token name); /* NULL if there is none */
 
 /* ---- operators.c ---- */
 
 /* Fills in the id, the position, and the stage if the inputs decide it. */
-const node *node_add(parser *self, token at, node description);
-const node *node_constant(parser *self, token at, expression_type type, uint64_t bits);
-const node *node_convert(parser *self, token at, const node *value, expression_type type);
+const term *term_add(parser *self, token at, term description);
+const term *term_constant(parser *self, token at, expression_type type, uint64_t bits);
+const term *term_convert(parser *self, token at, const term *value, expression_type type);
 
 /* Inputs that are not needed are NULL. */
-const node *node_instruction(parser *self, token at, ir_op op, expression_type type, const node *first,
-                             const node *second, const node *third);
+const term *term_instruction(parser *self, token at, ir_op op, expression_type type, const term *first,
+                             const term *second, const term *third);
 
 /* The integer promotions, and the usual arithmetic conversions. */
 expression_type type_promoted(expression_type type);
@@ -70,13 +70,13 @@ const binary_operator *operator_find(token symbol);
 const binary_operator *operator_in_assignment(token symbol);
 int operator_precedence(const binary_operator *operation); /* from 1 */
 
-const node *node_binary(parser *self, token at, const binary_operator *operation, const node *left, const node *right);
-const node *node_unary(parser *self, token symbol, const node *value);
-const node *node_conditional(parser *self, token at, const node *condition, const node *if_true, const node *if_false);
+const term *term_binary(parser *self, token at, const binary_operator *operation, const term *left, const term *right);
+const term *term_unary(parser *self, token symbol, const term *value);
+const term *term_conditional(parser *self, token at, const term *condition, const term *if_true, const term *if_false);
 
 /* ---- functions.c ---- */
 
 /* Only the first MAX_INPUTS arguments are given, however many the text has. */
-const node *node_call(parser *self, token name, const node *const *arguments, uint32_t count);
+const term *term_call(parser *self, token name, const term *const *arguments, uint32_t count);
 
 #endif

@@ -5,15 +5,15 @@
 
 #include <math.h>
 
-bool reduction_has_index(const node *reduction) {
+static bool reduction_has_index(const term *reduction) {
     return reduction->literal == REDUCE_ARGMIN || reduction->literal == REDUCE_ARGMAX;
 }
 
-static bool seeks_least(const node *reduction) {
+static bool seeks_least(const term *reduction) {
     return reduction->literal == REDUCE_MIN || reduction->literal == REDUCE_ARGMIN;
 }
 
-static uint64_t identity_bits(const node *reduction) {
+static uint64_t identity_bits(const term *reduction) {
     expression_type type = reduction->inputs[0]->type;
     if (reduction->literal == REDUCE_SUM) return 0;
     if (type_is_float(type)) return ir_float_bits(seeks_least(reduction) ? INFINITY : -INFINITY, type_bits(type));
@@ -22,12 +22,12 @@ static uint64_t identity_bits(const node *reduction) {
 }
 
 /* The index is -1, which as an unsigned number loses every tie. */
-partial partial_of_nothing(const emitter *self, const node *reduction) {
+partial partial_of_nothing(const emitter *self, const term *reduction) {
     ir_value *value = ir_constant(self->module, emit_type(self, reduction->inputs[0]->type), identity_bits(reduction));
     return (partial){value, reduction_has_index(reduction) ? emit_u64(self, UINT64_MAX) : NULL};
 }
 
-static ir_value *beats(emitter *self, const node *reduction, ir_value *challenger, ir_value *holder) {
+static ir_value *beats(emitter *self, const term *reduction, ir_value *challenger, ir_value *holder) {
     static const op_family less = {SpvOpSLessThan, SpvOpULessThan, SpvOpFUnordLessThan};
     static const op_family greater = {SpvOpSGreaterThan, SpvOpUGreaterThan, SpvOpFUnordGreaterThan};
     ir_builder *builder = &self->builder;
@@ -38,7 +38,7 @@ static ir_value *beats(emitter *self, const node *reduction, ir_value *challenge
     return ir_build_binary(builder, SpvOpLogicalAnd, wins, ir_build_compare(builder, SpvOpFOrdEqual, holder, holder));
 }
 
-partial partial_combine(emitter *self, const node *reduction, partial first, partial second) {
+partial partial_combine(emitter *self, const term *reduction, partial first, partial second) {
     ir_builder *builder = &self->builder;
     if (reduction->literal == REDUCE_SUM) {
         ir_op add = type_is_float(reduction->type) ? SpvOpFAdd : SpvOpIAdd;

@@ -1,4 +1,4 @@
-/* Builds the straight-line code of an expression: loads, its nodes, and stores. */
+/* Builds the straight-line code of an expression: loads, its terms, and stores. */
 #include "spirv/expression/emitter.h"
 #include "spirv/ir/fold.h"
 
@@ -43,12 +43,12 @@ static ir_value *from_storage(emitter *self, ir_value *value, expression_type ty
     return type == TYPE_BOOL ? convert(self, value, TYPE_UINT8, TYPE_BOOL) : value;
 }
 
-static ir_value *to_storage(emitter *self, const node *stored) {
+static ir_value *to_storage(emitter *self, const term *stored) {
     ir_value *value = self->values[stored->id];
     return stored->type == TYPE_BOOL ? convert(self, value, TYPE_BOOL, TYPE_UINT8) : value;
 }
 
-/* ---- Nodes ---- */
+/* ---- Terms ---- */
 
 typedef struct {
     ir_value *index;
@@ -59,29 +59,29 @@ static ir_value *entry_address(emitter *self, uint32_t operand, uint64_t subscri
     return emit_address(self, self->operands[operand], emit_u64(self, subscript));
 }
 
-static ir_value *build_node(emitter *self, const node *each, const element *present) {
+static ir_value *build_term(emitter *self, const term *each, const element *present) {
     const ir_type *type = emit_type(self, each->type);
     ir_value *inputs[MAX_INPUTS] = {0};
     for (uint32_t i = 0; i < each->input_count; i++) inputs[i] = self->values[each->inputs[i]->id];
     switch (each->kind) {
-    case NODE_CONSTANT: return ir_constant(self->module, type, each->literal);
-    case NODE_SCALAR: return from_storage(self, self->operands[each->operand], each->type);
-    case NODE_ENTRY:
+    case TERM_CONSTANT: return ir_constant(self->module, type, each->literal);
+    case TERM_SCALAR: return from_storage(self, self->operands[each->operand], each->type);
+    case TERM_ENTRY:
         return from_storage(self, ir_build_load(&self->builder, entry_address(self, each->operand, each->literal)),
                             each->type);
-    case NODE_ELEMENT: return from_storage(self, present->operands[each->operand], each->type);
-    case NODE_INDEX: return present->index;
-    case NODE_CONVERSION: return convert(self, self->values[each->inputs[0]->id], each->inputs[0]->type, each->type);
-    case NODE_INSTRUCTION: return ir_build(&self->builder, each->op, type, each->input_count, inputs);
-    case NODE_REDUCTION: break;
+    case TERM_ELEMENT: return from_storage(self, present->operands[each->operand], each->type);
+    case TERM_INDEX: return present->index;
+    case TERM_CONVERSION: return convert(self, self->values[each->inputs[0]->id], each->inputs[0]->type, each->type);
+    case TERM_INSTRUCTION: return ir_build(&self->builder, each->op, type, each->input_count, inputs);
+    case TERM_REDUCTION: break;
     }
     return self->values[each->id];
 }
 
-static void build_stage(emitter *self, node_stage stage, const element *present) {
-    for (uint32_t i = 0; i < self->parsed->nodes.count; i++) {
-        const node *each = self->parsed->nodes.items[i];
-        if (each->stage == stage) self->values[i] = build_node(self, each, present);
+static void build_stage(emitter *self, term_stage stage, const element *present) {
+    for (uint32_t i = 0; i < self->parsed->terms.count; i++) {
+        const term *each = self->parsed->terms.items[i];
+        if (each->stage == stage) self->values[i] = build_term(self, each, present);
     }
 }
 
@@ -100,13 +100,13 @@ void emit_results(emitter *self) {
 
 /* ---- Elements: memory is moved in vectors, and arithmetic done in scalars ---- */
 
-static const ir_type *lanes_type(const emitter *self, uint32_t operand, uint32_t lanes) {
-    return ir_vector_type(self->module, self->operands[operand]->type->element, lanes);
+static const ir_type *vector_type(const emitter *self, uint32_t operand, uint32_t length) {
+    return ir_vector_type(self->module, self->operands[operand]->type->element, length);
 }
 
-static ir_value *lanes_address(emitter *self, uint32_t operand, ir_value *first, uint32_t lanes) {
+static ir_value *vector_address(emitter *self, uint32_t operand, ir_value *first, uint32_t length) {
     ir_value *address = emit_address(self, self->operands[operand], first);
-    return ir_build_pointer_to(&self->builder, lanes_type(self, operand, lanes), address);
+    return ir_build_pointer_to(&self->builder, vector_type(self, operand, length), address);
 }
 
 static ir_value *with_alignment(const emitter *self, ir_value *access) {
@@ -114,32 +114,32 @@ static ir_value *with_alignment(const emitter *self, ir_value *access) {
     return access;
 }
 
-void emit_elements(emitter *self, ir_value *first, uint32_t lanes, ir_value *inputs[][EXPRESSION_MAX_LANES]) {
+void emit_elements(emitter *self, ir_value *first, uint32_t length, ir_value *inputs[][EXPRESSION_MAX_VECTOR_LENGTH]) {
     const expression *parsed = self->parsed;
     ir_builder *builder = &self->builder;
     ir_value *loaded[EXPRESSION_MAX_OPERANDS] = {0}, *stored[EXPRESSION_MAX_OPERANDS] = {0};
     for (uint32_t i = 0; i < parsed->operand_count; i++) {
         const expression_use *use = &parsed->summary.uses[i];
         if (use->by_element && use->is_read)
-            loaded[i] = with_alignment(self, ir_build_load(builder, lanes_address(self, i, first, lanes)));
-        if (parsed->stores[i]) stored[i] = ir_null(self->module, lanes_type(self, i, lanes));
+            loaded[i] = with_alignment(self, ir_build_load(builder, vector_address(self, i, first, length)));
+        if (parsed->stores[i]) stored[i] = ir_null(self->module, vector_type(self, i, length));
     }
 
-    for (uint32_t lane = 0; lane < lanes; lane++) {
-        element present = {.index = ir_build_with_constant(builder, SpvOpIAdd, first, lane)};
+    for (uint32_t component = 0; component < length; component++) {
+        element present = {.index = ir_build_with_constant(builder, SpvOpIAdd, first, component)};
         for (uint32_t i = 0; i < parsed->operand_count; i++)
-            present.operands[i] = loaded[i] && lanes > 1 ? ir_build_extract(builder, loaded[i], lane) : loaded[i];
+            present.operands[i] = loaded[i] ? ir_build_component(builder, loaded[i], component) : NULL;
         build_stage(self, STAGE_ELEMENT, &present);
         for (uint32_t i = 0; i < parsed->operand_count; i++) {
             if (!stored[i]) continue;
             ir_value *value = to_storage(self, parsed->stores[i]);
-            stored[i] = lanes > 1 ? ir_build_insert(builder, stored[i], lane, value) : value;
+            stored[i] = length > 1 ? ir_build_insert(builder, stored[i], component, value) : value;
         }
         for (uint32_t i = 0; i < parsed->summary.reduction_count; i++)
-            inputs[i][lane] = self->values[parsed->reductions[i]->inputs[0]->id];
+            inputs[i][component] = self->values[parsed->reductions[i]->inputs[0]->id];
     }
 
     for (uint32_t i = 0; i < parsed->operand_count; i++) {
-        if (stored[i]) with_alignment(self, ir_build_store(builder, lanes_address(self, i, first, lanes), stored[i]));
+        if (stored[i]) with_alignment(self, ir_build_store(builder, vector_address(self, i, first, length), stored[i]));
     }
 }

@@ -1,4 +1,5 @@
-/* Brings a kernel into the form that is analysed and merged. Both do it afresh, and find the same accesses in it. */
+/* Makes a flat copy of a kernel: one function with no calls, and with its variables turned into values where possible.
+ * Summarising and merging each make their own copy, and must find the same accesses in it. */
 #include "spirv/fusion/summary.h"
 #include "spirv/ir/clone.h"
 #include "spirv/passes/opt/opt.h"

@@ -1,4 +1,4 @@
-/* The bytes that an access touches in one launch, and how two such sets lie to each other. */
+/* A footprint is the set of bytes that an access touches in one launch, over all work-items. */
 #ifndef AMBI_SPIRV_FUSION_FOOTPRINT_H
 #define AMBI_SPIRV_FUSION_FOOTPRINT_H
 
@@ -25,10 +25,10 @@ footprint fusion_evaluate(const spirv_sequence *sequence, const spirv_launch *la
 
 bool footprints_are_disjoint(const footprint *a, const footprint *b);
 
-/* A byte that is in both is in both for one and the same work-item, and no other. */
+/* Each byte that is in both is touched by one work-item only, the same in both. */
 bool footprints_meet_within_items(const footprint *a, const footprint *b);
 
-/* For each work-item taken alone. */
+/* Whether each work-item's own bytes in the two are the same ones, or have none in common. */
 bool footprints_coincide(const footprint *a, const footprint *b);
 bool footprints_are_apart(const footprint *a, const footprint *b);
 

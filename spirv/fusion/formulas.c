@@ -1,8 +1,8 @@
 /* Gives a flat kernel's integers, Booleans and pointers in terms of constants, arguments and built-ins. */
+#include "spirv/fusion/formulas.h"
 #include "spirv/analysis/analysis.h"
-#include "spirv/fusion/tracer.h"
 
-/* Formulas are evaluated as trees, by recursion, for every binding. */
+/* Formulas are evaluated as trees, by recursion, for every plan, so they must stay small. */
 enum { MAX_DEPTH = 48, MAX_COST = 256, MAX_SPREAD_COST = 128 };
 
 /* ---- Making formulas ---- */
@@ -11,18 +11,18 @@ static bool is_choice(const formula *self) {
     return self && (self->op == SpvOpSelect || self->op == SpvOpPhi);
 }
 
-static const formula *keep_as_it_is(tracer *state, formula made) {
+static const formula *keep_as_it_is(analyzer *self, formula made) {
     made.cost = 1;
-    made.has_turn = made.op == FORMULA_TURN;
+    made.has_iteration = made.op == FORMULA_ITERATION;
     made.is_fixed = made.op == SpvOpConstant || (made.operands[0] && !is_choice(&made));
     for (int i = 0; i < 3; i++) {
         if (!made.operands[i]) continue;
         made.cost += made.operands[i]->cost;
-        made.has_turn |= made.operands[i]->has_turn;
+        made.has_iteration |= made.operands[i]->has_iteration;
         made.is_fixed &= made.operands[i]->is_fixed;
     }
     if (made.op == SpvOpSelect && made.operands[0]) made.cost += made.operands[0]->cost; /* it is tried both ways */
-    return made.cost > MAX_COST ? NULL : ir_duplicate(state->results, &made, 1, sizeof made);
+    return made.cost > MAX_COST ? NULL : ir_duplicate(self->results, &made, 1, sizeof made);
 }
 
 /* The first operand that is a choice, if all others are choices or fixed; otherwise NULL. */
@@ -40,11 +40,11 @@ static const formula *find_choice_to_spread_over(const formula *made) {
     return cost <= MAX_SPREAD_COST ? found : NULL;
 }
 
-/* Unoptimised code keeps conditions as numbers, and tests those. With the test moved inside the choice of the number,
- * the condition shows again. */
-const formula *formula_keep(tracer *state, formula made) {
+/* Unoptimised code stores a condition as a number and tests that later: (c ? 1 : 0) != 0. Moving the test into both
+ * arms of the choice brings back the condition c. */
+const formula *formula_keep(analyzer *self, formula made) {
     const formula *inner = find_choice_to_spread_over(&made);
-    if (!inner) return keep_as_it_is(state, made);
+    if (!inner) return keep_as_it_is(self, made);
     formula choice = *inner;
     choice.bits = made.bits;
     for (int i = 1; i < 3; i++) {
@@ -53,25 +53,25 @@ const formula *formula_keep(tracer *state, formula made) {
         for (int j = 0; j < 3; j++) {
             if (made.operands[j] == inner) branch.operands[j] = inner->operands[i];
         }
-        choice.operands[i] = formula_keep(state, branch);
+        choice.operands[i] = formula_keep(self, branch);
     }
-    const formula *spread = keep_as_it_is(state, choice);
-    return spread ? spread : keep_as_it_is(state, made);
+    const formula *spread = keep_as_it_is(self, choice);
+    return spread ? spread : keep_as_it_is(self, made);
 }
 
-const formula *formula_constant(tracer *state, uint32_t bits, uint64_t value) {
-    return formula_keep(state, (formula){.op = SpvOpConstant, .bits = bits, .literal = value});
+const formula *formula_constant(analyzer *self, uint32_t bits, uint64_t value) {
+    return formula_keep(self, (formula){.op = SpvOpConstant, .bits = bits, .literal = value});
 }
 
-static const formula *combine(tracer *state, ir_op op, const formula *a, const formula *b) {
-    return a && b ? formula_keep(state, (formula){op, a->bits, .operands = {a, b}}) : NULL;
+static const formula *combine(analyzer *self, ir_op op, const formula *a, const formula *b) {
+    return a && b ? formula_keep(self, (formula){op, a->bits, .operands = {a, b}}) : NULL;
 }
 
-const formula *formula_advance(tracer *state, const formula *offset, const formula *index, ir_op extension,
+const formula *formula_advance(analyzer *self, const formula *offset, const formula *index, ir_op extension,
                                uint64_t stride) {
     if (!offset || !index) return NULL;
-    if (index->bits < 64) index = formula_keep(state, (formula){.op = extension, .bits = 64, .operands = {index}});
-    return combine(state, SpvOpIAdd, offset, combine(state, SpvOpIMul, index, formula_constant(state, 64, stride)));
+    if (index->bits < 64) index = formula_keep(self, (formula){.op = extension, .bits = 64, .operands = {index}});
+    return combine(self, SpvOpIAdd, offset, combine(self, SpvOpIMul, index, formula_constant(self, 64, stride)));
 }
 
 /* ---- A number that is taken apart and put together again ---- */
@@ -106,7 +106,7 @@ static bool are_high_and_low_bits(const formula *high, const formula *low) {
            are_same(cut->operands[0], low->operands[0]);
 }
 
-/* That x, or NULL. */
+/* The x that such a sum puts together again, or NULL. */
 static const formula *find_whole(const formula *sum) {
     if ((sum->op != SpvOpIAdd && sum->op != SpvOpBitwiseOr) || !sum->operands[0] || !sum->operands[1]) return NULL;
     for (int i = 0; i < 2; i++) {
@@ -124,55 +124,56 @@ static uint32_t bits_of(const ir_type *type) {
 }
 
 /* A condition, and the values if it is true and false. */
-static const formula *trace_choice(tracer *state, ir_value *const operands[3], uint32_t depth) {
+static const formula *formula_of_choice(analyzer *self, ir_value *const operands[3], uint32_t depth) {
     formula choice = {.op = SpvOpSelect, .bits = bits_of(operands[1]->type)};
-    for (int i = 0; i < 3; i++) choice.operands[i] = formula_of(state, operands[i], depth);
-    return formula_keep(state, choice);
+    for (int i = 0; i < 3; i++) choice.operands[i] = formula_of(self, operands[i], depth);
+    return formula_keep(self, choice);
 }
 
 /* What is added to the phi on the way to `value`. */
-static const formula *trace_step(tracer *state, const ir_value *phi, const ir_value *value, uint32_t depth) {
-    if (value == phi) return formula_constant(state, bits_of(phi->type), 0);
+static const formula *formula_of_step(analyzer *self, const ir_value *phi, const ir_value *value, uint32_t depth) {
+    if (value == phi) return formula_constant(self, bits_of(phi->type), 0);
     bool moves_pointer = ir_op_is_pointer_chain(value->op) && value->operand_count == 2;
     if (depth > MAX_DEPTH || (!moves_pointer && value->op != SpvOpIAdd && value->op != SpvOpISub)) return NULL;
-    const formula *step = trace_step(state, phi, value->operands[0], depth + 1);
-    const formula *added = step ? formula_of(state, value->operands[1], depth) : NULL;
-    if (!moves_pointer) return combine(state, value->op, step, added);
-    return formula_advance(state, step, added, SpvOpSConvert, value->operands[0]->type->element->size);
+    const formula *step = formula_of_step(self, phi, value->operands[0], depth + 1);
+    const formula *added = step ? formula_of(self, value->operands[1], depth) : NULL;
+    if (!moves_pointer) return combine(self, value->op, step, added);
+    return formula_advance(self, step, added, SpvOpSConvert, value->operands[0]->type->element->size);
 }
 
-/* A phi of a counted loop, if it takes the same step in every turn. */
-static const formula *trace_counter(tracer *state, const ir_value *phi, uint32_t depth) {
-    const formula *step = trace_step(state, phi, phi->operands[1], depth);
-    if (!step || step->has_turn) return NULL;
-    const formula *turn = formula_keep(state, (formula){FORMULA_TURN, step->bits, .index = phi->block->index});
-    return combine(state, SpvOpIAdd, formula_of(state, phi->operands[0], depth), combine(state, SpvOpIMul, turn, step));
+/* A phi of a counted loop, if it takes the same step in every iteration. */
+static const formula *formula_of_counter(analyzer *self, const ir_value *phi, uint32_t depth) {
+    const formula *step = formula_of_step(self, phi, phi->operands[1], depth);
+    if (!step || step->has_iteration) return NULL;
+    const formula *iteration = formula_keep(self, (formula){FORMULA_ITERATION, step->bits, .index = phi->block->index});
+    return combine(self, SpvOpIAdd, formula_of(self, phi->operands[0], depth),
+                   combine(self, SpvOpIMul, iteration, step));
 }
 
-static const formula *trace_phi(tracer *state, const ir_value *phi, uint32_t depth) {
-    if (state->blocks[phi->block->index].turns) return trace_counter(state, phi, depth);
-    if (phi->block->index >= state->guarded_blocks) return NULL;
+static const formula *formula_of_phi(analyzer *self, const ir_value *phi, uint32_t depth) {
+    if (self->blocks[phi->block->index].iterations) return formula_of_counter(self, phi, depth);
+    if (phi->block->index >= self->guarded_blocks) return NULL;
     for (uint32_t i = 0; i < phi->operand_count; i++) {
-        if (ir_is_way_back(phi->targets[i], phi->block)) return NULL;
+        if (ir_is_back_edge(phi->targets[i], phi->block)) return NULL;
     }
     const formula *rest = NULL;
     for (uint32_t i = 0; i < phi->operand_count && (rest || i == 0); i++) {
-        const formula *condition = condition_of_arrival(state, phi->targets[i], phi->block, depth);
-        const formula *value = formula_of(state, phi->operands[i], depth);
+        const formula *condition = condition_of_arrival(self, phi->targets[i], phi->block, depth);
+        const formula *value = formula_of(self, phi->operands[i], depth);
         formula way = {SpvOpPhi, bits_of(phi->type), .literal = i > 0, .operands = {condition, value, rest}};
-        rest = formula_keep(state, way);
+        rest = formula_keep(self, way);
     }
     return rest;
 }
 
 /* ---- Values ---- */
 
-static const formula *trace_pointer(tracer *state, const ir_value *pointer, uint32_t depth) {
-    if (pointer->op == SpvOpFunctionParameter) return formula_constant(state, 64, 0);
-    if (pointer->op == SpvOpSelect) return trace_choice(state, pointer->operands, depth);
-    if (pointer->op == SpvOpPhi) return trace_phi(state, pointer, depth);
+static const formula *formula_of_pointer(analyzer *self, const ir_value *pointer, uint32_t depth) {
+    if (pointer->op == SpvOpFunctionParameter) return formula_constant(self, 64, 0);
+    if (pointer->op == SpvOpSelect) return formula_of_choice(self, pointer->operands, depth);
+    if (pointer->op == SpvOpPhi) return formula_of_phi(self, pointer, depth);
     if (!ir_op_is_pointer_cast(pointer->op) && !ir_op_is_access_chain(pointer->op)) return NULL;
-    const formula *offset = formula_of(state, pointer->operands[0], depth);
+    const formula *offset = formula_of(self, pointer->operands[0], depth);
     const ir_type *type = pointer->operands[0]->type->element;
     for (uint32_t i = 1; i < pointer->operand_count; i++) {
         ir_value *index = pointer->operands[i];
@@ -180,75 +181,75 @@ static const formula *trace_pointer(tracer *state, const ir_value *pointer, uint
         bool descends = i > 1 || !ir_op_is_pointer_chain(pointer->op);
         if (descends) type = ir_part_type(whole, index->literal);
         if (descends && whole->kind == IR_STRUCT)
-            offset = formula_advance(state, offset, formula_constant(state, 64, 1), SpvOpUConvert,
+            offset = formula_advance(self, offset, formula_constant(self, 64, 1), SpvOpUConvert,
                                      ir_part_offset(whole, index->literal));
         else
-            offset = formula_advance(state, offset, formula_of(state, index, depth), SpvOpSConvert, type->size);
+            offset = formula_advance(self, offset, formula_of(self, index, depth), SpvOpSConvert, type->size);
     }
     return offset;
 }
 
 /* An integer that lies `offset` bytes into an argument. */
-static const formula *trace_argument(tracer *state, ir_value *parameter, int64_t offset, const ir_type *type) {
+static const formula *formula_of_argument(analyzer *self, ir_value *parameter, int64_t offset, const ir_type *type) {
     const ir_type *whole = parameter->flags & IR_BY_VALUE ? parameter->type->element : parameter->type;
     bool fits = offset >= 0 && (uint64_t)offset + type->size <= whole->size;
     if (parameter->op != SpvOpFunctionParameter || !fits || type->bits != 8 * type->size) return NULL;
-    uint32_t index = (uint32_t)facts_of(state, parameter)->origin;
-    if ((parameter->flags & IR_BY_VALUE) && state->is_overwritten[index]) return NULL;
-    state->summary->steers[index] = true;
-    return formula_keep(state,
+    uint32_t index = (uint32_t)facts_of(self, parameter)->origin;
+    if ((parameter->flags & IR_BY_VALUE) && self->is_overwritten[index]) return NULL;
+    self->summary->occurs_in_formulas[index] = true;
+    return formula_keep(self,
                         (formula){SpvOpFunctionParameter, type->bits, .index = index, .literal = (uint64_t)offset});
 }
 
-static const formula *trace_extract(tracer *state, const ir_value *extract) {
+static const formula *formula_of_extract(analyzer *self, const ir_value *extract) {
     const ir_type *type = extract->operands[0]->type;
     uint64_t offset = 0;
     for (uint32_t i = 0; i < extract->index_count; i++) {
         offset += ir_part_offset(type, extract->indices[i]);
         type = ir_part_type(type, extract->indices[i]);
     }
-    return trace_argument(state, extract->operands[0], (int64_t)offset, extract->type);
+    return formula_of_argument(self, extract->operands[0], (int64_t)offset, extract->type);
 }
 
-static const formula *trace_load(tracer *state, const ir_value *load) {
+static const formula *formula_of_load(analyzer *self, const ir_value *load) {
     int64_t offset = 0;
     ir_value *base = ir_base_pointer(load->operands[0], &offset);
-    return base->flags & IR_BY_VALUE ? trace_argument(state, base, offset, load->type) : NULL;
+    return base->flags & IR_BY_VALUE ? formula_of_argument(self, base, offset, load->type) : NULL;
 }
 
-static const formula *trace_scalar(tracer *state, ir_value *value, uint32_t depth) {
+static const formula *formula_of_scalar(analyzer *self, ir_value *value, uint32_t depth) {
     formula made = {.op = value->op, .bits = value->type->bits, .literal = value->literal};
     switch (value->op) {
-    case SpvOpConstant: return formula_keep(state, made);
-    case SpvOpFunctionParameter: return trace_argument(state, value, 0, value->type);
-    case SpvOpCompositeExtract: return trace_extract(state, value);
-    case SpvOpLoad: return trace_load(state, value);
-    case SpvOpSelect: return trace_choice(state, value->operands, depth);
-    case SpvOpPhi: return trace_phi(state, value, depth);
+    case SpvOpConstant: return formula_keep(self, made);
+    case SpvOpFunctionParameter: return formula_of_argument(self, value, 0, value->type);
+    case SpvOpCompositeExtract: return formula_of_extract(self, value);
+    case SpvOpLoad: return formula_of_load(self, value);
+    case SpvOpSelect: return formula_of_choice(self, value->operands, depth);
+    case SpvOpPhi: return formula_of_phi(self, value, depth);
     case IR_OP_BUILT_IN:
         made.index = value->operand_count ? (uint32_t)value->operands[0]->literal : 0;
-        return made.index < 3 ? formula_keep(state, made) : NULL;
+        return made.index < 3 ? formula_keep(self, made) : NULL;
     default: break;
     }
     if (value->operand_count > 3 || (value->flags & IR_SATURATED)) return NULL;
     bool has_operand = false;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         if (value->operands[i]->type->kind == IR_POINTER) return NULL;
-        made.operands[i] = formula_of(state, value->operands[i], depth);
+        made.operands[i] = formula_of(self, value->operands[i], depth);
         if (!made.operands[i] && value->operands[i]->type->kind != IR_BOOL) return NULL;
         has_operand |= made.operands[i] != NULL;
     }
     if (!has_operand) return NULL;
     const formula *whole = find_whole(&made);
-    return whole ? whole : formula_keep(state, made);
+    return whole ? whole : formula_keep(self, made);
 }
 
-const formula *formula_of(tracer *state, ir_value *value, uint32_t depth) {
-    value_facts *known = facts_of(state, value);
+const formula *formula_of(analyzer *self, ir_value *value, uint32_t depth) {
+    value_facts *known = facts_of(self, value);
     if (known->has_formula || depth > MAX_DEPTH) return known->formula;
     known->has_formula = true; /* a counter's step may lead back to it */
     ir_type_kind kind = value->type->kind;
-    if (kind == IR_POINTER) known->formula = trace_pointer(state, value, depth + 1);
-    if (kind == IR_INT || kind == IR_BOOL) known->formula = trace_scalar(state, value, depth + 1);
+    if (kind == IR_POINTER) known->formula = formula_of_pointer(self, value, depth + 1);
+    if (kind == IR_INT || kind == IR_BOOL) known->formula = formula_of_scalar(self, value, depth + 1);
     return known->formula;
 }

@@ -1,5 +1,6 @@
-/* Carries values through the structs, arrays and vectors of a flat kernel. Unoptimised code keeps those in memory and
- * copies them for each call, which hides the indices, bounds and pointers in them. */
+/* Replaces loads from a flat kernel's structs, arrays and vectors by the values that were stored there. Unoptimised
+ * code keeps those in memory and copies them for each call, which hides the indices, bounds and pointers in them.
+ * ir_promote_variables() cannot do this, as it takes only variables that are accessed whole. */
 #include "spirv/fusion/summary.h"
 #include "spirv/pipeline.h"
 
@@ -25,7 +26,7 @@ typedef struct {
 
 typedef struct {
     ir_function *function;
-    uint32_t tracked; /* the mark of those values; an instruction's mark is its position */
+    uint32_t tracked; /* the mark of values with a `storage`; instructions get later marks, in their order */
     bool has_changed;
 } forwarder;
 
@@ -129,7 +130,8 @@ static bool loop_starts_between(const ir_block *writer, const ir_block *reader) 
     return false;
 }
 
-/* False if it depends on the path. Otherwise `latest` is NULL only if nothing ever writes to the place. */
+/* Finds the last write to the place before `reader`; false if that depends on the path taken. `latest` is NULL if
+ * nothing ever writes there. */
 static bool find_latest_write(const storage *held, place source, const ir_value *reader, const write **latest) {
     *latest = NULL;
     for (uint32_t i = 0; i < held->writes.count; i++) {
@@ -195,7 +197,8 @@ static bool works_on_each_integer(const ir_value *vector) {
     }
 }
 
-/* Only where that leads to the operands' own parts: the driver would otherwise have more to do. */
+/* Whether splitting an operation on vectors would reach the scalars that they were built from. Otherwise it would only
+ * make more instructions. */
 static bool is_made_of_parts(const ir_value *vector, uint32_t depth) {
     if (vector->op == SpvOpCompositeInsert || vector->op == SpvOpCompositeConstruct) return true;
     if (depth > MAX_DEPTH || (vector->op != SpvOpVectorShuffle && !works_on_each_integer(vector))) return false;
@@ -209,8 +212,8 @@ static ir_value *build_part(const forwarder *self, ir_builder *builder, ir_value
                             uint32_t depth);
 
 /* The part in terms of what the whole was made from, or NULL. */
-static ir_value *trace_part(const forwarder *self, ir_builder *builder, ir_value *whole, uint64_t index,
-                            uint32_t depth) {
+static ir_value *find_source_of_part(const forwarder *self, ir_builder *builder, ir_value *whole, uint64_t index,
+                                     uint32_t depth) {
     while (whole->op == SpvOpCompositeInsert && whole->indices[0] != index) {
         whole = whole->operands[1];
         if (whole->op != SpvOpCompositeInsert) return build_part(self, builder, whole, index, depth);
@@ -240,8 +243,8 @@ static ir_value *trace_part(const forwarder *self, ir_builder *builder, ir_value
 
 static ir_value *build_part(const forwarder *self, ir_builder *builder, ir_value *whole, uint64_t index,
                             uint32_t depth) {
-    ir_value *traced = depth < MAX_DEPTH ? trace_part(self, builder, whole, index, depth + 1) : NULL;
-    return traced ? traced : ir_build_extract(builder, whole, index);
+    ir_value *found = depth < MAX_DEPTH ? find_source_of_part(self, builder, whole, index, depth + 1) : NULL;
+    return found ? found : ir_build_extract(builder, whole, index);
 }
 
 /* ---- The rewrite ---- */
@@ -264,7 +267,7 @@ static ir_value *forward(ir_builder *builder, ir_value *instruction, void *conte
     if (op == SpvOpLoad && !(instruction->flags & IR_VOLATILE))
         found = build_contents(self, builder, instruction, place_at(instruction->operands[0], type->size), type, 0);
     if (op == SpvOpCompositeExtract && instruction->index_count == 1 && type->kind != IR_FLOAT)
-        found = trace_part(self, builder, instruction->operands[0], instruction->indices[0], 0);
+        found = find_source_of_part(self, builder, instruction->operands[0], instruction->indices[0], 0);
     self->has_changed |= found != NULL;
     return found;
 }

@@ -1,15 +1,15 @@
-/* Kernel fusion: proves that consecutive launches can run as one kernel, and makes that kernel.
+/* Kernel fusion: proves that consecutive launches can run as one kernel, and makes that kernel. The launches that it
+ * replaces are its members.
  *
- *   spirv_summarize()    once for a module    where each kernel reads and writes, as formulas of its arguments
- *   spirv_plan_fusion()  for each binding     the proof, and a recipe
- *   spirv_fuse()         once for a recipe    an ordinary module with one kernel
- */
+ *   spirv_summarize()    once for a module       where each kernel reads and writes, in terms of its arguments
+ *   spirv_plan_fusion()  for given arguments     how many launches can be fused, and how
+ *   spirv_fuse()         once for a plan's key   an ordinary module with one kernel */
 #ifndef AMBI_SPIRV_FUSION_FUSION_H
 #define AMBI_SPIRV_FUSION_FUSION_H
 
 #include "spirv/spirv.h"
 
-/* ---- Summaries ---- */
+/* ---- Summaries: what is known of a kernel before its arguments are ---- */
 
 typedef struct spirv_summaries spirv_summaries;
 typedef struct spirv_summary spirv_summary;
@@ -20,18 +20,17 @@ spirv_status spirv_summarize(const spirv_module *module, const spirv_constant_va
 void spirv_summaries_free(spirv_summaries *summaries);
 const spirv_summary *spirv_summary_of(const spirv_summaries *summaries, uint32_t kernel);
 
-/* Whether a plan may depend on the argument. */
-bool spirv_argument_steers(const spirv_summary *summary, uint32_t argument);
+bool spirv_argument_affects_plan(const spirv_summary *summary, uint32_t argument);
 
 /* ---- Plans ---- */
 
-/* What a memory may have in common with other memories. */
+/* Which bytes an allocation may share with other allocations. */
 typedef enum {
-    SPIRV_MEMORY_SEPARATE, /* nothing, unless the other is foreign */
-    SPIRV_MEMORY_HOST,     /* the process's private pages, which are all one memory */
-    SPIRV_MEMORY_MAPPED,   /* shared pages, which any of the host's memories may show too */
-    SPIRV_MEMORY_TANGLED,  /* the same, and it may show them twice itself */
-    SPIRV_MEMORY_FOREIGN,  /* anything */
+    SPIRV_MEMORY_SEPARATE,     /* none, unless the other is foreign */
+    SPIRV_MEMORY_HOST,         /* the process's private pages, which count as one allocation */
+    SPIRV_MEMORY_MAPPED,       /* shared pages, which any other host allocation may map too */
+    SPIRV_MEMORY_SELF_ALIASED, /* the same, and it may map one page at two addresses */
+    SPIRV_MEMORY_FOREIGN,      /* any: Ambi did not allocate it */
 } spirv_memory_kind;
 
 /* A buffer is `size` bytes from `start` in `memory`. A kernel is taken to stay inside it wherever its index is not
@@ -59,24 +58,25 @@ typedef struct {
     uint32_t dimensions;
     size_t size[3], offset[3];
     size_t parameter_bytes; /* for the fused kernel's own parameters */
-    size_t buffer_bytes;    /* what each buffer takes of those */
+    size_t buffer_bytes;    /* the parameter bytes that each buffer takes */
     uint64_t constant_bytes;
     bool is_cpu; /* one thread runs all the work-items of a group */
 } spirv_sequence;
 
+/* The member's argument that a parameter of the fused kernel takes. */
 typedef struct {
     uint32_t launch, argument;
 } spirv_source;
 
 typedef struct {
-    uint32_t launch_count; /* so many, from the first, can be one kernel; at least 1 */
+    uint32_t launch_count; /* how many, from the first, can be one kernel; at least 1 */
     const char *obstacle;  /* why the next cannot join them; NULL if there is no next */
 
     /* The rest is set only for two launches or more. */
     const spirv_source *sources; /* of each parameter but the last, which takes a 32-bit 0 */
     uint32_t source_count;
     size_t group[3];       /* that the kernel must run in; zeros if any will do */
-    size_t max_group_size; /* it is not to run in larger groups; the same for plans with equal keys */
+    size_t max_group_size; /* the largest group that it may run in; the same for plans with equal keys */
     uint32_t values_in_registers;
     const void *key; /* plans with equal keys give the same kernel */
     size_t key_size;

@@ -1,4 +1,4 @@
-/* Proves how two footprints lie to each other. */
+/* Proves whether and how two footprints overlap. */
 #include "spirv/fusion/footprint.h"
 
 #include <string.h>
@@ -19,7 +19,7 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b ? common_divisor(b, a % b) : magnitude(a);
 }
 
-/* As two members of an array of structs do, whichever work-items take them. */
+/* Whether they alternate without overlap, as two fields do in an array of structs. */
 static bool interleave(const footprint *a, const footprint *b) {
     int64_t period = 0;
     for (int axis = 0; axis < 3; axis++)
@@ -30,14 +30,14 @@ static bool interleave(const footprint *a, const footprint *b) {
 }
 
 static bool may_show_bytes_of(spirv_memory_kind one, spirv_memory_kind other) {
-    bool is_shared = one == SPIRV_MEMORY_MAPPED || one == SPIRV_MEMORY_TANGLED;
+    bool is_shared = one == SPIRV_MEMORY_MAPPED || one == SPIRV_MEMORY_SELF_ALIASED;
     return one == SPIRV_MEMORY_FOREIGN || (is_shared && other != SPIRV_MEMORY_SEPARATE);
 }
 
 bool footprints_are_disjoint(const footprint *a, const footprint *b) {
     if (!a->memory || !b->memory) return true;
     if (a->memory != b->memory) return !may_show_bytes_of(a->kind, b->kind) && !may_show_bytes_of(b->kind, a->kind);
-    if (a->kind == SPIRV_MEMORY_TANGLED) return false;
+    if (a->kind == SPIRV_MEMORY_SELF_ALIASED) return false;
     if (a->high <= b->low || b->high <= a->low) return true;
     return a->is_linear && b->is_linear && interleave(a, b);
 }
@@ -54,8 +54,8 @@ static bool move_together(const footprint *a, const footprint *b) {
            memcmp(a->strides, b->strides, sizeof a->strides) == 0;
 }
 
-/* Each work-item has a window that holds its bytes of both. No two windows overlap if the axes can be ordered so that
- * each stride clears all that the axes before it cover. */
+/* A work-item's window is the span of its bytes in both footprints. No two windows overlap if, with the axes ordered by
+ * stride, each stride is at least the span of all the axes before it. */
 static bool windows_are_separate(const footprint *a, const footprint *b) {
     int64_t covered = most(a->origin + a->size, b->origin + b->size) - least(a->origin, b->origin), steps[3];
     for (int axis = 0; axis < 3; axis++)

@@ -1,60 +1,61 @@
 /* Finds what must be true for each block of a flat kernel to run, and which loops have a small, constant count. */
 #include "spirv/analysis/analysis.h"
-#include "spirv/fusion/tracer.h"
+#include "spirv/fusion/formulas.h"
 #include "spirv/ir/fold.h"
 
 enum { MAX_GUARDS = 16, MAX_COUNTER_DEPTH = 4 };
 
-/* ---- Conditions. NULL may be true, so it stands for any that is only assumed to be. ---- */
+/* ---- Conditions. NULL means "may be true", so it can replace any condition that is never negated. ---- */
 
-static const formula *both(tracer *state, const formula *a, const formula *b) {
+static const formula *both(analyzer *self, const formula *a, const formula *b) {
     if (!a || !b) return a ? a : b;
-    const formula *made = formula_keep(state, (formula){SpvOpLogicalAnd, 1, .operands = {a, b}});
+    const formula *made = formula_keep(self, (formula){SpvOpLogicalAnd, 1, .operands = {a, b}});
     return made ? made : a;
 }
 
-static const formula *either(tracer *state, const formula *a, const formula *b) {
-    return a && b ? formula_keep(state, (formula){SpvOpLogicalOr, 1, .operands = {a, b}}) : NULL;
+static const formula *either(analyzer *self, const formula *a, const formula *b) {
+    return a && b ? formula_keep(self, (formula){SpvOpLogicalOr, 1, .operands = {a, b}}) : NULL;
 }
 
-static const formula *condition_of_case(tracer *state, const ir_value *branch, const ir_block *to, uint32_t depth) {
-    const formula *selector = formula_of(state, branch->operands[0], depth), *condition = NULL;
+static const formula *condition_of_case(analyzer *self, const ir_value *branch, const ir_block *to, uint32_t depth) {
+    const formula *selector = formula_of(self, branch->operands[0], depth), *condition = NULL;
     bool is_default = branch->targets[0] == to, is_first = true;
     for (uint32_t i = 0; selector && i < branch->index_count; i++) {
         if ((branch->targets[i + 1] == to) == is_default) continue;
-        const formula *label = formula_constant(state, selector->bits, branch->indices[i]);
+        const formula *label = formula_constant(self, selector->bits, branch->indices[i]);
         const formula *test =
-            formula_keep(state, (formula){is_default ? SpvOpINotEqual : SpvOpIEqual, 1, .operands = {selector, label}});
-        condition = is_first ? test : (is_default ? both : either)(state, condition, test);
+            formula_keep(self, (formula){is_default ? SpvOpINotEqual : SpvOpIEqual, 1, .operands = {selector, label}});
+        condition = is_first ? test : (is_default ? both : either)(self, condition, test);
         is_first = false;
     }
     return condition;
 }
 
-static const formula *condition_of_edge(tracer *state, const ir_block *from, const ir_block *to, uint32_t depth) {
+static const formula *condition_of_edge(analyzer *self, const ir_block *from, const ir_block *to, uint32_t depth) {
     const ir_value *branch = from->last;
-    if (branch->op == SpvOpSwitch) return condition_of_case(state, branch, to, depth);
+    if (branch->op == SpvOpSwitch) return condition_of_case(self, branch, to, depth);
     if (branch->op != SpvOpBranchConditional || branch->targets[0] == branch->targets[1]) return NULL;
-    const formula *condition = formula_of(state, branch->operands[0], depth);
+    const formula *condition = formula_of(self, branch->operands[0], depth);
     if (!condition || branch->targets[0] == to) return condition;
-    return formula_keep(state, (formula){SpvOpLogicalNot, 1, .operands = {condition}});
+    return formula_keep(self, (formula){SpvOpLogicalNot, 1, .operands = {condition}});
 }
 
 /* The outer guards come first, because the inner ones may only be linear for the work-items that pass those. */
-static const formula *condition_of_guards(tracer *state, const guard *innermost, const guard *known) {
+static const formula *condition_of_guards(analyzer *self, const guard *innermost, const guard *known) {
     if (innermost == known) return NULL;
-    return both(state, condition_of_guards(state, innermost->outer, known), innermost->condition);
+    return both(self, condition_of_guards(self, innermost->outer, known), innermost->condition);
 }
 
-const formula *condition_of_arrival(tracer *state, const ir_block *from, const ir_block *to, uint32_t depth) {
-    const guard *known = state->blocks[to->dominator->index].guard;
-    const formula *passed = condition_of_guards(state, state->blocks[from->index].guard, known);
-    return both(state, passed, condition_of_edge(state, from, to, depth));
+const formula *condition_of_arrival(analyzer *self, const ir_block *from, const ir_block *to, uint32_t depth) {
+    const guard *known = self->blocks[to->dominator->index].guard;
+    const formula *passed = condition_of_guards(self, self->blocks[from->index].guard, known);
+    return both(self, passed, condition_of_edge(self, from, to, depth));
 }
 
 /* ---- Guards ---- */
 
-/* Whether a path from the block's dominator may pass it by. If none does, its ways in add up to nothing new. */
+/* Whether some path from the block's dominator avoids the block. If none does, the block needs no condition of its own.
+ */
 static bool may_be_skipped(const ir_block *block) {
     for (uint32_t b = block->dominator->index; b < block->index; b++) {
         const ir_value *last = block->function->blocks.items[b]->last;
@@ -66,31 +67,31 @@ static bool may_be_skipped(const ir_block *block) {
     return false;
 }
 
-static const formula *condition_of_block(tracer *state, const ir_block *block) {
-    if (block->predecessors.count == 1) return condition_of_edge(state, block->dominator, block, 0);
+static const formula *condition_of_block(analyzer *self, const ir_block *block) {
+    if (block->predecessors.count == 1) return condition_of_edge(self, block->dominator, block, 0);
     if (!may_be_skipped(block)) return NULL;
     const formula *condition = NULL;
     for (uint32_t i = 0; i < block->predecessors.count; i++) {
         const ir_block *from = block->predecessors.items[i];
         if (ir_dominates(block, from)) continue;
-        if (ir_is_way_back(from, block)) return NULL;
-        const formula *arrival = condition_of_arrival(state, from, block, 0);
-        condition = condition ? either(state, condition, arrival) : arrival;
+        if (ir_is_back_edge(from, block)) return NULL;
+        const formula *arrival = condition_of_arrival(self, from, block, 0);
+        condition = condition ? either(self, condition, arrival) : arrival;
         if (!condition) return NULL;
     }
     return condition;
 }
 
-static const guard *find_guard(tracer *state, const ir_block *block) {
+static const guard *find_guard(analyzer *self, const ir_block *block) {
     if (!block->dominator) return NULL;
-    const guard *outer = state->blocks[block->dominator->index].guard;
-    guard made = {condition_of_block(state, block), outer ? outer->depth + 1 : 1, outer};
-    return made.condition && made.depth <= MAX_GUARDS ? ir_duplicate(state->results, &made, 1, sizeof made) : outer;
+    const guard *outer = self->blocks[block->dominator->index].guard;
+    guard made = {condition_of_block(self, block), outer ? outer->depth + 1 : 1, outer};
+    return made.condition && made.depth <= MAX_GUARDS ? ir_duplicate(self->results, &made, 1, sizeof made) : outer;
 }
 
 /* ---- Counted loops, which an optimiser would have unrolled ---- */
 
-/* A branch that every turn of a loop must pass, at its start or at its end. Zeros for none. */
+/* A branch that every iteration of a loop must pass, at its start or at its end. Zeros for none. */
 typedef struct {
     const ir_value *branch;
     const ir_block *onward; /* the target that stays in the loop */
@@ -102,7 +103,7 @@ static bool has_two_ways(const ir_value *branch) {
 
 static loop_test find_loop_test(const ir_block *header, bool is_at_end) {
     const ir_blocks *parents = &header->predecessors;
-    if (parents->count != 2 || ir_is_way_back(parents->items[0], header)) return (loop_test){0};
+    if (parents->count != 2 || ir_is_back_edge(parents->items[0], header)) return (loop_test){0};
     const ir_block *latch = parents->items[1];
     if (!ir_dominates(header, latch) || !has_two_ways((is_at_end ? latch : header)->last)) return (loop_test){0};
     if (is_at_end) return (loop_test){latch->last, header};
@@ -132,7 +133,7 @@ static ir_value *fold_with(ir_value *value, const ir_value *counter, ir_value *n
 /* How often the counter passes the test; -1 if that is unknown or too often. */
 static int count_passes(const ir_value *counter, loop_test test) {
     ir_value *now = fold_with(counter->operands[0], NULL, NULL, 0);
-    for (int passes = 0; now && passes <= FUSION_MAX_TURNS; passes++) {
+    for (int passes = 0; now && passes <= FUSION_MAX_ITERATIONS; passes++) {
         const ir_value *outcome = fold_with(test.branch->operands[0], counter, now, 0);
         if (!outcome) return -1;
         if (test.branch->targets[!outcome->literal] != test.onward) return passes;
@@ -141,21 +142,21 @@ static int count_passes(const ir_value *counter, loop_test test) {
     return -1;
 }
 
-static block_facts count_turns(const ir_block *header) {
+static block_facts count_iterations(const ir_block *header) {
     for (int is_at_end = 0; is_at_end < 2; is_at_end++) {
         loop_test test = find_loop_test(header, is_at_end);
         for (const ir_value *phi = header->first; test.branch && phi->op == SpvOpPhi; phi = phi->next) {
             int passes = count_passes(phi, test);
-            if (passes >= 0) return (block_facts){.turns = (uint32_t)(passes + is_at_end), .body = test.onward};
+            if (passes >= 0) return (block_facts){.iterations = (uint32_t)(passes + is_at_end), .body = test.onward};
         }
     }
     return (block_facts){0};
 }
 
-void trace_paths(tracer *state) {
-    const ir_blocks *blocks = &state->function->blocks;
-    state->blocks = IR_NEW(&state->function->module->arena, block_facts, blocks->count);
-    for (uint32_t b = 0; b < blocks->count; b++) state->blocks[b] = count_turns(blocks->items[b]);
-    for (; state->guarded_blocks < blocks->count; state->guarded_blocks++)
-        state->blocks[state->guarded_blocks].guard = find_guard(state, blocks->items[state->guarded_blocks]);
+void find_guards_and_loops(analyzer *self) {
+    const ir_blocks *blocks = &self->function->blocks;
+    self->blocks = IR_NEW(&self->function->module->arena, block_facts, blocks->count);
+    for (uint32_t b = 0; b < blocks->count; b++) self->blocks[b] = count_iterations(blocks->items[b]);
+    for (; self->guarded_blocks < blocks->count; self->guarded_blocks++)
+        self->blocks[self->guarded_blocks].guard = find_guard(self, blocks->items[self->guarded_blocks]);
 }

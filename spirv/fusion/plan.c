@@ -1,9 +1,9 @@
-/* Takes launches for as long as they are proved to run as one, and writes the recipe for that kernel.
+/* Takes launches for as long as they are proved to run as one, and plans that kernel.
  *
- * Fused, a work-item goes through all the members while others have not started. That changes nothing if each byte
- * that one member writes and another touches belongs to one work-item in both. */
+ * In a fused kernel, one work-item may run all the members before another has started. That changes no result if each
+ * byte that one member writes and another touches is used by the same single work-item in both. */
+#include "spirv/fusion/plan.h"
 #include "spirv/fusion/footprint.h"
-#include "spirv/fusion/recipe.h"
 
 #include <string.h>
 
@@ -11,6 +11,7 @@
 enum { MAX_MEMBERS = 256, MAX_ACCESSES = 1024 };
 enum { MAX_CONSTANT_BUFFERS = 8 }; /* what every OpenCL device allows */
 
+/* One access of one member, with the bytes that it touches. */
 typedef struct {
     footprint bytes;
     const buffer_access *access;
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     uint32_t members, sources, touches, constant_buffers;
     uint64_t parameter_bytes, constant_bytes;
-    kernel_bulk bulk;
+    kernel_demands demands;
     contraction_mode contraction;
     const size_t *group;
 } totals;
@@ -29,64 +30,63 @@ typedef struct {
 typedef struct {
     const spirv_sequence *sequence;
     ir_arena *arena, *results;
-    IR_LIST(recipe_member) members;
+    IR_LIST(plan_member) members;
     IR_LIST(spirv_source) sources;
     IR_LIST(touch) touches;
-    totals accepted; /* the lists may go on with a launch that was then refused */
-    recipe *result;
+    totals accepted; /* the lists may also hold entries of a launch that was then refused */
 } planner;
 
-static const spirv_launch *launch_of(const planner *state, uint32_t member) {
-    return &state->sequence->launches[member];
+static const spirv_launch *launch_of(const planner *self, uint32_t member) {
+    return &self->sequence->launches[member];
 }
 
-static const char *name_of(const planner *state, uint32_t member) {
-    return launch_of(state, member)->summary->signature->name;
+static const char *name_of(const planner *self, uint32_t member) {
+    return launch_of(self, member)->summary->signature->name;
 }
 
-static const spirv_arg *declaration_of(const planner *state, spirv_source source) {
-    return &launch_of(state, source.launch)->summary->signature->args[source.argument];
+static const spirv_arg *declaration_of(const planner *self, spirv_source source) {
+    return &launch_of(self, source.launch)->summary->signature->args[source.argument];
 }
 
 /* ---- Parameters ---- */
 
-/* Equal bounds share a parameter, so that the driver sees that the members' guards are one. Other values do not, or
- * an update that makes two differ would need a new kernel. */
-static bool can_share(const planner *state, spirv_source one, spirv_source other) {
-    const spirv_launch *left = launch_of(state, one.launch), *right = launch_of(state, other.launch);
+/* Equal integers that occur in indices or guards share a parameter, so that the driver sees that the members' guards
+ * are the same. Other values do not, or an update that makes two differ would need a new kernel. */
+static bool can_share(const planner *self, spirv_source one, spirv_source other) {
+    const spirv_launch *left = launch_of(self, one.launch), *right = launch_of(self, other.launch);
     const spirv_bound_arg *a = &left->args[one.argument], *b = &right->args[other.argument];
-    const spirv_arg *kind = declaration_of(state, one), *other_kind = declaration_of(state, other);
+    const spirv_arg *kind = declaration_of(self, one), *other_kind = declaration_of(self, other);
     if (kind->kind != other_kind->kind) return false;
     if (kind->kind == SPIRV_ARG_BUFFER)
         return a->owner == b->owner && a->start == b->start && kind->is_constant == other_kind->is_constant;
     return kind->kind == SPIRV_ARG_VALUE && kind->number.kind == SPIRV_NUMBER_INT &&
            memcmp(&kind->number, &other_kind->number, sizeof kind->number) == 0 &&
-           left->summary->steers[one.argument] && right->summary->steers[other.argument] &&
+           left->summary->occurs_in_formulas[one.argument] && right->summary->occurs_in_formulas[other.argument] &&
            memcmp(a->value, b->value, kind->size) == 0;
 }
 
-static uint32_t find_parameter(planner *state, spirv_source source, totals *sum) {
-    const spirv_arg *arg = declaration_of(state, source);
-    const spirv_bound_arg *bound = &launch_of(state, source.launch)->args[source.argument];
+static uint32_t find_parameter(planner *self, spirv_source source, totals *sum) {
+    const spirv_arg *arg = declaration_of(self, source);
+    const spirv_bound_arg *bound = &launch_of(self, source.launch)->args[source.argument];
     if (arg->is_constant) sum->constant_bytes += bound->size + bound->rest_of_owner;
     for (uint32_t i = 0; i < sum->sources; i++) {
-        if (can_share(state, state->sources.items[i], source)) return i;
+        if (can_share(self, self->sources.items[i], source)) return i;
     }
     bool is_buffer = arg->kind == SPIRV_ARG_BUFFER;
     size_t alignment = is_buffer ? sizeof(uint64_t) : arg->alignment;
     sum->parameter_bytes = (sum->parameter_bytes + alignment - 1) / alignment * alignment;
-    sum->parameter_bytes += is_buffer ? state->sequence->buffer_bytes : arg->size;
+    sum->parameter_bytes += is_buffer ? self->sequence->buffer_bytes : arg->size;
     sum->constant_buffers += arg->is_constant;
-    IR_PUSH(state->results, state->sources, source);
+    IR_PUSH(self->results, self->sources, source);
     return sum->sources++;
 }
 
 /* ---- Admitting a launch: each step gives the obstacle, or NULL ---- */
 
-static const char *admit_traits(const planner *state, totals *sum) {
-    const spirv_launch *launch = launch_of(state, sum->members);
+static const char *admit_kernel(const planner *self, totals *sum) {
+    const spirv_launch *launch = launch_of(self, sum->members);
     const spirv_summary *summary = launch->summary;
-    if (summary->refusal) return ir_format(state->results, "\"%s\" %s", summary->signature->name, summary->refusal);
+    if (summary->refusal) return ir_format(self->results, "\"%s\" %s", summary->signature->name, summary->refusal);
     if (summary->contraction != CONTRACTION_IRRELEVANT) {
         if (sum->contraction != CONTRACTION_IRRELEVANT && sum->contraction != summary->contraction)
             return "one kernel lets the driver contract products with sums, and another forbids it";
@@ -100,28 +100,28 @@ static const char *admit_traits(const planner *state, totals *sum) {
     return NULL;
 }
 
-static const char *admit_bulk(const planner *state, totals *sum) {
-    const spirv_summary *summary = launch_of(state, sum->members)->summary;
-    bool is_cpu = state->sequence->is_cpu;
+static const char *admit_demands(const planner *self, totals *sum) {
+    const spirv_summary *summary = launch_of(self, sum->members)->summary;
+    bool is_cpu = self->sequence->is_cpu;
     if (sum->members == MAX_MEMBERS || sum->touches + summary->access_count > MAX_ACCESSES)
         return "the fused kernel would be too long";
-    bulk_append(&sum->bulk, &summary->bulk, is_cpu);
-    if (sum->group && sum->group[0] * sum->group[1] * sum->group[2] > bulk_largest_group(&sum->bulk, is_cpu))
+    demands_append(&sum->demands, &summary->demands, is_cpu);
+    if (sum->group && sum->group[0] * sum->group[1] * sum->group[2] > demands_largest_group(&sum->demands, is_cpu))
         return "in groups of that size, the fused kernel would need too much private memory";
-    return bulk_find_excess(&sum->bulk, is_cpu);
+    return demands_find_excess(&sum->demands, is_cpu);
 }
 
-static const char *admit_arguments(planner *state, totals *sum) {
-    const spirv_summary *summary = launch_of(state, sum->members)->summary;
+static const char *admit_arguments(planner *self, totals *sum) {
+    const spirv_summary *summary = launch_of(self, sum->members)->summary;
     uint32_t count = summary->signature->arg_count;
-    recipe_member member = {summary, IR_NEW(state->results, uint32_t, count), IR_NEW(state->results, bool, count),
-                            IR_NEW(state->results, uint32_t, summary->access_count)};
-    IR_PUSH(state->results, state->members, member);
+    plan_member member = {summary, IR_NEW(self->results, uint32_t, count), IR_NEW(self->results, bool, count),
+                          IR_NEW(self->results, uint32_t, summary->access_count)};
+    IR_PUSH(self->results, self->members, member);
     for (uint32_t i = 0; i < count; i++)
-        member.parameters[i] = find_parameter(state, (spirv_source){sum->members, i}, sum);
-    if (sum->parameter_bytes + sizeof(uint64_t) > state->sequence->parameter_bytes)
+        member.parameters[i] = find_parameter(self, (spirv_source){sum->members, i}, sum);
+    if (sum->parameter_bytes + sizeof(uint64_t) > self->sequence->parameter_bytes)
         return "the device's limit on parameters is reached";
-    bool fits = sum->constant_buffers <= MAX_CONSTANT_BUFFERS && sum->constant_bytes <= state->sequence->constant_bytes;
+    bool fits = sum->constant_buffers <= MAX_CONSTANT_BUFFERS && sum->constant_bytes <= self->sequence->constant_bytes;
     return fits ? NULL : "the device's limit on constant memory is reached";
 }
 
@@ -129,66 +129,66 @@ static bool depend(const touch *a, const touch *b) {
     return (a->access->writes || b->access->writes) && !footprints_are_disjoint(&a->bytes, &b->bytes);
 }
 
-static bool is_constant(const planner *state, const touch *self) {
-    return declaration_of(state, (spirv_source){self->member, self->access->argument})->is_constant;
+static bool is_constant(const planner *self, const touch *one) {
+    return declaration_of(self, (spirv_source){one->member, one->access->argument})->is_constant;
 }
 
-static const char *find_hazard(const planner *state, const touch *earlier, const touch *later) {
+static const char *find_hazard(const planner *self, const touch *earlier, const touch *later) {
     if (!depend(earlier, later)) return NULL;
     const char *why = "another work-item may have the same bytes";
-    if (is_constant(state, earlier) || is_constant(state, later))
+    if (is_constant(self, earlier) || is_constant(self, later))
         why = "constant memory must not change while a kernel runs";
     else if (earlier->bytes.memory != later->bytes.memory)
         why = "adopted buffers and shared mappings may overlap others at any place";
-    else if (earlier->bytes.kind == SPIRV_MEMORY_TANGLED)
+    else if (earlier->bytes.kind == SPIRV_MEMORY_SELF_ALIASED)
         why = "the buffer may hold the same bytes at two addresses";
     else if (!earlier->bytes.is_linear || !later->bytes.is_linear)
         why = "an index is not a linear function of the work-item's id";
     else if (footprints_meet_within_items(&earlier->bytes, &later->bytes))
         return NULL;
-    return ir_format(state->results, "\"%s\" %s through argument %u what \"%s\" %s through argument %u, and %s",
-                     name_of(state, later->member), later->access->writes ? "writes" : "reads", later->access->argument,
-                     name_of(state, earlier->member), earlier->access->writes ? "writes" : "reads",
+    return ir_format(self->results, "\"%s\" %s through argument %u what \"%s\" %s through argument %u, and %s",
+                     name_of(self, later->member), later->access->writes ? "writes" : "reads", later->access->argument,
+                     name_of(self, earlier->member), earlier->access->writes ? "writes" : "reads",
                      earlier->access->argument, why);
 }
 
-static const char *admit_accesses(planner *state, totals *sum) {
-    const spirv_launch *launch = launch_of(state, sum->members);
+static const char *admit_accesses(planner *self, totals *sum) {
+    const spirv_launch *launch = launch_of(self, sum->members);
     for (uint32_t i = 0; i < launch->summary->access_count; i++, sum->touches++) {
         const buffer_access *access = &launch->summary->accesses[i];
-        touch added = {fusion_evaluate(state->sequence, launch, access), access, sum->members};
-        for (uint32_t earlier = 0; earlier < state->accepted.touches; earlier++) {
-            const char *hazard = find_hazard(state, &state->touches.items[earlier], &added);
+        touch added = {fusion_evaluate(self->sequence, launch, access), access, sum->members};
+        for (uint32_t earlier = 0; earlier < self->accepted.touches; earlier++) {
+            const char *hazard = find_hazard(self, &self->touches.items[earlier], &added);
             if (hazard) return hazard;
         }
-        IR_PUSH(state->arena, state->touches, added);
+        IR_PUSH(self->arena, self->touches, added);
     }
     return NULL;
 }
 
-static const char *admit_next(planner *state) {
-    totals sum = state->accepted;
-    const char *obstacle = admit_traits(state, &sum);
-    if (!obstacle) obstacle = admit_bulk(state, &sum);
-    if (!obstacle) obstacle = admit_arguments(state, &sum);
-    if (!obstacle) obstacle = admit_accesses(state, &sum);
+static const char *admit_next(planner *self) {
+    totals sum = self->accepted;
+    const char *obstacle = admit_kernel(self, &sum);
+    if (!obstacle) obstacle = admit_demands(self, &sum);
+    if (!obstacle) obstacle = admit_arguments(self, &sum);
+    if (!obstacle) obstacle = admit_accesses(self, &sum);
     sum.members++;
-    if (!obstacle) state->accepted = sum;
+    if (!obstacle) self->accepted = sum;
     return obstacle;
 }
 
-/* ---- The recipe ---- */
+/* ---- Completing the plan ---- */
 
-static uint32_t *cell_of(const planner *state, const touch *self) {
-    const recipe_member *member = &state->members.items[self->member];
-    return &member->cells[self->access - member->summary->accesses];
+static uint32_t *copy_number_of(const planner *self, const touch *one) {
+    const plan_member *member = &self->members.items[one->member];
+    return &member->copies[one->access - member->summary->accesses];
 }
 
 /* Accesses to one place may have different guards. This covers the work-items of them all. */
-static footprint whole_place(const planner *state, const touch *self) {
-    footprint place = self->bytes;
-    for (uint32_t i = 0; i < state->accepted.touches; i++) {
-        const footprint *other = &state->touches.items[i].bytes;
+static footprint whole_place(const planner *self, const touch *one) {
+    footprint place = one->bytes;
+    for (uint32_t i = 0; i < self->accepted.touches; i++) {
+        const footprint *other = &self->touches.items[i].bytes;
         if (!footprints_coincide(&place, other)) continue;
         if (other->low < place.low) place.low = other->low;
         if (other->high > place.high) place.high = other->high;
@@ -196,14 +196,14 @@ static footprint whole_place(const planner *state, const touch *self) {
     return place;
 }
 
-/* Several members use the place, one writes it, and a work-item reaches its bytes in no other way. */
-static bool deserves_cell(const planner *state, const touch *self) {
-    footprint place = whole_place(state, self);
+/* A place is copied to a register if several members use it, one writes it, and no other access overlaps it. */
+static bool deserves_copy(const planner *self, const touch *one) {
+    footprint place = whole_place(self, one);
     bool is_shared = false, is_written = false;
-    for (uint32_t i = 0; i < state->accepted.touches; i++) {
-        const touch *other = &state->touches.items[i];
+    for (uint32_t i = 0; i < self->accepted.touches; i++) {
+        const touch *other = &self->touches.items[i];
         if (other->access->is_simple && footprints_coincide(&place, &other->bytes)) {
-            is_shared |= other->member != self->member;
+            is_shared |= other->member != one->member;
             is_written |= other->access->writes;
         } else if (!footprints_are_apart(&place, &other->bytes)) {
             return false;
@@ -212,91 +212,85 @@ static bool deserves_cell(const planner *state, const touch *self) {
     return is_shared && is_written;
 }
 
-static uint32_t assign_cells(const planner *state) {
-    const touch *end = state->touches.items + state->accepted.touches;
+static uint32_t assign_copies(const planner *self) {
+    const touch *end = self->touches.items + self->accepted.touches;
     uint32_t count = 0;
-    for (const touch *self = state->touches.items; self < end; self++) {
-        if (*cell_of(state, self) || !deserves_cell(state, self)) continue;
+    for (const touch *one = self->touches.items; one < end; one++) {
+        if (*copy_number_of(self, one) || !deserves_copy(self, one)) continue;
         count++;
-        for (const touch *other = self; other < end; other++) {
-            if (footprints_coincide(&self->bytes, &other->bytes)) *cell_of(state, other) = count;
+        for (const touch *other = one; other < end; other++) {
+            if (footprints_coincide(&one->bytes, &other->bytes)) *copy_number_of(self, other) = count;
         }
     }
     return count;
 }
 
-static void note_dependences(const planner *state, bool *is_unaliased) {
-    const touch *end = state->touches.items + state->accepted.touches;
-    for (uint32_t i = 0; i < state->accepted.sources; i++) is_unaliased[i] = true;
-    for (const touch *later = state->touches.items; later < end; later++) {
-        const recipe_member *member = &state->members.items[later->member];
-        for (const touch *earlier = state->touches.items; earlier < later; earlier++) {
+static void note_dependences(const planner *self, bool *is_unaliased) {
+    const touch *end = self->touches.items + self->accepted.touches;
+    for (uint32_t i = 0; i < self->accepted.sources; i++) is_unaliased[i] = true;
+    for (const touch *later = self->touches.items; later < end; later++) {
+        const plan_member *member = &self->members.items[later->member];
+        for (const touch *earlier = self->touches.items; earlier < later; earlier++) {
             if (!depend(earlier, later)) continue;
-            uint32_t one = state->members.items[earlier->member].parameters[earlier->access->argument];
+            uint32_t one = self->members.items[earlier->member].parameters[earlier->access->argument];
             uint32_t other = member->parameters[later->access->argument];
             if (one != other) is_unaliased[one] = is_unaliased[other] = false;
-            if (earlier->member != later->member && !later->access->writes && !*cell_of(state, later))
+            if (earlier->member != later->member && !later->access->writes && !*copy_number_of(self, later))
                 member->rereads[later->access->argument] = true;
         }
     }
 }
 
-static ir_buffer make_key(const planner *state, const bool *is_unaliased) {
+static ir_buffer make_key(const planner *self, const bool *is_unaliased) {
     ir_buffer key = {0};
-    ir_append(state->results, &key, &state->accepted.members, sizeof state->accepted.members);
-    for (uint32_t i = 0; i < state->accepted.members; i++) {
-        const recipe_member *member = &state->members.items[i];
+    ir_append(self->results, &key, &self->accepted.members, sizeof self->accepted.members);
+    for (uint32_t i = 0; i < self->accepted.members; i++) {
+        const plan_member *member = &self->members.items[i];
         uint32_t arg_count = member->summary->signature->arg_count;
-        uint64_t identity[] = {launch_of(state, i)->module_id, member->summary->kernel};
-        ir_append(state->results, &key, identity, sizeof identity);
-        ir_append(state->results, &key, member->parameters, arg_count * sizeof *member->parameters);
-        ir_append(state->results, &key, member->rereads, arg_count * sizeof *member->rereads);
-        ir_append(state->results, &key, member->cells, member->summary->access_count * sizeof *member->cells);
+        uint64_t identity[] = {launch_of(self, i)->module_id, member->summary->kernel};
+        ir_append(self->results, &key, identity, sizeof identity);
+        ir_append(self->results, &key, member->parameters, arg_count * sizeof *member->parameters);
+        ir_append(self->results, &key, member->rereads, arg_count * sizeof *member->rereads);
+        ir_append(self->results, &key, member->copies, member->summary->access_count * sizeof *member->copies);
     }
-    ir_append(state->results, &key, is_unaliased, state->accepted.sources * sizeof *is_unaliased);
+    ir_append(self->results, &key, is_unaliased, self->accepted.sources * sizeof *is_unaliased);
     return key;
 }
 
-static void write_recipe(const planner *state, recipe *result) {
+static void complete_plan(const planner *self, full_plan *result) {
     spirv_plan *plan = &result->plan;
-    plan->sources = state->sources.items;
-    plan->source_count = state->accepted.sources;
-    if (state->accepted.group) memcpy(plan->group, state->accepted.group, sizeof plan->group);
-    plan->max_group_size = bulk_largest_group(&state->accepted.bulk, state->sequence->is_cpu);
-    plan->values_in_registers = assign_cells(state);
-    result->members = state->members.items;
-    result->is_unaliased = IR_NEW(state->results, bool, plan->source_count);
-    note_dependences(state, result->is_unaliased);
-    ir_buffer key = make_key(state, result->is_unaliased);
+    plan->sources = self->sources.items;
+    plan->source_count = self->accepted.sources;
+    if (self->accepted.group) memcpy(plan->group, self->accepted.group, sizeof plan->group);
+    plan->max_group_size = demands_largest_group(&self->accepted.demands, self->sequence->is_cpu);
+    plan->values_in_registers = assign_copies(self);
+    result->members = self->members.items;
+    result->is_unaliased = IR_NEW(self->results, bool, plan->source_count);
+    note_dependences(self, result->is_unaliased);
+    ir_buffer key = make_key(self, result->is_unaliased);
     plan->key = key.data;
     plan->key_size = key.size;
 }
 
 static void make_plan(ir_module *ir, void *context) {
-    planner *state = context;
-    state->arena = &ir->arena;
-    state->results = ir->results;
-    state->result = IR_NEW(ir->results, recipe, 1);
-    spirv_plan *plan = &state->result->plan;
-    while (!plan->obstacle && state->accepted.members < state->sequence->launch_count)
-        plan->obstacle = admit_next(state);
-    plan->launch_count = state->accepted.members ? state->accepted.members : 1;
-    if (plan->launch_count == state->sequence->launch_count) plan->obstacle = NULL;
-    if (plan->launch_count > 1) write_recipe(state, state->result);
+    planner *self = context;
+    self->arena = &ir->arena;
+    self->results = ir->results;
+    full_plan *result = ir_new_result(ir, sizeof *result);
+    spirv_plan *plan = &result->plan;
+    while (!plan->obstacle && self->accepted.members < self->sequence->launch_count) plan->obstacle = admit_next(self);
+    plan->launch_count = self->accepted.members ? self->accepted.members : 1;
+    if (plan->launch_count == self->sequence->launch_count) plan->obstacle = NULL;
+    if (plan->launch_count > 1) complete_plan(self, result);
 }
 
 spirv_status spirv_plan_fusion(const spirv_sequence *sequence, spirv_plan **plan, spirv_error *error) {
-    planner state = {.sequence = sequence};
-    ir_arena results;
-    spirv_status status = ir_run(make_plan, &state, 0, &results, error);
-    *plan = status == SPIRV_OK ? &state.result->plan : NULL;
-    if (*plan)
-        state.result->arena = results;
-    else
-        ir_arena_free(&results);
+    planner self = {.sequence = sequence};
+    spirv_status status;
+    *plan = ir_run(make_plan, &self, 0, &status, error);
     return status;
 }
 
 void spirv_plan_free(spirv_plan *plan) {
-    if (plan) ir_arena_free(&((recipe *)plan)->arena);
+    ir_free_result(plan);
 }

@@ -2,22 +2,23 @@
 #ifndef AMBI_SPIRV_FUSION_SUMMARY_H
 #define AMBI_SPIRV_FUSION_SUMMARY_H
 
-#include "spirv/fusion/bulk.h"
+#include "spirv/fusion/demands.h"
 #include "spirv/fusion/fusion.h"
 
 enum { FUSION_MAX_KERNEL_INSTRUCTIONS = 4096, FUSION_MAX_KERNEL_ACCESSES = 256 };
 
-/* A counted loop has a constant count of turns, up to this. An access is followed through so many around it. */
-enum { FUSION_MAX_TURNS = 64, FUSION_MAX_NESTING = 3 };
+/* A counted loop has a constant number of iterations, up to the first limit. The second limits the counted loops around
+ * an access that are taken into account. */
+enum { FUSION_MAX_ITERATIONS = 64, FUSION_MAX_NESTING = 3 };
 
-/* The turns that a counted loop has made so far. */
-#define FORMULA_TURN SpvOpLoopMerge
+/* A formula's `op` for the number of iterations that a counted loop has completed. */
+#define FORMULA_ITERATION SpvOpLoopMerge
 
-/* An integer or a Boolean in terms of constants, arguments and built-ins. NULL stands for any other, also among the
- * operands.
+/* A formula gives an integer or a Boolean in terms of constants, arguments and built-ins. NULL stands for an unknown
+ * value, also among the operands.
  *
- * SpvOpPhi is a list of the ways to a block. Its operands are what must be true to come by one way, the value then,
- * and the list of the other ways, if `literal` says that there are any. */
+ * A phi is a linked list with one SpvOpPhi for each predecessor. Its operands are the condition for coming from there,
+ * the value in that case, and the rest of the list; `literal` says whether there is a rest. */
 typedef struct formula {
     ir_op op;
     uint32_t bits;
@@ -26,7 +27,7 @@ typedef struct formula {
     uint64_t literal; /* a constant's bits; a SpvBuiltIn; an offset into an argument's bytes */
     const struct formula *operands[3];
     bool is_fixed; /* it is made of constants alone */
-    bool has_turn;
+    bool has_iteration;
 } formula;
 
 /* What must have been true for a block to run. */
@@ -38,8 +39,8 @@ typedef struct guard {
 
 typedef struct {
     uint32_t loop; /* the index of its header; 0 for none */
-    uint32_t turn;
-} loop_turn;
+    uint32_t iteration;
+} loop_iteration;
 
 /* A read or a write of a buffer. */
 typedef struct {
@@ -47,7 +48,7 @@ typedef struct {
     const formula *offset; /* in bytes */
     uint64_t size;
     const guard *guard;
-    loop_turn turns[FUSION_MAX_NESTING]; /* in which it happens */
+    loop_iteration iterations[FUSION_MAX_NESTING]; /* in which it happens */
     bool writes;
     bool is_simple; /* it moves one number or vector, which a register could hold */
 } buffer_access;
@@ -60,15 +61,15 @@ struct spirv_summary {
     uint32_t constant_count;
     uint32_t kernel;
     const spirv_kernel *signature;
-    const char *refusal; /* why it is never fused, to follow its name; then the rest is unset */
+    const char *refusal; /* why it is never fused, as in "uses atomics"; then the rest is unset */
 
     buffer_access *accesses;
     uint32_t access_count;
-    bool *steers; /* for each argument: whether a formula has it */
+    bool *occurs_in_formulas; /* for each argument */
     uint32_t address_bits;
-    kernel_bulk bulk;
+    kernel_demands demands;
     contraction_mode contraction;
-    bool is_inexact; /* the driver's compiler has a say in its results */
+    bool is_inexact; /* how it rounds depends on the driver's compiler */
 };
 
 /* ---- flatten.c ---- */
@@ -78,21 +79,21 @@ ir_function *fusion_flatten(const ir_kernel *kernel);
 
 /* ---- forward.c ---- */
 
-/* Replaces loads from private memory, and parts of values, by what was put there. Says whether it has changed anything.
- */
+/* Says whether it has changed anything. */
 bool fusion_forward_values(ir_function *flat);
 
-/* ---- traits.c ---- */
+/* ---- eligibility.c ---- */
 
-/* Fills in what the instructions say one by one, or the refusal. */
-void fusion_find_traits(ir_function *flat, spirv_summary *summary);
+/* Fills in `demands`, `contraction` and `is_inexact`, or the refusal. */
+void fusion_check_eligibility(ir_function *flat, spirv_summary *summary);
 
 /* Whether a driver may compute it from sums and products of its own choosing. */
 bool fusion_is_approximation(const ir_value *instruction);
 
 /* ---- accesses.c ---- */
 
-/* Fills in the accesses and `steers`, or the refusal, from the module's `results`. Gives each access's instruction. */
+/* Fills in the accesses and `occurs_in_formulas`, or the refusal, from the module's `results`. Gives each access's
+ * instruction. */
 ir_values fusion_find_accesses(ir_function *flat, spirv_summary *summary);
 
 #endif

@@ -10,6 +10,7 @@
 #define IR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define IR_LENGTH(array) (sizeof(array) / sizeof *(array))
 
+/* Where ir_fail() jumps to, and what it leaves there. */
 typedef struct {
     jmp_buf jump;
     spirv_status status;

@@ -6,31 +6,32 @@ typedef struct {
     uint32_t first, count;
 } edge_range;
 
-/* Nodes are numbered from 1 in depth-first preorder, as Lengauer and Tarjan's algorithm needs; 0 is none. */
+/* A vertex stands for a reachable block. Vertices are numbered from 1 in depth-first preorder, as Lengauer and Tarjan's
+ * algorithm needs; 0 is none. */
 typedef struct {
     ir_block *block;
-    edge_range from;        /* numbers of nodes */
-    uint32_t latest_from;   /* so that each is counted once */
+    edge_range from;        /* its predecessors, as numbers of vertices */
+    uint32_t latest_from;   /* the predecessor seen last, so that each is counted once */
     uint32_t targets_tried; /* by the search */
-    uint32_t index;         /* that the block had */
+    uint32_t index;         /* the block's index before ordering */
     uint32_t parent, semi, dominator;
     uint32_t ancestor, best; /* the forest, and the lowest semi-dominator on the way up it */
     uint32_t bucket, next_in_bucket;
     uint32_t below; /* the way back down, during path compression */
     uint32_t tree_size, tree_free;
-} node;
+} vertex;
 
 typedef struct {
     edge_range targets; /* indices of blocks */
-    uint32_t node;
+    uint32_t vertex;
 } place;
 
 typedef struct {
     ir_function *function;
     IR_LIST(uint32_t) edges;
     place *places; /* by a block's index */
-    node *nodes;
-    uint32_t *order; /* of nodes: the reverse postorder */
+    vertex *vertices;
+    uint32_t *order; /* of vertices: the reverse postorder */
     uint32_t count;
 } graph;
 
@@ -48,9 +49,9 @@ static void copy_edges(graph *g) {
 }
 
 static uint32_t discover(graph *g, uint32_t index, uint32_t parent) {
-    uint32_t found = g->places[index].node = ++g->count;
-    g->nodes[found] = (node){.index = index, .parent = parent, .semi = found, .best = found, .tree_size = 1};
-    g->nodes[found].block = g->function->blocks.items[index];
+    uint32_t found = g->places[index].vertex = ++g->count;
+    g->vertices[found] = (vertex){.index = index, .parent = parent, .semi = found, .best = found, .tree_size = 1};
+    g->vertices[found].block = g->function->blocks.items[index];
     return found;
 }
 
@@ -58,11 +59,11 @@ static uint32_t discover(graph *g, uint32_t index, uint32_t parent) {
 static void search(graph *g) {
     g->order += g->function->blocks.count;
     for (uint32_t at = discover(g, 0, 0); at;) {
-        node *current = &g->nodes[at];
+        vertex *current = &g->vertices[at];
         edge_range targets = g->places[current->index].targets;
         if (current->targets_tried < targets.count) {
             uint32_t target = g->edges.items[targets.first + targets.count - ++current->targets_tried];
-            if (!g->places[target].node) at = discover(g, target, at);
+            if (!g->places[target].vertex) at = discover(g, target, at);
         } else {
             *--g->order = at;
             at = current->parent;
@@ -70,13 +71,13 @@ static void search(graph *g) {
     }
 }
 
-/* Counts each node's predecessors, and lists them too if `sources` is given. */
+/* Counts each vertex's predecessors, and lists them too if `sources` is given. */
 static void follow_edges(graph *g, uint32_t *sources) {
     for (uint32_t i = 0; i < g->count; i++) {
         uint32_t source = g->order[i];
-        edge_range targets = g->places[g->nodes[source].index].targets;
+        edge_range targets = g->places[g->vertices[source].index].targets;
         for (uint32_t t = 0; t < targets.count; t++) {
-            node *target = &g->nodes[g->places[g->edges.items[targets.first + t]].node];
+            vertex *target = &g->vertices[g->places[g->edges.items[targets.first + t]].vertex];
             if (target->latest_from == source) continue;
             target->latest_from = source;
             if (sources) sources[target->from.first + target->from.count] = source;
@@ -88,9 +89,10 @@ static void follow_edges(graph *g, uint32_t *sources) {
 static const uint32_t *find_predecessors(graph *g) {
     ir_arena *arena = &g->function->module->arena;
     follow_edges(g, NULL);
-    if (g->nodes[1].from.count) ir_fail(arena, SPIRV_INVALID, "the module is damaged: a branch goes to an entry block");
+    if (g->vertices[1].from.count)
+        ir_fail(arena, SPIRV_INVALID, "the module is damaged: a branch goes to an entry block");
     uint32_t total = 0;
-    for (node *at = g->nodes + 1; at <= g->nodes + g->count; at++) {
+    for (vertex *at = g->vertices + 1; at <= g->vertices + g->count; at++) {
         at->from.first = total;
         total += at->from.count;
         at->from.count = at->latest_from = 0;
@@ -100,38 +102,39 @@ static const uint32_t *find_predecessors(graph *g) {
     return sources;
 }
 
-static uint32_t lowest_on_path(node *nodes, uint32_t start) {
+static uint32_t lowest_on_path(vertex *vertices, uint32_t start) {
     uint32_t at = start;
-    for (nodes[start].below = 0; nodes[nodes[at].ancestor].ancestor; at = nodes[at].ancestor)
-        nodes[nodes[at].ancestor].below = at;
-    for (at = nodes[at].below; at; at = nodes[at].below) {
-        const node *above = &nodes[nodes[at].ancestor];
-        if (nodes[above->best].semi < nodes[nodes[at].best].semi) nodes[at].best = above->best;
-        nodes[at].ancestor = above->ancestor;
+    for (vertices[start].below = 0; vertices[vertices[at].ancestor].ancestor; at = vertices[at].ancestor)
+        vertices[vertices[at].ancestor].below = at;
+    for (at = vertices[at].below; at; at = vertices[at].below) {
+        const vertex *above = &vertices[vertices[at].ancestor];
+        if (vertices[above->best].semi < vertices[vertices[at].best].semi) vertices[at].best = above->best;
+        vertices[at].ancestor = above->ancestor;
     }
-    return nodes[start].best;
+    return vertices[start].best;
 }
 
-static void find_dominators(node *nodes, uint32_t count, const uint32_t *sources) {
+static void find_dominators(vertex *vertices, uint32_t count, const uint32_t *sources) {
     for (uint32_t number = count; number > 1; number--) {
-        node *at = &nodes[number], *parent = &nodes[at->parent];
+        vertex *at = &vertices[number], *parent = &vertices[at->parent];
         for (uint32_t i = 0; i < at->from.count; i++) {
-            uint32_t semi = nodes[lowest_on_path(nodes, sources[at->from.first + i])].semi;
+            uint32_t semi = vertices[lowest_on_path(vertices, sources[at->from.first + i])].semi;
             if (semi < at->semi) at->semi = semi;
         }
-        at->next_in_bucket = nodes[at->semi].bucket;
-        nodes[at->semi].bucket = number;
+        at->next_in_bucket = vertices[at->semi].bucket;
+        vertices[at->semi].bucket = number;
         at->ancestor = at->parent;
-        for (uint32_t waiting = parent->bucket; waiting; waiting = nodes[waiting].next_in_bucket) {
-            uint32_t lowest = lowest_on_path(nodes, waiting);
-            nodes[waiting].dominator = nodes[lowest].semi < nodes[waiting].semi ? lowest : at->parent;
+        for (uint32_t waiting = parent->bucket; waiting; waiting = vertices[waiting].next_in_bucket) {
+            uint32_t lowest = lowest_on_path(vertices, waiting);
+            vertices[waiting].dominator = vertices[lowest].semi < vertices[waiting].semi ? lowest : at->parent;
         }
         parent->bucket = 0;
     }
-    for (node *at = nodes + 2; at <= nodes + count; at++) {
-        if (at->dominator != at->semi) at->dominator = nodes[at->dominator].dominator;
+    for (vertex *at = vertices + 2; at <= vertices + count; at++) {
+        if (at->dominator != at->semi) at->dominator = vertices[at->dominator].dominator;
     }
-    for (const node *at = nodes + count; at > nodes + 1; at--) nodes[at->dominator].tree_size += at->tree_size;
+    for (const vertex *at = vertices + count; at > vertices + 1; at--)
+        vertices[at->dominator].tree_size += at->tree_size;
 }
 
 /* Producers name a parent once for each edge from it, and name parents that are never reached. */
@@ -154,7 +157,7 @@ static void tidy_phi(ir_module *module, ir_value *phi) {
 /* A block's dominator comes before it in the order, and hands it the next free numbers of the tree. */
 static void update_block(graph *g, uint32_t index, const uint32_t *sources) {
     ir_module *module = g->function->module;
-    node *at = &g->nodes[g->order[index]], *dominator = &g->nodes[at->dominator];
+    vertex *at = &g->vertices[g->order[index]], *dominator = &g->vertices[at->dominator];
     ir_block *block = g->function->blocks.items[index] = at->block;
     block->index = index;
     block->dominator = dominator->block;
@@ -165,7 +168,7 @@ static void update_block(graph *g, uint32_t index, const uint32_t *sources) {
 
     block->predecessors.count = 0;
     for (uint32_t i = 0; i < at->from.count; i++)
-        IR_PUSH(&module->arena, block->predecessors, g->nodes[sources[at->from.first + i]].block);
+        IR_PUSH(&module->arena, block->predecessors, g->vertices[sources[at->from.first + i]].block);
     for (ir_value *phi = block->first; phi->op == SpvOpPhi; phi = phi->next) tidy_phi(module, phi);
 }
 
@@ -173,12 +176,12 @@ void ir_order_blocks(ir_function *function) {
     ir_arena *arena = &function->module->arena;
     graph g = {.function = function};
     g.places = IR_NEW(arena, place, function->blocks.count);
-    g.nodes = IR_NEW(arena, node, function->blocks.count + 1);
+    g.vertices = IR_NEW(arena, vertex, function->blocks.count + 1);
     g.order = IR_NEW(arena, uint32_t, function->blocks.count);
     copy_edges(&g);
     search(&g);
     const uint32_t *sources = find_predecessors(&g);
-    find_dominators(g.nodes, g.count, sources);
+    find_dominators(g.vertices, g.count, sources);
     function->blocks.count = g.count;
     for (uint32_t i = 0; i < g.count; i++) update_block(&g, i, sources);
 }

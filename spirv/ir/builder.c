@@ -77,6 +77,38 @@ ir_value *ir_build_intrinsic(ir_builder *builder, const ir_intrinsic *intrinsic,
     return call;
 }
 
+void ir_build_barrier(ir_builder *builder, uint32_t semantics) {
+    ir_value *scope = ir_constant_u32(builder->module, SpvScopeWorkgroup);
+    IR_BUILD(builder, SpvOpControlBarrier, NULL, scope, scope, ir_constant_u32(builder->module, semantics));
+}
+
+ir_value *ir_build_component(ir_builder *builder, ir_value *whole, uint32_t index) {
+    return whole->type->kind == IR_VECTOR ? ir_build_extract(builder, whole, index) : whole;
+}
+
+ir_value *ir_build_vector(ir_builder *builder, const ir_type *type, ir_value *const *components) {
+    if (type->kind != IR_VECTOR) return components[0];
+    return ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), components);
+}
+
+ir_value *ir_build_by_inserting(ir_builder *builder, const ir_value *construct, ir_value *whole) {
+    for (uint32_t i = 0, filled = 0; i < construct->operand_count; i++) {
+        ir_value *part = construct->operands[i];
+        bool is_split = construct->type->kind == IR_VECTOR;
+        for (uint32_t j = 0; j < (is_split ? ir_components(part->type) : 1); j++)
+            whole = ir_build_insert(builder, whole, filled++, is_split ? ir_build_component(builder, part, j) : part);
+    }
+    return whole;
+}
+
+ir_value *ir_build_on_bits(ir_builder *builder, ir_op op, ir_value *number, ir_value *integer) {
+    const ir_type *scalar = ir_int_type(builder->module, ir_scalar_of(number->type)->bits);
+    const ir_type *bits = ir_shaped_like(builder->module, scalar, number->type);
+    integer = ir_build_splat(builder, bits, ir_build_resize(builder, scalar, integer, false));
+    ir_value *result = ir_build_binary(builder, op, ir_build_bitcast(builder, bits, number), integer);
+    return ir_build_bitcast(builder, number->type, result);
+}
+
 ir_value *ir_build_built_in(ir_builder *builder, SpvBuiltIn built_in, ir_value *index) {
     uint32_t bits = ir_describe_built_in(built_in)->is_size ? builder->module->address_bits : 32;
     ir_value *value = ir_build(builder, IR_OP_BUILT_IN, ir_int_type(builder->module, bits), index != NULL, &index);
@@ -136,6 +168,18 @@ ir_value *ir_build_switch(ir_builder *builder, ir_value *selector, uint32_t coun
     branch->indices = cases;
     branch->index_count = count - 1;
     return branch;
+}
+
+ir_block *ir_begin_if(ir_builder *builder, ir_value *condition) {
+    ir_block *inside = ir_add_block(builder->block->function), *otherwise = ir_add_block(builder->block->function);
+    ir_build_branch_if(builder, condition, inside, otherwise);
+    *builder = ir_at_end(inside);
+    return otherwise;
+}
+
+void ir_continue_in(ir_builder *builder, ir_block *block) {
+    ir_build_branch(builder, block);
+    *builder = ir_at_end(block);
 }
 
 ir_value *ir_build_return(ir_builder *builder, ir_value *value) {

@@ -31,6 +31,17 @@ ir_value *ir_build_call(ir_builder *builder, ir_function *callee, ir_value *cons
 ir_value *ir_build_intrinsic(ir_builder *builder, const ir_intrinsic *intrinsic, const ir_type *type, uint32_t count,
                              ir_value *const *operands);
 
+void ir_build_barrier(ir_builder *builder, uint32_t semantics); /* of the whole work-group */
+
+/* These take a scalar for a vector of one component, so that one loop serves both. */
+ir_value *ir_build_component(ir_builder *builder, ir_value *whole, uint32_t index);
+ir_value *ir_build_vector(ir_builder *builder, const ir_type *type, ir_value *const *components);
+
+/* What an OpCompositeConstruct gives, made by inserting its parts into `whole` one at a time. */
+ir_value *ir_build_by_inserting(ir_builder *builder, const ir_value *construct, ir_value *whole);
+/* Applies an integer operation to the bits of each of a number's components, and to a scalar integer. */
+ir_value *ir_build_on_bits(ir_builder *builder, ir_op op, ir_value *number, ir_value *integer);
+
 /* `index` is NULL for a scalar built-in. */
 ir_value *ir_build_built_in(ir_builder *builder, SpvBuiltIn built_in, ir_value *index);
 
@@ -40,7 +51,7 @@ ir_value *ir_build_resize(ir_builder *builder, const ir_type *type, ir_value *in
 ir_value *ir_build_splat(ir_builder *builder, const ir_type *type, ir_value *scalar);
 ir_value *ir_build_pointer_to(ir_builder *builder, const ir_type *pointee, ir_value *pointer); /* in the same space */
 
-/* A pointer to `pointee`, so many bytes after `pointer`. */
+/* A pointer to `pointee` that lies `bytes` after `pointer`. */
 ir_value *ir_build_offset(ir_builder *builder, const ir_type *pointee, ir_value *pointer, ir_value *bytes);
 
 /* Call ir_order_blocks() once a function's branches are all there. */
@@ -49,6 +60,9 @@ ir_value *ir_build_branch_if(ir_builder *builder, ir_value *condition, ir_block 
 /* The first of `count` targets is the default, and `cases` has a number for each of the others. */
 ir_value *ir_build_switch(ir_builder *builder, ir_value *selector, uint32_t count, ir_block *const *targets,
                           uint64_t *cases);
+/* Moves the builder into a new block that runs if the condition holds, and returns the new block for the other case. */
+ir_block *ir_begin_if(ir_builder *builder, ir_value *condition);
+void ir_continue_in(ir_builder *builder, ir_block *block);       /* branches there, and moves the builder there */
 ir_value *ir_build_return(ir_builder *builder, ir_value *value); /* NULL or a void value: nothing */
 ir_value *ir_build_phi(ir_builder *builder, uint32_t count, ir_value *const *values, ir_block *const *from);
 

@@ -52,25 +52,25 @@ static bool mentions_global(const ir_value *value) {
     return value->flags & (IR_GLOBAL | IR_HAS_ADDRESS);
 }
 
-static void visit(walk *state, ir_function *function, uint32_t depth);
+static void visit(walk *self, ir_function *function, uint32_t depth);
 
-static void visit_call(walk *state, ir_function *caller, ir_function *callee, uint32_t depth) {
-    if (callee->mark == state->open) {
+static void visit_call(walk *self, ir_function *caller, ir_function *callee, uint32_t depth) {
+    if (callee->mark == self->open) {
         ir_refuse(caller, "uses recursion (through function '%.100s'), which OpenCL does not allow",
                   callee->name ? callee->name : "");
         return;
     }
-    if (callee->mark != state->done && depth < IR_MAX_CALL_DEPTH) visit(state, callee, depth + 1);
-    if (callee->mark != state->done || depth + callee->call_depth >= IR_MAX_CALL_DEPTH)
-        ir_fail(&state->module->arena, SPIRV_UNSUPPORTED, "calls are nested deeper than the limit of %d",
+    if (callee->mark != self->done && depth < IR_MAX_CALL_DEPTH) visit(self, callee, depth + 1);
+    if (callee->mark != self->done || depth + callee->call_depth >= IR_MAX_CALL_DEPTH)
+        ir_fail(&self->module->arena, SPIRV_UNSUPPORTED, "calls are nested deeper than the limit of %d",
                 IR_MAX_CALL_DEPTH);
     if (!caller->refusal) caller->refusal = callee->refusal;
     if (callee->call_depth >= caller->call_depth) caller->call_depth = callee->call_depth + 1;
     caller->uses |= callee->uses;
 }
 
-static void visit(walk *state, ir_function *function, uint32_t depth) {
-    function->mark = state->open;
+static void visit(walk *self, ir_function *function, uint32_t depth) {
+    function->mark = self->open;
     function->uses = function->result->uses;
     function->call_depth = function->caller_count = 0;
     function->is_kernel = false;
@@ -78,7 +78,7 @@ static void visit(walk *state, ir_function *function, uint32_t depth) {
         const ir_type *type = function->parameters.items[i]->type;
         function->uses |= type->uses | (ir_points_to(type, SpvStorageClassWorkgroup) ? IR_USES_GROUPS : 0);
     }
-    ir_arena *arena = &state->module->arena;
+    ir_arena *arena = &self->module->arena;
     references found = {.function = function};
     IR_FOR_INSTRUCTIONS (instruction, function) {
         function->uses |= ir_instruction_uses(instruction);
@@ -87,72 +87,72 @@ static void visit(walk *state, ir_function *function, uint32_t depth) {
         }
         if (instruction->op != SpvOpFunctionCall) continue;
         IR_PUSH(arena, found.callees, instruction->callee);
-        visit_call(state, function, instruction->callee, depth);
+        visit_call(self, function, instruction->callee, depth);
     }
-    function->mark = state->done;
-    IR_PUSH(arena, state->order, found);
+    function->mark = self->done;
+    IR_PUSH(arena, self->order, found);
 }
 
-static void keep_globals_in(walk *state, ir_value *value, ir_values *globals) {
-    if (value->mark == state->kept || !mentions_global(value)) return;
-    value->mark = state->kept;
+static void keep_globals_in(walk *self, ir_value *value, ir_values *globals) {
+    if (value->mark == self->kept || !mentions_global(value)) return;
+    value->mark = self->kept;
     if (value->flags & IR_GLOBAL) {
-        IR_PUSH(&state->module->arena, *globals, value);
+        IR_PUSH(&self->module->arena, *globals, value);
         return;
     }
-    for (uint32_t i = 0; i < value->operand_count; i++) keep_globals_in(state, value->operands[i], globals);
+    for (uint32_t i = 0; i < value->operand_count; i++) keep_globals_in(self, value->operands[i], globals);
 }
 
 /* Callers come last in the order, so going backwards sees each function after all that call it. */
-static void keep_what_is_needed(walk *state) {
-    ir_module *module = state->module;
+static void keep_what_is_needed(walk *self) {
+    ir_module *module = self->module;
     ir_values globals = {0};
-    for (uint32_t i = state->order.count; i-- > 0;) {
-        const references *found = &state->order.items[i];
-        if (found->function->mark != state->kept) continue;
-        for (uint32_t g = 0; g < found->globals.count; g++) keep_globals_in(state, found->globals.items[g], &globals);
+    for (uint32_t i = self->order.count; i-- > 0;) {
+        const references *found = &self->order.items[i];
+        if (found->function->mark != self->kept) continue;
+        for (uint32_t g = 0; g < found->globals.count; g++) keep_globals_in(self, found->globals.items[g], &globals);
         for (uint32_t c = 0; c < found->callees.count; c++) {
-            found->callees.items[c]->mark = state->kept;
+            found->callees.items[c]->mark = self->kept;
             found->callees.items[c]->caller_count++;
         }
     }
     for (uint32_t i = 0; i < globals.count; i++) {
-        if (globals.items[i]->operand_count) keep_globals_in(state, globals.items[i]->operands[0], &globals);
+        if (globals.items[i]->operand_count) keep_globals_in(self, globals.items[i]->operands[0], &globals);
     }
     module->globals = globals;
     module->functions.count = 0;
-    for (uint32_t i = 0; i < state->order.count; i++) {
-        ir_function *function = state->order.items[i].function;
-        if (function->mark == state->kept) IR_PUSH(&module->arena, module->functions, function);
+    for (uint32_t i = 0; i < self->order.count; i++) {
+        ir_function *function = self->order.items[i].function;
+        if (function->mark == self->kept) IR_PUSH(&module->arena, module->functions, function);
     }
 }
 
 void ir_order_functions(ir_module *module) {
-    walk state = {.module = module};
-    state.open = ir_new_mark(module);
-    state.done = ir_new_mark(module);
-    state.kept = ir_new_mark(module);
+    walk self = {.module = module};
+    self.open = ir_new_mark(module);
+    self.done = ir_new_mark(module);
+    self.kept = ir_new_mark(module);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         if (kernel->refusal) continue;
-        if (kernel->function->mark != state.done) visit(&state, kernel->function, 0);
+        if (kernel->function->mark != self.done) visit(&self, kernel->function, 0);
         kernel->refusal = kernel->function->refusal;
     }
     for (uint32_t i = 0; i < module->exports.count; i++) {
-        if (module->exports.items[i]->mark != state.done) visit(&state, module->exports.items[i], 0);
+        if (module->exports.items[i]->mark != self.done) visit(&self, module->exports.items[i], 0);
     }
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         if (kernel->refusal) continue;
-        kernel->function->mark = state.kept;
+        kernel->function->mark = self.kept;
         kernel->function->is_kernel = true;
     }
     for (uint32_t i = 0; i < module->exports.count; i++) {
         ir_function *function = module->exports.items[i];
         function->caller_count++; /* in some other module */
-        if (!function->refusal) function->mark = state.kept;
+        if (!function->refusal) function->mark = self.kept;
     }
-    keep_what_is_needed(&state);
+    keep_what_is_needed(&self);
 }
 
 void ir_drop_refused(ir_module *module) {

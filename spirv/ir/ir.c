@@ -6,21 +6,35 @@
 
 enum { SHORTEST_RUN = 32, LONGEST_RUN = 1024 };
 
-/* Apart from ir_run(), whose variables a jump would otherwise leave indeterminate. */
+/* This is kept out of ir_run(), whose variables longjmp() would otherwise leave indeterminate. */
 static __attribute__((noinline)) void attempt(void (*work)(ir_module *, void *), void *context, ir_module *module) {
     if (setjmp(module->arena.escape->jump) == 0) work(module, context);
 }
 
-spirv_status ir_run(void (*work)(ir_module *module, void *context), void *context, size_t input_size, ir_arena *results,
-                    spirv_error *error) {
+void *ir_run(void (*work)(ir_module *module, void *context), void *context, size_t input_size, spirv_status *status,
+             spirv_error *error) {
     ir_escape escape = {.status = SPIRV_OK, .error = error};
     uint64_t limit = ((uint64_t)IR_MEMORY_ALLOWANCE_MIB << 20) + (uint64_t)input_size * IR_MEMORY_FACTOR;
-    *results = (ir_arena){.limit = limit < SIZE_MAX / 2 ? (size_t)limit : SIZE_MAX / 2, .escape = &escape};
-    ir_module module = {.arena = *results, .results = results};
+    ir_arena results = {.limit = limit < SIZE_MAX / 2 ? (size_t)limit : SIZE_MAX / 2, .escape = &escape};
+    ir_module module = {.arena = results, .results = &results};
     attempt(work, context, &module);
     ir_arena_free(&module.arena);
-    results->escape = NULL;
-    return escape.status;
+    *status = escape.status;
+    if (escape.status != SPIRV_OK || !module.result_header) {
+        ir_arena_free(&results);
+        return NULL;
+    }
+    *module.result_header = (ir_arena){.chunks = results.chunks};
+    return module.result_header + 1;
+}
+
+void *ir_new_result(ir_module *module, size_t size) {
+    module->result_header = ir_allocate(module->results, 1, sizeof(ir_arena) + size);
+    return module->result_header + 1;
+}
+
+void ir_free_result(void *result) {
+    if (result) ir_arena_free((ir_arena *)result - 1);
 }
 
 uint32_t ir_new_mark(ir_module *module) {

@@ -43,7 +43,7 @@ typedef enum { IR_PRIVATE, IR_EXPORTED, IR_LINK_ONCE, IR_IMPORTED } ir_linkage;
 /* A constant (OpConstant, OpConstantComposite, OpConstantSampler, OpConstantNull, OpUndef, IR_OP_ADDRESS), a variable,
  * a parameter or an instruction. Scalar constants, Booleans too, are always OpConstant. */
 struct ir_value {
-    /* What every walk reads is kept together. */
+    /* The fields that every walk reads come first, to share a cache line. */
     ir_op op;
     uint32_t flags; /* ir_value_flag */
     uint32_t operand_count;
@@ -123,15 +123,16 @@ typedef struct {
     uint32_t sub_group_size;
     bool forbids_contraction;
     bool is_constructor; /* of program-scope variables, to be run before any other kernel */
-    bool uses_variables; /* kept from before the variables are moved */
+    bool uses_variables; /* program-scope ones; noted before they move into a buffer */
     const char *refusal;
-    const char *kept_refusal; /* the same, once ir_keep_refusals() has made it the kernel's body */
+    const char *kept_refusal; /* a refusal that ir_keep_refusals() has turned into the body */
 } ir_kernel;
 typedef IR_LIST(ir_kernel *) ir_kernels;
 
 struct ir_module {
     ir_arena arena;
-    ir_arena *results; /* for what outlives the module */
+    ir_arena *results;       /* for what outlives the module */
+    ir_arena *result_header; /* the bytes before the result, where ir_run() leaves `results` */
     uint32_t address_bits;
     IR_LIST(const ir_type *) types; /* by id, so parts come before wholes */
     ir_table type_table;
@@ -155,12 +156,17 @@ struct ir_module {
     uint32_t spare_value_count;
 };
 
-/* Calls `work` on a new, empty module, and frees it however that ends. `input_size` scales the limit on memory. The
- * caller frees `results`, also after a failure. */
-spirv_status ir_run(void (*work)(ir_module *module, void *context), void *context, size_t input_size, ir_arena *results,
-                    spirv_error *error);
+/* Calls `work` on a new, empty module, and frees the module however that ends. `input_size` scales the limit on memory.
+ * Returns what `work` made with ir_new_result(); NULL if it made none, or failed. */
+void *ir_run(void (*work)(ir_module *module, void *context), void *context, size_t input_size, spirv_status *status,
+             spirv_error *error);
 
-/* A number that no `mark` holds yet. A pass stamps what it has seen, and so never has to clear anything. */
+/* The result is zeroed, and owns all that is allocated from the module's `results`. Freeing NULL does nothing. */
+void *ir_new_result(ir_module *module, size_t size);
+void ir_free_result(void *result);
+
+/* A mark is the stamp that a pass puts on the values, blocks or functions that it has visited. This gives a number that
+ * no `mark` holds yet, so a pass never has to clear old ones. */
 uint32_t ir_new_mark(ir_module *module);
 
 /* ---- Making things ---- */
@@ -209,7 +215,7 @@ void ir_morph(ir_module *module, ir_value *instruction, ir_op op, ir_value *oper
  * must keep sizes and alignments. */
 void ir_retype(ir_module *module, const ir_type *(*change)(ir_module *module, const ir_type *type));
 
-/* The first reason is kept. */
+/* Notes why a function cannot run, which leaves out the kernels that reach it. The first reason is kept. */
 void ir_refuse(ir_function *function, const char *format, ...) IR_PRINTF(2);
 
 /* Walks in block order. The body may insert instructions, but not remove the current one. */

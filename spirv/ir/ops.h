@@ -41,7 +41,7 @@ typedef enum {
     IR_OP_WRITES = 1 << 2,
     IR_OP_EFFECT = 1 << 3, /* it stays even if its result is unused, as writes do */
     IR_OP_ENDS_BLOCK = 1 << 4,
-    IR_OP_MOVES = 1 << 5, /* it only carries values, whatever they mean */
+    IR_OP_MOVES = 1 << 5, /* it copies values without interpreting their bits */
     IR_OP_ATOMIC = 1 << 6,
     IR_OP_CONVERTS = 1 << 7,
     IR_OP_COLLECTIVE = 1 << 8,

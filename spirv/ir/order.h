@@ -9,7 +9,7 @@
 void ir_order_blocks(ir_function *function);
 bool ir_dominates(const ir_block *above, const ir_block *below);
 
-static inline bool ir_is_way_back(const ir_block *from, const ir_block *to) {
+static inline bool ir_is_back_edge(const ir_block *from, const ir_block *to) {
     return from->index >= to->index;
 }
 

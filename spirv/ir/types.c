@@ -29,7 +29,7 @@ static uint64_t padded_length(uint64_t length) {
     return padded;
 }
 
-static void summarize(ir_type *type) {
+static void derive_properties(ir_type *type) {
     type->holds_pointer = type->kind == IR_POINTER;
     type->holds_bool = type->kind == IR_BOOL;
     type->holds_struct = false;
@@ -105,7 +105,7 @@ ir_type *ir_intern_type(ir_module *module, ir_type description) {
     type->depth = type->uses = 0;
     type->size = 0;
     if (type->members) type->members = ir_duplicate(&module->arena, type->members, type->length, sizeof(ir_type *));
-    summarize(type);
+    derive_properties(type);
     lay_out(module, type);
     if (type->size > UINT64_C(1) << IR_MAX_TYPE_SIZE_LOG2)
         ir_fail(&module->arena, SPIRV_UNSUPPORTED, "a type is larger than the limit of 2^%d bytes",

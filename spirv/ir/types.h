@@ -78,7 +78,7 @@ struct ir_type {
     uint64_t *offsets;
     bool holds_pointer, holds_bool, holds_handle; /* by value, at any depth; a handle is an image, sampler or event */
     bool holds_struct;                            /* as a part, at any depth */
-    const char *name;                             /* of a struct, if it has just one */
+    const char *name;                             /* of a struct; NULL if it has no name, or several */
 };
 
 ir_type *ir_intern_type(ir_module *module, ir_type description);

@@ -36,7 +36,7 @@ static const char *parameter(printer *out, const ir_value *value, bool is_kernel
     if (type->kind == IR_IMAGE) return c_format(out, "%s %s %s", ir_access_name(type->access), own, name);
 
     if (type->kind == IR_POINTER && !(value->flags & IR_BY_VALUE)) {
-        /* Only a kernel keeps its promise: an inliner may stretch a function's over its caller, and lose stores. */
+        /* Only a kernel keeps `restrict`: an inliner may apply a function's to its caller too, and lose stores. */
         const char *promise = is_kernel && (value->flags & IR_RESTRICT) ? "restrict " : "";
         bool is_const = (value->flags & IR_READ_ONLY) && type->storage == SpvStorageClassCrossWorkgroup;
         bool is_awkward = type->element->kind == IR_POINTER;
@@ -127,7 +127,7 @@ static const char *jump(printer *out, const ir_block *from, const ir_block *to) 
 }
 
 /* Hints, and a driver's own settings for loops, apply only to loop statements: a compiler may unroll a loop of gotos
- * that it would have left alone as a `for`. Only the way back to the header has to be inside the statement. */
+ * that it would have left alone as a `for`. Only the back edge to the header has to be inside the statement. */
 static void print_label(printer *out, const ir_block *block) {
     const block_plan *plan = block->scratch;
     uint32_t index = block->index;
@@ -159,7 +159,7 @@ static void print_terminator(printer *out, const ir_value *last) {
         c_line(out, "}");
         break;
     case SpvOpReturnValue: c_line(out, "return %s;", c_value(out, last->operands[0])); break;
-    default: /* an unreachable end returns too: compilers for CPUs can loop over work-items around nothing else */
+    default: /* an unreachable end returns too, or compilers for CPUs cannot loop over the work-items */
         c_line(out, "return%s;",
                result->kind == IR_VOID ? "" : c_format(out, " %s", c_value(out, ir_null(out->module, result))));
     }

@@ -50,7 +50,7 @@ const char *c_object(printer *out, const ir_value *pointer, uint32_t alignment, 
                     typed_address(out, pointer, c_value(out, pointer), pointer->type->element, alignment, is_volatile));
 }
 
-/* C would touch a fourth component too, which may be someone else's. */
+/* C would also touch a fourth component, whose bytes may belong to other data. */
 static const char *access_three(printer *out, c_place where, const ir_value *stored) {
     const ir_type *scalar = where.type->element;
     uint32_t alignment = where.alignment && where.alignment < scalar->alignment ? where.alignment : scalar->alignment;

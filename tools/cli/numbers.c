@@ -1,6 +1,7 @@
 /* Numbers on the command line. */
 #include "tools/cli/numbers.h"
 
+#include "spirv/ir/fold.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>
@@ -9,8 +10,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
 
 size_t split_at_commas(char *text, char **parts, size_t capacity) {
     size_t count = 0;
@@ -67,29 +66,8 @@ static uint64_t parse_boolean(const char *subject, const char *text) {
     fail_usage("%s: '%s' is not true, false, 1 or 0", subject, text);
 }
 
-/* Rounds to nearest even. A carry out of the fraction moves into the exponent, which is right. */
-static uint64_t half_bits(double value) {
-    uint64_t sign = signbit(value) ? HALF_SIGN : 0;
-    if (isnan(value)) return sign | HALF_NAN;
-    if (fabs(value) >= 0x1p16) return sign | HALF_INFINITY;
-    int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
-    return sign | (((uint64_t)(exponent + 14) << 10) + (uint64_t)nearbyint(ldexp(fabs(value), 10 - exponent)));
-}
-
-static double half_value(uint64_t bits) {
-    int exponent = (int)(bits >> 10 & 0x1f), fraction = (int)(bits & 0x3ff);
-    double magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(fraction + 0x400, exponent - 25);
-    if (exponent == 0x1f) magnitude = fraction ? NAN : INFINITY;
-    return bits & HALF_SIGN ? -magnitude : magnitude;
-}
-
 double scalar_as_double(uint64_t bits, size_t size) {
-    union {
-        uint64_t bits;
-        float as_float;
-        double as_double;
-    } scalar = {bits};
-    return size == 2 ? half_value(bits) : size == 4 ? scalar.as_float : scalar.as_double;
+    return ir_float_value(bits, 8 * (uint32_t)size);
 }
 
 /* Of the two doubles around the number, the odd one. The nearest could be a tie between halves that the number is not;
@@ -112,7 +90,7 @@ static uint64_t parse_float(const char *subject, const char *text, size_t size) 
     if (end == text || !ends_well || isspace((unsigned char)*text))
         fail_usage("%s: '%s' is not a number", subject, text);
 
-    uint64_t bits = size == 2   ? half_bits(read_rounded_to_odd(text))
+    uint64_t bits = size == 2   ? ir_float_bits(read_rounded_to_odd(text), 16)
                     : size == 4 ? ambi_arg_float(strtof(text, NULL)).as.bits
                                 : ambi_arg_double(value).as.bits;
     double stored = scalar_as_double(bits, size);

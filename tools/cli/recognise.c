@@ -1,11 +1,11 @@
 #include "tools/cli/recognise.h"
 
+#include "base/numbers.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define DIGITS "0123456789"
 #define LINE_ENDS "\r\n"
 #define SEPARATORS " \t,;" LINE_ENDS

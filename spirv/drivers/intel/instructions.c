@@ -43,15 +43,8 @@ ir_value *intel_index_by_steps(ir_builder *builder, ir_value *instruction, void 
 ir_value *intel_construct_by_inserting(ir_builder *builder, ir_value *construct, void *context) {
     (void)context;
     if (construct->op != SpvOpCompositeConstruct) return NULL;
-    ir_value *whole = ir_new_value(builder->module, SpvOpUndef, construct->type, 0, NULL);
-    uint64_t index = 0;
-    for (uint32_t i = 0; i < construct->operand_count; i++) {
-        ir_value *part = construct->operands[i];
-        bool is_spread = construct->type->kind == IR_VECTOR && part->type->kind == IR_VECTOR;
-        for (uint32_t j = 0; j < (is_spread ? ir_components(part->type) : 1); j++)
-            whole = ir_build_insert(builder, whole, index++, is_spread ? ir_build_extract(builder, part, j) : part);
-    }
-    return whole;
+    return ir_build_by_inserting(builder, construct,
+                                 ir_new_value(builder->module, SpvOpUndef, construct->type, 0, NULL));
 }
 
 ir_value *intel_split_logic(ir_builder *builder, ir_value *instruction, void *context) {

@@ -9,12 +9,11 @@ ir_value *nvidia_divide_by_component(ir_builder *builder, ir_value *division, vo
     bool divides = op == SpvOpUDiv || op == SpvOpSDiv || op == SpvOpUMod || op == SpvOpSRem;
     if (!divides || division->type->kind != IR_VECTOR) return NULL;
     ir_value *parts[16];
-    uint32_t count = ir_components(division->type);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < ir_components(division->type); i++) {
         ir_value *dividend = ir_build_extract(builder, division->operands[0], i);
         parts[i] = ir_build_binary(builder, op, dividend, ir_build_extract(builder, division->operands[1], i));
     }
-    return ir_build(builder, SpvOpCompositeConstruct, division->type, count, parts);
+    return ir_build_vector(builder, division->type, parts);
 }
 
 /* The assembler folds this conversion into one from a float before it, and so loses that one's lower limit of 0. */
@@ -44,8 +43,8 @@ ir_value *nvidia_shift_byte_out(ir_builder *builder, ir_value *extract, void *co
     return ir_build_resize(builder, extract->type, part, false);
 }
 
-/* The low 16 bits, of whose origin the optimiser knows nothing. There is one for each width: where a long is narrowed
- * in two steps, the assembler may overwrite a part of it. */
+/* These give the low 16 bits in a way that the optimiser cannot see through. There is one for each width: where a long
+ * is narrowed in two steps, the assembler may overwrite a part of it. */
 static const ir_intrinsic narrow_int = {
     "ambi_narrow_int", .definition = "ushort ambi_narrow_int(uint value) {\n"
                                      "    ushort low;\n"
@@ -75,22 +74,14 @@ static bool may_become_negation(const ir_value *instruction) {
     }
 }
 
-static ir_value *build_component(ir_builder *builder, ir_value *whole, uint32_t index) {
-    return whole->type->kind == IR_VECTOR ? ir_build_extract(builder, whole, index) : whole;
-}
-
-static ir_value *build_whole(ir_builder *builder, const ir_type *type, ir_value *const *parts) {
-    if (type->kind != IR_VECTOR) return parts[0];
-    return ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts);
-}
-
 /* A component of the result, before it is cut to 16 bits. */
 static ir_value *build_wide_component(ir_builder *builder, const ir_value *instruction, uint32_t index) {
-    if (ir_op_has(instruction->op, IR_OP_CONVERTS)) return build_component(builder, instruction->operands[0], index);
+    if (ir_op_has(instruction->op, IR_OP_CONVERTS)) return ir_build_component(builder, instruction->operands[0], index);
     const ir_type *word = ir_int_type(builder->module, 32);
     ir_value *operands[2] = {NULL};
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        operands[i] = ir_build_resize(builder, word, build_component(builder, instruction->operands[i], index), true);
+        operands[i] =
+            ir_build_resize(builder, word, ir_build_component(builder, instruction->operands[i], index), true);
     return ir_build(builder, instruction->op, word, instruction->operand_count, operands);
 }
 
@@ -106,7 +97,7 @@ ir_value *nvidia_negate_in_32_bits(ir_builder *builder, ir_value *instruction, v
         const ir_intrinsic *narrow = wide->type->bits == 32 ? &narrow_int : &narrow_long;
         parts[i] = ir_build_intrinsic(builder, narrow, ir_scalar_of(type), 1, &wide);
     }
-    return build_whole(builder, type, parts);
+    return ir_build_vector(builder, type, parts);
 }
 
 static const ir_intrinsic multiply_float = {
@@ -131,10 +122,10 @@ ir_value *nvidia_round_product(ir_builder *builder, ir_value *product, void *con
     if (product->op != SpvOpFMul || !(product->flags & IR_NO_CONTRACTION) || scalar->bits == 16) return NULL;
     ir_value *parts[16];
     for (uint32_t i = 0; i < ir_components(type); i++) {
-        ir_value *a = build_component(builder, product->operands[0], i);
-        ir_value *b = build_component(builder, product->operands[1], i);
+        ir_value *a = ir_build_component(builder, product->operands[0], i);
+        ir_value *b = ir_build_component(builder, product->operands[1], i);
         parts[i] = ir_build_intrinsic(builder, scalar->bits == 32 ? &multiply_float : &multiply_double, scalar, 2,
                                       (ir_value *[]){a, b});
     }
-    return build_whole(builder, type, parts);
+    return ir_build_vector(builder, type, parts);
 }

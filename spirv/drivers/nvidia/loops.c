@@ -4,12 +4,12 @@
 
 enum { LEAST_TRIPS = 128, MOST_UNROLLED_INSTRUCTIONS = 512, LARGEST_FACTOR = 16, DRIVERS_FACTOR = 4 };
 
-/* Of a loop whose test counts up to a constant, to within one; otherwise 0. */
+/* The iterations, to within one, of a loop whose test counts up to a constant; otherwise 0. */
 static uint64_t count_trips(const ir_block *header, const ir_value *test) {
     if (test->operand_count != 2 || test->operands[1]->op != SpvOpConstant) return 0;
     const ir_value *counter = test->operands[0]->op == SpvOpIAdd ? test->operands[0]->operands[0] : test->operands[0];
     if (counter->op != SpvOpPhi || counter->block != header || counter->operand_count != 2) return 0;
-    bool enters_first = !ir_is_way_back(counter->targets[0], header);
+    bool enters_first = !ir_is_back_edge(counter->targets[0], header);
     const ir_value *start = counter->operands[!enters_first], *next = counter->operands[enters_first];
     if (start->op != SpvOpConstant || next->op != SpvOpIAdd || next->operands[0] != counter ||
         next->operands[1]->op != SpvOpConstant)
@@ -38,9 +38,8 @@ static uint32_t measure_tile_loop(const ir_block *header, const ir_block *latch)
 /* A producer turns `a * b + c` into a call, which the compiler counts as larger, and so it unrolls such a loop less
  * than it would the source. A long loop over a tile depends on unrolling to hide the latency of its loads. */
 static void hint_unrolling(ir_block *header, const ir_loop *loop) {
-    if (!loop->latch || loop->exit_count != 1 || !(loop->latch_leaves || loop->header_leaves)) return;
-    if (header->unroll || loop->latch->unroll) return;
-    uint64_t trips = count_trips(header, (loop->latch_leaves ? loop->latch : header)->last->operands[0]);
+    if (!loop->only_exit || header->unroll || loop->latch->unroll) return;
+    uint64_t trips = count_trips(header, loop->only_exit->operands[0]);
     uint32_t size = measure_tile_loop(header, loop->latch);
     if (trips < LEAST_TRIPS || !size) return;
     for (uint32_t factor = LARGEST_FACTOR; factor > DRIVERS_FACTOR && !header->unroll; factor /= 2)

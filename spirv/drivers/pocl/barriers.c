@@ -1,7 +1,7 @@
-/* PoCL takes a branch that can decide which barrier comes next, or whether any does, for one that the whole group takes
- * alike. Some need not be: in `if (first) { if (broken) return; }` before a barrier, the outer one. A kernel with such
- * a branch becomes one loop with one barrier, in which each turn runs from where the last one stopped to the next place
- * that had a barrier. That is slower, so the other kernels are left alone. */
+/* If a branch can decide which barrier comes next, or whether any does, PoCL assumes that the whole group takes it the
+ * same way. That is not always so: in `if (first) { if (broken) return; }` before a barrier, work-items may differ on
+ * `first`. A kernel with such a branch becomes one loop with one barrier, in which each iteration runs from where the
+ * last one stopped to the next place that had a barrier. That is slower, so the other kernels are left alone. */
 #include "spirv/drivers/pocl/pocl.h"
 #include "spirv/ir/clone.h"
 #include "spirv/ir/limits.h"
@@ -16,41 +16,42 @@ typedef struct {
     uint64_t next_stops; /* bit 0 for the end; barriers share the others */
     /* The last block that every way from here passes, up to a stop. NULL while no way is known to reach one. */
     const ir_block *meeting;
-    bool has_barrier, is_settled;
-} outlook;
+    bool has_barrier, is_final;
+} lookahead;
 
-static void begin_outlooks(const ir_function *kernel, const ir_loop *loops, outlook *outlooks) {
+static void begin_lookaheads(const ir_function *kernel, const ir_loop *loops, lookahead *lookaheads) {
     const ir_block *end = NULL;
     uint32_t barrier_count = 0;
     for (uint32_t b = 0; b < kernel->blocks.count; b++) {
         const ir_block *block = kernel->blocks.items[b];
         if (ir_has_barrier(block)) {
-            outlooks[b] = (outlook){UINT64_C(2) << barrier_count++ % 63, block, true, true};
+            lookaheads[b] = (lookahead){UINT64_C(2) << barrier_count++ % 63, block, true, true};
         } else if (!block->last->target_count) {
             if (!end) end = block;
-            outlooks[b] = (outlook){1, end, .is_settled = true};
+            lookaheads[b] = (lookahead){1, end, .is_final = true};
         } else if (loops[b].has_barrier) { /* PoCL adds a barrier of its own at the start of such a loop */
-            outlooks[b] = (outlook){0, block, .is_settled = true};
+            lookaheads[b] = (lookahead){0, block, .is_final = true};
         }
     }
 }
 
-static bool update_outlook(outlook *outlooks, const ir_block *block) {
-    outlook *own = &outlooks[block->index], old = *own;
+static bool update_lookahead(lookahead *lookaheads, const ir_block *block) {
+    lookahead *own = &lookaheads[block->index], old = *own;
     if (own->has_barrier) return false;
     const ir_block *meeting = NULL;
     for (uint32_t t = 0; t < block->last->target_count; t++) {
-        const outlook *next = &outlooks[block->last->targets[t]->index];
+        const lookahead *next = &lookaheads[block->last->targets[t]->index];
         own->next_stops |= next->next_stops;
         if (next->meeting) meeting = !meeting || meeting == next->meeting ? next->meeting : block;
     }
-    if (!own->is_settled) own->meeting = meeting;
-    own->is_settled |= meeting == block;
+    if (!own->is_final) own->meeting = meeting;
+    own->is_final |= meeting == block;
     return own->next_stops != old.next_stops || own->meeting != old.meeting;
 }
 
-/* Ways that lead to different stops are taken by all work-items or by none, or the kernel is wrong anyway. */
-static bool ways_part_but_share_a_stop(const outlook *outlooks, const ir_value *branch) {
+/* Only such a branch can differ between work-items: in a correct kernel, all take the same one of several paths that
+ * have no stop in common. */
+static bool paths_part_but_share_a_stop(const lookahead *lookaheads, const ir_value *branch) {
     uint64_t stops = 0;
     bool parts = false, shares = false;
     uint32_t seen = ir_new_mark(branch->block->function->module);
@@ -58,9 +59,9 @@ static bool ways_part_but_share_a_stop(const outlook *outlooks, const ir_value *
         ir_block *target = branch->targets[t];
         if (target->mark == seen) continue;
         target->mark = seen;
-        parts |= outlooks[target->index].meeting != outlooks[branch->targets[0]->index].meeting;
-        shares |= stops & outlooks[target->index].next_stops;
-        stops |= outlooks[target->index].next_stops;
+        parts |= lookaheads[target->index].meeting != lookaheads[branch->targets[0]->index].meeting;
+        shares |= stops & lookaheads[target->index].next_stops;
+        stops |= lookaheads[target->index].next_stops;
     }
     return parts && shares;
 }
@@ -71,16 +72,17 @@ static bool has_barrier_inside(const ir_block *header, const void *loops) {
 
 static bool has_misleading_branch(const ir_function *kernel) {
     const ir_loop *loops = ir_find_loops(kernel);
-    outlook *outlooks = IR_NEW(&kernel->module->arena, outlook, kernel->blocks.count);
-    begin_outlooks(kernel, loops, outlooks);
+    lookahead *lookaheads = IR_NEW(&kernel->module->arena, lookahead, kernel->blocks.count);
+    begin_lookaheads(kernel, loops, lookaheads);
     for (uint32_t round = 0, changes = 1; changes; round++) {
         if (round == MOST_ROUNDS) return true;
         changes = 0;
-        for (uint32_t b = kernel->blocks.count; b-- > 0;) changes += update_outlook(outlooks, kernel->blocks.items[b]);
+        for (uint32_t b = kernel->blocks.count; b-- > 0;)
+            changes += update_lookahead(lookaheads, kernel->blocks.items[b]);
     }
     for (uint32_t b = 0; b < kernel->blocks.count; b++) {
         const ir_value *branch = kernel->blocks.items[b]->last;
-        if (ways_part_but_share_a_stop(outlooks, branch) &&
+        if (paths_part_but_share_a_stop(lookaheads, branch) &&
             !pocl_is_uniform(kernel, branch->operands[0], has_barrier_inside, loops))
             return true;
     }
@@ -89,7 +91,7 @@ static bool has_misleading_branch(const ir_function *kernel) {
 
 /* ---- The loop ---- */
 
-enum { FINISHED }; /* the other values of `place` count the places to go on from */
+enum { FINISHED }; /* the other values of `place` number the blocks where an iteration can resume */
 
 typedef struct {
     ir_function *kernel;
@@ -98,7 +100,7 @@ typedef struct {
     ir_blocks resumes; /* by `place` */
 } one_loop;
 
-static void end_turn(const one_loop *self, ir_block *block, uint32_t place) {
+static void end_iteration(const one_loop *self, ir_block *block, uint32_t place) {
     ir_builder builder = ir_at_end(block);
     ir_build_store(&builder, self->place, ir_constant_u32(builder.module, place));
     ir_build_branch(&builder, self->barrier);
@@ -117,7 +119,7 @@ static ir_values isolate_barriers(ir_function *kernel) {
     return barriers;
 }
 
-static void end_turn_at(one_loop *self, ir_value *barrier) {
+static void end_iteration_at(one_loop *self, ir_value *barrier) {
     ir_block *block = barrier->block;
     ir_builder builder = ir_before(barrier);
     const ir_value *scope = barrier->operands[1];
@@ -126,30 +128,28 @@ static void end_turn_at(one_loop *self, ir_value *barrier) {
     IR_PUSH(&builder.module->arena, self->resumes, block->last->targets[0]);
     ir_remove(barrier);
     ir_remove(block->last);
-    end_turn(self, block, self->resumes.count - 1);
+    end_iteration(self, block, self->resumes.count - 1);
 }
 
 static void close_loop(const one_loop *self) {
     ir_module *module = self->kernel->module;
-    ir_block *turn = ir_add_block(self->kernel), *end = ir_add_block(self->kernel);
+    ir_block *iteration = ir_add_block(self->kernel), *end = ir_add_block(self->kernel);
     ir_builder builder = ir_at_end(ir_add_entry_block(self->kernel));
     ir_build_store(&builder, self->place, ir_constant_u32(module, FINISHED + 1));
-    ir_build_branch(&builder, turn);
+    ir_build_branch(&builder, iteration);
 
-    builder = ir_at_end(turn);
+    builder = ir_at_end(iteration);
     uint64_t *places = IR_NEW(&module->arena, uint64_t, self->resumes.count);
     for (uint32_t i = 0; i < self->resumes.count; i++) places[i] = i;
     ir_build_switch(&builder, ir_build_load(&builder, self->place), self->resumes.count, self->resumes.items,
                     places + 1);
 
     builder = ir_at_end(self->barrier);
-    ir_value *group = ir_constant_u32(module, SpvScopeWorkgroup);
-    IR_BUILD(&builder, SpvOpControlBarrier, NULL, group, group,
-             ir_constant_u32(module, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask |
-                                         SpvMemorySemanticsCrossWorkgroupMemoryMask));
+    ir_build_barrier(&builder, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask |
+                                   SpvMemorySemanticsCrossWorkgroupMemoryMask);
     ir_value *place = ir_build_load(&builder, self->place);
     ir_build_branch_if(&builder, ir_build_compare(&builder, SpvOpIEqual, place, ir_constant_u32(module, FINISHED)), end,
-                       turn);
+                       iteration);
     builder = ir_at_end(end);
     ir_build_return(&builder, NULL);
 }
@@ -168,9 +168,9 @@ static void make_one_loop(ir_function *kernel) {
         ir_block *block = kernel->blocks.items[b];
         if (block->last->target_count) continue;
         ir_remove(block->last);
-        end_turn(&self, block, FINISHED);
+        end_iteration(&self, block, FINISHED);
     }
-    for (uint32_t i = 0; i < barriers.count; i++) end_turn_at(&self, barriers.items[i]);
+    for (uint32_t i = 0; i < barriers.count; i++) end_iteration_at(&self, barriers.items[i]);
     close_loop(&self);
     ir_order_blocks(kernel);
     ir_promote_variables(kernel);

@@ -1,5 +1,5 @@
 /* Across a barrier, PoCL keeps one copy of a loop's variable for the whole group if that starts and steps alike
- * everywhere, even where work-items leave the loop on different turns. */
+ * everywhere, even where work-items leave the loop on different iterations. */
 #include "spirv/drivers/loop_variables.h"
 #include "spirv/drivers/pocl/pocl.h"
 
@@ -9,18 +9,18 @@ typedef struct {
 } question;
 
 /* The loop in question, or an earlier one that all work-items leave together. */
-static bool turns_together(const ir_block *header, const void *context) {
+static bool iterates_together(const ir_block *header, const void *context) {
     const question *asked = context;
     return header->index <= asked->header->index && header->mark != asked->affected;
 }
 
-/* The others are left alone, because PoCL can run their turns for the whole group at once. */
+/* Loops that all work-items leave together are left alone, because PoCL can run their iterations for the whole group at
+ * once. */
 static bool may_end_unevenly(const ir_block *header, const ir_loop *loop, uint32_t affected) {
     const ir_function *function = header->function;
     if (function->is_kernel && !(function->uses & IR_USES_GROUPS)) return false;
-    if (!loop->latch || loop->exit_count != 1 || !(loop->latch_leaves || loop->header_leaves)) return true;
-    ir_value *test = (loop->latch_leaves ? loop->latch : header)->last->operands[0];
-    return !pocl_is_uniform(function, test, turns_together, &(question){header, affected});
+    if (!loop->only_exit) return true;
+    return !pocl_is_uniform(function, loop->only_exit->operands[0], iterates_together, &(question){header, affected});
 }
 
 static ir_value *build_top_bit_of_id(ir_builder *builder) {

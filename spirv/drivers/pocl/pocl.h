@@ -10,9 +10,10 @@ void pocl_unify_barriers(ir_module *module);
 void pocl_unshare_loop_variables(ir_module *module);
 void pocl_copy_struct_arguments(ir_module *module);
 
-/* uniform.c. Whether a value of `function` is surely the same for all work-items on the same turn. `turns_together`
- * says whether they all go round the loop that a block starts equally often. */
+/* uniform.c. Whether a value of `function` is surely the same for all work-items on the same iteration.
+ * `iterates_together` says whether they all go round the loop that a block starts equally often. */
 typedef bool pocl_loop_test(const ir_block *header, const void *context);
-bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *turns_together, const void *context);
+bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *iterates_together,
+                     const void *context);
 
 #endif

@@ -6,7 +6,7 @@ enum { MOST_STEPS = 64 }; /* for each question, which keeps the time linear */
 
 typedef struct {
     const ir_function *function;
-    pocl_loop_test *turns_together;
+    pocl_loop_test *iterates_together;
     const void *context;
     uint32_t seen; /* a mark of values */
     uint32_t steps;
@@ -23,8 +23,8 @@ static bool is_of_the_group(uint64_t built_in) {
 static bool is_even_counter(const search *self, const ir_value *phi) {
     const ir_block *header = phi->block;
     return phi->operand_count == 2 &&
-           ir_is_way_back(phi->targets[0], header) != ir_is_way_back(phi->targets[1], header) &&
-           self->turns_together(header, self->context);
+           ir_is_back_edge(phi->targets[0], header) != ir_is_back_edge(phi->targets[1], header) &&
+           self->iterates_together(header, self->context);
 }
 
 static bool depends_only_on_operands(const search *self, const ir_value *value) {
@@ -48,8 +48,8 @@ static bool is_uniform(search *self, ir_value *value) {
     return true;
 }
 
-bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *turns_together,
+bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *iterates_together,
                      const void *context) {
-    search self = {function, turns_together, context, .seen = ir_new_mark(function->module)};
+    search self = {function, iterates_together, context, .seen = ir_new_mark(function->module)};
     return is_uniform(&self, value);
 }

@@ -1,4 +1,4 @@
-/* Passes that settle what a driver sees of a kernel: its name and its parameters. */
+/* Passes that decide what a driver sees of a kernel: its name and its parameters. */
 #ifndef AMBI_SPIRV_PASSES_ABI_ABI_H
 #define AMBI_SPIRV_PASSES_ABI_ABI_H
 
@@ -38,7 +38,7 @@ void ir_pass_down(ir_module *module, ir_handover handover);
 
 void ir_pass_down_locals(ir_module *module);
 void ir_localize_private_globals(ir_module *module);
-void ir_copy_private_tables(ir_module *module); /* takes its place in a module that stays linkable */
+void ir_copy_private_tables(ir_module *module); /* in place of the last, for a module that stays linkable */
 
 /* Sets each kernel's `entry`: its own name if OpenCL C allows it and no other kernel has it. */
 void ir_name_kernels(ir_module *module);

@@ -6,7 +6,7 @@
 
 enum { LONGEST_NAME = 200 }; /* a driver may name a file after it */
 
-/* Between spaces. */
+/* Each word has a space on both sides. */
 static const char taken_words[] =
     " auto break case const continue default defined do else enum extern for goto if inline main register restrict "
     "return signed sizeof static struct switch typedef typeof union unsigned void volatile while asm true false "

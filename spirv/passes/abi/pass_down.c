@@ -8,21 +8,21 @@ typedef struct {
     uint32_t mark;
 } passing;
 
-static ir_value *stand_in(passing *state, ir_value *global) {
-    if (global->mark == state->mark) return global->scratch;
-    ir_function *function = state->function;
+static ir_value *stand_in(passing *self, ir_value *global) {
+    if (global->mark == self->mark) return global->scratch;
+    ir_function *function = self->function;
     ir_value *value =
-        function->is_kernel ? state->handover.provide(function, global) : ir_add_parameter(function, global->type);
-    global->mark = state->mark;
+        function->is_kernel ? self->handover.provide(function, global) : ir_add_parameter(function, global->type);
+    global->mark = self->mark;
     global->scratch = value;
-    IR_PUSH(&function->module->arena, *state->needed, global);
+    IR_PUSH(&function->module->arena, *self->needed, global);
     return value;
 }
 
 static void pass_down_in(ir_function *function, ir_handover handover) {
     ir_module *module = function->module;
-    passing state = {handover, function, IR_NEW(&module->arena, ir_values, 1), ir_new_mark(module)};
-    function->scratch = state.needed;
+    passing self = {handover, function, IR_NEW(&module->arena, ir_values, 1), ir_new_mark(module)};
+    function->scratch = self.needed;
     IR_FOR_INSTRUCTIONS (instruction, function) {
         if (instruction->op == SpvOpFunctionCall) {
             const ir_values *extra = instruction->callee->scratch;
@@ -31,7 +31,7 @@ static void pass_down_in(ir_function *function, ir_handover handover) {
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             ir_value *operand = instruction->operands[i];
             if ((operand->flags & IR_GLOBAL) && handover.selects(operand))
-                instruction->operands[i] = stand_in(&state, operand);
+                instruction->operands[i] = stand_in(&self, operand);
         }
     }
 }
@@ -91,12 +91,12 @@ void ir_copy_private_tables(ir_module *module) {
             }
         }
     }
-    ir_settle(module);
+    ir_clean_up(module);
 }
 
 /* LLVM puts tables of its own making in the private address space, where OpenCL has no globals. */
 void ir_localize_private_globals(ir_module *module) {
     if (!has_global(module, is_private)) return;
     ir_pass_down(module, (ir_handover){is_private, make_private_copy});
-    ir_settle(module);
+    ir_clean_up(module);
 }

@@ -36,8 +36,9 @@ static bool needs_constants_moved(const ir_value *holder, ir_value *part, uint32
     return false;
 }
 
-/* The buffer cannot hold the address of a driver's constant, nor the constant that of the buffer. And SPIR-V cannot
- * hold constants that point to each other in a cycle, of which a chain of three is the sign. */
+/* Constants move into the buffer too if they point to variables or variables to them, since neither's address is known
+ * when the other is initialised. They also move if they may point to each other in a cycle, which SPIR-V cannot hold;
+ * any chain of three constants is taken for one. */
 static bool must_move_constants(ir_module *module) {
     uint32_t seen[] = {ir_new_mark(module), ir_new_mark(module)};
     for (uint32_t i = 0; i < module->declared_globals.count; i++) {
@@ -209,7 +210,7 @@ ir_function *ir_lay_out_variables(ir_module *module, spirv_variables *variables)
     for (uint32_t i = 0; i < module->globals.count; i++) {
         if (is_variable(module->globals.items[i])) module->globals.items[i]->operand_count = 0;
     }
-    ir_settle(module);
+    ir_clean_up(module);
     for (uint32_t i = 0; refusal && i < module->functions.count; i++) {
         if (module->functions.items[i]->uses & IR_USES_VARIABLES) ir_refuse(module->functions.items[i], "%s", refusal);
     }

@@ -40,16 +40,15 @@ static ir_value *lower_load(ir_builder *builder, ir_value *load) {
     uint32_t available = ir_describe_built_in(variable->literal)->components, count = ir_components(load->type);
     uint64_t first = (uint64_t)offset / stored->size;
     if (first + count > available || (scalar != stored && count > 1) || scalar->bits > stored->bits) return NULL;
-    ir_value *parts[4];
+    ir_value *parts[4] = {0};
     for (uint32_t i = 0; i < count; i++) {
         ir_value *part = fetch(builder, (SpvBuiltIn)variable->literal, (uint32_t)first + i);
         parts[i] = ir_build_resize(builder, scalar, part, false);
-        if (count == 1) return parts[i];
     }
-    return ir_build(builder, SpvOpCompositeConstruct, load->type, count, parts);
+    return ir_build_vector(builder, load->type, parts);
 }
 
-/* Producers write get_global_size(d) so, and it is defined even where d is out of range. */
+/* Producers write get_global_size(d) as a dynamic extract, and it is defined even where d is out of range. */
 static ir_value *lower_dynamic_extract(ir_builder *builder, const ir_value *extract) {
     const ir_value *vector = extract->operands[0];
     if (vector->op != SpvOpCompositeConstruct || vector->operand_count != 3) return NULL;

@@ -100,7 +100,7 @@ static ir_value *expand_long_dot(ir_builder *builder, const ir_value *dot) {
     uint32_t count = ir_components(dot->operands[0]->type);
     if (count > 1 && count <= 4) return NULL;
     ir_value *products = ir_build_binary(builder, SpvOpFMul, dot->operands[0], dot->operands[1]);
-    ir_value *sum = count == 1 ? products : ir_build_extract(builder, products, 0);
+    ir_value *sum = ir_build_component(builder, products, 0);
     for (uint32_t i = 1; i < count; i++)
         sum = ir_build_binary(builder, SpvOpFAdd, sum, ir_build_extract(builder, products, i));
     return sum;
@@ -118,7 +118,7 @@ static ir_value *gather_bits(ir_builder *builder, ir_value *value) {
     const ir_type *word = ir_int_type(builder->module, 64), *scalar = ir_scalar_of(value->type);
     ir_value *zero = ir_constant(builder->module, word, 0), *all = zero;
     for (uint32_t i = 0; i < ir_components(value->type); i++) {
-        ir_value *part = value->type == scalar ? value : ir_build_extract(builder, value, i);
+        ir_value *part = ir_build_component(builder, value, i);
         if (scalar->kind == IR_BOOL)
             part = ir_build_select(builder, part, ir_constant(builder->module, word, 1), zero);
         else
@@ -132,7 +132,7 @@ static ir_value *gather_bits(ir_builder *builder, ir_value *value) {
 
 static ir_value *scatter_bits(ir_builder *builder, const ir_type *type, ir_value *all) {
     const ir_type *scalar = ir_scalar_of(type);
-    ir_value *parts[16];
+    ir_value *parts[16] = {0};
     for (uint32_t i = 0; i < ir_components(type); i++) {
         ir_value *part = ir_build_with_constant(builder, SpvOpShiftRightLogical, all, (uint64_t)i * scalar->bits);
         if (scalar->kind == IR_BOOL) {
@@ -142,9 +142,8 @@ static ir_value *scatter_bits(ir_builder *builder, const ir_type *type, ir_value
             part = ir_build_resize(builder, ir_int_type(builder->module, scalar->bits), part, false);
             parts[i] = ir_build_bitcast(builder, scalar, part);
         }
-        if (type == scalar) return parts[i];
     }
-    return ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts);
+    return ir_build_vector(builder, type, parts);
 }
 
 /* Leaves only casts between two pointers, and between numbers that fill their storage. */
@@ -206,10 +205,6 @@ static ir_value *expand_bit_count(ir_builder *builder, const ir_value *count) {
     return ir_build_resize(builder, count->type, IR_BUILD(builder, IR_STD(Popcount), value->type, value), false);
 }
 
-static void resize_operand(ir_builder *builder, ir_value *instruction, uint32_t index, const ir_type *type) {
-    instruction->operands[index] = ir_build_resize(builder, type, instruction->operands[index], false);
-}
-
 ir_value *ir_expand(ir_builder *builder, ir_value *instruction) {
     ir_value **operands = instruction->operands;
     switch (instruction->op) {
@@ -253,7 +248,9 @@ ir_value *ir_expand(ir_builder *builder, ir_value *instruction) {
         return NULL;
     case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
-    case SpvOpShiftRightArithmetic: resize_operand(builder, instruction, 1, instruction->type); return NULL;
+    case SpvOpShiftRightArithmetic:
+        operands[1] = ir_build_resize(builder, instruction->type, operands[1], false);
+        return NULL;
     default: return NULL;
     }
 }

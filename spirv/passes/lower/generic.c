@@ -1,5 +1,6 @@
 /* Finds the address space behind each generic pointer, and gives the pointer that space. A function that takes generic
- * pointers is copied for each combination of spaces that it is called with. What stays generic is left to tag.c. */
+ * pointers is copied for each combination of spaces that it is called with. What stays generic is left to
+ * generic_tags.c. */
 #include "spirv/ir/clone.h"
 #include "spirv/ir/limits.h"
 #include "spirv/passes/lower/lower.h"
@@ -12,7 +13,7 @@ typedef enum { NOWHERE, PRIVATE, LOCAL, GLOBAL, ANYWHERE } space;
 static const SpvStorageClass storage_of[] = {SpvStorageClassGeneric, SpvStorageClassFunction, SpvStorageClassWorkgroup,
                                              SpvStorageClassCrossWorkgroup, SpvStorageClassGeneric};
 
-/* Of a generic pointer, or of a plain variable that holds one. */
+/* The `scratch` of a generic pointer, or of a plain variable that holds one. */
 typedef struct {
     space space;
     ir_values receivers;
@@ -45,8 +46,8 @@ static space join(space a, space b) {
     return a == NOWHERE || a == b ? b : b == NOWHERE ? a : ANYWHERE;
 }
 
-static fact *fact_of(const inference *state, const ir_value *value) {
-    return value->mark == state->mark ? value->scratch : NULL;
+static fact *fact_of(const inference *self, const ir_value *value) {
+    return value->mark == self->mark ? value->scratch : NULL;
 }
 
 static space space_of_type(const ir_type *type) {
@@ -57,91 +58,91 @@ static space space_of_type(const ir_type *type) {
 }
 
 /* Variables are private pointers: their facts are about what they hold. */
-static space space_of(const inference *state, const ir_value *value) {
+static space space_of(const inference *self, const ir_value *value) {
     if (!is_generic(value->type)) return space_of_type(value->type);
-    const fact *known = fact_of(state, value);
+    const fact *known = fact_of(self, value);
     return known ? known->space : NOWHERE;
 }
 
-static void raise_to(inference *state, ir_value *value, space at_least) {
+static void raise_to(inference *self, ir_value *value, space at_least) {
     fact *known = value->scratch;
     if (join(known->space, at_least) == known->space) return;
     known->space = join(known->space, at_least);
-    IR_PUSH(&state->shared->module->arena, state->changed, value);
+    IR_PUSH(&self->shared->module->arena, self->changed, value);
 }
 
-static const instance *instance_for_call(inference *state, const ir_value *call) {
-    uint8_t *spaces = IR_NEW(&state->shared->module->arena, uint8_t, call->operand_count);
+static const instance *instance_for_call(inference *self, const ir_value *call) {
+    uint8_t *spaces = IR_NEW(&self->shared->module->arena, uint8_t, call->operand_count);
     for (uint32_t i = 0; i < call->operand_count; i++) {
-        if (is_generic(call->operands[i]->type)) spaces[i] = (uint8_t)space_of(state, call->operands[i]);
+        if (is_generic(call->operands[i]->type)) spaces[i] = (uint8_t)space_of(self, call->operands[i]);
     }
-    return instantiate(state->shared, call->callee, spaces);
+    return instantiate(self->shared, call->callee, spaces);
 }
 
-static void propagate(inference *state) {
-    while (state->changed.count) {
-        const fact *known = state->changed.items[--state->changed.count]->scratch;
+static void propagate(inference *self) {
+    while (self->changed.count) {
+        const fact *known = self->changed.items[--self->changed.count]->scratch;
         for (uint32_t i = 0; i < known->receivers.count; i++) {
             ir_value *receiver = known->receivers.items[i];
             bool is_call = receiver->op == SpvOpFunctionCall;
-            raise_to(state, receiver, is_call ? instance_for_call(state, receiver)->result : known->space);
+            raise_to(self, receiver, is_call ? instance_for_call(self, receiver)->result : known->space);
         }
     }
 }
 
-static void track(inference *state, ir_value *value) {
-    value->mark = state->mark;
-    value->scratch = IR_NEW(&state->shared->module->arena, fact, 1);
+static void track(inference *self, ir_value *value) {
+    value->mark = self->mark;
+    value->scratch = IR_NEW(&self->shared->module->arena, fact, 1);
 }
 
-static void connect(inference *state, const ir_value *from, ir_value *to) {
-    fact *known = fact_of(state, from);
-    if (known) IR_PUSH(&state->shared->module->arena, known->receivers, to);
-    if (to->op != SpvOpFunctionCall) raise_to(state, to, known ? known->space : space_of(state, from));
+static void connect(inference *self, const ir_value *from, ir_value *to) {
+    fact *known = fact_of(self, from);
+    if (known) IR_PUSH(&self->shared->module->arena, known->receivers, to);
+    if (to->op != SpvOpFunctionCall) raise_to(self, to, known ? known->space : space_of(self, from));
 }
 
-static void connect_instruction(inference *state, ir_value *instruction) {
+static void connect_instruction(inference *self, ir_value *instruction) {
     ir_op op = instruction->op;
     ir_value **operands = instruction->operands;
     bool is_variable_access =
-        (op == SpvOpLoad || op == SpvOpStore) && operands[0]->op == SpvOpVariable && fact_of(state, operands[0]);
-    if (is_variable_access && op == SpvOpStore) connect(state, operands[1], operands[0]);
+        (op == SpvOpLoad || op == SpvOpStore) && operands[0]->op == SpvOpVariable && fact_of(self, operands[0]);
+    if (is_variable_access && op == SpvOpStore) connect(self, operands[1], operands[0]);
     if (!is_generic(instruction->type)) return;
 
     if (op == SpvOpPhi || op == SpvOpSelect || op == SpvOpFunctionCall) {
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
-            if (is_generic(operands[i]->type)) connect(state, operands[i], instruction);
+            if (is_generic(operands[i]->type)) connect(self, operands[i], instruction);
         }
-        if (op == SpvOpFunctionCall) raise_to(state, instruction, instance_for_call(state, instruction)->result);
+        if (op == SpvOpFunctionCall) raise_to(self, instruction, instance_for_call(self, instruction)->result);
     } else if (is_variable_access || ir_op_is_access_chain(op) || ir_op_is_pointer_cast(op)) {
-        connect(state, operands[0], instruction);
+        connect(self, operands[0], instruction);
     } else {
-        raise_to(state, instruction, ANYWHERE);
+        raise_to(self, instruction, ANYWHERE);
     }
 }
 
-static void infer(inference *state, ir_function *function, const uint8_t *spaces) {
+static void infer(inference *self, ir_function *function, const uint8_t *spaces) {
     uint32_t plain = ir_mark_plain_variables(function);
     for (uint32_t i = 0; i < function->variables.count; i++) {
         ir_value *variable = function->variables.items[i];
-        if (variable->mark == plain && is_generic(variable->type->element)) track(state, variable);
+        if (variable->mark == plain && is_generic(variable->type->element)) track(self, variable);
     }
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         if (!is_generic(function->parameters.items[i]->type)) continue;
-        track(state, function->parameters.items[i]);
-        raise_to(state, function->parameters.items[i], (space)spaces[i]);
+        track(self, function->parameters.items[i]);
+        raise_to(self, function->parameters.items[i], (space)spaces[i]);
     }
     IR_FOR_INSTRUCTIONS (instruction, function) {
-        if (is_generic(instruction->type)) track(state, instruction);
+        if (is_generic(instruction->type)) track(self, instruction);
     }
     IR_FOR_INSTRUCTIONS (instruction, function) {
-        connect_instruction(state, instruction);
-        propagate(state);
+        connect_instruction(self, instruction);
+        propagate(self);
     }
     IR_FOR_INSTRUCTIONS (instruction, function) { /* an offset from null is not null */
-        if (!ir_op_is_access_chain(instruction->op) || space_of(state, instruction) != NOWHERE) continue;
-        raise_to(state, instruction, GLOBAL);
-        propagate(state);
+        if (!ir_op_is_access_chain(instruction->op) || space_of(self, instruction) != NOWHERE) continue;
+        raise_to(self, instruction, GLOBAL);
+        propagate(self);
     }
 }
 
@@ -149,9 +150,9 @@ static const ir_type *in_space(ir_module *module, const ir_type *pointer, space 
     return ir_pointer_type(module, storage_of[where], pointer->element);
 }
 
-static void apply_fact(const inference *state, ir_value *value) {
-    ir_module *module = state->shared->module;
-    const fact *known = fact_of(state, value);
+static void apply_fact(const inference *self, ir_value *value) {
+    ir_module *module = self->shared->module;
+    const fact *known = fact_of(self, value);
     if (!known) return;
     if (value->op == SpvOpVariable)
         value->type =
@@ -175,16 +176,16 @@ static ir_value *answer_query(ir_builder *builder, ir_value *query, void *contex
 }
 
 /* While types are still generic: picks callees, and deals with the uses that must not follow their operand's space. */
-static space settle_uses(inference *state, ir_function *function) {
+static space resolve_uses(inference *self, ir_function *function) {
     ir_module *module = function->module;
     space result = NOWHERE;
     IR_FOR_INSTRUCTIONS (instruction, function) {
-        if (instruction->op == SpvOpFunctionCall) instruction->callee = instance_for_call(state, instruction)->function;
-        if (instruction->op == SpvOpReturnValue) result = join(result, space_of(state, instruction->operands[0]));
+        if (instruction->op == SpvOpFunctionCall) instruction->callee = instance_for_call(self, instruction)->function;
+        if (instruction->op == SpvOpReturnValue) result = join(result, space_of(self, instruction->operands[0]));
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             ir_value **operand = &instruction->operands[i];
             if (!is_generic((*operand)->type)) continue;
-            if (space_of(state, *operand) == NOWHERE) {
+            if (space_of(self, *operand) == NOWHERE) {
                 *operand = ir_null(module, (*operand)->type);
             } else if (instruction->op == SpvOpConvertPtrToU) { /* the integer may become a generic pointer again */
                 ir_builder builder = ir_before(instruction);
@@ -197,14 +198,14 @@ static space settle_uses(inference *state, ir_function *function) {
 
 static void resolve(resolver *shared, instance *target, const uint8_t *spaces) {
     ir_function *function = target->function;
-    inference state = {.shared = shared, .mark = ir_new_mark(shared->module)};
-    infer(&state, function, spaces);
-    target->result = settle_uses(&state, function);
+    inference self = {.shared = shared, .mark = ir_new_mark(shared->module)};
+    infer(&self, function, spaces);
+    target->result = resolve_uses(&self, function);
 
     if (is_generic(function->result)) function->result = in_space(shared->module, function->result, target->result);
-    for (uint32_t i = 0; i < function->parameters.count; i++) apply_fact(&state, function->parameters.items[i]);
-    for (uint32_t i = 0; i < function->variables.count; i++) apply_fact(&state, function->variables.items[i]);
-    IR_FOR_INSTRUCTIONS (instruction, function) apply_fact(&state, instruction);
+    for (uint32_t i = 0; i < function->parameters.count; i++) apply_fact(&self, function->parameters.items[i]);
+    for (uint32_t i = 0; i < function->variables.count; i++) apply_fact(&self, function->variables.items[i]);
+    IR_FOR_INSTRUCTIONS (instruction, function) apply_fact(&self, instruction);
     ir_rewrite_function(function, answer_query, NULL);
 }
 
@@ -252,5 +253,5 @@ void ir_resolve_generic_pointers(ir_module *module) {
             instantiate(&shared, kernel->function, IR_NEW(&module->arena, uint8_t, kernel->function->parameters.count));
     }
     ir_order_functions(module);
-    ir_settle(module);
+    ir_clean_up(module);
 }

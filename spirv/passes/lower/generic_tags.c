@@ -107,7 +107,7 @@ static ir_function *make_dispatcher(ir_module *module, const ir_value *access, u
 
 /* Moves an access to a function with a branch for each space, so that no block has to be split. Accesses that are
  * alike share one. */
-static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t index, tagging *state) {
+static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t index, tagging *self) {
     ir_arena *arena = &builder->module->arena;
     uint64_t fields[] = {access->op, access->type->id, access->flags, access->alignment, access->literal};
     ir_buffer key = {0};
@@ -119,16 +119,16 @@ static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t 
         ir_append(arena, &key, identity, sizeof identity);
         if (!stays_constant(access, i)) IR_PUSH(arena, arguments, operand);
     }
-    void **dispatcher = ir_table_slot(arena, &state->dispatchers, key.data, key.size);
+    void **dispatcher = ir_table_slot(arena, &self->dispatchers, key.data, key.size);
     if (!*dispatcher) *dispatcher = make_dispatcher(builder->module, access, index);
     return ir_build_call(builder, *dispatcher, arguments.items);
 }
 
-static ir_value *rewrite_access(ir_builder *builder, ir_value *access, tagging *state) {
+static ir_value *rewrite_access(ir_builder *builder, ir_value *access, tagging *self) {
     uint32_t addresses = access->op == SpvOpStore || access->op == IR_STD(Printf) ? 1 : access->operand_count;
     for (uint32_t i = 0; i < addresses; i++) {
         if (!is_generic(access->operands[i]->type)) continue;
-        if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i, state);
+        if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i, self);
         access->operands[i] = to_space(builder, access->operands[i], SpvStorageClassFunction);
     }
     return NULL;
@@ -159,11 +159,11 @@ static ir_value *rewrite_use(ir_builder *builder, const ir_value *use, ir_value 
 }
 
 static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *context) {
-    tagging *state = context;
-    if (ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES)) return rewrite_access(builder, instruction, state);
+    tagging *self = context;
+    if (ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES)) return rewrite_access(builder, instruction, self);
     if (!instruction->operand_count) return NULL;
     ir_value *first = instruction->operands[0];
-    if (is_generic(first->type)) return rewrite_use(builder, instruction, first, state->tags_null);
+    if (is_generic(first->type)) return rewrite_use(builder, instruction, first, self->tags_null);
 
     const ir_type *size = ir_size_type(builder->module);
     if (instruction->op == SpvOpConvertUToPtr && is_generic(instruction->type))
@@ -171,7 +171,7 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
     if (instruction->op != SpvOpPtrCastToGeneric) return NULL;
     ir_value *bits = IR_BUILD(builder, SpvOpConvertPtrToU, size, first);
     bits = ir_build_with_constant(builder, SpvOpBitwiseOr, bits, tag_for(first->type->storage) << TAG_SHIFT);
-    if (!state->tags_null && tag_for(first->type->storage) && first->op != SpvOpVariable) {
+    if (!self->tags_null && tag_for(first->type->storage) && first->op != SpvOpVariable) {
         ir_value *is_null = ir_build_compare(builder, SpvOpPtrEqual, first, ir_null(builder->module, first->type));
         bits = ir_build_select(builder, is_null, ir_null(builder->module, size), bits);
     }
@@ -186,15 +186,15 @@ static void drop_pointer_attributes(ir_function *function) {
 }
 
 void ir_tag_generic_pointers(ir_module *module, const spirv_target *target) {
-    tagging state = {.tags_null = spirv_has_fault(target, SPIRV_FAULT_LOCAL_AT_NULL)};
+    tagging self = {.tags_null = spirv_has_fault(target, SPIRV_FAULT_LOCAL_AT_NULL)};
     for (uint32_t i = 0; i < module->functions.count; i++) { /* the new functions too: a copy has two pointers */
         ir_function *function = module->functions.items[i];
         if (module->address_bits != 64 && (function->uses & IR_USES_GENERIC))
             ir_refuse(function,
                       "has generic pointers that can be resolved only at run time, which needs 64-bit addresses");
         drop_pointer_attributes(function);
-        ir_rewrite_function(function, rewrite, &state);
+        ir_rewrite_function(function, rewrite, &self);
     }
     ir_retype(module, as_integer_type);
-    ir_settle(module);
+    ir_clean_up(module);
 }

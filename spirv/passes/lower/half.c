@@ -166,9 +166,9 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
     }
 }
 
-/* The check puts back the pointers to half that vload_half() and vstore_half() take. */
+/* ir_clean_up() restores the pointers to half that vload_half() and vstore_half() take. */
 void ir_emulate_half(ir_module *module) {
     ir_rewrite(module, rewrite, NULL);
     ir_retype(module, as_integer_type);
-    ir_settle(module);
+    ir_clean_up(module);
 }

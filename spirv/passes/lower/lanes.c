@@ -137,7 +137,7 @@ static ir_value *shuffle_in_warp(const ir_lanes *lanes, ir_value *value, ir_valu
         ir_value *parts[16];
         for (uint32_t i = 0; i < ir_components(type); i++)
             parts[i] = shuffle_in_warp(lanes, ir_build_extract(builder, value, i), source);
-        return ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts);
+        return ir_build_vector(builder, type, parts);
     }
     if (type->kind == IR_BOOL) {
         ir_value *moved =

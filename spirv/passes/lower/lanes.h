@@ -1,5 +1,5 @@
-/* Builds sub-group operations on a run of `width` consecutive work-items. A width above 1 needs a warp; with a width of
- * 1, each work-item is a sub-group, and needs nothing from the target. */
+/* Builds sub-group operations on a run of `width` consecutive work-items. A lane is a work-item's place in that run. A
+ * width above 1 needs a warp; with a width of 1, each work-item is a sub-group, and needs nothing from the target. */
 #ifndef AMBI_SPIRV_PASSES_LOWER_LANES_H
 #define AMBI_SPIRV_PASSES_LOWER_LANES_H
 

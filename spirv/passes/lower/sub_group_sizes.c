@@ -56,7 +56,7 @@ static void honor_required_size(ir_module *module, ir_kernel *kernel, const spir
             &module->arena, "requires sub-groups of %u work-items, a size that it cannot have on this device", size);
 }
 
-/* The function itself goes to the first width that asks for it. */
+/* The first width that asks for a function gets the original, and each other width gets a copy. */
 static ir_function *version_for(ir_table *versions, ir_function *function, uint32_t width, uint32_t claimed) {
     if (function->mark != claimed) {
         function->mark = claimed;

@@ -46,8 +46,7 @@ static ir_value *lowest(const ir_lanes *lanes, ir_value *mask) {
 }
 
 static ir_value *last_as_lane(const ir_lanes *lanes, const ir_value *instruction) {
-    ir_value *last = instruction->operands[instruction->operand_count - 1];
-    if (last->type->kind == IR_VECTOR) last = ir_build_extract(lanes->builder, last, 0);
+    ir_value *last = ir_build_component(lanes->builder, instruction->operands[instruction->operand_count - 1], 0);
     return ir_build_resize(lanes->builder, lanes->lane->type, last, false);
 }
 
@@ -114,13 +113,10 @@ static ir_value *access_block(const ir_lanes *lanes, const ir_value *access) {
     for (uint32_t i = 0; i < ir_components(type); i++) {
         ir_value *index = ir_build_with_constant(builder, SpvOpIAdd, lanes->lane, (uint64_t)i * lanes->width);
         ir_value *pointer = IR_BUILD(builder, SpvOpInBoundsPtrAccessChain, base->type, base, index);
-        parts[i] =
-            data ? ir_build_store(builder, pointer, type->kind == IR_VECTOR ? ir_build_extract(builder, data, i) : data)
-                 : ir_build_load(builder, pointer);
+        parts[i] = data ? ir_build_store(builder, pointer, ir_build_component(builder, data, i))
+                        : ir_build_load(builder, pointer);
     }
-    return data || type->kind != IR_VECTOR
-               ? parts[0]
-               : ir_build(builder, SpvOpCompositeConstruct, type, ir_components(type), parts);
+    return data ? parts[0] : ir_build_vector(builder, type, parts);
 }
 
 static ir_value *combine(const ir_lanes *lanes, const ir_value *instruction) {
@@ -183,7 +179,8 @@ typedef struct {
     uint32_t converged; /* the mark of the blocks that every work-item runs exactly once */
 } provider;
 
-/* In reverse postorder, those are the blocks that no branch leaps over, in either direction, and no return precedes. */
+/* In reverse postorder, a block is converged if no branch jumps over it in either direction, and no return precedes it.
+ */
 static void mark_converged_blocks(const ir_function *function, uint32_t converged) {
     ir_block *const *blocks = function->blocks.items;
     uint32_t count = function->blocks.count, furthest = 0, earliest = count;
@@ -204,7 +201,8 @@ static void mark_converged_blocks(const ir_function *function, uint32_t converge
     }
 }
 
-/* A warp need not have come together again after a branch, so asking it who is here is the last resort. */
+/* A warp need not have reconverged after a branch, so its mask of active lanes is used only in blocks that this does
+ * not mark. */
 static uint32_t mark_converged(ir_module *module) {
     uint32_t converged = ir_new_mark(module), divergent = ir_new_mark(module);
     for (uint32_t i = module->functions.count; i-- > 0;) {
@@ -218,14 +216,14 @@ static uint32_t mark_converged(ir_module *module) {
 }
 
 static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *context) {
-    const provider *state = context;
+    const provider *self = context;
     ir_op op = instruction->op;
     if (!(ir_instruction_uses(instruction) & IR_USES_SUB_GROUPS) || op == SpvOpGroupAsyncCopy ||
         op == SpvOpGroupWaitEvents)
         return NULL;
     bool is_uniform =
-        op == IR_OP_BUILT_IN || ir_describe_op(op)->uses == IR_USES_GROUPS || builder->block->mark == state->converged;
-    ir_lanes lanes = ir_find_lanes(builder, state->warp, state->width, is_uniform);
+        op == IR_OP_BUILT_IN || ir_describe_op(op)->uses == IR_USES_GROUPS || builder->block->mark == self->converged;
+    ir_lanes lanes = ir_find_lanes(builder, self->warp, self->width, is_uniform);
     if (op == IR_OP_BUILT_IN) return provide_built_in(&lanes, instruction);
     if (op != SpvOpControlBarrier) return provide_collective(&lanes, instruction);
     provide_barrier(&lanes, instruction);
@@ -235,11 +233,11 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
 void ir_provide_sub_groups(ir_module *module, const spirv_options *options, const ir_warp *warp) {
     ir_choose_sub_group_sizes(module, options, warp);
     if (!(ir_module_uses(module) & IR_USES_SUB_GROUPS)) return;
-    provider state = {warp, .converged = mark_converged(module)};
+    provider self = {warp, .converged = mark_converged(module)};
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *function = module->functions.items[i];
-        state.width = function->sub_group_width;
-        if (state.width) ir_rewrite_function(function, rewrite, &state);
+        self.width = function->sub_group_width;
+        if (self.width) ir_rewrite_function(function, rewrite, &self);
     }
-    ir_settle(module);
+    ir_clean_up(module);
 }

@@ -10,7 +10,8 @@ void ir_simplify(ir_function *function);
 void ir_promote_variables(ir_function *function);
 void ir_demote_values(ir_function *function);
 
-/* Checks and simplifies what a pass has left, and brings the order of functions up to date. */
-void ir_settle(ir_module *module);
+/* Call this after a pass. It checks each function, casts pointers whose types no longer match, simplifies, removes dead
+ * code, and brings the order of functions up to date. */
+void ir_clean_up(ir_module *module);
 
 #endif

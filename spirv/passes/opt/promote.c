@@ -52,7 +52,7 @@ typedef struct {
     ir_value *variable;
     ir_blocks stored_in;
     bool crosses_blocks;      /* some block loads it before storing to it */
-    IR_LIST(version) visible; /* those of the dominators of the latest block, innermost last */
+    IR_LIST(version) visible; /* its values in the current block's dominators, innermost last */
 } history;
 
 typedef struct {

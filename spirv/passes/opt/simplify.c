@@ -48,7 +48,7 @@ static bool leads_into_packed_struct(const ir_value *pointer) {
     return false;
 }
 
-/* An access need not repeat what is known of the memory that it goes to. */
+/* A producer may leave out of an access that its memory is packed or volatile, so this adds it. */
 static void complete_access(ir_value *access, uint32_t pointer_count) {
     for (uint32_t i = 0; i < pointer_count; i++) {
         if (!access->alignment && leads_into_packed_struct(access->operands[i])) access->alignment = 1;
@@ -124,40 +124,40 @@ typedef struct {
     ir_values pending;     /* live, but their operands are not marked yet */
 } liveness;
 
-/* Only a phi can revive what a backward walk has passed over. */
-static void keep_operands(liveness *state, const ir_value *user) {
-    for (; user; user = state->pending.count ? state->pending.items[--state->pending.count] : NULL) {
+/* The walk goes backwards, so only a phi can need an instruction that has already been passed over as dead. */
+static void keep_operands(liveness *self, const ir_value *user) {
+    for (; user; user = self->pending.count ? self->pending.items[--self->pending.count] : NULL) {
         for (uint32_t i = 0; i < user->operand_count; i++) {
             ir_value *operand = user->operands[i];
-            if (operand->mark == state->passed) IR_PUSH(state->arena, state->pending, operand);
-            operand->mark = state->live;
+            if (operand->mark == self->passed) IR_PUSH(self->arena, self->pending, operand);
+            operand->mark = self->live;
         }
     }
 }
 
 static void remove_dead_code(ir_function *function) {
     ir_module *module = function->module;
-    liveness state = {.arena = &module->arena, .live = ir_new_mark(module)};
-    state.passed = ir_new_mark(module);
+    liveness self = {.arena = &module->arena, .live = ir_new_mark(module)};
+    self.passed = ir_new_mark(module);
     ir_values passed = {0};
     for (uint32_t b = function->blocks.count; b-- > 0;) {
         for (ir_value *at = function->blocks.items[b]->last; at; at = at->previous) {
             bool is_live =
-                at->mark == state.live || ir_op_has(at->op, IR_OP_WRITES | IR_OP_EFFECT) || (at->flags & IR_VOLATILE);
-            at->mark = is_live ? state.live : state.passed;
+                at->mark == self.live || ir_op_has(at->op, IR_OP_WRITES | IR_OP_EFFECT) || (at->flags & IR_VOLATILE);
+            at->mark = is_live ? self.live : self.passed;
             if (is_live)
-                keep_operands(&state, at);
+                keep_operands(&self, at);
             else
-                IR_PUSH(state.arena, passed, at);
+                IR_PUSH(self.arena, passed, at);
         }
     }
     for (uint32_t i = 0; i < passed.count; i++) {
-        if (passed.items[i]->mark != state.live) ir_remove(passed.items[i]);
+        if (passed.items[i]->mark != self.live) ir_remove(passed.items[i]);
     }
 
     uint32_t count = 0;
     for (uint32_t i = 0; i < function->variables.count; i++) {
-        if (function->variables.items[i]->mark == state.live)
+        if (function->variables.items[i]->mark == self.live)
             function->variables.items[count++] = function->variables.items[i];
     }
     function->variables.count = count;
@@ -168,14 +168,11 @@ void ir_simplify(ir_function *function) {
     remove_dead_code(function);
 }
 
-static void settle(ir_function *function) {
-    ir_check_function(function);
-    ir_simplify(function);
-}
-
-void ir_settle(ir_module *module) {
+void ir_clean_up(ir_module *module) {
     for (uint32_t i = 0; i < module->functions.count; i++) {
-        if (module->functions.items[i]->blocks.count) settle(module->functions.items[i]);
+        if (!module->functions.items[i]->blocks.count) continue;
+        ir_check_function(module->functions.items[i]);
+        ir_simplify(module->functions.items[i]);
     }
     ir_order_functions(module);
 }

@@ -1,7 +1,7 @@
 /* ContractionOff is a kernel's mode, but as a flag on instructions it survives any moving of code. */
 #include "spirv/passes/repair/repair.h"
 
-bool ir_mark_contraction(ir_module *module) {
+bool ir_forbid_contraction(ir_module *module) {
     bool has_changed = false;
     uint32_t strict = ir_new_mark(module);
     for (uint32_t i = 0; i < module->kernels.count; i++) {

@@ -26,7 +26,8 @@ static uint64_t offsets_of_chain(const ir_value *chain) {
     return offsets;
 }
 
-/* A variable can be made to keep the promise. For anything else, the copy promises only what is known. */
+/* If the source is a variable, it gets the alignment that the copy claims. Otherwise the claim is lowered to what is
+ * known. */
 void ir_mend_copy(ir_value *copy) {
     if (copy->op != SpvOpCopyMemorySized || !copy->alignment) return;
     ir_value *base = copy->operands[1];

@@ -12,7 +12,8 @@ static bool is_choice(const ir_value *value) {
     return is_handle && (value->op == SpvOpPhi || value->op == SpvOpSelect);
 }
 
-/* Leaves each choice's integer twin in its `scratch`, and gives all that can be chosen. */
+/* Puts in each choice's `scratch` the same choice between ids, and returns all the images and samplers that can be
+ * chosen. */
 static ir_values number_choices(ir_function *function) {
     ir_module *module = function->module;
     ir_values candidates = {0};
@@ -117,5 +118,5 @@ void ir_resolve_image_choices(ir_module *module) {
         ir_values candidates = number_choices(module->functions.items[i]);
         if (candidates.count) ir_rewrite_function(module->functions.items[i], rewrite, &candidates);
     }
-    ir_settle(module);
+    ir_clean_up(module);
 }

@@ -105,5 +105,5 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
 void ir_widen_odd_integers(ir_module *module) {
     ir_rewrite(module, rewrite, NULL);
     ir_retype(module, widen_type);
-    ir_settle(module);
+    ir_clean_up(module);
 }

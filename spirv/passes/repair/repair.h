@@ -11,7 +11,7 @@ void ir_mend_copy(ir_value *copy);
 /* Each of these says whether it has changed anything. */
 bool ir_separate_kernels(ir_module *module);
 bool ir_unwrap_kernels(ir_module *module);
-bool ir_mark_contraction(ir_module *module);
+bool ir_forbid_contraction(ir_module *module);
 
 void ir_resolve_image_choices(ir_module *module);
 void ir_pad_odd_vectors(ir_module *module);

@@ -64,7 +64,7 @@ target_link_options(fuzz-failure INTERFACE
                     LINKER:--wrap=fail,--wrap=fail_usage,--wrap=allocate,--wrap=format_text,--wrap=free)
 find_package(EXPAT REQUIRED)
 
-add_fuzz_target(argument tools/cli/arguments.c tools/cli/npy.c tools/cli/numbers.c LIBRARIES fuzz-failure)
+add_fuzz_target(argument tools/cli/arguments.c tools/cli/npy.c tools/cli/numbers.c LIBRARIES ambi-spirv fuzz-failure)
 add_fuzz_target(npy tools/cli/npy.c LIBRARIES ambi-tool-support)
 add_fuzz_target(trace tools/cli/report/advice.c tools/cli/report/report.c tools/cli/report/summary.c
                 LIBRARIES fuzz-failure)

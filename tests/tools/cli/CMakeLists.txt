@@ -30,7 +30,7 @@ endif()
 ambi_add_suite(cli shell.c compile_test.c consumer_test.c data_test.c doctor_test.c examples_test.c
                link_test.c module_test.c numbers_test.c run_test.c
                temporary_test.c usage_test.c "${PROJECT_SOURCE_DIR}/tools/cli/numbers.c"
-               "${PROJECT_SOURCE_DIR}/tools/cli/recognise.c" LIBRARIES Ambi::ambi ambi-tool-support)
+               "${PROJECT_SOURCE_DIR}/tools/cli/recognise.c" LIBRARIES Ambi::ambi ambi-spirv ambi-tool-support)
 ambi_add_kernels(test-cli kernels.cl constants.spvasm unrunnable.spvasm OUTPUT_DIRECTORY modules)
 if(NOT CMAKE_CROSSCOMPILING) # which needs an ambi for the machine that does the building
     ambi_add_kernels(test-cli linked/main.cl linked/library.cl LINK linked OUTPUT_DIRECTORY modules)

@@ -9,7 +9,7 @@ DEVICE_SUITE(calls);
 
 /* Most tests use this one text, and so share a kernel in the driver's cache. */
 static const char text[] = "y = a * x + y";
-enum { COUNT = 1000, FORMULAS_KEPT = 128 };
+enum { COUNT = 1000, TEXTS_KEPT = 128 };
 
 static ambi_operand words(const char *name, ambi_buffer *buffer) {
     return ambi_operand_buffer(name, AMBI_TYPE_UINT32, buffer);
@@ -163,7 +163,7 @@ Test(kept_kernels, are_those_used_last_and_depend_on_types, .init = open_with_lo
     ambi_buffer *x = all(1), *y = all(0);
     for (int round = 0; round < 3; round++) {
         OK(axpy(queue, y, 1u << round, x));
-        OK(parse_other_texts(queue, 1000 * round, FORMULAS_KEPT - 1));
+        OK(parse_other_texts(queue, 1000 * round, TEXTS_KEPT - 1));
     }
     cr_assert_eq(builds(), 1);
 
@@ -171,7 +171,7 @@ Test(kept_kernels, are_those_used_last_and_depend_on_types, .init = open_with_lo
     OK(ambi_graph_begin(queue));
     OK(axpy(queue, y, 100, x));
     OK(ambi_graph_end(queue, NULL, &graph));
-    OK(parse_other_texts(queue, 0, FORMULAS_KEPT));
+    OK(parse_other_texts(queue, 0, TEXTS_KEPT));
     OK(axpy(queue, y, 10, x));
     cr_assert_eq(builds(), 2);
     OK(ambi_graph_launch(queue, graph));

@@ -16,11 +16,12 @@ ambi_add_kernels(test-fusion-models bulky.cl chains.cl ${kernels} PRODUCER llvm-
 ambi_add_kernels(test-fusion-models contraction.spvasm unwritable.spvasm ${kernels})
 target_include_directories(test-fusion-models SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 
-ambi_add_suite(fusion-proof arithmetic.c interpreter.c proof.c proof_bulk.c proof_cases.c proof_formulas.c
-               proof_idioms.c proof_random.c proof_results.c LIBRARIES test-fusion-models ambi-spirv)
+ambi_add_suite(fusion-proof arithmetic.c interpreter.c proof.c proof_cases.c proof_demands.c proof_formulas.c
+               proof_idioms.c proof_random.c proof_results.c proof_rounding.c
+               LIBRARIES test-fusion-models ambi-spirv)
 ambi_add_test(fusion-proof COMMAND test-fusion-proof)
 
-ambi_add_suite(fusion aliases.c bulk.c graphs.c random_graphs.c LIBRARIES test-fusion-models test-fixture OpenCL)
+ambi_add_suite(fusion aliases.c demands.c graphs.c random_graphs.c LIBRARIES test-fusion-models test-fixture OpenCL)
 add_dependencies(test-fusion ambi-ze-sim)
 
 # PoCL would compile each kernel again for every shape of group.

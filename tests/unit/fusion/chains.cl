@@ -1,4 +1,4 @@
-/* The kernels of graphs.c. */
+/* The kernels of graphs.c and proof_rounding.c. */
 
 kernel void scale(global float *data, float factor) {
     data[get_global_id(0)] *= factor;
@@ -25,6 +25,11 @@ kernel void sine(global float *data) {
 /* A compiler that unrolls the loop may work out the sines itself. */
 kernel void add_series(global float *data) {
     for (int k = 1; k < 4; k++) data[get_global_id(0)] += native_sin((float)k);
+}
+
+kernel void add_wave(global float *data) {
+    uint i = get_global_id(0);
+    data[i] += native_sin((float)i);
 }
 
 kernel void mix_in(global uint *restrict out, global const uint *restrict in, uint shift, uint amount) {

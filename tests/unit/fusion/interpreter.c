@@ -26,13 +26,13 @@ typedef struct {
 
 /* ---- Values ---- */
 
-static uint64_t lane_of(datum vector, const ir_type *type, uint64_t index) {
+static uint64_t component_of(datum vector, const ir_type *type, uint64_t index) {
     uint64_t bits = 0, size = ir_scalar_of(type)->size;
     memcpy(&bits, vector.bytes + (type->kind == IR_VECTOR ? index * size : 0), size);
     return bits;
 }
 
-static void set_lane(datum *vector, const ir_type *type, uint64_t index, uint64_t bits) {
+static void set_component(datum *vector, const ir_type *type, uint64_t index, uint64_t bits) {
     const ir_type *scalar = ir_scalar_of(type);
     if (scalar->kind == IR_INT) bits &= ir_mask(scalar->bits);
     memcpy(vector->bytes + index * scalar->size, &bits, scalar->size);
@@ -48,34 +48,35 @@ static datum value_of(const machine *self, const ir_value *value) {
     if (value->op == SpvOpConstant) return datum_of(value->literal);
     if (value->op != SpvOpConstantComposite) return self->values[value->id]; /* zeros for a null or an undefined one */
     datum made = {{0}};
-    for (uint32_t i = 0; i < value->operand_count; i++) set_lane(&made, value->type, i, value->operands[i]->literal);
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        set_component(&made, value->type, i, value->operands[i]->literal);
     return made;
 }
 
-static uint64_t operand(const machine *self, const ir_value *instruction, uint32_t index, uint64_t lane) {
+static uint64_t operand(const machine *self, const ir_value *instruction, uint32_t index, uint64_t component) {
     const ir_value *value = instruction->operands[index];
-    return lane_of(value_of(self, value), value->type, lane);
+    return component_of(value_of(self, value), value->type, component);
 }
 
-static uint64_t calculate_lane(const machine *self, const ir_value *instruction, ir_op op, uint64_t lane) {
+static uint64_t calculate_component(const machine *self, const ir_value *instruction, ir_op op, uint64_t component) {
     uint64_t operands[3] = {0}, result = 0;
-    for (uint32_t i = 0; i < instruction->operand_count; i++) operands[i] = operand(self, instruction, i, lane);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) operands[i] = operand(self, instruction, i, component);
     const ir_type *type = ir_scalar_of(instruction->operands[0]->type);
     if (!calculate(op, type->kind == IR_INT ? type->bits : 64, operands, &result))
         cr_assert_fail("the result of instruction 0x%x is undefined", op);
     return result;
 }
 
-static uint64_t compose_lane(const machine *self, const ir_value *instruction, uint64_t lane) {
+static uint64_t compose_component(const machine *self, const ir_value *instruction, uint64_t component) {
     switch (instruction->op) {
-    case SpvOpCompositeConstruct: return operand(self, instruction, (uint32_t)lane, 0);
+    case SpvOpCompositeConstruct: return operand(self, instruction, (uint32_t)component, 0);
     case SpvOpCompositeExtract: return operand(self, instruction, 0, instruction->indices[0]);
-    case SpvOpCompositeInsert: return operand(self, instruction, lane != instruction->indices[0], lane);
+    case SpvOpCompositeInsert: return operand(self, instruction, component != instruction->indices[0], component);
     case SpvOpVectorShuffle: {
-        uint64_t index = instruction->indices[lane], first_count = instruction->operands[0]->type->length;
+        uint64_t index = instruction->indices[component], first_count = instruction->operands[0]->type->length;
         return index == UINT32_MAX ? 0 : operand(self, instruction, index >= first_count, index % first_count);
     }
-    default: return calculate_lane(self, instruction, instruction->op, lane);
+    default: return calculate_component(self, instruction, instruction->op, component);
     }
 }
 
@@ -144,11 +145,11 @@ static datum access_memory(machine *self, const ir_value *access) {
               value_of(self, operands[0]));
         break;
     case IR_STD(Fract): /* no kernel uses the fraction itself */
-        store(self, operand(self, access, 1, 0), size, datum_of(calculate_lane(self, access, IR_STD(Floor), 0)));
+        store(self, operand(self, access, 1, 0), size, datum_of(calculate_component(self, access, IR_STD(Floor), 0)));
         break;
     case SpvOpAtomicIAdd:
         result = load(self, first, size);
-        store(self, first, size, datum_of(lane_of(result, access->type, 0) + operand(self, access, 3, 0)));
+        store(self, first, size, datum_of(component_of(result, access->type, 0) + operand(self, access, 3, 0)));
         break;
     default: cr_assert_fail("the interpreter has no instruction 0x%x", access->op);
     }
@@ -172,8 +173,8 @@ static datum execute(machine *self, const ir_value *instruction) {
     if (op == SpvOpBitcast || ir_op_is_pointer_cast(op)) return value_of(self, instruction->operands[0]);
     if (ir_op_is_access_chain(op)) return datum_of(follow_chain(self, instruction));
     if (ir_op_has(op, IR_OP_READS | IR_OP_WRITES)) return access_memory(self, instruction);
-    for (uint32_t lane = 0; lane < ir_components(instruction->type); lane++)
-        set_lane(&result, instruction->type, lane, compose_lane(self, instruction, lane));
+    for (uint32_t component = 0; component < ir_components(instruction->type); component++)
+        set_component(&result, instruction->type, component, compose_component(self, instruction, component));
     return result;
 }
 

@@ -100,3 +100,10 @@ size_t count_instructions(const spirv_output *module, uint32_t op, uint32_t leng
         count += words[at] == (length << 16 | op);
     return count;
 }
+
+void with_ir(void (*work)(ir_module *ir, void *context), void *context) {
+    spirv_status status;
+    spirv_error error = {""};
+    ir_run(work, context, 0, &status, &error);
+    if (status != SPIRV_OK) cr_assert_fail("%s", error.message);
+}

@@ -3,6 +3,7 @@
 #define AMBI_TESTS_UNIT_FUSION_PROOF_H
 
 #include "spirv/fusion/fusion.h"
+#include "spirv/ir/ir.h"
 #include "tests/unit/fusion/builds.h"
 #include "tests/unit/fusion/model.h"
 
@@ -43,5 +44,8 @@ size_t count_instructions(const spirv_output *module, uint32_t op, uint32_t leng
 
 /* Also checks that the kernel has the parameters that the plan says. */
 spirv_module *fuse_and_read(const spirv_plan *plan);
+
+/* Calls `work` on an empty module. */
+void with_ir(void (*work)(ir_module *ir, void *context), void *context);
 
 #endif

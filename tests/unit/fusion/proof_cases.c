@@ -251,7 +251,7 @@ Test(proof, a_chain_in_place_stores_once_and_splits_at_the_parameter_limit) {
     cr_assert_eq(plan->launch_count, LENGTH);
     spirv_output *module = fuse(plan);
     cr_expect_eq(count_instructions(module, SpvOpStore, 5), 1); /* only stores to buffers name an alignment */
-    cr_expect_eq(count_instructions(module, SpvOpBitwiseXor, 5), LENGTH, "each result must be veiled from the next");
+    cr_expect_eq(count_instructions(module, SpvOpBitwiseXor, 5), LENGTH, "each result must be opaque to the next");
     spirv_output_free(module);
     spirv_plan_free(plan);
 

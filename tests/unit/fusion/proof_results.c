@@ -15,7 +15,7 @@ typedef struct {
     library libraries[BUILDS];
     ir_kernel *const *kernels[BUILDS]; /* of each library, in its order */
     uint64_t random;
-    size_t fused, with_cells;
+    size_t fused, with_registers;
 
     /* The current chain. */
     chain links;
@@ -43,13 +43,6 @@ static void require(const trial *self, bool holds, const char *problem) {
     if (!holds) cr_assert_fail("%s for %s", problem, describe_chain(&self->links, &self->range, &self->binding));
 }
 
-static void with_ir(void (*work)(ir_module *ir, void *context), void *context) {
-    ir_arena results;
-    spirv_error error = {""};
-    if (ir_run(work, context, 0, &results, &error) != SPIRV_OK) cr_assert_fail("%s", error.message);
-    ir_arena_free(&results);
-}
-
 typedef struct {
     trial *run;
     spirv_module *module;
@@ -73,7 +66,7 @@ static void run_fused(trial *self, const spirv_plan *plan, const spirv_launch *m
     with_ir(interpret_fused, &job);
     spirv_module_free(job.module);
     self->fused++;
-    self->with_cells += plan->values_in_registers > 0;
+    self->with_registers += plan->values_in_registers > 0;
 }
 
 static void try_chain(trial *self) {
@@ -111,8 +104,8 @@ static void try_chains(ir_module *ir, void *context) {
     size_t chains = setting("AMBI_TEST_CHAINS", 1500);
     for (size_t number = 0; number < chains; number++) try_chain(self);
     fprintf(stderr, "%zu chains gave %zu fused kernels, %zu with values in registers\n", chains, self->fused,
-            self->with_cells);
-    cr_assert(self->with_cells > chains / 4 && self->fused > self->with_cells);
+            self->with_registers);
+    cr_assert(self->with_registers > chains / 4 && self->fused > self->with_registers);
 }
 
 Test(proof, fused_kernels_leave_the_same_bytes) {

@@ -39,7 +39,6 @@ Test(cost, only_a_queue_that_nobody_waits_for_gets_markers) {
 }
 
 Test(cost, a_replay_sets_no_argument) {
-    setenv("AMBI_FUSION", "off", 1);
     ambi_kernel *mix_in = test_kernel("mix_in");
     ambi_graph *graph;
     OK(ambi_graph_begin(queue));

@@ -1,5 +1,6 @@
 /* Follows each GPU on the PCI bus up through its kernel driver, its device node and its compute driver, and reports the
  * first that is missing. */
+#include "base/vendors.h"
 #include "tools/cli/doctor/doctor.h"
 
 #include <errno.h>
@@ -12,7 +13,6 @@
 #include <unistd.h>
 
 enum { PCI_CLASS_DISPLAY = 0x03, PCI_CLASS_ACCELERATOR = 0x12 };
-enum { VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086, VENDOR_NVIDIA = 0x10de };
 
 typedef struct {
     long id;
@@ -25,18 +25,18 @@ typedef struct {
 } gpu_vendor;
 
 static const gpu_vendor vendors[] = {
-    {VENDOR_INTEL, "Intel", "@(i915|xe)", "*@(libigdrcl|libze_intel_gpu)*", NULL, "--device /dev/dri",
+    {INTEL_VENDOR_ID, "Intel", "@(i915|xe)", "*@(libigdrcl|libze_intel_gpu)*", NULL, "--device /dev/dri",
      "It needs the kernel's i915 or xe driver, and firmware (firmware-misc-nonfree). A recent GPU needs a recent "
      "kernel; 'dmesg' says why a driver gave up.",
      "Install the packages intel-opencl-icd and libze1, and libze-intel-gpu1 where the distribution has it.",
      "The driver is probably older than the GPU, or too new for it: from version 24.35, GPUs before Tiger Lake need "
      "Intel's legacy1 packages."},
-    {VENDOR_NVIDIA, "NVIDIA", "nvidia", "*libnvidia-opencl*", "/dev/nvidiactl", "--gpus all",
+    {NVIDIA_VENDOR_ID, "NVIDIA", "nvidia", "*libnvidia-opencl*", "/dev/nvidiactl", "--gpus all",
      "Install NVIDIA's own driver (the package nvidia-driver), and restart.",
      "Install the package nvidia-opencl-icd. If libnvidia-opencl.so.1 is already there, as in a container with the "
      "GPU, write that name into /etc/OpenCL/vendors/nvidia.icd.",
      "Run nvidia-smi. After an update, the library and the kernel module differ until the machine restarts."},
-    {VENDOR_AMD, "AMD", "@(amdgpu|radeon)", "*@(libamdocl|libRusticlOpenCL|libMesaOpenCL)*", NULL,
+    {AMD_VENDOR_ID, "AMD", "@(amdgpu|radeon)", "*@(libamdocl|libRusticlOpenCL|libMesaOpenCL)*", NULL,
      "--device /dev/dri --device /dev/kfd",
      "It needs the kernel's amdgpu driver, and firmware (firmware-amd-graphics); 'dmesg' says why a driver gave up.",
      "Install the package mesa-opencl-icd, or ROCm's OpenCL.",
@@ -63,7 +63,7 @@ static long read_number(const char *folder, const char *name) {
 /* NULL for anything but a GPU of a known vendor. AMD's largest are in the class of accelerators. */
 static const gpu_vendor *find_vendor(const char *folder) {
     long id = read_number(folder, "vendor"), pci_class = read_number(folder, "class") >> 16;
-    if (pci_class != PCI_CLASS_DISPLAY && !(pci_class == PCI_CLASS_ACCELERATOR && id == VENDOR_AMD)) return NULL;
+    if (pci_class != PCI_CLASS_DISPLAY && !(pci_class == PCI_CLASS_ACCELERATOR && id == AMD_VENDOR_ID)) return NULL;
     for (size_t i = 0; i < sizeof vendors / sizeof *vendors; i++)
         if (vendors[i].id == id) return &vendors[i];
     return NULL;
@@ -197,7 +197,7 @@ static void check_gpu(examination *exam, const pci_gpu *gpu, size_t *working_bef
             exam, NOTE, "not-offered",
             format_text("The bus has more %s GPUs than the %zu that the drivers offer.", gpu->vendor->name, offered),
             format_text("A container sees only those it was given. Otherwise: %s", gpu->vendor->unoffered_remedy));
-    else if (place == 0 && level_zero == 0 && gpu->vendor->id == VENDOR_INTEL)
+    else if (place == 0 && level_zero == 0 && gpu->vendor->id == INTEL_VENDOR_ID)
         add_finding(exam, NOTE, "no-level-zero",
                     format_text("%s is offered by OpenCL but not by Level Zero, so Ambi uses OpenCL.", gpu->title),
                     format_text("%s", gpu->vendor->compute_remedy));

@@ -30,13 +30,12 @@ static void break_and_write(ir_module *module, void *context) {
 
 static void expect_validation(test_binary binary, ir_op broken) {
     const spirv_module *module = read_module(binary);
-    ir_arena results;
+    spirv_status status;
     spirv_error error = {""};
-    cr_expect_eq(ir_run(break_and_write, &(job){module, SpvOpNop}, binary.size, &results, &error), SPIRV_OK, "%s",
-                 error.message);
-    ir_arena_free(&results);
-    cr_expect_eq(ir_run(break_and_write, &(job){module, broken}, binary.size, &results, &error), SPIRV_INVALID);
-    ir_arena_free(&results);
+    ir_run(break_and_write, &(job){module, SpvOpNop}, binary.size, &status, &error);
+    cr_expect_eq(status, SPIRV_OK, "%s", error.message);
+    ir_run(break_and_write, &(job){module, broken}, binary.size, &status, &error);
+    cr_expect_eq(status, SPIRV_INVALID);
     expect_text(error.message, "not valid SPIR-V");
 }
 
@@ -77,7 +76,7 @@ static void use_too_early(ir_module *module, void *source) {
 
 Test(validation, between_passes_finds_a_misplaced_value) {
     test_binary binary = assemble_kernel((test_source){0}, "%x = OpLoad %i64 %in  OpStore %out %x");
-    ir_arena results;
-    cr_expect_eq(ir_run(use_too_early, (void *)read_module(binary), binary.size, &results, NULL), SPIRV_OK);
-    ir_arena_free(&results);
+    spirv_status status;
+    ir_run(use_too_early, (void *)read_module(binary), binary.size, &status, NULL);
+    cr_expect_eq(status, SPIRV_OK);
 }

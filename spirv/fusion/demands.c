@@ -1,11 +1,11 @@
 /* A CPU's compiler turns a kernel into loops over a group's work-items, which one thread runs. That has two costs.
  *
- * It may put those loops inside a loop of the kernel. If that loop can be skipped, all the code after it is then made
- * twice, so twelve such loops make 4,096 copies.
+ * The compiler may put those loops inside a loop of the kernel. If that loop can be skipped, it then generates all the
+ * later code twice, so twelve such loops make 4,096 copies.
  *
  * The thread's stack holds the variables of every work-item in the group, and in a kernel with loops their values too.
  */
-#include "spirv/fusion/bulk.h"
+#include "spirv/fusion/demands.h"
 
 #include "spirv/analysis/analysis.h"
 #include "spirv/fusion/summary.h"
@@ -35,10 +35,10 @@ static bool is_routine(const ir_value *instruction) {
     return instruction->op >= IR_OP_FIRST_STD && ir_is(instruction->type, IR_INT);
 }
 
-/* Blocks are in reverse postorder, so a way back is an innermost loop's if no other loop starts within its span. */
+/* Blocks are in reverse postorder, so a loop is innermost if no other starts between its header and its back edge. */
 static uint64_t count_innermost_loops(const ir_function *function) {
     uint64_t count = 0;
-    const ir_block *open = NULL; /* the latest header, until its way back */
+    const ir_block *open = NULL; /* the latest header, until its back edge */
     const ir_loop *loops = ir_find_loops(function);
     for (uint32_t b = 0; b < function->blocks.count; b++) {
         const ir_block *block = function->blocks.items[b];
@@ -52,29 +52,29 @@ static uint64_t count_innermost_loops(const ir_function *function) {
     return count;
 }
 
-kernel_bulk bulk_measure(ir_function *flat) {
-    kernel_bulk bulk = {.loops = count_innermost_loops(flat)};
-    bulk.branches = bulk.loops;
+kernel_demands demands_measure(ir_function *flat) {
+    kernel_demands demands = {.loops = count_innermost_loops(flat)};
+    demands.branches = demands.loops;
     IR_FOR_INSTRUCTIONS (instruction, flat) {
         uint64_t size = instruction->type->size;
-        bulk.instructions++;
+        demands.instructions++;
         if (instruction->op != SpvOpPhi && instruction->target_count > 1)
-            bulk.branches += instruction->target_count - 1;
-        if (is_routine(instruction)) bulk.routine_words += (size + 3) / 4;
-        *(size > REGISTER_BYTES ? &bulk.wide_bytes : &bulk.narrow_bytes) += size;
+            demands.branches += instruction->target_count - 1;
+        if (is_routine(instruction)) demands.routine_words += (size + 3) / 4;
+        *(size > REGISTER_BYTES ? &demands.wide_bytes : &demands.narrow_bytes) += size;
     }
     for (uint32_t i = 0; i < flat->variables.count; i++)
-        bulk.private_bytes += flat->variables.items[i]->type->element->size;
+        demands.private_bytes += flat->variables.items[i]->type->element->size;
     for (uint32_t i = 0; i < flat->parameters.count; i++) {
         const ir_value *parameter = flat->parameters.items[i];
-        if (parameter->flags & IR_BY_VALUE) bulk.private_bytes += parameter->type->element->size;
+        if (parameter->flags & IR_BY_VALUE) demands.private_bytes += parameter->type->element->size;
     }
-    return bulk;
+    return demands;
 }
 
-/* ---- Several ---- */
+/* ---- Several kernels ---- */
 
-void bulk_append(kernel_bulk *sum, const kernel_bulk *added, bool is_cpu) {
+void demands_append(kernel_demands *sum, const kernel_demands *added, bool is_cpu) {
     sum->loops += added->loops;
     uint64_t copies = is_cpu ? UINT64_C(1) << (sum->loops < MAX_DOUBLINGS ? sum->loops : MAX_DOUBLINGS) : 1;
     sum->instructions += copies * added->instructions;
@@ -85,16 +85,16 @@ void bulk_append(kernel_bulk *sum, const kernel_bulk *added, bool is_cpu) {
     sum->narrow_bytes += copies * added->narrow_bytes;
 }
 
-size_t bulk_largest_group(const kernel_bulk *sum, bool is_cpu) {
+size_t demands_largest_group(const kernel_demands *sum, bool is_cpu) {
     uint64_t each = sum->private_bytes + sum->wide_bytes + (sum->loops ? sum->narrow_bytes : 0);
     return is_cpu && each ? (size_t)(MAX_STACK_BYTES / each) : SIZE_MAX;
 }
 
-const char *bulk_find_excess(const kernel_bulk *sum, bool is_cpu) {
+const char *demands_find_excess(const kernel_demands *sum, bool is_cpu) {
     const compiler_limits *limits = is_cpu ? &cpu_limits : &other_limits;
     if (sum->instructions > MAX_INSTRUCTIONS) return "the fused kernel would be too long";
     if (sum->branches > limits->branches) return "the fused kernel would have too many loops and branches";
     if (sum->routine_words > limits->routine_words) return "the fused kernel would call too many functions";
-    bool fits = sum->private_bytes <= MAX_PRIVATE_BYTES && bulk_largest_group(sum, is_cpu) >= LEAST_GROUP;
+    bool fits = sum->private_bytes <= MAX_PRIVATE_BYTES && demands_largest_group(sum, is_cpu) >= LEAST_GROUP;
     return fits ? NULL : "the fused kernel would need too much private memory";
 }

@@ -4,7 +4,7 @@
 
 #include "bulky.spv.h"
 
-DEVICE_SUITE(bulk);
+DEVICE_SUITE(demands);
 
 enum { N = 1 << 15, SIZE = N * sizeof(uint32_t[16]) };
 
@@ -41,12 +41,12 @@ static size_t expect_same_as_queued(const stretch *chain, size_t group) {
     return count;
 }
 
-Test(bulk, private_arrays_are_fused_in_groups_that_fit_the_stack) {
+Test(demands, private_arrays_are_fused_in_groups_that_fit_the_stack) {
     cr_expect_eq(expect_same_as_queued((stretch[]){{"tabulating", 3}, {0}}, 0), 1);
     cr_expect_leq(expect_same_as_queued((stretch[]){{"picking", 40}, {0}}, 0), 4);
 }
 
-Test(bulk, the_users_groups_give_way_unless_a_kernel_sees_them) {
+Test(demands, the_users_groups_give_way_unless_a_kernel_sees_them) {
     size_t largest;
     OK(ambi_kernel_get_max_group_size(new_kernel(new_module(bulky_spv, bulky_spv_size, NULL), "grouped"), &largest));
     cr_expect_eq(expect_same_as_queued((stretch[]){{"tabulating", 3}, {0}}, largest), 1);
@@ -54,11 +54,11 @@ Test(bulk, the_users_groups_give_way_unless_a_kernel_sees_them) {
     cr_expect_leq(count, 2);
 }
 
-Test(bulk, loops_are_fused_a_few_at_a_time) {
+Test(demands, loops_are_fused_a_few_at_a_time) {
     cr_expect_leq(expect_same_as_queued((stretch[]){{"looping", 16}, {0}}, 0), 4);
     cr_expect_leq(expect_same_as_queued((stretch[]){{"wide_loop", 8}, {0}}, 0), 4);
 }
 
-Test(bulk, a_long_chain_of_stores_that_branches_may_skip_is_one_kernel) {
+Test(demands, a_long_chain_of_stores_that_branches_may_skip_is_one_kernel) {
     cr_expect_eq(expect_same_as_queued((stretch[]){{"branching", 32}, {0}}, 0), 1);
 }

@@ -1,7 +1,7 @@
-#include "spirv/fusion/cells.h"
+#include "spirv/fusion/register_copies.h"
 #include "spirv/analysis/analysis.h"
 
-static const ir_type *type_of(const cell *self) {
+static const ir_type *type_of(const register_copy *self) {
     return self->value->type->element;
 }
 
@@ -9,10 +9,10 @@ static void set_flag(ir_builder *builder, ir_value *flag, bool value) {
     ir_build_store(builder, flag, ir_constant(builder->module, flag->type->element, value));
 }
 
-cell cell_create(ir_builder *entry, const ir_value *access, ir_value *buffer) {
+register_copy register_copy_create(ir_builder *entry, const ir_value *access, ir_value *buffer) {
     ir_function *kernel = entry->block->function;
     const ir_type *pointer = access->operands[0]->type, *boolean = ir_plain_type(entry->module, IR_BOOL);
-    cell made = {.alignment = pointer->element->alignment};
+    register_copy made = {.alignment = pointer->element->alignment};
     made.value = ir_add_variable(kernel, pointer->element);
     made.address = ir_add_variable(kernel, pointer);
     made.is_held = ir_add_variable(kernel, boolean);
@@ -38,7 +38,7 @@ static ir_builder begin_conditional(ir_module *module, ir_value *flag, bool want
     return ir_before(last);
 }
 
-ir_value *cell_build_load(ir_builder *builder, const cell *self, const ir_value *load) {
+ir_value *register_copy_load(ir_builder *builder, const register_copy *self, const ir_value *load) {
     ir_builder miss = begin_conditional(builder->module, self->is_held, false);
     ir_value *fetched = ir_build_load(&miss, ir_add_parameter(miss.block->function, load->operands[0]->type));
     fetched->alignment = load->alignment;
@@ -49,7 +49,7 @@ ir_value *cell_build_load(ir_builder *builder, const cell *self, const ir_value 
     return ir_build_bitcast(builder, load->type, ir_build_load(builder, self->value));
 }
 
-void cell_build_store(ir_builder *builder, cell *self, const ir_value *store, ir_value *value) {
+void register_copy_store(ir_builder *builder, register_copy *self, const ir_value *store, ir_value *value) {
     uint32_t alignment = store->alignment ? store->alignment : value->type->alignment;
     if (alignment < self->alignment) self->alignment = alignment;
     ir_build_store(builder, self->value, ir_build_bitcast(builder, type_of(self), value));
@@ -58,13 +58,13 @@ void cell_build_store(ir_builder *builder, cell *self, const ir_value *store, ir
     set_flag(builder, self->is_changed, true);
 }
 
-void cell_build_address_veil(ir_builder *builder, const cell *self, ir_value *zero) {
+void register_copy_hide_address(ir_builder *builder, const register_copy *self, ir_value *zero) {
     ir_value *offset = ir_build_resize(builder, ir_size_type(builder->module), zero, false);
     ir_value *address = ir_build_load(builder, self->address);
     ir_build_store(builder, self->address, ir_build_offset(builder, type_of(self), address, offset));
 }
 
-void cell_build_write_back(ir_builder *builder, const cell *self) {
+void register_copy_write_back(ir_builder *builder, const register_copy *self) {
     ir_builder changed = begin_conditional(builder->module, self->is_changed, true);
     ir_value *address = ir_build_load(&changed, self->address);
     ir_build_store(&changed, address, ir_build_load(&changed, self->value))->alignment = self->alignment;

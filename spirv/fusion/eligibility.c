@@ -82,7 +82,7 @@ static bool takes_possible_product(const ir_value *instruction) {
 }
 
 /* Contraction is switched for a whole kernel, so kernels to which it matters must agree on it. */
-static void find_float_traits(const ir_function *function, spirv_summary *summary) {
+static void find_rounding_freedom(const ir_function *function, spirv_summary *summary) {
     bool has_strict = false, has_loose = false, has_product = false, has_pair = false;
     IR_FOR_INSTRUCTIONS (instruction, function) {
         bool is_strict = instruction->flags & IR_NO_CONTRACTION;
@@ -100,9 +100,9 @@ static void find_float_traits(const ir_function *function, spirv_summary *summar
     summary->is_inexact |= may_contract;
 }
 
-void fusion_find_traits(ir_function *flat, spirv_summary *summary) {
+void fusion_check_eligibility(ir_function *flat, spirv_summary *summary) {
     summary->refusal = refuse_function(flat);
     if (summary->refusal) return;
-    find_float_traits(flat, summary);
-    summary->bulk = bulk_measure(flat);
+    find_rounding_freedom(flat, summary);
+    summary->demands = demands_measure(flat);
 }

@@ -19,7 +19,7 @@ static void close_bulky(void) {
     library_close(bulky);
 }
 
-TestSuite(bulk, .init = open_bulky, .fini = close_bulky);
+TestSuite(demands, .init = open_bulky, .fini = close_bulky);
 
 /* For one launch of `first`, and many of `rest`. */
 static spirv_plan *plan_chain(const char *first, const char *rest, size_t group, bool is_cpu) {
@@ -43,7 +43,7 @@ static void expect_split(const char *kernel, bool is_cpu, uint32_t launches, con
     spirv_plan_free(plan);
 }
 
-Test(bulk, a_chain_is_split_sooner_on_a_cpu) {
+Test(demands, a_chain_is_split_sooner_on_a_cpu) {
     expect_split("straight", true, LENGTH, NULL);
     expect_split("guarded", true, 64, "loops and branches");
     expect_split("guarded", false, 128, "loops and branches");
@@ -57,7 +57,7 @@ Test(bulk, a_chain_is_split_sooner_on_a_cpu) {
     expect_split("picking", false, 64, "private memory");
 }
 
-Test(bulk, a_group_on_a_cpu_has_half_a_mebibyte_of_stack) {
+Test(demands, a_group_on_a_cpu_has_half_a_mebibyte_of_stack) {
     spirv_plan *plan = plan_chain("tabulating", "tabulating", 4096, true);
     cr_expect(plan->launch_count > 1 && plan->max_group_size >= 64);
     cr_expect_leq(plan->max_group_size * plan->launch_count * sizeof(uint32_t[250]), 512 << 10);
@@ -72,7 +72,7 @@ Test(bulk, a_group_on_a_cpu_has_half_a_mebibyte_of_stack) {
 }
 
 /* PoCL's workaround would add the top bit of the local id, by a shift, to what the loop carries. */
-Test(bulk, no_drivers_workaround_is_in_the_fused_module) {
+Test(demands, no_drivers_workaround_is_in_the_fused_module) {
     spirv_plan *plan = plan_chain("grouped", "uneven_loop", 1, true);
     cr_assert_gt(plan->launch_count, 1);
     spirv_output *module = fuse(plan);
@@ -81,8 +81,8 @@ Test(bulk, no_drivers_workaround_is_in_the_fused_module) {
     spirv_plan_free(plan);
 }
 
-/* A veil on an address is the only thing that widens an integer here. */
-Test(bulk, an_address_is_veiled_after_every_twelve_forks) {
+/* An opaque zero on an address is the only thing that widens an integer here. */
+Test(demands, an_address_is_made_opaque_after_every_twelve_forks) {
     spirv_plan *plan = plan_chain("branching", "branching", 1, false);
     spirv_output *module = fuse(plan);
     cr_expect_eq(count_instructions(module, SpvOpUConvert, 4), (plan->launch_count - 1) / 12);

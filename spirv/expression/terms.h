@@ -1,44 +1,45 @@
-/* A parsed expression: typed nodes with every conversion spelled out. A node comes after its inputs, so nothing that
- * walks them recurses. Variables are gone; an assignment only changes which node a name stands for. */
-#ifndef AMBI_SPIRV_EXPRESSION_NODES_H
-#define AMBI_SPIRV_EXPRESSION_NODES_H
+/* A parsed expression is a list of terms. A term is one typed constant, operand or operation, and every conversion is a
+ * term of its own. A term comes after its inputs, so nothing that walks them recurses. There are no variables: an
+ * assignment only changes which term a name stands for. */
+#ifndef AMBI_SPIRV_EXPRESSION_TERMS_H
+#define AMBI_SPIRV_EXPRESSION_TERMS_H
 
 #include "spirv/expression/expression.h"
 #include "spirv/ir/ir.h"
 
-/* When a value is known. No node mixes the last two. */
+/* When a value is known. No term mixes the last two. */
 typedef enum {
     STAGE_UNIFORM, /* before the pass over the elements */
     STAGE_ELEMENT, /* during it, once for each */
     STAGE_REDUCED, /* after it */
-} node_stage;
+} term_stage;
 
 typedef enum {
-    NODE_CONSTANT,    /* `literal` has its bits */
-    NODE_SCALAR,      /* `operand` */
-    NODE_ENTRY,       /* `operand`[`literal`], as it was before the call */
-    NODE_ELEMENT,     /* the present element of `operand`, likewise */
-    NODE_INDEX,       /* of the present element */
-    NODE_CONVERSION,  /* of its input */
-    NODE_INSTRUCTION, /* `op` on its inputs */
-    NODE_REDUCTION,   /* `literal` is a reduction_kind */
-} node_kind;
+    TERM_CONSTANT,    /* `literal` has its bits */
+    TERM_SCALAR,      /* `operand` */
+    TERM_ENTRY,       /* `operand`[`literal`], as it was before the call */
+    TERM_ELEMENT,     /* the present element of `operand`, likewise */
+    TERM_INDEX,       /* of the present element */
+    TERM_CONVERSION,  /* of its input */
+    TERM_INSTRUCTION, /* `op` on its inputs */
+    TERM_REDUCTION,   /* `literal` is a reduction_kind */
+} term_kind;
 
 typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_ARGMIN, REDUCE_ARGMAX } reduction_kind;
 
 enum { MAX_INPUTS = 3 };
 
-typedef struct node node;
-struct node {
-    node_kind kind;
+typedef struct term term;
+struct term {
+    term_kind kind;
     expression_type type;
-    node_stage stage;
+    term_stage stage;
     uint32_t id; /* its place in the list */
     ir_op op;
     uint32_t operand;
     uint64_t literal;
     uint32_t input_count;
-    const node *inputs[MAX_INPUTS];
+    const term *inputs[MAX_INPUTS];
     size_t position;
 };
 
@@ -46,17 +47,16 @@ struct node {
 typedef struct {
     uint32_t operand;
     uint64_t subscript;
-    const node *value;
+    const term *value;
 } expression_result;
 
 struct expression {
-    ir_arena arena; /* holds all of it, this struct too */
     expression_summary summary;
     uint32_t operand_count;
     expression_operand operands[EXPRESSION_MAX_OPERANDS];
-    IR_LIST(const node *) nodes;
-    const node *stores[EXPRESSION_MAX_OPERANDS]; /* what each element of an operand becomes, or NULL */
-    const node *reductions[EXPRESSION_MAX_REDUCTIONS];
+    IR_LIST(const term *) terms;
+    const term *stores[EXPRESSION_MAX_OPERANDS]; /* what each element of an operand becomes, or NULL */
+    const term *reductions[EXPRESSION_MAX_REDUCTIONS];
     IR_LIST(expression_result) results;
 };
 
