@@ -40,15 +40,18 @@ typedef struct {
     char vendor[128];
     char platform[128];
     char driver_version[128];
+    char compiler_version[128]; /* empty unless the compiler can change while the driver's version stays */
     ambi_device_type type;
     uint32_t vendor_id;
     uint32_t model_id; /* tells apart devices of one name whose binaries differ; 0 if unknown */
     uint8_t uuid[16];  /* zeros if unknown */
     bool shares_host_memory;
-    bool reads_sources_early; /* copy() may read host memory before earlier commands are done */
-    bool copies_only_rows;    /* between two windows, copy() takes one row at a time */
-    bool keeps_addresses;     /* an address that map() gave for allocate() or wrap() stays good after unmap() */
-    bool lacks_windows;       /* window() is not to be used, so every buffer is an allocation of its own */
+    bool reads_sources_early;   /* copy() may read host memory before earlier commands are done */
+    bool copies_only_rows;      /* between two windows, copy() takes one row at a time */
+    bool keeps_addresses;       /* an address that map() gave for allocate() or wrap() stays good after unmap() */
+    bool lacks_windows;         /* window() is not to be used, so every buffer is an allocation of its own */
+    bool lacks_pinning;         /* what pin() gives is no faster to copy than other memory */
+    bool expects_ragged_groups; /* the backend's own: the compiler must be told that groups divide the range */
     uint32_t compute_units;
     uint64_t memory_size;
     uint64_t max_allocation; /* with every means that the backend has */
@@ -61,11 +64,12 @@ typedef struct {
     size_t max_group_extent[3];
     size_t max_group_count[3];
     size_t max_global_offset;
+    size_t max_global_size;  /* along one axis; 0 if only the number of groups limits it */
     size_t max_visible_size; /* beyond this, along one axis, a kernel gets a wrong get_global_size() */
     size_t max_image_2d;     /* pixels along any side */
     size_t max_image_3d;
-    double nanoseconds_per_tick;
-    uint64_t tick_mask; /* the valid bits of event_times() */
+    double nanoseconds_per_tick; /* 0 if the device has no timer */
+    uint64_t tick_mask;          /* the valid bits of event_times() */
     spirv_target target;
 } backend_device;
 

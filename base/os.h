@@ -15,11 +15,19 @@
 #define OS_LEVEL_ZERO_LOADER "libze_loader.so.1"
 #define OS_OPENCL_LOADER "libOpenCL.so.1"
 
+/* How the names of the libraries with drivers' compilers start. */
+#define OS_AMD_COMPILER "libamd_comgr.so"
+#define OS_INTEL_COMPILER "libigc.so"
+#define OS_LLVM "libLLVM"
+
 /* Never closed: drivers do not survive it. On failure returns NULL, and `reason` lasts until the thread's next call. */
 void *os_library_open(const char *name, const char **reason);
 
 /* Stores the function's address, or NULL, in the function pointer at `slot`. */
 bool os_library_find(void *library, const char *symbol, void *slot);
+
+/* Text that changes with the file of the first loaded library whose name starts so. Empty if there is none. */
+void os_library_version(const char *start_of_name, char *text, size_t size);
 
 /* ---- The process ---- */
 

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <malloc.h>
 #include <sched.h>
 #include <signal.h>
@@ -30,6 +31,27 @@ bool os_library_find(void *library, const char *symbol, void *slot) {
     void *address = dlsym(library, symbol);
     memcpy(slot, &address, sizeof address);
     return address != NULL;
+}
+
+typedef struct {
+    const char *start_of_name;
+    struct stat file;
+} library_search;
+
+static int is_wanted_library(struct dl_phdr_info *library, size_t size, void *context) {
+    (void)size;
+    library_search *search = context;
+    const char *slash = strrchr(library->dlpi_name, '/');
+    return slash && strncmp(slash + 1, search->start_of_name, strlen(search->start_of_name)) == 0 &&
+           stat(library->dlpi_name, &search->file) == 0;
+}
+
+void os_library_version(const char *start_of_name, char *text, size_t size) {
+    library_search search = {.start_of_name = start_of_name};
+    *text = '\0';
+    if (dl_iterate_phdr(is_wanted_library, &search))
+        snprintf(text, size, "%lld bytes, written at %lld", (long long)search.file.st_size,
+                 (long long)search.file.st_mtime);
 }
 
 const char *os_variable(const char *name) {

@@ -111,7 +111,9 @@ void ir_prepare(ir_module *module) {
 
 static void add_setup(translation *job) {
     bool moves_variables = job->options->variables && !(job->features & SPIRV_FEATURE_PROGRAM_VARIABLES);
-    ir_add_setup(job->module, moves_variables ? ir_lay_out_variables(job->module, &job->output.variables) : NULL);
+    ir_function *relocation =
+        moves_variables ? ir_lay_out_variables(job->module, job->options->target, &job->output.variables) : NULL;
+    ir_add_setup(job->module, relocation);
 }
 
 static void refuse_unsupported(translation *job) {

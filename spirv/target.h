@@ -52,10 +52,15 @@ typedef struct {
     uint32_t spirv_version;   /* the newest that the driver takes; 0 if it takes none */
     uint32_t sub_group_sizes; /* the OR of the sizes that a kernel may require */
     uint32_t max_group_size;
-    uint32_t opencl_c_version; /* 200 or 300 if the features above need that -cl-std; otherwise 0 */
+    uint32_t max_required_group_size; /* for a kernel that requires its size; 0 if that allows no more */
+    uint32_t opencl_c_version;        /* 200 or 300 if the features above need that -cl-std; otherwise 0 */
     spirv_dialect dialect;
     uint64_t faults; /* a SPIRV_FAULT_BIT() for each */
 } spirv_target;
+
+static inline uint32_t spirv_largest_group(const spirv_target *target) {
+    return target->max_required_group_size ? target->max_required_group_size : target->max_group_size;
+}
 
 static inline bool spirv_has_fault(const spirv_target *target, spirv_fault fault) {
     return target->faults & SPIRV_FAULT_BIT(fault);

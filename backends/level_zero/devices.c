@@ -1,5 +1,6 @@
 /* Starts the drivers, and describes every GPU that they offer. */
 #include "backends/level_zero/objects.h"
+#include "base/os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,6 +91,7 @@ static void describe_identity(const driver_facts *driver, const ze_device_proper
              ZE_MAJOR_VERSION((uint32_t)driver->api_version), ZE_MINOR_VERSION((uint32_t)driver->api_version));
     snprintf(device->driver_version, sizeof device->driver_version, "%u.%u.%u", driver->version >> 24,
              driver->version >> 16 & 0xff, driver->version & 0xffff);
+    os_library_version(OS_INTEL_COMPILER, device->compiler_version, sizeof device->compiler_version);
     device->shares_host_memory = properties->flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
     device->type = device->shares_host_memory ? AMBI_DEVICE_INTEGRATED_GPU : AMBI_DEVICE_DISCRETE_GPU;
     device->reads_sources_early = true; /* Intel's, from 25.31, stage ordinary memory inside the append */

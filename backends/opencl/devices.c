@@ -31,6 +31,15 @@ static cl_int get_info(cl_device_id device, cl_device_info name, size_t size, vo
 /* A query that fails leaves its field as it was. */
 #define QUERY(device, name, field) get_info(device, name, sizeof(field), &(field), NULL)
 
+static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, size_t size, void *value,
+                                size_t *used) {
+    return note_shortage(cl.GetPlatformInfo(platform, name, size, value, used));
+}
+
+static device_queries queries_for(cl_device_id device) {
+    return (device_queries){get_info, get_platform_info, device};
+}
+
 static void query_text(cl_device_id device, cl_device_info name, char *text, size_t size) {
     char whole[TEXT_SIZE] = "";
     get_info(device, name, sizeof whole - 1, whole, NULL);
@@ -40,7 +49,7 @@ static void query_text(cl_device_id device, cl_device_info name, char *text, siz
 static void describe_identity(cl_platform_id platform, cl_device_id handle, backend_device *device) {
     device->driver = platform;
     device->handle = handle;
-    note_shortage(cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform - 1, device->platform, NULL));
+    get_platform_info(platform, CL_PLATFORM_NAME, sizeof device->platform - 1, device->platform, NULL);
     query_text(handle, CL_DEVICE_NAME, device->name, sizeof device->name);
     query_text(handle, CL_DEVICE_VENDOR, device->vendor, sizeof device->vendor);
     query_text(handle, CL_DRIVER_VERSION, device->driver_version, sizeof device->driver_version);
@@ -60,17 +69,34 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
         device->type = AMBI_DEVICE_OTHER;
     device->shares_host_memory = unified || device->type == AMBI_DEVICE_CPU;
     device->reads_sources_early = device->type != AMBI_DEVICE_CPU;
+}
+
+/* The library that holds a driver's compiler, where that is a package of its own. */
+static const char *compiler_library(spirv_driver driver) {
+    switch (driver) {
+    case SPIRV_DRIVER_AMD: return OS_AMD_COMPILER;
+    case SPIRV_DRIVER_INTEL: return OS_INTEL_COMPILER;
+    case SPIRV_DRIVER_RUSTICL: return OS_LLVM;
+    default: return NULL;
+    }
+}
+
+/* What a driver needs that no query tells. docs/drivers.md lists these. */
+static void describe_habits(cl_device_id handle, backend_device *device) {
+    opencl_driver driver = opencl_identify_driver(queries_for(handle));
+    const char *compiler = compiler_library(driver.kind);
+    if (compiler) os_library_version(compiler, device->compiler_version, sizeof device->compiler_version);
 
     /* NVIDIA's driver 580 crashes in commands on sub-buffers when others of the same buffer come and go. */
     device->lacks_windows = device->vendor_id == NVIDIA_VENDOR_ID;
 
-    /* Before version 7, PoCL crashes in clEnqueueCopyBufferRect on a sub-buffer. */
-    opencl_driver driver = opencl_identify_driver(get_info, device->handle);
+    /* Before version 7, PoCL crashes in clEnqueueCopyBufferRect on a sub-buffer. Rusticl adds the source's
+     * offset in its parent to the destination too, and mistakes some boxes for packed ones. */
     bool is_old_pocl = driver.kind == SPIRV_DRIVER_POCL && driver.version < 7;
-    device->copies_only_rows = is_old_pocl;
+    device->copies_only_rows = is_old_pocl || driver.kind == SPIRV_DRIVER_RUSTICL;
 
-    /* It also skips a read or a write of a sub-buffer whose host memory is the first byte of the parent, as the mapping
-     * of another sub-buffer could be. */
+    /* That PoCL also skips a read or a write of a sub-buffer whose host memory is the first byte of the parent, as the
+     * mapping of another sub-buffer could be. */
     device->window_gap = is_old_pocl ? 4096 : 0;
 
     /* PoCL searches all of a buffer's open mappings to end one. On a CPU they need not stay open. */
@@ -78,6 +104,13 @@ static void describe_identity(cl_platform_id platform, cl_device_id handle, back
 
     /* PoCL 7.1 goes through all the sub-buffers of a buffer when it makes another. */
     device->max_windows = driver.kind == SPIRV_DRIVER_POCL && !is_old_pocl ? 256 : 0;
+
+    /* Rusticl maps a buffer by copying it to the heap. */
+    device->lacks_pinning = driver.kind == SPIRV_DRIVER_RUSTICL;
+
+    /* AMD refuses a global size over 32 bits. From OpenCL C 2.0 on, it compiles for a smaller last group. */
+    device->max_global_size = driver.kind == SPIRV_DRIVER_AMD ? UINT32_MAX : 0;
+    device->expects_ragged_groups = driver.kind == SPIRV_DRIVER_AMD;
 }
 
 /* The image queries follow each other: width, height and then depth. */
@@ -122,9 +155,11 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
     /* Intel's GPU driver gives kernels the size and the offset in 32 bits, and accepts more. */
     bool is_intel_gpu = device->vendor_id == INTEL_VENDOR_ID && device->type != AMBI_DEVICE_CPU;
     device->max_global_offset = device->max_visible_size = is_intel_gpu ? UINT32_MAX : SIZE_MAX;
-    device->nanoseconds_per_tick = 1;
+    size_t timer_resolution = 1;
+    QUERY(handle, CL_DEVICE_PROFILING_TIMER_RESOLUTION, timer_resolution);
+    device->nanoseconds_per_tick = timer_resolution ? 1 : 0;
     device->tick_mask = UINT64_MAX;
-    device->target = opencl_describe_target(get_info, handle);
+    device->target = opencl_describe_target(queries_for(handle));
 }
 
 /* Arguments, patterns and the initial values of variables all go to a device in the host's byte order. */
@@ -135,7 +170,7 @@ static bool is_usable(cl_device_id handle) {
         QUERY(handle, needed[i], has_it);
         if (!has_it) return false;
     }
-    return opencl_meets_minimum(get_info, handle);
+    return opencl_meets_minimum(queries_for(handle));
 }
 
 /* A device that could not be described in full is left out, as its limits and workarounds would be wrong. */
@@ -157,6 +192,7 @@ static ambi_status add_platform(cl_platform_id platform, backend_device **device
         if (is_usable(handles[i])) {
             describe_identity(platform, handles[i], device);
             describe_limits(handles[i], device);
+            describe_habits(handles[i], device);
             *count += !ran_short;
         }
         *left_out |= ran_short;

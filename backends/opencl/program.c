@@ -2,6 +2,7 @@
 #include "backends/opencl/opencl.h"
 #include "backends/opencl/target.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +60,11 @@ ambi_status opencl_program_build(backend_context *context, const backend_code *c
     cl_device_id device = self->device->handle;
     cl_program created;
     TRY(create_program(self, code, &created));
-    ambi_status status = CL_CALL(BuildProgram, created, 1, &device, code->options, NULL, NULL);
+    /* Without options the language is OpenCL C 1.2, whose groups are uniform anyway. */
+    bool promises_uniform = self->device->expects_ragged_groups && *code->options;
+    char options[128];
+    snprintf(options, sizeof options, "%s%s", code->options, promises_uniform ? " -cl-uniform-work-group-size" : "");
+    ambi_status status = CL_CALL(BuildProgram, created, 1, &device, options, NULL, NULL);
     if (status != AMBI_OK) {
         append_build_log(created, device);
         cl.ReleaseProgram(created);

@@ -12,11 +12,6 @@ enum { TEXT_SIZE = 16384 };
 /* From cl_ext_float_atomics, which older headers lack: two queries, and add, min and max in global and local memory. */
 enum { SINGLE_FP_ATOMICS = 0x4231, DOUBLE_FP_ATOMICS = 0x4232, ATOMIC_ARITHMETIC = 0x60006 };
 
-typedef struct {
-    __typeof__(&clGetDeviceInfo) get_info;
-    cl_device_id device;
-} device_queries;
-
 static const struct {
     uint32_t feature;
     const char *extensions[2]; /* it takes both */
@@ -61,8 +56,7 @@ bool opencl_lists_extension(const char *list, const char *extension) {
     return false;
 }
 
-bool opencl_meets_minimum(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device) {
-    device_queries queries = {get_info, device};
+bool opencl_meets_minimum(device_queries queries) {
     char text[TEXT_SIZE];
     const char *version = query_text(queries, CL_DEVICE_VERSION, text);
     if (strncmp(version, "OpenCL 1.0", 10) == 0 || strncmp(version, "OpenCL 1.1", 10) == 0) return false;
@@ -138,29 +132,45 @@ static void describe_language(device_queries queries, spirv_target *target) {
     target->features |= features;
 }
 
-/* A device's vendor says little: other drivers run on NVIDIA's and Intel's hardware too. */
+static bool is_rusticl(device_queries queries) {
+    cl_platform_id platform = NULL;
+    char name[64] = "";
+    if (queries.get_info(queries.device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL) != CL_SUCCESS)
+        return false;
+    queries.get_platform_info(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strcmp(name, "rusticl") == 0;
+}
+
+static bool is_cpu(device_queries queries) {
+    cl_device_type type = 0;
+    queries.get_info(queries.device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    return type & CL_DEVICE_TYPE_CPU;
+}
+
+/* A device's vendor says little: other drivers run on each vendor's hardware too. */
 static spirv_driver identify(device_queries queries) {
     char text[TEXT_SIZE];
     const char *version = query_text(queries, CL_DEVICE_VERSION, text);
     if (strstr(version, " PoCL ") || strstr(version, " pocl ")) return SPIRV_DRIVER_POCL;
+    if (is_rusticl(queries)) return SPIRV_DRIVER_RUSTICL;
     const char *extensions = query_text(queries, CL_DEVICE_EXTENSIONS, text);
     cl_uint vendor = query_uint(queries, CL_DEVICE_VENDOR_ID);
     if (vendor == NVIDIA_VENDOR_ID && opencl_lists_extension(extensions, "cl_nv_compiler_options"))
         return SPIRV_DRIVER_NVIDIA;
     if (vendor == INTEL_VENDOR_ID && opencl_lists_extension(extensions, "cl_intel_required_subgroup_size"))
         return SPIRV_DRIVER_INTEL;
+    if (vendor == AMD_VENDOR_ID && opencl_lists_extension(extensions, "cl_amd_device_attribute_query"))
+        return SPIRV_DRIVER_AMD;
     return SPIRV_DRIVER_OTHER;
 }
 
-opencl_driver opencl_identify_driver(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device) {
-    device_queries queries = {get_info, device};
+opencl_driver opencl_identify_driver(device_queries queries) {
     char text[TEXT_SIZE];
     return (opencl_driver){identify(queries),
                            (uint32_t)strtoul(query_text(queries, CL_DRIVER_VERSION, text), NULL, 10)};
 }
 
-spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device) {
-    device_queries queries = {get_info, device};
+spirv_target opencl_describe_target(device_queries queries) {
     char text[TEXT_SIZE];
     spirv_target target = {
         .address_bits = query_uint(queries, CL_DEVICE_ADDRESS_BITS),
@@ -173,7 +183,12 @@ spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_de
     if (!has_all_float_atomics(queries, target.features)) target.features &= ~(uint32_t)SPIRV_FEATURE_FLOAT_ATOMICS;
     if (query_uint(queries, CL_DEVICE_IMAGE_SUPPORT)) target.features |= SPIRV_FEATURE_IMAGES;
     describe_language(queries, &target);
-    opencl_driver driver = opencl_identify_driver(get_info, device);
+    opencl_driver driver = opencl_identify_driver(queries);
     spirv_set_driver(&target, driver.kind, driver.version);
+    if (driver.kind == SPIRV_DRIVER_RUSTICL && is_cpu(queries))
+        spirv_set_driver(&target, SPIRV_DRIVER_LLVMPIPE, driver.version);
+    /* AMD gives its preferred size as the largest, and compiles for no more unless the kernel requires it. */
+    if (driver.kind == SPIRV_DRIVER_AMD)
+        target.max_required_group_size = (uint32_t)query_size(queries, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD);
     return target;
 }

@@ -12,14 +12,20 @@ typedef struct {
     uint32_t version; /* the major one */
 } opencl_driver;
 
-/* `get_info` is the caller's way to clGetDeviceInfo. A query that fails counts as a missing feature. */
-spirv_target opencl_describe_target(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device);
-opencl_driver opencl_identify_driver(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device);
+/* A device, and the caller's ways to ask about it. A query that fails counts as a missing feature. */
+typedef struct {
+    __typeof__(&clGetDeviceInfo) get_info;
+    __typeof__(&clGetPlatformInfo) get_platform_info;
+    cl_device_id device;
+} device_queries;
+
+spirv_target opencl_describe_target(device_queries queries);
+opencl_driver opencl_identify_driver(device_queries queries);
 
 /* `list` is the answer to a query for extensions. */
 bool opencl_lists_extension(const char *list, const char *extension);
 
 /* Whether the device has the calls of OpenCL 1.2, and the 64-bit integers that the embedded profile may leave out. */
-bool opencl_meets_minimum(__typeof__(&clGetDeviceInfo) get_info, cl_device_id device);
+bool opencl_meets_minimum(device_queries queries);
 
 #endif

@@ -37,7 +37,8 @@ static ambi_status find_anchor(stream_trace *self, backend_queue *queue) {
 }
 
 stream_trace *stream_trace_create(ambi_context *context, backend_queue *queue) {
-    stream_trace *self = trace_is_on() ? calloc(1, sizeof *self) : NULL;
+    bool has_timer = context->device->facts->nanoseconds_per_tick > 0;
+    stream_trace *self = trace_is_on() && has_timer ? calloc(1, sizeof *self) : NULL;
     if (!self) return NULL;
     self->context = context;
     if (find_anchor(self, queue) != AMBI_OK) {

@@ -63,12 +63,18 @@ static bool is_poor(const grid_rules *rules, size_t ideal, const backend_grid *g
     return items < ideal / 2 || splits_warps;
 }
 
+static bool is_too_long(const grid_rules *rules, size_t size) {
+    return rules->facts->max_global_size && size > rules->facts->max_global_size;
+}
+
 static void choose_group(const grid_rules *rules, backend_grid *grid) {
     size_t ideal = ideal_volume(rules, volume(grid->global));
     choose_exact_group(rules, ideal, grid);
     if (!rules->may_pad || !is_poor(rules, ideal, grid)) return;
     backend_grid padded = *grid;
     choose_padded_group(rules, ideal, &padded);
+    for (int axis = 0; axis < 3; axis++)
+        if (is_too_long(rules, groups_to_cover(padded.global[axis], padded.group[axis]) * padded.group[axis])) return;
     if (volume(padded.group) > volume(grid->group)) *grid = padded;
 }
 
@@ -92,9 +98,11 @@ static ambi_status check_group(const grid_rules *rules, const backend_grid *grid
                         axis_name(axis), grid->global[axis], group[axis]);
     }
     /* Not the kernel's own limit: NVIDIA reports 256 for kernels that run in groups of 1024. */
-    if (volume(group) > rules->facts->target.max_group_size)
+    const spirv_target *target = &rules->facts->target;
+    uint32_t most = required[0] ? spirv_largest_group(target) : target->max_group_size;
+    if (volume(group) > most)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "a group has %zu work-items, and the device allows %u", volume(group),
-                    rules->facts->target.max_group_size);
+                    most);
     return AMBI_OK;
 }
 
@@ -129,6 +137,11 @@ static ambi_status pad(const grid_rules *rules, launch_grid *grid) {
                 "the range has %zu groups along %c, and the device allows %zu; use larger groups or several launches",
                 groups, axis_name(axis), rules->facts->max_group_count[axis]);
         grid->padded.global[axis] = groups * grid->padded.group[axis];
+        if (is_too_long(rules, grid->padded.global[axis]))
+            return fail(AMBI_ERROR_UNSUPPORTED,
+                        "the range has %zu work-items along %c, and the device allows %zu; use a second dimension or "
+                        "several launches",
+                        grid->padded.global[axis], axis_name(axis), rules->facts->max_global_size);
         /* Past the driver's limit the kernel would see a wrong size, but the build for padded ranges takes it as a
          * parameter. */
         bool is_beyond_driver = grid->padded.global[axis] > rules->facts->max_visible_size;

@@ -63,6 +63,7 @@ disk_cache_key disk_cache_key_for(const backend_device *facts, const backend_cod
     XXH3_128bits_reset(&state);
     const char *texts[] = {ambi_version(), facts->platform, facts->name, facts->driver_version, code->options};
     for (size_t i = 0; i < COUNT_OF(texts); i++) hash_bytes(&state, texts[i], strlen(texts[i]));
+    if (*facts->compiler_version) hash_bytes(&state, facts->compiler_version, strlen(facts->compiler_version));
     const uint32_t numbers[] = {FORMAT_VERSION, facts->vendor_id, facts->model_id, code->format, code->large_buffers};
     hash_bytes(&state, numbers, sizeof numbers);
     hash_bytes(&state, code->bytes, code->size);

@@ -34,6 +34,10 @@ ambi_status ambi_event_query(ambi_event *event, bool *done) {
 static ambi_status read_tick(ambi_event *event, uint64_t *tick) {
     if (!event->stream->timing)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the event has no time; create its queue with AMBI_QUEUE_TIMING");
+    const backend_device *facts = event->base.context->device->facts;
+    if (facts->nanoseconds_per_tick == 0)
+        return fail(AMBI_ERROR_UNSUPPORTED, "the driver of %s has no timer; use the host's clock around a wait",
+                    facts->name);
     TRY(event_wait(event));
     /* A driver gives times only for an event that has itself been waited for. */
     TRY(BACKEND(event->base.context, event_wait, event->handle));

@@ -10,7 +10,8 @@ static inline bool is_worth_staging(const ambi_context *context, size_t size, un
     size_t least = !(flags & TRANSFER_BLOCKING) ? MIN_STAGED_ASYNCHRONOUS
                    : flags & TRANSFER_TO_DEVICE ? MIN_STAGED_WRITE
                                                 : MIN_STAGED_READ;
-    return size >= least && !context->device->facts->shares_host_memory;
+    const backend_device *facts = context->device->facts;
+    return size >= least && !facts->shares_host_memory && !facts->lacks_pinning;
 }
 
 /* Whether the box is one that the driver cannot copy by itself. */

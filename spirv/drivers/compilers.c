@@ -17,12 +17,14 @@ enum {
 static const struct {
     spirv_driver driver;
     uint32_t first_version;
+    uint32_t last_version; /* 0 if there is none yet */
     spirv_dialect dialect;
     uint32_t unusable_features; /* that the driver may report */
     uint32_t sub_group_sizes;   /* that it does not report */
     uint64_t faults;
 } compilers[] = {
     {SPIRV_DRIVER_OTHER, .faults = READER_FAULTS},
+    {SPIRV_DRIVER_AMD, .faults = READER_FAULTS},
     {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
                                    HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
     {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .sub_group_sizes = 32,
@@ -34,11 +36,17 @@ static const struct {
     {SPIRV_DRIVER_POCL, .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |
                                   HAS(SHARED_STRUCT_ARGUMENT) | HAS(WORSE_FROM_SPIRV)},
     {SPIRV_DRIVER_POCL, .first_version = 4, .faults = HAS(SEVERAL_ENTRIES)},
+    {SPIRV_DRIVER_RUSTICL,
+     .faults = READER_FAULTS | HAS(INCOMPLETE_LIBCLC) | HAS(ADDRESS_IN_CONSTANT) | HAS(BARRIER_CHOICE)},
+    /* 22.3 has this and 26.2 does not. Only OpenCL C gets the cure. */
+    {SPIRV_DRIVER_RUSTICL, .last_version = 25, .faults = HAS(TAIL_PADDING) | HAS(WORSE_FROM_SPIRV)},
+    {SPIRV_DRIVER_LLVMPIPE, .faults = HAS(UNREACHED_LOAD)},
 };
 
 void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version) {
     for (size_t i = 0; i < IR_LENGTH(compilers); i++) {
         if (compilers[i].driver != driver || version < compilers[i].first_version) continue;
+        if (compilers[i].last_version && version > compilers[i].last_version) continue;
         if (compilers[i].dialect) target->dialect = compilers[i].dialect;
         if (compilers[i].unusable_features & OPENCL_C_2_FEATURES) target->opencl_c_version = 0;
         target->features &= ~compilers[i].unusable_features;
@@ -57,11 +65,11 @@ static const struct {
 } typical[] = {
     {"nvidia", SPIRV_DRIVER_NVIDIA, 580, {COMMON_FEATURES | SPIRV_FEATURE_3D_IMAGE_WRITES, .max_group_size = 1024}},
     {"amd",
-     SPIRV_DRIVER_OTHER,
+     SPIRV_DRIVER_AMD,
      0,
      {COMMON_FEATURES | OPENCL_C_2_FEATURES | SPIRV_FEATURE_FP16 | SPIRV_FEATURE_SUB_GROUPS |
           SPIRV_FEATURE_3D_IMAGE_WRITES | SPIRV_FEATURE_DEPTH_IMAGES,
-      .max_group_size = 256, .opencl_c_version = 200}},
+      .max_group_size = 256, .max_required_group_size = 1024, .opencl_c_version = 200}},
     {"pocl", SPIRV_DRIVER_POCL, 7, {COMMON_FEATURES | SPIRV_FEATURE_3D_IMAGE_WRITES, .max_group_size = 4096}},
     {"opencl-1.2", SPIRV_DRIVER_OTHER, 0, {.max_group_size = 256}},
 };

@@ -6,7 +6,15 @@
 
 #include <stddef.h>
 
-typedef enum { SPIRV_DRIVER_OTHER, SPIRV_DRIVER_INTEL, SPIRV_DRIVER_NVIDIA, SPIRV_DRIVER_POCL } spirv_driver;
+typedef enum {
+    SPIRV_DRIVER_OTHER,
+    SPIRV_DRIVER_AMD,
+    SPIRV_DRIVER_INTEL,
+    SPIRV_DRIVER_NVIDIA,
+    SPIRV_DRIVER_POCL,
+    SPIRV_DRIVER_RUSTICL,
+    SPIRV_DRIVER_LLVMPIPE, /* Rusticl's device on the CPU, which is given both */
+} spirv_driver;
 
 /* Gives a target its driver's dialect and faults, and corrects its features. `version` is the driver's major one. */
 void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version);

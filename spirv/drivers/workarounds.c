@@ -3,6 +3,7 @@
 #include "spirv/drivers/workarounds.h"
 #include "spirv/drivers/intel/intel.h"
 #include "spirv/drivers/loop_entries.h"
+#include "spirv/drivers/mesa/mesa.h"
 #include "spirv/drivers/nvidia/nvidia.h"
 #include "spirv/drivers/pocl/pocl.h"
 
@@ -17,6 +18,8 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_BARRIER_CHOICE, .pass = pocl_unify_barriers},
     {SPIRV_FAULT_SEVERAL_ENTRIES, .pass = ir_give_loops_one_entry},
     {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
+    {SPIRV_FAULT_UNREACHED_LOAD, .pass = mesa_mask_loads},
+    {SPIRV_FAULT_INCOMPLETE_LIBCLC, .pass = mesa_complete_libclc},
 };
 
 static const workaround for_ptx[] = {

@@ -91,6 +91,7 @@ struct ir_function {
     uint32_t id;
     const char *name; /* may be NULL */
     ir_linkage linkage;
+    bool keeps_name; /* in every output, since a driver looks for it */
     const ir_type *result;
     ir_values parameters;
     IR_LIST(spirv_parameter) hidden; /* what the last of a kernel's parameters are */

@@ -19,6 +19,7 @@ typedef struct {
 } block_plan;
 
 const char *c_function_name(printer *out, const ir_function *function) {
+    if (function->keeps_name) return function->name;
     return c_format(out, "ambi_function%u", function->id);
 }
 

@@ -9,6 +9,11 @@ const char *c_declaration(printer *out, const char *type, const char *name) {
     return c_format(out, "%s%s%s", type, type[strlen(type) - 1] == '*' ? "" : " ", name);
 }
 
+static uint64_t tail_padding(const ir_type *structure) {
+    uint64_t count = structure->length;
+    return count ? structure->size - structure->offsets[count - 1] - structure->members[count - 1]->size : 0;
+}
+
 static void declare_aggregate(printer *out, const ir_type *type, const char *name) {
     if (type->kind == IR_ARRAY) {
         const char *element = c_type(out, type->element);
@@ -25,6 +30,8 @@ static void declare_aggregate(printer *out, const ir_type *type, const char *nam
         const char *member = c_declaration(out, c_type(out, type->members[i]), c_format(out, "m%" PRIu64, i));
         ir_append_format(out->arena, &members, " %s;", member);
     }
+    if (spirv_has_fault(out->target, SPIRV_FAULT_TAIL_PADDING) && tail_padding(type))
+        ir_append_format(out->arena, &members, " uchar padding[%" PRIu64 "];", tail_padding(type));
     ir_append_format(out->arena, &out->declarations, "typedef struct %s{%s } %s;\n",
                      type->is_packed ? "__attribute__((packed)) " : "", c_list(&members), name);
 }

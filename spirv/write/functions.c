@@ -118,7 +118,7 @@ static void write_header(writer *out, section place, const ir_function *function
     uint32_t type_id = write_type(out, ir_intern_type(out->module, type));
     uint32_t id = write_id_for(out, function->id);
     WRITE(out, place, SpvOpFunction, write_type(out, function->result), id, SpvFunctionControlMaskNone, type_id);
-    write_name(out, id, function->name);
+    (function->keeps_name ? write_kept_name : write_name)(out, id, function->name);
     write_linkage(out, id, function->name, place == IMPORTS ? IR_IMPORTED : function->linkage);
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         const ir_value *parameter = function->parameters.items[i];

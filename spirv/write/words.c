@@ -59,7 +59,10 @@ void write_needs_version(writer *out, uint32_t version) {
 }
 
 void write_name(writer *out, uint32_t id, const char *name) {
-    if (!out->module->stays_linkable || !name) return;
+    if (out->module->stays_linkable && name) write_kept_name(out, id, name);
+}
+
+void write_kept_name(writer *out, uint32_t id, const char *name) {
     words operands = {0};
     write_add(out, &operands, id);
     write_add_string(out, &operands, name);

@@ -62,7 +62,8 @@ void write_words(writer *out, section place, ir_op op, const uint32_t *operands,
 void write_capability(writer *out, SpvCapability capability);
 void write_extension(writer *out, const char *name);
 void write_needs_version(writer *out, uint32_t version);
-void write_name(writer *out, uint32_t id, const char *name); /* only in a module that stays linkable */
+void write_name(writer *out, uint32_t id, const char *name);      /* only in a module that stays linkable */
+void write_kept_name(writer *out, uint32_t id, const char *name); /* in any module */
 
 /* declarations.c */
 uint32_t write_type(writer *out, const ir_type *type);

@@ -90,6 +90,29 @@ Test(values, a_struct_argument_is_each_work_items_own) {
     for (int i = 0; i < ITEMS; i++) cr_expect_eq(got[i], 11 + i);
 }
 
+Test(values, a_struct_argument_may_end_in_padding) {
+    struct {
+        int64_t wide;
+        int8_t narrow;
+    } value = {100, 20};
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, ITEMS * sizeof(int32_t));
+    OK(AMBI_LAUNCH(queue, new_kernel(values_in_form(0), "takes_padding"), one_group(ITEMS), out,
+                   ambi_arg_bytes(&value, sizeof value), 3));
+    expect_all(out, 123);
+}
+
+Test(values, a_load_that_nobody_reaches_is_not_made) {
+    int32_t sevens[ITEMS];
+    for (int i = 0; i < ITEMS; i++) sevens[i] = 7;
+    expect_from(values_in_form(0), "loads_nothing", sevens);
+}
+
+Test(values, mathematics_from_the_drivers_library) {
+    int32_t wanted[ITEMS];
+    for (int i = 0; i < ITEMS; i++) wanted[i] = i * i + 3 + (const int32_t[]){0, 100, 0, -100}[i % 4];
+    expect_from(values_in_form(0), "mathematics", wanted);
+}
+
 Test(values, trailing_sides_of_one_count_as_dimensions) {
     ambi_kernel *kernel = new_kernel(values_in_form(0), "dimensions");
     ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t));

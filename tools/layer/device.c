@@ -79,13 +79,17 @@ static cl_device_id *platform_devices(cl_platform_id platform, cl_uint *count) {
 
 /* ---- Which devices are translated ---- */
 
+static device_queries queries_for(cl_device_id device) {
+    return (device_queries){driver.clGetDeviceInfo, driver.clGetPlatformInfo, device};
+}
+
 static bool device_is_translated(cl_device_id device) {
     cl_bool has_compiler = CL_FALSE;
     driver.clGetDeviceInfo(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler, NULL);
     if (!has_compiler) return false;
     if (settings.policy == TRANSLATE_ALWAYS) return true;
     spirv_target compiler = {0};
-    opencl_driver identity = opencl_identify_driver(driver.clGetDeviceInfo, device);
+    opencl_driver identity = opencl_identify_driver(queries_for(device));
     spirv_set_driver(&compiler, identity.kind, identity.version);
     if (spirv_has_fault(&compiler, SPIRV_FAULT_WORSE_FROM_SPIRV)) return true;
 
@@ -140,9 +144,9 @@ spirv_target common_target(device_list devices) {
     const uint32_t features_of_opencl_c_1 = SPIRV_FEATURE_FP16 | SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS |
                                             SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_3D_IMAGE_WRITES |
                                             SPIRV_FEATURE_DEPTH_IMAGES;
-    spirv_target target = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[0]);
+    spirv_target target = opencl_describe_target(queries_for(devices.ids[0]));
     for (cl_uint i = 1; i < devices.count; i++) {
-        spirv_target other = opencl_describe_target(driver.clGetDeviceInfo, devices.ids[i]);
+        spirv_target other = opencl_describe_target(queries_for(devices.ids[i]));
         target.features &= other.features;
         target.faults |= other.faults;
         if (other.opencl_c_version != target.opencl_c_version) {

@@ -73,3 +73,34 @@ try_rusticl() {
     done
     return $status
 }
+
+# ---- AMD's compiler, without a GPU ----
+
+# Translates every module of the build tree as for AMD's driver, and compiles it for a CDNA chip and an RDNA one.
+try_amd() {
+    local prefix=$drivers/amd work=$build/amd headers module source chip compiled=0 kernels=0 refused=0 failed=0
+    need_environment amd rocm-comgr libamd_comgr.so
+    [[ -e $prefix/lib/libamd_comgr.so ]] || return
+    compile_with_tests || return
+    rm -rf "$work" && mkdir "$work"
+    cc -O1 -I "$prefix/include" "$root/tests/backends/opencl/amd_compile.c" -o "$work/amd-compile" \
+        -L "$prefix/lib" "-Wl,-rpath,$prefix/lib" -lamd_comgr || return
+    headers=$(clang-22 -print-resource-dir)/include
+    while read -rd '' module; do
+        source=$work/$(tr / - <<<"${module#"$build"/}").cl
+        if ! "$build/bin/ambi" translate --target amd "$module" >"$source" 2>>"$work/refusals.txt"; then
+            refused=$((refused + 1))
+            continue
+        fi
+        for chip in gfx90a gfx1100; do
+            "$work/amd-compile" "$chip" "$headers" "$source" && continue
+            say "$chip: $source does not compile"
+            failed=$((failed + 1))
+        done
+        compiled=$((compiled + 1))
+        kernels=$((kernels + $(grep -c '^kernel ' "$source" || true)))
+    done < <(find "$build" -name '*.spv' -print0)
+    say "AMD: $compiled modules with $kernels kernels for two chips, $failed failures." \
+        "Ambi refused $refused more; $work/refusals.txt says why."
+    ((compiled > 0 && failed == 0))
+}

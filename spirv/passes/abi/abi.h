@@ -20,7 +20,7 @@ void ir_pass_down_hidden_values(ir_module *module);
 /* ---- Program-scope variables ---- */
 
 /* The layout comes before every other pass. It gives a function for the setup to call first, or NULL. */
-ir_function *ir_lay_out_variables(ir_module *module, spirv_variables *variables);
+ir_function *ir_lay_out_variables(ir_module *module, const spirv_target *target, spirv_variables *variables);
 void ir_add_variables_buffer(ir_module *module);
 
 void ir_add_setup(ir_module *module, ir_function *relocation);

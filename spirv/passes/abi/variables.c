@@ -38,12 +38,14 @@ static bool needs_constants_moved(const ir_value *holder, ir_value *part, uint32
 
 /* Constants move into the buffer too if they point to variables or variables to them, since neither's address is known
  * when the other is initialised. They also move if they may point to each other in a cycle, which SPIR-V cannot hold;
- * any chain of three constants is taken for one. */
-static bool must_move_constants(ir_module *module) {
+ * any chain of three constants is taken for one. For some drivers, any address in a constant is reason enough. */
+static bool must_move_constants(ir_module *module, const spirv_target *target) {
     uint32_t seen[] = {ir_new_mark(module), ir_new_mark(module)};
     for (uint32_t i = 0; i < module->declared_globals.count; i++) {
         const ir_value *global = module->declared_globals.items[i];
         bool may_point = starts_with_address(global) && (is_variable(global) || is_constant_data(global));
+        if (may_point && is_constant_data(global) && spirv_has_fault(target, SPIRV_FAULT_ADDRESS_IN_CONSTANT))
+            return true;
         if (may_point && needs_constants_moved(global, global->operands[0], seen[is_variable(global)])) return true;
     }
     return false;
@@ -198,8 +200,8 @@ static const char *write_initial_values(layout *self, uint64_t size) {
     return NULL;
 }
 
-ir_function *ir_lay_out_variables(ir_module *module, spirv_variables *variables) {
-    layout self = {module, .moves_constants = must_move_constants(module)};
+ir_function *ir_lay_out_variables(ir_module *module, const spirv_target *target, spirv_variables *variables) {
+    layout self = {module, .moves_constants = must_move_constants(module, target)};
     place_variables(&self, false);
     uint64_t initial_size = self.size;
     place_variables(&self, true);

@@ -152,7 +152,7 @@ static ir_value *vote_with_integers(ir_builder *builder, ir_value *vote, void *c
 
 void ir_provide_work_group_functions(ir_module *module, const spirv_target *target, const ir_warp *warp) {
     provider self = {.warp = warp, .width = warp ? warp->size : 1};
-    self.slot_count = (target->max_group_size + self.width - 1) / self.width;
+    self.slot_count = (spirv_largest_group(target) + self.width - 1) / self.width;
     ir_rewrite(module, vote_with_integers, NULL);
     ir_rewrite(module, rewrite, &self);
     ir_clean_up(module);

@@ -9,3 +9,19 @@ ambi_add_test(opencl COMMAND test-opencl ENVIRONMENT ${strict} AMBI_BACKEND=open
 
 ambi_add_test(conformance-opencl-strict COMMAND test-conformance --filter "@(image|queue)/*"
               ENVIRONMENT ${strict} AMBI_BACKEND=opencl)
+
+# ---- PoCL in the guise of other drivers ----
+
+set(impostor "OPENCL_LAYERS=$<TARGET_FILE:test-impostor>" AMBI_BACKEND=opencl)
+
+ambi_add_suite(opencl-vendors vendors.c LIBRARIES test-fixture ${CMAKE_DL_LIBS})
+ambi_add_kernels(test-opencl-vendors vendors.cl EMBED)
+add_dependencies(test-opencl-vendors test-impostor)
+ambi_add_test(opencl-vendors COMMAND test-opencl-vendors
+              ENVIRONMENT ${impostor} "AMBI_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/vendors-cache"
+                          "AMBI_TEST_COMPILER=${CMAKE_CURRENT_BINARY_DIR}/libamd_comgr.so")
+
+# The cases that Rusticl's faults bear on. The older one is a CPU, so it gets the cures for llvmpipe too.
+ambi_add_test(conformance-like-old-rusticl COMMAND test-conformance
+              --filter "@(transfer/*box*|launch/clang_optimised|values/@(idioms|a_load|a_struct|mathematics)*)"
+              ENVIRONMENT ${impostor} AMBI_IMPOSTOR=old-rusticl)

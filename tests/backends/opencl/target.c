@@ -31,7 +31,7 @@ static cl_int get_info(cl_device_id device, cl_device_info name, size_t room, vo
 }
 
 static spirv_target target_of(answers given) {
-    return opencl_describe_target(get_info, (cl_device_id)&given);
+    return opencl_describe_target((device_queries){get_info, .device = (cl_device_id)&given});
 }
 
 Test(target, a_driver_of_version_1_2_gets_opencl_c_1_2_and_no_spirv) {
@@ -40,8 +40,8 @@ Test(target, a_driver_of_version_1_2_gets_opencl_c_1_2_and_no_spirv) {
 }
 
 static bool meets_minimum(const char *version, const char *profile, const char *extensions) {
-    return opencl_meets_minimum(get_info,
-                                (cl_device_id) & (answers){version, .profile = profile, .extensions = extensions});
+    answers given = {version, .profile = profile, .extensions = extensions};
+    return opencl_meets_minimum((device_queries){get_info, .device = (cl_device_id)&given});
 }
 
 Test(target, the_minimum_is_version_1_2_with_64_bit_integers) {

@@ -1,4 +1,4 @@
 # Layers for the OpenCL loader, which make PoCL look like other drivers.
-foreach(fake IN ITEMS saboteur spy strict)
+foreach(fake IN ITEMS impostor saboteur spy strict)
     add_library(test-${fake} MODULE ${fake}.c layer.c)
 endforeach()

@@ -115,3 +115,25 @@ kernel void sorts(global int *out, global const int *zero) {
     }
     out[LOCAL_ID] = keys[LOCAL_ID];
 }
+
+/* Nobody makes these loads, whose address is the same for all and is not mapped. */
+kernel void loads_nothing(global int *out, global const int *zero) {
+    global const int *nowhere = zero + ((size_t)1 << 60);
+    long sum = zero[0] ? nowhere[1] : 7;
+    for (int i = 0; i < *zero; i++) sum += nowhere[i];
+    out[LOCAL_ID] = sum;
+}
+
+kernel void mathematics(global int *out, global const int *zero) {
+    float x = LOCAL_ID + *zero;
+    out[LOCAL_ID] = fma(x, x, 3) + rint(100 * sin(x * M_PI_2_F));
+}
+
+typedef struct {
+    long wide;
+    char narrow;
+} ends_in_padding;
+
+kernel void takes_padding(global int *out, ends_in_padding value, int after) {
+    out[LOCAL_ID] = value.wide + value.narrow + after;
+}

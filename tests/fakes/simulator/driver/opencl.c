@@ -32,7 +32,7 @@ static void open_device(void) {
     opencl_check(status, "clCreateContext");
     instance.queue = clCreateCommandQueue(instance.context, instance.device, 0, &status);
     opencl_check(status, "clCreateCommandQueue");
-    instance.target = opencl_describe_target(clGetDeviceInfo, instance.device);
+    instance.target = opencl_describe_target((device_queries){clGetDeviceInfo, clGetPlatformInfo, instance.device});
 }
 
 const sim_opencl *opencl(void) {

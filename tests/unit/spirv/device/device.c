@@ -34,7 +34,7 @@ static void open_device(void) {
     device.context = clCreateContext(NULL, 1, &device.id, NULL, NULL, NULL);
     device.queue = clCreateCommandQueue(device.context, device.id, 0, NULL);
     cr_assert_not_null(device.queue);
-    device.target = opencl_describe_target(clGetDeviceInfo, device.id);
+    device.target = opencl_describe_target((device_queries){clGetDeviceInfo, clGetPlatformInfo, device.id});
     if (is_set("AMBI_TEST_BARE", "1"))
         device.target.features &=
             SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES | SPIRV_FEATURE_3D_IMAGE_WRITES;

@@ -12,9 +12,10 @@
 static bool changes(test_binary binary, spirv_format form, spirv_fault fault) {
     spirv_target target = form == SPIRV_FORMAT_BINARY ? rich_target : plain_target;
     target.dialect = SPIRV_DIALECT_PTX;
-    const spirv_output *without = emit(binary, (spirv_options){form, &target});
+    const spirv_options options = {form, &target, .variables = true};
+    const spirv_output *without = emit(binary, options);
     target.faults = SPIRV_FAULT_BIT(fault);
-    const spirv_output *with = emit(binary, (spirv_options){form, &target});
+    const spirv_output *with = emit(binary, options);
     return with->size != without->size || memcmp(with->code, without->code, with->size) != 0;
 }
 
@@ -47,6 +48,13 @@ Test(faults, follow_the_driver_and_its_version) {
     cr_expect(!spirv_has_fault(&old, SPIRV_FAULT_SEVERAL_ENTRIES) &&
               spirv_has_fault(&current, SPIRV_FAULT_SEVERAL_ENTRIES));
     cr_expect_not(spirv_has_fault(&other, SPIRV_FAULT_BARRIER_CHOICE));
+}
+
+Test(faults, end_with_the_last_version_that_has_them) {
+    spirv_target old = plain_target, current = plain_target;
+    spirv_set_driver(&old, SPIRV_DRIVER_RUSTICL, 22);
+    spirv_set_driver(&current, SPIRV_DRIVER_RUSTICL, 26);
+    cr_expect(spirv_has_fault(&old, SPIRV_FAULT_TAIL_PADDING) && !spirv_has_fault(&current, SPIRV_FAULT_TAIL_PADDING));
 }
 
 static unsigned count_barriers(const char *code, const char *kernel) {

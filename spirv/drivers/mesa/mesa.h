@@ -1,0 +1,10 @@
+/* Cures for the faults of Mesa's compilers: Rusticl's front end, and llvmpipe, its device on the CPU. */
+#ifndef AMBI_SPIRV_DRIVERS_MESA_MESA_H
+#define AMBI_SPIRV_DRIVERS_MESA_MESA_H
+
+#include "spirv/ir/ir.h"
+
+void mesa_mask_loads(ir_module *module);
+void mesa_complete_libclc(ir_module *module);
+
+#endif

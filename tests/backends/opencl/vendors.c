@@ -1,0 +1,98 @@
+/* The OpenCL backend on PoCL in the guise of Rusticl and of AMD's driver. `tools/dev drivers` has the real Rusticl. */
+#include "tests/fakes/opencl/impostor.h"
+#include "tests/support/fixture.h"
+
+#include "vendors.spv.h"
+
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void open_as(const char *driver) {
+    setenv("AMBI_IMPOSTOR", driver, 1);
+    fixture_open();
+}
+
+static const impostor_record *seen(void) {
+    void *layer = dlopen(getenv("OPENCL_LAYERS"), RTLD_NOW | RTLD_NOLOAD);
+    cr_assert_not_null(layer);
+    return dlsym(layer, "impostor_seen");
+}
+
+static ambi_kernel *vendors_kernel(const char *name) {
+    return new_kernel(new_module(vendors_spv, vendors_spv_size, NULL), name);
+}
+
+TestSuite(rusticl, .fini = fixture_close);
+
+Test(rusticl, without_a_timer_there_is_no_elapsed_time) {
+    open_as("old-rusticl");
+    ambi_event *event;
+    uint64_t nanoseconds;
+    OK(ambi_event_record(new_queue(AMBI_QUEUE_TIMING), &event));
+    REFUSED(ambi_event_elapsed(event, event, &nanoseconds), AMBI_ERROR_UNSUPPORTED, "has no timer");
+    OK(ambi_event_release(event));
+}
+
+Test(rusticl, a_large_write_is_not_staged_in_memory_that_is_not_pinned) {
+    enum { SIZE = 4 << 20 };
+    open_as("rusticl");
+    const void *source = scratch(SIZE);
+    OK(ambi_write(queue, new_buffer(AMBI_MEMORY_DEVICE, SIZE), 0, source, SIZE));
+    cr_expect_eq(seen()->written, source);
+}
+
+TestSuite(amd, .fini = fixture_close);
+
+Test(amd, only_a_kernel_that_requires_it_gets_a_group_over_256) {
+    open_as("amd");
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, 2048 * sizeof(uint32_t));
+    OK(AMBI_LAUNCH(queue, vendors_kernel("requires_1024"), ambi_range_1d(2048), out));
+    expect_all(out, 1024);
+    ambi_range large = ambi_range_grouped(ambi_range_1d(512), 512, 1, 1);
+    INVALID(ambi_launch(queue, vendors_kernel("does_nothing"), &large, NULL, 0), "allows 256");
+}
+
+Test(amd, a_range_may_reach_32_bits_and_no_further) {
+    open_as("amd");
+    ambi_kernel *kernel = vendors_kernel("does_nothing");
+    ambi_range range = ambi_range_1d(UINT32_MAX); /* which padding would take past the limit */
+    OK(ambi_launch(queue, kernel, &range, NULL, 0));
+    range.global[0]++;
+    REFUSED(ambi_launch(queue, kernel, &range, NULL, 0), AMBI_ERROR_UNSUPPORTED, "allows 4294967295");
+}
+
+Test(amd, the_compiler_is_told_that_groups_are_uniform) {
+    open_as("amd");
+    vendors_kernel("does_nothing");
+    cr_expect_str_eq(seen()->options, "-cl-std=CL2.0 -cl-uniform-work-group-size");
+}
+
+/* A device is described once, so each load is in a process of its own. */
+static bool loads_from_cache(void) {
+    pid_t child = fork();
+    if (child == 0) {
+        const ambi_module_info *info;
+        ambi_module *module;
+        ambi_kernel *kernel;
+        bool has_loaded = dlopen(getenv("AMBI_TEST_COMPILER"), RTLD_NOW) &&
+                          ambi_context_create(NULL, &context) == AMBI_OK &&
+                          ambi_module_load(context, vendors_spv, vendors_spv_size, NULL, &module) == AMBI_OK &&
+                          ambi_kernel_create(module, "does_nothing", &kernel) == AMBI_OK &&
+                          ambi_module_get_info(module, &info) == AMBI_OK;
+        _exit(has_loaded ? info->from_cache : 2);
+    }
+    int status;
+    cr_assert(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) < 2);
+    return WEXITSTATUS(status);
+}
+
+Test(cache, a_new_compiler_under_the_same_driver_builds_again) {
+    setenv("AMBI_IMPOSTOR", "amd", 1);
+    setenv("AMBI_CACHE", "on", 1);
+    cr_assert_eq(system("rm -rf \"$AMBI_CACHE_DIR\" && cp \"$OPENCL_LAYERS\" \"$AMBI_TEST_COMPILER\""), 0);
+    cr_expect(!loads_from_cache());
+    cr_expect(loads_from_cache());
+    cr_assert_eq(system("touch -d yesterday \"$AMBI_TEST_COMPILER\""), 0);
+    cr_expect(!loads_from_cache());
+}

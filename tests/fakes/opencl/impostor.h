@@ -1,0 +1,11 @@
+/* What the layer in impostor.c has seen. */
+#ifndef AMBI_TESTS_FAKES_OPENCL_IMPOSTOR_H
+#define AMBI_TESTS_FAKES_OPENCL_IMPOSTOR_H
+
+/* The library's symbol "impostor_seen". */
+typedef struct {
+    char options[128];   /* of the latest build */
+    const void *written; /* the source of the latest write */
+} impostor_record;
+
+#endif
