@@ -52,6 +52,7 @@ typedef struct {
     bool lacks_windows;         /* window() is not to be used, so every buffer is an allocation of its own */
     bool lacks_pinning;         /* what pin() gives is no faster to copy than other memory */
     bool expects_ragged_groups; /* the backend's own: the compiler must be told that groups divide the range */
+    bool needs_one_queue;       /* the backend's own: a context's queues are all the same queue of the driver */
     uint32_t compute_units;
     uint64_t memory_size;
     uint64_t max_allocation; /* with every means that the backend has */

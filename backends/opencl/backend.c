@@ -6,6 +6,7 @@
 static void context_destroy(backend_context *context) {
     opencl_context *self = opencl_context_of(context);
     if (self->service) cl.ReleaseCommandQueue(self->service);
+    if (self->only) cl.ReleaseCommandQueue(self->only);
     if (self->handle) cl.ReleaseContext(self->handle);
     free(self);
 }
@@ -22,6 +23,8 @@ static ambi_status context_open(opencl_context *self, cl_context native) {
         TRY(opencl_check("clCreateContext", code));
     }
     self->service = cl.CreateCommandQueue(self->handle, device, 0, &code);
+    if (code == CL_SUCCESS && self->device->needs_one_queue)
+        self->only = cl.CreateCommandQueue(self->handle, device, CL_QUEUE_PROFILING_ENABLE, &code);
     return opencl_check("clCreateCommandQueue", code);
 }
 

@@ -108,6 +108,9 @@ static void describe_habits(cl_device_id handle, backend_device *device) {
     /* Rusticl maps a buffer by copying it to the heap. */
     device->lacks_pinning = driver.kind == SPIRV_DRIVER_RUSTICL;
 
+    /* Its CPU device corrupts the heap when two queues run one kernel at the same time. */
+    device->needs_one_queue = driver.kind == SPIRV_DRIVER_RUSTICL && device->type == AMBI_DEVICE_CPU;
+
     /* AMD refuses a global size over 32 bits. From OpenCL C 2.0 on, it compiles for a smaller last group. */
     device->max_global_size = driver.kind == SPIRV_DRIVER_AMD ? UINT32_MAX : 0;
     device->expects_ragged_groups = driver.kind == SPIRV_DRIVER_AMD;

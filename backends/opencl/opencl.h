@@ -11,6 +11,7 @@ typedef struct {
     const backend_device *device;
     cl_context handle;
     cl_command_queue service; /* commits and pins memory; it never waits for a user's work */
+    cl_command_queue only;    /* NULL unless the device needs_one_queue */
 } opencl_context;
 
 static inline opencl_context *opencl_context_of(backend_context *context) {

@@ -8,6 +8,10 @@ ambi_status opencl_check_wait(const char *call, cl_int code) {
 
 ambi_status opencl_queue_create(backend_context *context, bool timing, backend_queue **queue) {
     opencl_context *self = opencl_context_of(context);
+    if (self->only) {
+        *queue = (backend_queue *)self->only;
+        return CL_CALL(RetainCommandQueue, self->only);
+    }
     cl_int code;
     *queue = (backend_queue *)cl.CreateCommandQueue(self->handle, self->device->handle,
                                                     timing ? CL_QUEUE_PROFILING_ENABLE : 0, &code);

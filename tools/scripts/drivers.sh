@@ -78,7 +78,7 @@ try_rusticl() {
 
 # Translates every module of the build tree as for AMD's driver, and compiles it for a CDNA chip and an RDNA one.
 try_amd() {
-    local prefix=$drivers/amd work=$build/amd headers module source chip compiled=0 kernels=0 refused=0 failed=0
+    local prefix=$drivers/amd work=$build/amd headers module source chip compiled=0 kernels=0 refused=0 failures=0
     need_environment amd rocm-comgr libamd_comgr.so
     [[ -e $prefix/lib/libamd_comgr.so ]] || return
     compile_with_tests || return
@@ -95,12 +95,12 @@ try_amd() {
         for chip in gfx90a gfx1100; do
             "$work/amd-compile" "$chip" "$headers" "$source" && continue
             say "$chip: $source does not compile"
-            failed=$((failed + 1))
+            failures=$((failures + 1))
         done
         compiled=$((compiled + 1))
         kernels=$((kernels + $(grep -c '^kernel ' "$source" || true)))
     done < <(find "$build" -name '*.spv' -print0)
-    say "AMD: $compiled modules with $kernels kernels for two chips, $failed failures." \
+    say "AMD: $compiled modules with $kernels kernels for two chips, $failures failed." \
         "Ambi refused $refused more; $work/refusals.txt says why."
-    ((compiled > 0 && failed == 0))
+    ((compiled > 0 && failures == 0))
 }

@@ -4,6 +4,7 @@
 
 #include "vendors.spv.h"
 
+#include <ambi/opencl.h>
 #include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,6 +41,14 @@ Test(rusticl, a_large_write_is_not_staged_in_memory_that_is_not_pinned) {
     const void *source = scratch(SIZE);
     OK(ambi_write(queue, new_buffer(AMBI_MEMORY_DEVICE, SIZE), 0, source, SIZE));
     cr_expect_eq(seen()->written, source);
+}
+
+Test(rusticl, on_the_cpu_all_queues_are_one) {
+    open_as("old-rusticl");
+    cl_command_queue first, second;
+    OK(ambi_opencl_get_queue(queue, &first));
+    OK(ambi_opencl_get_queue(new_queue(AMBI_QUEUE_TIMING), &second));
+    cr_expect_eq(first, second);
 }
 
 TestSuite(amd, .fini = fixture_close);
