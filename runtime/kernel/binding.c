@@ -32,8 +32,8 @@ static uint64_t identify_argument(parameter *slot, const ambi_arg *arg, const st
     return arg->kind == AMBI_ARG_IMAGE ? ((ambi_image *)used)->serial : ((ambi_sampler *)used)->serial;
 }
 
-HOT parameter_identity binding_identify(parameter *slot, const ambi_arg *args, const launch_grid *grid,
-                                        const stream *runner) {
+static parameter_identity identify(parameter *slot, const ambi_arg *args, const launch_grid *grid,
+                                   const stream *runner) {
     uint32_t source = slot->meaning.source;
     uint64_t value = 0;
     switch (slot->meaning.kind) {
@@ -48,18 +48,16 @@ HOT parameter_identity binding_identify(parameter *slot, const ambi_arg *args, c
     return (parameter_identity){value, 0};
 }
 
-static backend_argument memory_argument(const ambi_buffer *buffer, uint64_t offset) {
-    return (backend_argument){AMBI_ARG_BUFFER, 0, (size_t)offset, buffer ? buffer->root->storage.memory : NULL};
-}
-
 /* The result may point into `args` or to the parameter's identity. */
 static backend_argument argument_for(const binding *self, const parameter *slot, const ambi_arg *args) {
     uint32_t source = slot->meaning.source;
-    if (slot->form == PARAMETER_BUFFER) return memory_argument(args[source].as.pointer, slot->held.offset);
-    if (LIKELY(slot->form == PARAMETER_VALUE))
+    if (slot->form == PARAMETER_BUFFER) return (backend_argument){.kind = AMBI_ARG_BUFFER}; /* a null one */
+    if (slot->form == PARAMETER_VALUE)
         return (backend_argument){AMBI_ARG_VALUE, args[source].size, 0,
                                   slot->bytes ? slot->bytes : (const void *)&slot->held.value};
-    if (slot->meaning.kind == SPIRV_PARAMETER_VARIABLES) return memory_argument(self->variables, 0);
+    if (slot->meaning.kind == SPIRV_PARAMETER_VARIABLES)
+        return (backend_argument){AMBI_ARG_BUFFER, 0, 0,
+                                  self->variables ? self->variables->root->storage.memory : NULL};
     if (slot->meaning.kind != SPIRV_PARAMETER_ARGUMENT)
         return (backend_argument){AMBI_ARG_VALUE, sizeof slot->held.value, 0, &slot->held.value};
     const ambi_arg *arg = &args[source];
@@ -69,13 +67,15 @@ static backend_argument argument_for(const binding *self, const parameter *slot,
     return (backend_argument){arg->kind, 0, 0, ((const ambi_sampler *)arg->as.pointer)->handle};
 }
 
-HOT ambi_status binding_change(binding *self, parameter *slot, const ambi_arg *args, parameter_identity wanted) {
-    slot->held = wanted;
-    backend_argument argument = argument_for(self, slot, args);
-    ambi_status status = self->context->backend->set_argument(self->handle, slot->index, &argument);
-    if (LIKELY(status == AMBI_OK)) return AMBI_OK;
+HOT ambi_status binding_set_other(binding *self, parameter *slot, const ambi_arg *args, const launch_grid *grid,
+                                  const stream *runner) {
+    parameter_identity wanted = identify(slot, args, grid, runner);
+    return parameter_holds(slot, wanted) ? AMBI_OK : binding_send(self, slot, wanted, argument_for(self, slot, args));
+}
+
+ambi_status binding_forget(binding *self, parameter *slot, ambi_status failure) {
     slot->held = UNKNOWN_IDENTITY;
-    return context_observe(self->context, status);
+    return context_observe(self->context, failure);
 }
 
 /* ---- Making and destroying ---- */

@@ -49,10 +49,23 @@ static inline bool arg_points_to_value(const ambi_arg *arg) {
     return (arg->kind == AMBI_ARG_VALUE || arg->kind == AMBI_ARG_STRUCT) && arg->number == AMBI_NUMBER_NONE;
 }
 
-/* Steps of binding_set(): the first for all but buffers and scalars, and the second for a parameter that differs. */
-parameter_identity binding_identify(parameter *slot, const ambi_arg *args, const launch_grid *grid,
-                                    const stream *runner);
-ambi_status binding_change(binding *self, parameter *slot, const ambi_arg *args, parameter_identity wanted);
+static inline bool parameter_holds(const parameter *slot, parameter_identity wanted) {
+    return ((wanted.value ^ slot->held.value) | (wanted.offset ^ slot->held.offset)) == 0; /* one jump, not two */
+}
+
+ambi_status binding_forget(binding *self, parameter *slot, ambi_status failure) COLD;
+
+/* Gives the driver an argument, which may point to the parameter's identity. */
+static ALWAYS_INLINE ambi_status binding_send(binding *self, parameter *slot, parameter_identity wanted,
+                                              backend_argument argument) {
+    slot->held = wanted;
+    ambi_status status = self->context->backend->set_argument(self->handle, slot->index, &argument);
+    return LIKELY(status == AMBI_OK) ? AMBI_OK : binding_forget(self, slot, status);
+}
+
+/* binding_set() for a parameter that is neither a buffer nor a scalar. */
+ambi_status binding_set_other(binding *self, parameter *slot, const ambi_arg *args, const launch_grid *grid,
+                              const stream *runner);
 
 /* Brings the driver's kernel up to date with checked arguments. Unless `runner` is NULL, it also notes that the command
  * which is begun there uses them. */
@@ -60,18 +73,22 @@ static ALWAYS_INLINE ambi_status binding_set(binding *self, const ambi_arg *args
                                              const stream *runner) {
     for (parameter *slot = self->parameters; slot < self->end; slot++) {
         uint32_t source = slot->meaning.source;
-        parameter_identity wanted;
         if (slot->form == PARAMETER_BUFFER && LIKELY(args[source].as.pointer)) {
             const ambi_buffer *buffer = args[source].as.pointer;
-            if (runner) stream_note_use(runner, &buffer->root->base.usage);
-            wanted = (parameter_identity){buffer->root->storage.serial, buffer->offset & self->offset_mask};
+            ambi_buffer *root = buffer->root;
+            if (runner) stream_note_use(runner, &root->base.usage);
+            parameter_identity wanted = {root->storage.serial, buffer->offset & self->offset_mask};
+            if (parameter_holds(slot, wanted)) continue;
+            TRY(binding_send(self, slot, wanted,
+                             (backend_argument){AMBI_ARG_BUFFER, 0, wanted.offset, root->storage.memory}));
         } else if (LIKELY(slot->form == PARAMETER_VALUE && args[source].number != AMBI_NUMBER_NONE)) {
-            wanted = (parameter_identity){args[source].as.bits, 0};
+            parameter_identity wanted = {args[source].as.bits, 0};
+            if (parameter_holds(slot, wanted)) continue;
+            TRY(binding_send(self, slot, wanted,
+                             (backend_argument){AMBI_ARG_VALUE, args[source].size, 0, &slot->held.value}));
         } else {
-            wanted = binding_identify(slot, args, grid, runner);
+            TRY(binding_set_other(self, slot, args, grid, runner));
         }
-        if (UNLIKELY(wanted.value != slot->held.value || wanted.offset != slot->held.offset))
-            TRY(binding_change(self, slot, args, wanted));
     }
     return AMBI_OK;
 }
