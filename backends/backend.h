@@ -49,6 +49,7 @@ typedef struct {
     bool reads_sources_early;   /* copy() may read host memory before earlier commands are done */
     bool copies_only_rows;      /* between two windows, copy() takes one row at a time */
     bool keeps_addresses;       /* an address that map() gave for allocate() or wrap() stays good after unmap() */
+    bool has_recordings;        /* recording_create() may be used */
     bool lacks_windows;         /* window() is not to be used, so every buffer is an allocation of its own */
     bool lacks_pinning;         /* what pin() gives is no faster to copy than other memory */
     bool expects_ragged_groups; /* the backend's own: the compiler must be told that groups divide the range */
@@ -87,6 +88,7 @@ typedef struct {
     backend_place to;
     backend_place from;
     ambi_extent extent; /* one row for a linear copy */
+    bool is_awaited;    /* a hint: the caller waits for it next, so nothing is gained by overlapping it */
 } backend_copy;
 
 static inline bool extent_is_linear(ambi_extent extent) {
@@ -241,6 +243,9 @@ typedef struct {
      * cannot. */
     ambi_status (*drain)(backend_queue *queue);
 
+    /* Optional. Says that all of the queue's commands are known to be done, so that the next need not follow them. */
+    void (*note_idle)(backend_queue *queue);
+
     /* Optional, where they beat add_marker() and event_wait(). flush() and finish() may run beside the queue's other
      * calls.
      */
@@ -250,7 +255,8 @@ typedef struct {
 
     /* ---- Events ---- */
 
-    /* An event that host_event_signal() completes, on another thread than the one that queues the wait for it. */
+    /* Optional. An event that host_event_signal() completes, on another thread than the one that queues the wait for
+     * it. */
     ambi_status (*host_event_create)(backend_context *context, backend_event **host_event);
     ambi_status (*host_event_signal)(backend_event *host_event);
     ambi_status (*event_wait)(backend_event *event);

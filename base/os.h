@@ -71,6 +71,7 @@ typedef struct {
         OS_PAGES_PRIVATE,
         OS_PAGES_SHARED, /* one stretch of one file, or of other memory that can be mapped again */
     } kind;
+    bool is_writable;              /* all of it, for certain */
     uint64_t device, file, offset; /* of the first byte, if it is shared */
 } os_pages;
 

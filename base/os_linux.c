@@ -75,8 +75,9 @@ static os_pages read_mapping(char *line, uintptr_t address, uintptr_t *end) {
     uintptr_t start = strtoull(line, &line, 16);
     *end = strtoull(line + 1, &line, 16);
     if (start > address) return (os_pages){.kind = OS_PAGES_MIXED};
-    if (line[4] != 's') return (os_pages){.kind = OS_PAGES_PRIVATE};
-    os_pages found = {.kind = OS_PAGES_SHARED, .offset = strtoull(line + 5, &line, 16) + (address - start)};
+    os_pages found = {.kind = line[4] == 's' ? OS_PAGES_SHARED : OS_PAGES_PRIVATE, .is_writable = line[2] == 'w'};
+    if (found.kind == OS_PAGES_PRIVATE) return found;
+    found.offset = strtoull(line + 5, &line, 16) + (address - start);
     found.device = strtoull(line, &line, 16) << 32;
     found.device |= strtoull(line + 1, &line, 16);
     found.file = strtoull(line, NULL, 10);
@@ -101,6 +102,7 @@ os_pages os_find_pages(uintptr_t start, size_t size) {
         if (end <= start + covered) continue;
         if (covered == 0) first = next;
         if (!pages_continue(first, covered, next)) break;
+        first.is_writable &= next.is_writable;
         covered = end - start;
     }
     free(line);

@@ -3,11 +3,12 @@
 
 #define ENTRY(name) .name = level_zero_##name,
 
+/* It has no host events. Intel's drivers hold locks while they wait for the GPU, and the thread that is to signal such
+ * an event may need those locks first.
+ *
+ * It takes no pitched host memory, since Intel's 22.43 maps a region of that as if the rows had no gaps. */
 const backend level_zero_backend = {.id = AMBI_BACKEND_LEVEL_ZERO,
                                     .name = "level_zero",
-                                    .takes_opencl_c = false,
-                                    .takes_pitched_host_memory =
-                                        false, /* Intel's 22.43 maps a region of it as if the rows had no gaps */
                                     .builds_for_large_buffers = true,
                                     .keeps_contexts_apart = true,
                                     LEVEL_ZERO_ENTRIES(ENTRY)};

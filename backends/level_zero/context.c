@@ -5,10 +5,6 @@
 
 enum { MAX_ENGINE_GROUPS = 16 };
 
-/* Older drivers accept the in-order flag and ignore it, so only the version tells. This is the build of Intel's
- * release 1.6.32149; Intel's drivers report every release as 1.3.BUILD. */
-enum { FIRST_IN_ORDER_BUILD = 32149 };
-
 static ambi_status find_engines(level_zero_context *context) {
     ze_command_queue_group_properties_t groups[MAX_ENGINE_GROUPS];
     uint32_t count = 0;
@@ -19,20 +15,14 @@ static ambi_status find_engines(level_zero_context *context) {
     TRY(ZE_CALL(zeDeviceGetCommandQueueGroupProperties, context->device, &count, groups));
 
     /* The first group of each kind is the main one. Later copy groups serve the links between GPUs. */
-    bool has_compute_engine = false;
     for (uint32_t i = 0; i < count; i++) {
         bool computes = groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
-        bool copies = groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
-        if (computes && copies && !has_compute_engine) {
-            has_compute_engine = true;
-            context->compute_ordinal = i;
-            context->max_fill_pattern = groups[i].maxMemoryFillPatternSize;
-        } else if (copies && !computes && !context->has_copy_engine) {
-            context->has_copy_engine = true;
-            context->copy_ordinal = i;
-        }
+        engine_group *group = &context->engines[computes ? ENGINE_COMPUTE : ENGINE_COPY];
+        if (group->count > 0 || !(groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY)) continue;
+        *group = (engine_group){i, groups[i].numQueues};
+        if (computes) context->max_fill_pattern = groups[i].maxMemoryFillPatternSize;
     }
-    if (!has_compute_engine)
+    if (context->engines[ENGINE_COMPUTE].count == 0)
         return fail(AMBI_ERROR_UNSUPPORTED, "%s has no engine that both runs kernels and copies",
                     context->description->name);
     return AMBI_OK;
@@ -47,8 +37,9 @@ static ambi_status open_context(level_zero_context *context) {
     TRY(ZE_CALL(zeDeviceGetProperties, context->device, &device_properties));
     TRY(find_engines(context));
     context->ordinary_allocation_limit = device_properties.maxMemAllocSize;
-    context->keeps_order = device_properties.vendorId == INTEL_VENDOR_ID &&
-                           (driver_properties.driverVersion & 0xffff) >= FIRST_IN_ORDER_BUILD;
+    uint32_t build = level_zero_build(device_properties.vendorId, driver_properties.driverVersion);
+    context->keeps_order = build >= FIRST_BUILD_IN_ORDER;
+    context->recycles_patterns = build >= FIRST_BUILD_RECYCLING_PATTERNS && ze.zeCommandListHostSynchronize;
 
     ze_context_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
     return context->is_adopted ? AMBI_OK : ZE_CALL(zeContextCreate, driver, &desc, &context->handle);

@@ -18,6 +18,7 @@ typedef struct {
     bool has_global_offset;
     bool has_relaxed_limits;
     bool has_float_atomics;
+    bool appends_lists;
 } driver_facts;
 
 typedef struct {
@@ -65,6 +66,7 @@ static ambi_status find_extensions(driver_facts *driver) {
         if (strcmp(name, ZE_GLOBAL_OFFSET_EXP_NAME) == 0) driver->has_global_offset = true;
         if (strcmp(name, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME) == 0) driver->has_relaxed_limits = true;
         if (strcmp(name, ZE_FLOAT_ATOMICS_EXT_NAME) == 0) driver->has_float_atomics = true;
+        if (strcmp(name, LEVEL_ZERO_LIST_APPEND_NAME) == 0) driver->appends_lists = true;
     }
     free(extensions);
     return status;
@@ -94,7 +96,8 @@ static void describe_identity(const driver_facts *driver, const ze_device_proper
     os_library_version(OS_INTEL_COMPILER, device->compiler_version, sizeof device->compiler_version);
     device->shares_host_memory = properties->flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
     device->type = device->shares_host_memory ? AMBI_DEVICE_INTEGRATED_GPU : AMBI_DEVICE_DISCRETE_GPU;
-    device->reads_sources_early = true; /* Intel's, from 25.31, stage ordinary memory inside the append */
+    device->has_recordings = driver->appends_lists && ze.zeCommandListImmediateAppendCommandListsExp &&
+                             level_zero_build(properties->vendorId, driver->version) >= FIRST_BUILD_IN_ORDER;
     device->vendor_id = properties->vendorId;
     device->model_id = properties->deviceId;
     memcpy(device->uuid, properties->uuid.id, sizeof device->uuid);

@@ -120,7 +120,6 @@ void level_zero_event_release_all(level_zero_event *first) {
 }
 
 void level_zero_event_join_list(level_zero_event *event, level_zero_queue *queue) {
-    if (queue->is_recording) return;
     os_lock(&queue->context->event_lock);
     leave_list(event);
     event->signalled_link = &queue->signalled[queue->engine];
@@ -155,17 +154,6 @@ void level_zero_event_pools_destroy(level_zero_context *context) {
 }
 
 /* ---- Using events ---- */
-
-ambi_status level_zero_host_event_create(backend_context *context, backend_event **host_event) {
-    level_zero_event *event = NULL;
-    TRY(level_zero_event_take((level_zero_context *)context, EVENT_EXTERNAL, &event));
-    *host_event = (backend_event *)event;
-    return AMBI_OK;
-}
-
-ambi_status level_zero_host_event_signal(backend_event *host_event) {
-    return ZE_CALL(zeEventHostSignal, ((level_zero_event *)host_event)->handle);
-}
 
 ambi_status level_zero_event_wait(backend_event *event) {
     return ZE_CALL(zeEventHostSynchronize, ((level_zero_event *)event)->handle, UINT64_MAX);

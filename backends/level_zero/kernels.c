@@ -98,7 +98,6 @@ static ambi_status append_launch(level_zero_queue *queue, const level_zero_kerne
     ze_event_handle_t signal = event ? event->handle : NULL;
     if (event) level_zero_event_join_list(event, queue);
     TRY(ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups, signal, 0, NULL));
-    queue->prints |= kernel->prints;
 
     /* Intel's drivers print when the host waits for the kernel's own event, from a buffer that its next launch reuses.
      */
@@ -112,7 +111,7 @@ ambi_status level_zero_launch(backend_queue *opaque_queue, backend_kernel *opaqu
     level_zero_kernel *kernel = (level_zero_kernel *)opaque_kernel;
     level_zero_event *event = NULL;
     TRY(set_grid(kernel, grid));
-    if (timed || (kernel->prints && !queue->is_recording))
+    if (timed || kernel->prints)
         TRY(level_zero_event_take(queue->context, timed ? EVENT_TIMING : EVENT_ORDERING, &event));
 
     ambi_status status = level_zero_command_end(queue, append_launch(queue, kernel, grid, event), NULL);

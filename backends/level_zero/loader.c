@@ -28,6 +28,9 @@ ambi_status level_zero_open_loader(void) {
                         entry_points[i].name);
     }
     os_library_find(library, "zeInitDrivers", &ze.zeInitDrivers);
+    os_library_find(library, "zeCommandListHostSynchronize", &ze.zeCommandListHostSynchronize);
+    os_library_find(library, "zeCommandListImmediateAppendCommandListsExp",
+                    &ze.zeCommandListImmediateAppendCommandListsExp);
     os_library_find(library, "zelCheckIsLoaderInTearDown", &ze.zelCheckIsLoaderInTearDown);
     return AMBI_OK;
 }

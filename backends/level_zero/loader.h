@@ -11,7 +11,7 @@
     X(zeInit) X(zeDriverGet) X(zeDriverGetApiVersion) X(zeDriverGetProperties) X(zeDriverGetExtensionProperties)       \
     X(zeDeviceGet) X(zeDeviceGetProperties) X(zeDeviceGetComputeProperties) X(zeDeviceGetModuleProperties)             \
     X(zeDeviceGetMemoryProperties) X(zeDeviceGetImageProperties) X(zeDeviceGetCommandQueueGroupProperties)             \
-    X(zeContextCreate) X(zeContextDestroy) X(zeContextMakeMemoryResident)                                              \
+    X(zeContextCreate) X(zeContextDestroy) X(zeContextMakeMemoryResident) X(zeContextEvictMemory)                      \
     X(zeMemAllocDevice) X(zeMemAllocHost) X(zeMemAllocShared) X(zeMemFree)                                             \
     X(zeMemGetAllocProperties) X(zeMemGetAddressRange)                                                                 \
     X(zeImageCreate) X(zeImageDestroy) X(zeSamplerCreate) X(zeSamplerDestroy)                                          \
@@ -20,9 +20,7 @@
     X(zeKernelCreate) X(zeKernelDestroy) X(zeKernelGetProperties) X(zeKernelSetArgumentValue)                          \
     X(zeKernelSetGroupSize) X(zeKernelSetGlobalOffsetExp) X(zeKernelSetIndirectAccess)                                 \
     X(zeEventPoolCreate) X(zeEventPoolDestroy) X(zeEventCreate) X(zeEventDestroy) X(zeEventHostReset)                  \
-    X(zeEventHostSignal) X(zeEventHostSynchronize) X(zeEventQueryKernelTimestamp)                                      \
-    X(zeCommandQueueCreate) X(zeCommandQueueDestroy) X(zeCommandQueueExecuteCommandLists)                              \
-    X(zeCommandQueueSynchronize)                                                                                       \
+    X(zeEventHostSynchronize) X(zeEventQueryKernelTimestamp)                                                           \
     X(zeCommandListCreate) X(zeCommandListCreateImmediate) X(zeCommandListClose) X(zeCommandListDestroy)               \
     X(zeCommandListAppendBarrier) X(zeCommandListAppendWaitOnEvents) X(zeCommandListAppendLaunchKernel)                \
     X(zeCommandListAppendMemoryCopy) X(zeCommandListAppendMemoryCopyRegion) X(zeCommandListAppendMemoryFill)           \
@@ -35,6 +33,8 @@ enum {
     LEVEL_ZERO_STRUCTURE_TYPE_DRIVER_TYPES = 0x20021,
     LEVEL_ZERO_DRIVER_TYPE_GPU = 1,
 };
+
+#define LEVEL_ZERO_LIST_APPEND_NAME "ZE_experimental_immediate_command_list_append"
 
 typedef struct {
     uint32_t stype;
@@ -49,6 +49,11 @@ typedef struct {
 
     /* NULL with an older loader. */
     ze_result_t (*zeInitDrivers)(uint32_t *count, ze_driver_handle_t *drivers, level_zero_driver_types *types);
+    ze_result_t (*zeCommandListHostSynchronize)(ze_command_list_handle_t list, uint64_t timeout);
+    ze_result_t (*zeCommandListImmediateAppendCommandListsExp)(ze_command_list_handle_t immediate, uint32_t count,
+                                                               ze_command_list_handle_t *lists,
+                                                               ze_event_handle_t signal, uint32_t wait_count,
+                                                               ze_event_handle_t *waits);
     bool (*zelCheckIsLoaderInTearDown)(void);
 } level_zero_loader;
 

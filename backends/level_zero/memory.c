@@ -26,11 +26,14 @@ static ambi_status ask_driver(const level_zero_context *context, ambi_memory_kin
 }
 
 /* A card's memory is otherwise backed at its first use, and running out would fail some later launch. Not every
- * driver has this call. */
+ * driver has this call. What stays resident is named in every submission, so freeing it would wait for the whole GPU.
+ */
 static ambi_status commit(const level_zero_context *context, void *pointer, size_t size) {
     ze_result_t result = ze.zeContextMakeMemoryResident(context->handle, context->device, pointer, size);
     if (result == ZE_RESULT_ERROR_UNINITIALIZED || result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE) return AMBI_OK;
-    return level_zero_status("zeContextMakeMemoryResident", result);
+    TRY(level_zero_status("zeContextMakeMemoryResident", result));
+    ZE_RELEASE(zeContextEvictMemory, context->handle, context->device, pointer, size);
+    return AMBI_OK;
 }
 
 static ambi_status allocate_bytes(const level_zero_context *context, ambi_memory_kind kind, size_t size,
@@ -47,12 +50,29 @@ static ambi_status allocate_bytes(const level_zero_context *context, ambi_memory
 }
 
 /* A driver whose ordinary limit is past 4 GiB uses 64-bit addresses throughout. */
-bool level_zero_needs_copy_kernel(const level_zero_context *context, size_t allocation_size) {
-    return allocation_size > FOUR_GIB && context->ordinary_allocation_limit <= FOUR_GIB;
+static level_zero_memory describe(level_zero_context *context, void *pointer, ambi_memory_kind kind, size_t whole) {
+    bool is_large = whole > FOUR_GIB && context->ordinary_allocation_limit <= FOUR_GIB;
+    if (is_large && kind != AMBI_MEMORY_DEVICE) atomic_store(&context->has_large_mappable_memory, true);
+    return (level_zero_memory){.pointer = pointer, .kind = kind, .needs_copy_kernel = is_large};
+}
+
+ambi_status level_zero_find_memory(level_zero_context *context, void *pointer, level_zero_memory *memory, void **start,
+                                   size_t *whole) {
+    ze_memory_allocation_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+    ze_device_handle_t device = NULL;
+    *whole = 0;
+    TRY(ZE_CALL(zeMemGetAllocProperties, context->handle, pointer, &properties, &device));
+    bool is_foreign = properties.type == ZE_MEMORY_TYPE_UNKNOWN ||
+                      (properties.type == ZE_MEMORY_TYPE_DEVICE && device != context->device);
+    if (!is_foreign) TRY(ZE_CALL(zeMemGetAddressRange, context->handle, pointer, start, whole));
+    ambi_memory_kind kind = properties.type == ZE_MEMORY_TYPE_HOST ? AMBI_MEMORY_HOST : AMBI_MEMORY_DEVICE;
+    *memory = describe(context, pointer, kind, *whole);
+    memory->is_window = true;
+    return AMBI_OK;
 }
 
 ambi_status level_zero_allocate(backend_context *opaque, ambi_memory_kind kind, size_t size, backend_memory **created) {
-    const level_zero_context *context = (level_zero_context *)opaque;
+    level_zero_context *context = (level_zero_context *)opaque;
     level_zero_memory *memory = malloc(sizeof *memory);
     if (!memory) return fail_host_memory();
     void *pointer = NULL;
@@ -62,8 +82,7 @@ ambi_status level_zero_allocate(backend_context *opaque, ambi_memory_kind kind, 
         free(memory);
         return status;
     }
-    *memory = (level_zero_memory){
-        .pointer = pointer, .kind = kind, .needs_copy_kernel = level_zero_needs_copy_kernel(context, size)};
+    *memory = describe(context, pointer, kind, size);
     *created = (backend_memory *)memory;
     return AMBI_OK;
 }

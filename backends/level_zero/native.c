@@ -29,28 +29,19 @@ ambi_status level_zero_queue_adopt(backend_context *context, void *native, backe
     return level_zero_queue_open(shape, adopted);
 }
 
-ambi_status level_zero_memory_adopt(backend_context *opaque, void *native, backend_adopted *adopted) {
-    const level_zero_context *context = (level_zero_context *)opaque;
-    ze_memory_allocation_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
-    ze_device_handle_t device = NULL;
-    TRY(ZE_CALL(zeMemGetAllocProperties, context->handle, native, &properties, &device));
-    if (properties.type == ZE_MEMORY_TYPE_UNKNOWN ||
-        (properties.type == ZE_MEMORY_TYPE_DEVICE && device != context->device))
+ambi_status level_zero_memory_adopt(backend_context *context, void *native, backend_adopted *adopted) {
+    level_zero_memory found;
+    void *start;
+    size_t whole;
+    TRY(level_zero_find_memory((level_zero_context *)context, native, &found, &start, &whole));
+    if (whole == 0)
         return fail(AMBI_ERROR_INVALID_ARGUMENT,
                     "%p is not in an allocation of this context and device; ambi_buffer_wrap() takes ordinary memory",
                     native);
-    void *start;
-    size_t whole;
-    TRY(ZE_CALL(zeMemGetAddressRange, context->handle, native, &start, &whole));
 
     level_zero_memory *memory = malloc(sizeof *memory);
     if (!memory) return fail_host_memory();
-    *memory = (level_zero_memory){
-        .pointer = native,
-        .kind = properties.type == ZE_MEMORY_TYPE_HOST ? AMBI_MEMORY_HOST : AMBI_MEMORY_DEVICE,
-        .is_window = true,
-        .needs_copy_kernel = level_zero_needs_copy_kernel(context, whole),
-    };
+    *memory = found;
     *adopted = (backend_adopted){.memory = (backend_memory *)memory,
                                  .kind = memory->kind,
                                  .size = whole - (size_t)(memory->pointer - (char *)start),

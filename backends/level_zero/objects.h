@@ -6,16 +6,32 @@
 #include "backends/level_zero/loader.h"
 #include "base/os.h"
 
+#include <stdatomic.h>
+
+/* ---- Drivers ---- */
+
+/* What Intel's drivers do not report, and only their build tells. */
+enum {
+    FIRST_BUILD_IN_ORDER = 32149,           /* 25.05. Older ones accept the in-order flag, and ignore it. */
+    FIRST_BUILD_RECYCLING_PATTERNS = 34303, /* 25.27: zeCommandListHostSynchronize() frees the patterns of fills */
+};
+
+/* Intel reports every release as 1.3.BUILD. Another vendor's is 0. */
+static inline uint32_t level_zero_build(uint32_t vendor_id, uint32_t driver_version) {
+    return vendor_id == INTEL_VENDOR_ID ? driver_version & 0xffff : 0;
+}
+
 /* ---- Contexts and memory ---- */
 
-/* Each use has pools of its own. Intel's drivers turn an event that an in-order list signals into a view of that
- * list's counter, after which neither the host nor a regular list can be relied on to work with it. */
-typedef enum {
-    EVENT_ORDERING, /* signalled by immediate lists */
-    EVENT_TIMING,   /* likewise, with timestamps */
-    EVENT_EXTERNAL, /* signalled by the host, or named in a regular list */
-    EVENT_USE_COUNT,
-} event_use;
+typedef enum { ENGINE_COMPUTE, ENGINE_COPY, ENGINE_COUNT } level_zero_engine;
+
+typedef struct {
+    uint32_t ordinal;
+    uint32_t count; /* 0 if the device has no engine of this kind */
+} engine_group;
+
+/* Each has pools of its own. */
+typedef enum { EVENT_ORDERING, EVENT_TIMING, EVENT_USE_COUNT } event_use;
 
 typedef struct level_zero_event level_zero_event;
 
@@ -36,12 +52,13 @@ typedef struct {
     ze_context_handle_t handle;
     ze_api_version_t api_version;
     uint64_t ordinary_allocation_limit;
-    uint32_t compute_ordinal;
-    uint32_t copy_ordinal;
+    engine_group engines[ENGINE_COUNT];
     size_t max_fill_pattern;
-    bool is_adopted; /* `handle` is the application's */
-    bool has_copy_engine;
+    bool is_adopted;  /* `handle` is the application's */
     bool keeps_order; /* the driver honours the in-order flag */
+    bool recycles_patterns;
+    atomic_uint queues_created;
+    atomic_bool has_large_mappable_memory; /* that needs the copy kernel, now or in the past */
 
     os_mutex event_lock; /* for `events` and every reset; never held while appending or blocking */
     event_stock events[EVENT_USE_COUNT];
@@ -57,7 +74,10 @@ typedef struct {
     bool needs_copy_kernel; /* its allocation is beyond the reach of the driver's own copying and filling kernels */
 } level_zero_memory;
 
-bool level_zero_needs_copy_kernel(const level_zero_context *context, size_t allocation_size);
+/* Describes the memory that `pointer` is in, as a window from there on. `whole` is 0 for ordinary host memory, and for
+ * another device's. */
+ambi_status level_zero_find_memory(level_zero_context *context, void *pointer, level_zero_memory *memory, void **start,
+                                   size_t *whole);
 
 /* ---- Events ---- */
 
@@ -87,23 +107,27 @@ void level_zero_event_pools_destroy(level_zero_context *context);
 
 /* ---- Queues ---- */
 
-typedef enum { ENGINE_COMPUTE, ENGINE_COPY, ENGINE_COUNT } level_zero_engine;
-
 typedef struct {
     level_zero_context *context;
     ze_command_list_handle_t lists[ENGINE_COUNT]; /* the copy engine's is made when it is first needed */
     level_zero_engine engine;                     /* its list has the latest command, and follows all the others */
+    uint32_t number;                              /* chooses among the engines of a group */
     bool is_adopted;                              /* the compute list is the application's */
-    bool is_recording;
+    bool is_recording;                            /* the compute list is a regular one */
     bool timing;
     bool keeps_order;
-    bool prints;                  /* one of its kernels does */
-    bool needs_barrier;           /* a command has been appended since the last barrier */
-    bool needs_marker;            /* something has been appended since the last marker */
-    uint32_t pattern_fills;       /* how many the present compute list has had */
+
+    bool is_idle;       /* all of its commands are known to be done */
+    bool needs_barrier; /* a command has been appended since the last barrier */
+    bool needs_marker;  /* something has been appended since the last marker */
+    bool ends_in_event; /* the first of `unattached` is signalled when all of its commands are done */
+
     level_zero_event *unattached; /* internal events in flight, which will be attached to the next marker */
     level_zero_event *signalled[ENGINE_COUNT]; /* the events that each immediate list was told to signal */
+    level_zero_event *passed[ENGINE_COUNT];    /* see level_zero_passed_event() */
     level_zero_event *drained;                 /* kept for level_zero_drain(); a recording has none */
+
+    uint32_t pattern_fills;  /* whose patterns the compute list still holds */
     backend_memory *scratch; /* where host data and patterns wait for the copy kernel; made when it is first needed */
 } level_zero_queue;
 
@@ -118,23 +142,24 @@ static inline ze_command_list_handle_t level_zero_list(const level_zero_queue *q
 ambi_status level_zero_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed);
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed);
 
+/* For a command of one append, which is to signal `event`. The next marker or change of engine then needs no barrier,
+ * which would be a submission of its own. level_zero_command_end_signalling() ends such a command. */
+ambi_status level_zero_command_event(level_zero_queue *queue, ze_event_handle_t *event);
+ambi_status level_zero_command_end_signalling(level_zero_queue *queue, ambi_status status, backend_event **timed);
+
+/* An event that level_zero_list() signals before its next command, and that is never reset. */
+ambi_status level_zero_passed_event(level_zero_queue *queue, ze_event_handle_t *event);
+
 /* events.c. The first is called before level_zero_list() is told to signal the event, and the second before the queue
  * lets go of a list whose commands are over. */
 void level_zero_event_join_list(level_zero_event *event, level_zero_queue *queue);
 void level_zero_events_leave_list(level_zero_queue *queue, level_zero_engine engine);
 
-/* Appends a barrier that signals `event` once all earlier commands are done. */
-ambi_status level_zero_signal(level_zero_queue *queue, level_zero_event *event);
-
 /* Makes a queue like `shape`, with a new compute list unless it has one. */
 ambi_status level_zero_queue_open(level_zero_queue shape, backend_queue **created);
 
-/* Waits for the queue, and replaces its compute list with a new one. */
-ambi_status level_zero_renew_list(level_zero_queue *queue);
-
-/* Destroys what queues and recordings have in common. */
-void level_zero_queue_clear(level_zero_queue *queue);
-void level_zero_recording_destroy(level_zero_queue *queue);
+/* Waits for the queue, and makes the driver let go of the patterns of its fills. */
+ambi_status level_zero_free_patterns(level_zero_queue *queue);
 
 /* Queues a copy between two backend_memory objects of any size, with rows of at most 1 GiB. A pitch may be 0. */
 ambi_status level_zero_copy_by_kernel(level_zero_queue *queue, const backend_copy *copy);
@@ -148,9 +173,8 @@ void level_zero_copy_kernels_destroy(level_zero_context *context);
     X(pin) X(unpin) X(image_create) X(image_destroy) X(sampler_create) X(sampler_destroy) X(program_build)             \
     X(program_save) X(program_destroy) X(kernel_create) X(kernel_destroy) X(set_argument) X(queue_create)              \
     X(queue_destroy) X(launch) X(copy) X(fill) X(image_copy) X(map) X(wait) X(add_marker) X(drain)                     \
-    X(host_event_create) X(host_event_signal) X(event_wait) X(event_poll) X(event_times) X(event_destroy)              \
-    X(recording_create) X(recording_close) X(replay) X(context_expose) X(memory_expose) X(queue_expose) X(queue_adopt) \
-    X(memory_adopt)
+    X(note_idle) X(event_wait) X(event_poll) X(event_times) X(event_destroy) X(recording_create) X(recording_close)    \
+    X(replay) X(context_expose) X(memory_expose) X(queue_expose) X(queue_adopt) X(memory_adopt)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(*level_zero_backend.name) level_zero_##name;

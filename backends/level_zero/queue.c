@@ -12,9 +12,11 @@
 
 static ambi_status create_list(level_zero_queue *queue, level_zero_engine engine, ze_command_list_handle_t *list) {
     const level_zero_context *context = queue->context;
+    engine_group group = context->engines[engine];
     ze_command_queue_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-        .ordinal = engine == ENGINE_COPY ? context->copy_ordinal : context->compute_ordinal,
+        .ordinal = group.ordinal,
+        .index = queue->number % group.count,
         .flags = queue->keeps_order ? LEVEL_ZERO_QUEUE_FLAG_IN_ORDER : 0,
         .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
     };
@@ -31,22 +33,30 @@ static ambi_status create_list(level_zero_queue *queue, level_zero_engine engine
 
 /* ---- Ordering ---- */
 
-static ambi_status append_barrier(level_zero_queue *queue, ze_event_handle_t signal) {
-    TRY(ZE_CALL(zeCommandListAppendBarrier, level_zero_list(queue), signal, 0, NULL));
-    queue->needs_barrier = false;
+static void note_append(level_zero_queue *queue) {
+    queue->is_idle = queue->ends_in_event = false;
     queue->needs_marker = true;
-    return AMBI_OK;
 }
 
-ambi_status level_zero_signal(level_zero_queue *queue, level_zero_event *event) {
-    level_zero_event_join_list(event, queue);
-    return append_barrier(queue, event->handle);
+void level_zero_note_idle(backend_queue *opaque) {
+    level_zero_queue *queue = (level_zero_queue *)opaque;
+    queue->is_idle = true;
+    queue->needs_barrier = false;
+}
+
+/* `signal` may be NULL. */
+static ambi_status append_barrier(level_zero_queue *queue, level_zero_event *signal) {
+    if (signal) level_zero_event_join_list(signal, queue);
+    TRY(ZE_CALL(zeCommandListAppendBarrier, level_zero_list(queue), signal ? signal->handle : NULL, 0, NULL));
+    note_append(queue);
+    queue->needs_barrier = false;
+    return AMBI_OK;
 }
 
 static ambi_status signal_new_event(level_zero_queue *queue, event_use use, level_zero_event **signalled) {
     level_zero_event *event = NULL;
     TRY(level_zero_event_take(queue->context, use, &event));
-    ambi_status status = level_zero_signal(queue, event);
+    ambi_status status = append_barrier(queue, event);
     if (status == AMBI_OK)
         *signalled = event;
     else
@@ -59,21 +69,38 @@ static void release_with_next_marker(level_zero_queue *queue, level_zero_event *
     queue->unattached = event;
 }
 
+static ambi_status end_in_event(level_zero_queue *queue) {
+    if (queue->ends_in_event) return AMBI_OK;
+    level_zero_event *event = NULL;
+    TRY(signal_new_event(queue, EVENT_ORDERING, &event));
+    release_with_next_marker(queue, event);
+    return AMBI_OK;
+}
+
 static ambi_status switch_engine(level_zero_queue *queue, level_zero_engine engine) {
     if (queue->engine == engine) return AMBI_OK;
     if (!queue->lists[engine]) TRY(create_list(queue, engine, &queue->lists[engine]));
-    level_zero_event *handover = NULL;
-    TRY(signal_new_event(queue, EVENT_ORDERING, &handover));
-    release_with_next_marker(queue, handover);
-    TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, queue->lists[engine], 1, &handover->handle));
+    if (!queue->is_idle) {
+        TRY(end_in_event(queue));
+        TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, queue->lists[engine], 1, &queue->unattached->handle));
+        note_append(queue);
+        queue->needs_barrier = false;
+    }
     queue->engine = engine;
+    return AMBI_OK;
+}
+
+ambi_status level_zero_passed_event(level_zero_queue *queue, ze_event_handle_t *event) {
+    level_zero_event **passed = &queue->passed[queue->engine];
+    if (!*passed) TRY(signal_new_event(queue, EVENT_ORDERING, passed));
+    *event = (*passed)->handle;
     return AMBI_OK;
 }
 
 ambi_status level_zero_drain(backend_queue *opaque) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
     TRY(level_zero_event_reset(queue->drained));
-    TRY(level_zero_signal(queue, queue->drained));
+    TRY(append_barrier(queue, queue->drained));
     TRY(level_zero_event_wait((backend_event *)queue->drained));
     level_zero_event_release_all(queue->unattached);
     queue->unattached = NULL;
@@ -116,10 +143,25 @@ static ambi_status end_timing(level_zero_queue *queue, ambi_status status, backe
 }
 
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed) {
+    note_append(queue);
     queue->needs_barrier = true;
-    queue->needs_marker = true;
     if (timed) status = end_timing(queue, status, timed);
     return status == AMBI_OK ? AMBI_OK : abandon_command(queue, status);
+}
+
+ambi_status level_zero_command_event(level_zero_queue *queue, ze_event_handle_t *event) {
+    level_zero_event *taken = NULL;
+    TRY(level_zero_event_take(queue->context, EVENT_ORDERING, &taken));
+    level_zero_event_join_list(taken, queue);
+    release_with_next_marker(queue, taken);
+    *event = taken->handle;
+    return AMBI_OK;
+}
+
+ambi_status level_zero_command_end_signalling(level_zero_queue *queue, ambi_status status, backend_event **timed) {
+    TRY(level_zero_command_end(queue, status, timed));
+    queue->ends_in_event = !timed;
+    return AMBI_OK;
 }
 
 /* Not a barrier with a wait event, which would wait for that event instead of the list's earlier commands. If there is
@@ -128,18 +170,26 @@ ambi_status level_zero_wait(backend_queue *opaque, backend_event *event) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
     ambi_status status =
         ZE_CALL(zeCommandListAppendWaitOnEvents, level_zero_list(queue), 1, &((level_zero_event *)event)->handle);
-    queue->needs_marker = true;
+    note_append(queue);
     return status == AMBI_OK || status == AMBI_ERROR_DEVICE_LOST ? status : level_zero_event_wait(event);
+}
+
+/* All of them are on the compute engine, so that any two are read off one clock. */
+static ambi_status end_in_timestamp(level_zero_queue *queue) {
+    level_zero_event *event = NULL;
+    TRY(switch_engine(queue, ENGINE_COMPUTE));
+    TRY(signal_new_event(queue, EVENT_TIMING, &event));
+    release_with_next_marker(queue, event);
+    return AMBI_OK;
 }
 
 ambi_status level_zero_add_marker(backend_queue *opaque, backend_event **event) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
-    if (queue->timing) TRY(switch_engine(queue, ENGINE_COMPUTE)); /* so that any two markers are read off one clock */
-    level_zero_event *marker = NULL;
-    TRY(signal_new_event(queue, queue->timing ? EVENT_TIMING : EVENT_ORDERING, &marker));
-    marker->attached = queue->unattached;
+    TRY(queue->timing ? end_in_timestamp(queue) : end_in_event(queue));
+    level_zero_event *marker = queue->unattached;
+    marker->attached = marker->next;
     queue->unattached = NULL;
-    queue->needs_marker = false;
+    queue->needs_marker = queue->ends_in_event = false;
     *event = (backend_event *)marker;
     return AMBI_OK;
 }
@@ -150,6 +200,7 @@ ambi_status level_zero_queue_open(level_zero_queue shape, backend_queue **create
     level_zero_queue *queue = malloc(sizeof *queue);
     if (!queue) return fail_host_memory();
     *queue = shape;
+    queue->number = atomic_fetch_add(&queue->context->queues_created, 1);
     ambi_status status = level_zero_event_take(queue->context, EVENT_ORDERING, &queue->drained);
     if (status == AMBI_OK && !queue->is_adopted)
         status = create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]);
@@ -166,35 +217,29 @@ ambi_status level_zero_queue_create(backend_context *opaque, bool timing, backen
     return level_zero_queue_open(shape, created);
 }
 
-ambi_status level_zero_renew_list(level_zero_queue *queue) {
-    TRY(level_zero_drain((backend_queue *)queue));
+ambi_status level_zero_free_patterns(level_zero_queue *queue) {
     ze_command_list_handle_t old = queue->lists[ENGINE_COMPUTE];
+    if (queue->context->recycles_patterns) return ZE_CALL(zeCommandListHostSynchronize, old, UINT64_MAX);
+    if (queue->is_adopted) return AMBI_OK;
+    TRY(level_zero_drain((backend_queue *)queue));
     TRY(create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]));
     level_zero_events_leave_list(queue, ENGINE_COMPUTE);
     ZE_RELEASE(zeCommandListDestroy, old);
-    queue->pattern_fills = 0;
     return AMBI_OK;
-}
-
-void level_zero_queue_clear(level_zero_queue *queue) {
-    for (level_zero_engine engine = ENGINE_COMPUTE; engine < ENGINE_COUNT; engine++) {
-        level_zero_events_leave_list(queue, engine);
-        bool is_ours = engine != ENGINE_COMPUTE || !queue->is_adopted;
-        if (queue->lists[engine] && is_ours) ZE_RELEASE(zeCommandListDestroy, queue->lists[engine]);
-    }
-    level_zero_event_release_all(queue->unattached);
-    level_zero_event_release(queue->drained);
-    if (queue->scratch) level_zero_memory_destroy((backend_context *)queue->context, queue->scratch);
 }
 
 void level_zero_queue_destroy(backend_queue *opaque) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
-    if (queue->is_recording) {
-        level_zero_recording_destroy(queue);
-        return;
-    }
     /* A marker that failed half-way leaves a barrier that the runtime knows nothing of. */
-    if (queue->needs_marker && !level_zero_is_unloaded()) (void)level_zero_drain(opaque);
-    level_zero_queue_clear(queue);
+    if (queue->needs_marker && !queue->is_recording && !level_zero_is_unloaded()) (void)level_zero_drain(opaque);
+    for (level_zero_engine engine = ENGINE_COMPUTE; engine < ENGINE_COUNT; engine++) {
+        level_zero_events_leave_list(queue, engine);
+        bool is_ours = engine != ENGINE_COMPUTE || !queue->is_adopted;
+        if (queue->lists[engine] && is_ours) ZE_RELEASE(zeCommandListDestroy, queue->lists[engine]);
+        level_zero_event_release(queue->passed[engine]);
+    }
+    level_zero_event_release_all(queue->unattached);
+    level_zero_event_release(queue->drained);
+    if (queue->scratch) level_zero_memory_destroy((backend_context *)queue->context, queue->scratch);
     free(queue);
 }

@@ -3,14 +3,17 @@
 
 #include <string.h>
 
-/* Below this, two changes of engine cost more than the copy engine gives. An estimate: it has not been measured. */
-enum { COPY_ENGINE_THRESHOLD = 256 * 1024 };
+/* Up to this, two changes of engine cost more than the copy engine gives. An estimate: it has not been measured. */
+enum { COPY_ENGINE_THRESHOLD = 2 << 20 };
+
+/* Up to these sizes, Intel's drivers for cards wait for the list and then copy on the CPU. */
+enum { MAX_CPU_WRITE = 4 << 20, MAX_CPU_READ = 1 << 10 };
 
 /* Region copies are addressed with 32 bits. */
 enum { MAX_REGION_SPAN = INT32_MAX };
 
-/* Intel's drivers keep an allocation for every fill with a pattern of several bytes, until its list is destroyed. */
-enum { PATTERN_FILLS_PER_LIST = 1024 };
+/* Intel's drivers keep an allocation for every fill with a pattern of several bytes. */
+enum { MAX_PATTERNS_KEPT = 1024 };
 
 /* Intel's drivers count the words of a fill in 32 bits. */
 enum { MAX_FILL = 1 << 30 };
@@ -38,14 +41,26 @@ static bool is_linear(const backend_copy *copy) {
     return span_of(&copy->to, copy->extent) == size && span_of(&copy->from, copy->extent) == size;
 }
 
-/* A copy engine serves the bus between the host and a discrete card, and leaves the compute engine to other queues.
- * Within one memory, and for regions, the driver's copying kernels are the faster. */
+static bool needs_copy_kernel(const backend_memory *memory) {
+    return memory && ((const level_zero_memory *)memory)->needs_copy_kernel;
+}
+
+static bool crosses_bus(const level_zero_context *context, const backend_copy *copy) {
+    return !context->description->shares_host_memory && is_on_device(&copy->to) != is_on_device(&copy->from);
+}
+
+/* A copy engine serves the bus between the host and a card, and leaves the compute engine to other queues. Within one
+ * memory, and for regions, the driver's copying kernels are the faster. */
 static level_zero_engine engine_for(const level_zero_queue *queue, const backend_copy *copy) {
     const level_zero_context *context = queue->context;
-    if (!context->has_copy_engine || context->description->shares_host_memory || queue->is_recording)
+    if (context->engines[ENGINE_COPY].count == 0 || queue->is_recording || !crosses_bus(context, copy) ||
+        !is_linear(copy))
         return ENGINE_COMPUTE;
-    if (is_on_device(&copy->to) == is_on_device(&copy->from) || !is_linear(copy)) return ENGINE_COMPUTE;
-    return extent_bytes(copy->extent) >= COPY_ENGINE_THRESHOLD ? ENGINE_COPY : queue->engine;
+    bool has_rivals = atomic_load(&context->queues_created) > 1;
+    bool is_large = extent_bytes(copy->extent) > COPY_ENGINE_THRESHOLD;
+    if (has_rivals && (queue->is_idle || (is_large && !copy->is_awaited))) return ENGINE_COPY;
+    bool spares_copy_kernel = is_large && (needs_copy_kernel(copy->to.memory) || needs_copy_kernel(copy->from.memory));
+    return spares_copy_kernel ? ENGINE_COPY : queue->engine;
 }
 
 /* The origins are folded into the pointers, because Intel's 22.43 drops the z origin of a single slice. */
@@ -94,8 +109,25 @@ static ambi_status append_copy(ze_command_list_handle_t list, backend_copy copy)
     return append_copy(list, rest);
 }
 
-static bool needs_copy_kernel(const backend_memory *memory) {
-    return memory && ((const level_zero_memory *)memory)->needs_copy_kernel;
+/* A linear copy to or from the host's memory. Inside the call, Intel's drivers may wait for the list to copy on the
+ * CPU, or to pass the bytes through a buffer of their own; and they may take a source that an earlier read has yet to
+ * fill. They do neither for a region, nor the second for a copy that waits for an event. */
+static ambi_status append_transfer(level_zero_queue *queue, const backend_copy *copy, bool is_idle) {
+    size_t size = extent_bytes(copy->extent);
+    char *to = pointer_to(&copy->to), *from = pointer_to(&copy->from);
+    bool is_small = size <= (is_on_device(&copy->to) ? MAX_CPU_WRITE : MAX_CPU_READ);
+    bool may_use_cpu = is_small && crosses_bus(queue->context, copy);
+    bool is_harmless = is_idle && (may_use_cpu || (is_small && copy->to.memory)); /* there is nothing to wait for */
+    bool as_region = may_use_cpu && !is_harmless;
+    ze_event_handle_t signal, passed = NULL;
+    if (!is_harmless && !as_region) TRY(level_zero_passed_event(queue, &passed));
+    TRY(level_zero_command_event(queue, &signal));
+    if (!as_region)
+        return ZE_CALL(zeCommandListAppendMemoryCopy, level_zero_list(queue), to, from, size, signal, passed ? 1 : 0,
+                       passed ? &passed : NULL);
+    ze_copy_region_t row = {.width = (uint32_t)size, .height = 1};
+    return ZE_CALL(zeCommandListAppendMemoryCopyRegion, level_zero_list(queue), to, &row, row.width, 0, from, &row,
+                   row.width, 0, signal, 0, NULL);
 }
 
 static ambi_status make_scratch(level_zero_queue *queue) {
@@ -109,8 +141,8 @@ static ambi_status copy_through_scratch(level_zero_queue *queue, const backend_c
     ambi_extent extent = copy->extent;
     backend_place scratch = {
         .memory = queue->scratch, .row_pitch = extent.row_size, .slice_pitch = extent.row_size * extent.rows};
-    backend_copy in = {scratch, copy->from, extent};
-    backend_copy out = {copy->to, scratch, extent};
+    backend_copy in = {.to = scratch, .from = copy->from, .extent = extent};
+    backend_copy out = {.to = copy->to, .from = scratch, .extent = extent};
     TRY(level_zero_copy((backend_queue *)queue, &in, NULL));
     return level_zero_copy((backend_queue *)queue, &out, NULL);
 }
@@ -124,15 +156,32 @@ static ambi_status copy_with_copy_kernel(level_zero_queue *queue, backend_copy c
     return copy_with_copy_kernel(queue, rest);
 }
 
-ambi_status level_zero_copy(backend_queue *opaque, const backend_copy *copy, backend_event **timed) {
-    level_zero_queue *queue = (level_zero_queue *)opaque;
+static ambi_status queue_copy(level_zero_queue *queue, const backend_copy *copy, backend_event **timed) {
     level_zero_engine engine = engine_for(queue, copy);
     bool uses_copy_kernel =
         engine == ENGINE_COMPUTE && (needs_copy_kernel(copy->to.memory) || needs_copy_kernel(copy->from.memory));
+    bool is_transfer = !uses_copy_kernel && !queue->is_recording && is_linear(copy) &&
+                       !(is_on_device(&copy->to) && is_on_device(&copy->from));
+    bool is_idle = queue->is_idle && !timed;
     ambi_status status = level_zero_command_begin(queue, engine, timed);
+    if (status == AMBI_OK && is_transfer)
+        return level_zero_command_end_signalling(queue, append_transfer(queue, copy, is_idle), timed);
     if (status == AMBI_OK)
         status = uses_copy_kernel ? copy_with_copy_kernel(queue, *copy) : append_copy(level_zero_list(queue), *copy);
     return level_zero_command_end(queue, status, timed);
+}
+
+/* The host's side may be the mapped address of an allocation that needs the copy kernel. */
+ambi_status level_zero_copy(backend_queue *opaque, const backend_copy *given, backend_event **timed) {
+    level_zero_queue *queue = (level_zero_queue *)opaque;
+    backend_copy copy = *given;
+    backend_place *host = !copy.to.memory ? &copy.to : !copy.from.memory ? &copy.from : NULL;
+    level_zero_memory mapped;
+    if (host && atomic_load(&queue->context->has_large_mappable_memory)) {
+        TRY(level_zero_find_memory(queue->context, host->host, &mapped, &(void *){NULL}, &(size_t){0}));
+        if (mapped.needs_copy_kernel) host->memory = (backend_memory *)&mapped;
+    }
+    return queue_copy(queue, &copy, timed);
 }
 
 /* ---- Fills ---- */
@@ -167,7 +216,7 @@ static ambi_status fill_with_copy_kernel(level_zero_queue *queue, backend_place 
     TRY(make_scratch(queue));
     TRY(level_zero_fill((backend_queue *)queue, queue->scratch, 0, FILL_ROW_SIZE, pattern, pattern_size, NULL));
     to.row_pitch = FILL_ROW_SIZE;
-    backend_copy copy = {to, {.memory = queue->scratch}, {FILL_ROW_SIZE, size / FILL_ROW_SIZE, 1}};
+    backend_copy copy = {.to = to, .from.memory = queue->scratch, .extent = {FILL_ROW_SIZE, size / FILL_ROW_SIZE, 1}};
     if (copy.extent.rows > 0) TRY(level_zero_copy_by_kernel(queue, &copy));
     copy.to.offset += extent_bytes(copy.extent);
     copy.extent = (ambi_extent){size % FILL_ROW_SIZE, 1, 1};
@@ -177,9 +226,10 @@ static ambi_status fill_with_copy_kernel(level_zero_queue *queue, backend_place 
 static ambi_status fill(level_zero_queue *queue, backend_place to, size_t size, const char *pattern,
                         size_t pattern_size) {
     if (needs_copy_kernel(to.memory)) return fill_with_copy_kernel(queue, to, size, pattern, pattern_size);
-    if (pattern_size > 1 && !queue->is_recording && !queue->is_adopted &&
-        ++queue->pattern_fills >= PATTERN_FILLS_PER_LIST)
-        TRY(level_zero_renew_list(queue));
+    if (pattern_size > 1 && !queue->is_recording && ++queue->pattern_fills >= MAX_PATTERNS_KEPT) {
+        TRY(level_zero_free_patterns(queue));
+        queue->pattern_fills = 0;
+    }
     if (pattern_size == 2) return append_pairs(level_zero_list(queue), pointer_to(&to), size, pattern);
     return append_fill(level_zero_list(queue), pointer_to(&to), size, pattern, pattern_size);
 }

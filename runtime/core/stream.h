@@ -90,7 +90,10 @@ static inline usage stream_so_far(const stream *self) {
     return stream_until(self, atomic_load(&self->last_time));
 }
 
+void stream_note_if_idle(stream *self);
+
 static inline usage stream_take_new_time(stream *self) {
+    if (self->context->backend->note_idle) stream_note_if_idle(self);
     uint64_t time = atomic_fetch_add(&self->context->clock, 1) + 1;
     atomic_store_explicit(&self->last_time, time, memory_order_release);
     return stream_until(self, time);

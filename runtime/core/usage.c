@@ -5,6 +5,11 @@ HOT void stream_note_new_use(const stream *self, usage_log *log) {
     usage_note(log, stream_so_far(self));
 }
 
+/* The submit lock is held. */
+void stream_note_if_idle(stream *self) {
+    if (stream_is_idle(self) && !atomic_load(&self->is_exposed)) self->context->backend->note_idle(self->queue);
+}
+
 usage usage_pending(const ambi_context *context, usage use) {
     usage pending = {0};
     if (!use.streams || atomic_load(&context->lost)) return pending;

@@ -75,9 +75,8 @@ static ambi_status replay(ambi_graph *self, stream *runner) {
     ambi_context *context = self->base.context;
     if (self->count == 0) return AMBI_OK;
     update_fusion(self);
-    recording *recorded = NULL;
-    /* A recording has no times for its single commands. */
-    if (context->backend->replay && !runner->trace) TRY(recordings_find_idle(self, &recorded));
+    recording *recorded;
+    TRY(recordings_find(self, runner, &recorded));
     size_t steps = 0;
     FOR_EACH_STEP(step, self) {
         TRY(command_order(step_work(step), runner));
@@ -95,7 +94,7 @@ static ambi_status replay(ambi_graph *self, stream *runner) {
     if (recorded && self->writes_host) stream_note_host_writes(runner, ALL_HOST_MEMORY);
     TRY(stream_end(runner,
                    recorded ? BACKEND(context, replay, runner->queue, recorded->handle) : issue_steps(self, runner)));
-    /* The marker lets a later replay wait for this one alone. The replay is queued even if the marker fails. */
+    /* The marker lets a later replay ask about this one alone. The replay is queued even if the marker fails. */
     if (recorded) stream_flush(runner);
     return context_check(context);
 }

@@ -22,14 +22,38 @@ static ambi_status recording_fill(recording *self, const ambi_graph *graph) {
     return BACKEND(context, recording_close, handle);
 }
 
-static bool is_idle(recording *self) {
-    return self && !usage_pending(self->base.context, usage_read(&self->base.usage)).streams;
+static bool is_running(recording *self) {
+    return self && usage_first_pending(self->base.context, usage_read(&self->base.usage));
 }
 
-ambi_status recordings_find_idle(ambi_graph *self, recording **found) {
-    if (!is_idle(self->recordings[self->turn])) self->turn = (self->turn + 1) % RECORDINGS;
-    *found = self->recordings[self->turn];
-    if (*found) return usage_wait(self->base.context, usage_read(&(*found)->base.usage));
+/* A single step costs no more by itself, and a driver prints only what a launch of its own wrote. */
+static bool is_worth_recording(const ambi_graph *graph) {
+    size_t steps = 0;
+    FOR_EACH_STEP(step, graph) {
+        const command *work = step_work(step);
+        if (work->kind == COMMAND_LAUNCH && work->launch.kernel->signature->prints) return false;
+        steps++;
+    }
+    return steps > 1;
+}
+
+ambi_status recordings_find(ambi_graph *self, const stream *runner, recording **found) {
+    ambi_context *context = self->base.context;
+    *found = NULL;
+    /* A recording has no times for its single commands, and may not suit the engine of an application's queue. */
+    if (!context->device->facts->has_recordings || runner->trace || runner->adopted) return AMBI_OK;
+    /* A graph that is updated before each replay would use each recording once. */
+    bool was_updated = self->was_updated;
+    self->was_updated = false;
+    if (was_updated || !is_worth_recording(self)) return AMBI_OK;
+
+    if (is_running(self->recordings[self->turn])) self->turn = (self->turn + 1) % RECORDINGS;
+    recording *next = self->recordings[self->turn];
+    if (is_running(next)) TRY(usage_poll(context, usage_read(&next->base.usage)));
+    if (next) {
+        if (!is_running(next)) *found = next;
+        return AMBI_OK;
+    }
 
     *found = object_create(&recording_type, self->base.context);
     if (!*found) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
@@ -42,6 +66,7 @@ ambi_status recordings_find_idle(ambi_graph *self, recording **found) {
 }
 
 void recordings_drop(ambi_graph *self) {
+    self->was_updated = true;
     for (int i = 0; i < RECORDINGS; i++) {
         object_release((object *)self->recordings[i]);
         self->recordings[i] = NULL;

@@ -13,8 +13,10 @@ typedef struct recording {
     size_t steps;
 } recording;
 
-/* Makes one, or waits for the oldest, if none is idle. The graph keeps it. */
-ambi_status recordings_find_idle(ambi_graph *self, recording **found);
+/* One that `runner` can replay now, which the graph keeps; or NULL, if the steps are to be issued one by one. */
+ambi_status recordings_find(ambi_graph *self, const stream *runner, recording **found);
+
+/* For a graph that has changed. */
 void recordings_drop(ambi_graph *self);
 
 #endif

@@ -7,8 +7,9 @@
 
 static ambi_status write_and_wait(stream *runner, const ambi_buffer *buffer, void *bytes) {
     ambi_extent extent = {buffer->size, 1, 1};
-    backend_copy copy = {buffer_place(buffer, (ambi_layout){0, buffer->size, buffer->size}),
-                         place_packed(bytes, extent), extent};
+    backend_copy copy = {.to = buffer_place(buffer, (ambi_layout){0, buffer->size, buffer->size}),
+                         .from = place_packed(bytes, extent),
+                         .extent = extent};
     stream_begin(runner);
     TRY(stream_end(runner, BACKEND(runner->context, copy, runner->queue, &copy, NULL)));
     return stream_finish_or_lose(runner);

@@ -47,7 +47,7 @@ static inline void command_set_transfer(command *self, ambi_buffer *buffer, back
     *(to_device ? &copy->bytes.to : &copy->bytes.from) = on_device;
     *(to_device ? &copy->bytes.from : &copy->bytes.to) = on_host;
     copy->bytes.extent = extent;
-    copy->is_staged = false;
+    copy->bytes.is_awaited = copy->is_staged = false;
     if (!extent_is_linear(extent)) copy->bytes = copy_simplify(copy->bytes);
 }
 

@@ -41,6 +41,7 @@ struct ambi_graph {
     bool writes_host;
     bool fuses;
     bool has_changes; /* since fusion last saw the commands */
+    bool was_updated; /* since its last replay */
     struct recording *recordings[RECORDINGS];
     unsigned turn;
 };

@@ -15,7 +15,9 @@ static bool is_faster_queued(const copy_command *copy) {
 HOT ambi_status command_run_and_wait(stream *runner, const command *self) {
     ambi_context *context = runner->context;
     if (!context->backend->copy_and_finish || may_hold_up_others(runner) || runner->trace) {
-        TRY(command_run(runner, self));
+        command awaited = {.kind = COMMAND_COPY, .copy = self->copy};
+        awaited.copy.bytes.is_awaited = true;
+        TRY(command_run(runner, &awaited));
         return stream_finish_or_lose(runner);
     }
     const copy_command *copy = &self->copy;

@@ -4,14 +4,15 @@
 
 static ambi_status submit_copy(ambi_queue *queue, ambi_buffer *to, ambi_layout to_layout, ambi_buffer *from,
                                ambi_layout from_layout, ambi_extent extent) {
-    backend_copy bytes = {buffer_place(to, to_layout), buffer_place(from, from_layout), extent};
+    backend_copy bytes = {.to = buffer_place(to, to_layout), .from = buffer_place(from, from_layout), .extent = extent};
     command work = {.kind = COMMAND_COPY, .copy = {.buffers = {to, from}, .bytes = copy_simplify(bytes)}};
     if (!queue->base.context->device->facts->copies_only_rows) return queue_submit(queue, &work);
 
     bytes = work.copy.bytes;
     chunk row = chunk_first(bytes.extent, bytes.extent.row_size);
     do {
-        work.copy.bytes = (backend_copy){place_of_chunk(bytes.to, &row), place_of_chunk(bytes.from, &row), row.extent};
+        work.copy.bytes = (backend_copy){
+            .to = place_of_chunk(bytes.to, &row), .from = place_of_chunk(bytes.from, &row), .extent = row.extent};
         TRY(queue_submit(queue, &work));
     } while (chunk_next(&row, bytes.extent, bytes.extent.row_size));
     return AMBI_OK;

@@ -17,8 +17,8 @@ typedef struct {
 
 /* Small enough that the host's copying overlaps the device's for most of the transfer, and large enough to hide a
  * driver call. */
-static size_t chunk_limit(size_t bytes) {
-    size_t limit = MIN_SLOT_SIZE;
+static size_t chunk_limit(const ambi_context *context, size_t bytes) {
+    size_t limit = context->backend->host_event_create ? MIN_SLOT_SIZE : MIN_CHUNK_WITHOUT_HOST_EVENTS;
     while (limit < MAX_SLOT_SIZE && limit * CHUNKS_WANTED < bytes) limit *= 2;
     return limit;
 }
@@ -97,7 +97,7 @@ static ambi_status order_write(pinned_memory *self, const transfer *job) {
 }
 
 static ambi_status run_transfer(pinned_memory *self, const transfer *job) {
-    size_t limit = chunk_limit(extent_bytes(job->extent));
+    size_t limit = chunk_limit(self->stream->context, extent_bytes(job->extent));
     TRY(pinned_reserve_slots(self, limit, job->blocking));
     if (limit > self->slots[0].capacity) limit = self->slots[0].capacity;
     if (!job->blocking && !self->stream->staging_thread)

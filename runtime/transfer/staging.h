@@ -6,6 +6,9 @@
 #include "runtime/memory/buffer.h"
 #include "runtime/transfer/pack.h"
 
+/* As large as the chunks of Intel's drivers, each of which is a submission to the kernel. */
+enum { MIN_CHUNK_WITHOUT_HOST_EVENTS = 2 << 20 };
+
 /* A checked copy between the user's memory and a buffer. */
 typedef struct {
     ambi_buffer *buffer;

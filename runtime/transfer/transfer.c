@@ -1,17 +1,37 @@
 /* Writes and reads: checks them, and chooses between the driver's own copy and the staging ring. */
 #include "runtime/transfer/transfer.h"
 
+#include "runtime/memory/pinned.h"
 #include "runtime/transfer/staging.h"
 
 /* Below these a driver's own copy is as fast. An asynchronous transfer also pays for its host events. */
 enum { MIN_STAGED_READ = 32 << 10, MIN_STAGED_WRITE = 1 << 20, MIN_STAGED_ASYNCHRONOUS = 32 << 20 };
 
-static inline bool is_worth_staging(const ambi_context *context, size_t size, unsigned flags) {
+/* Without host events, staging cannot go on in the background, and the driver's own copy takes fewer submissions than
+ * several chunks. But Intel's drivers pin ordinary memory on the compute engine, behind other queues' kernels. */
+static bool is_worth_staging_at_once(const stream *runner, size_t size, unsigned flags) {
+    if (flags == (TRANSFER_TO_HOST | TRANSFER_BLOCKING) && size <= MIN_CHUNK_WITHOUT_HOST_EVENTS) return true;
+    usage others = USAGE_EVERYTHING;
+    others.streams &= ~stream_own_bit(runner);
+    bool needs_no_wait = flags == TRANSFER_TO_DEVICE && size <= (size_t)SLOTS * MAX_SLOT_SIZE && stream_is_idle(runner);
+    return (flags & TRANSFER_BLOCKING || needs_no_wait) && usage_first_pending(runner->context, others);
+}
+
+static inline bool is_worth_staging(const stream *runner, size_t size, unsigned flags) {
+    const ambi_context *context = runner->context;
+    if (context->device->facts->shares_host_memory) return false;
+    if (!context->backend->host_event_create) return is_worth_staging_at_once(runner, size, flags);
     size_t least = !(flags & TRANSFER_BLOCKING) ? MIN_STAGED_ASYNCHRONOUS
                    : flags & TRANSFER_TO_DEVICE ? MIN_STAGED_WRITE
                                                 : MIN_STAGED_READ;
-    const backend_device *facts = context->device->facts;
-    return size >= least && !facts->shares_host_memory && !facts->lacks_pinning;
+    return size >= least && !context->device->facts->lacks_pinning;
+}
+
+/* Only the host can pick out the changes. Where that would mean a wait, memory that can be written takes all bytes. */
+static bool takes_changes_only(const ambi_context *context, const void *host, size_t size, unsigned flags) {
+    if (!(flags & TRANSFER_CHANGES_TO_HOST)) return false;
+    return flags & TRANSFER_BLOCKING || context->backend->host_event_create ||
+           !os_find_pages((uintptr_t)host, size).is_writable;
 }
 
 /* Whether the box is one that the driver cannot copy by itself. */
@@ -28,7 +48,7 @@ static transfer describe(ambi_buffer *buffer, ambi_layout layout, host_box host,
         .host = host,
         .extent = extent,
         .to_device = flags & TRANSFER_TO_DEVICE,
-        .blocking = flags & TRANSFER_BLOCKING,
+        .blocking = flags & TRANSFER_BLOCKING || !buffer->base.context->backend->host_event_create,
     };
 }
 
@@ -41,8 +61,8 @@ HOT ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t o
         return staging_read_short(runner, buffer, offset, (void *)host, size);
     ambi_extent extent = {size, 1, 1};
     ambi_layout layout = {offset, size, size};
-    bool changes_only = flags & TRANSFER_CHANGES_TO_HOST;
-    if (changes_only || (is_worth_staging(runner->context, size, flags) && !atomic_load(&queue->open_graph))) {
+    bool changes_only = takes_changes_only(runner->context, host, size, flags);
+    if (changes_only || (is_worth_staging(runner, size, flags) && !atomic_load(&queue->open_graph))) {
         host_box box = {.place = place_packed((void *)host, extent), .takes_changes_only = changes_only};
         transfer job = describe(buffer, layout, box, extent, flags);
         return staging_transfer(runner, &job);
@@ -120,7 +140,7 @@ static ambi_status box_call(const char *call, ambi_queue *queue, ambi_buffer *bu
     unsigned flags = direction | TRANSFER_BLOCKING;
     transfer job = describe(buffer, layout, host, extent, flags);
     stream *runner = queue->stream;
-    if (needs_staging(runner->context, &job) || is_worth_staging(runner->context, extent_bytes(extent), flags))
+    if (needs_staging(runner->context, &job) || is_worth_staging(runner, extent_bytes(extent), flags))
         return staging_transfer(runner, &job);
     command work;
     command_set_transfer(&work, buffer, job.device, host.place, extent, job.to_device);

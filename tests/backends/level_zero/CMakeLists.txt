@@ -1,4 +1,4 @@
-ambi_add_suite(level-zero capture.c compiler.c habits.c selection.c simulated.c
+ambi_add_suite(level-zero capture.c compiler.c current.c habits.c selection.c simulated.c
                LIBRARIES test-tour ambi ${CMAKE_DL_LIBS})
 ambi_add_kernels(test-level-zero awkward.spvasm small.cl EMBED)
 target_compile_definitions(test-level-zero PRIVATE "AMBI_BUILD_TREE=\"${PROJECT_BINARY_DIR}\""
@@ -46,6 +46,24 @@ foreach(loader IN LISTS loaders)
                      "OCL_ICD_VENDORS=${vendors}")
 endforeach()
 
+# ---- Intel's driver over the stand-in for i915. `tools/dev drivers intel` has a current one, and the full counts ----
+
+pkg_check_modules(LEVEL_ZERO_LOADER REQUIRED IMPORTED_TARGET libze_loader)
+add_executable(test-i915 i915/main.c i915/endurance.c i915/promptness.c i915/submissions.c)
+target_link_libraries(test-i915 PRIVATE ambi-i915 test-tour ambi PkgConfig::LEVEL_ZERO_LOADER Threads::Threads
+                                        ${CMAKE_DL_LIBS})
+ambi_add_kernels(test-i915 small.cl EMBED OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/i915")
+target_include_directories(test-i915 SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/i915")
+
+function(add_i915_test model)
+    ambi_add_test(level-zero-i915-${model} COMMAND test-i915 ${ARGN}
+                  ENVIRONMENT AMBI_I915_MODEL=${model} AMBI_BACKEND=level_zero
+                              ZE_ENABLE_ALT_DRIVERS=libze_intel_gpu.so.1)
+endfunction()
+
+add_i915_test(xe)
+add_i915_test(a770)
+
 # ---- The simulator ----
 
 function(add_simulated_test name suites)
@@ -53,10 +71,10 @@ function(add_simulated_test name suites)
                             ENVIRONMENT AMBI_BACKEND=level_zero POCL_DEVICES=basic ${cache} ${ARGN})
 endfunction()
 
-add_simulated_test(discrete "simulated|habits|endurance" AMBI_SIM_PROFILE=discrete)
+add_simulated_test(discrete "simulated|habits|current|endurance" AMBI_SIM_PROFILE=discrete)
 add_simulated_test(integrated simulated AMBI_SIM_PROFILE=integrated)
 if(new IN_LIST loaders)
-    add_simulated_test(new-loader simulated AMBI_SIM_PROFILE=discrete ${new_loader})
+    add_simulated_test(new-loader "simulated|current|endurance" AMBI_SIM_PROFILE=discrete ${new_loader})
 endif()
 
 # ---- The conformance suite, beyond its own run with the simulator's defaults. `tools/dev simulator` has more seeds ----
@@ -69,7 +87,7 @@ endfunction()
 
 set(in_order_lists AMBI_SIM_DRIVER_VERSION=1.3.32149)
 add_conformance_run(integrated 2)
-add_conformance_run(discrete 3 ${in_order_lists})
+add_conformance_run(discrete 3 AMBI_SIM_DRIVER_VERSION=1.3.39122)
 if(new IN_LIST loaders)
     add_conformance_run(integrated 4 ${in_order_lists} ${new_loader})
 endif()

@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <time.h>
 
-enum { SMALL = 64, LARGE = 1 << 17 }; /* values: below and above what a copy engine takes */
+enum { SMALL = 64, LARGE = 1 << 20 }; /* values: below and above what a copy engine takes */
 
 static void run_tour(void) {
     for (size_t i = 0; i < tour_length; i++) {
@@ -203,7 +203,7 @@ static void run_rounds(treadmill *mill, size_t rounds) {
         ambi_event *event;
         REQUIRE_OK(AMBI_LAUNCH(self->queue, mill->add, ambi_range_1d(1), mill->counter, 1u));
         REQUIRE_OK(ambi_graph_launch(self->queue, self->graph));
-        if (round % 8 == 0)
+        if (round % 64 == 0)
             REQUIRE_OK(ambi_copy(self->queue, mill->host, 0, mill->counter, 0, LARGE * sizeof(uint32_t)));
         REQUIRE_OK(ambi_event_record(self->queue, &event));
         REQUIRE_OK(ambi_queue_wait_event(self->timing_queue, event));
@@ -215,8 +215,9 @@ static void run_rounds(treadmill *mill, size_t rounds) {
 }
 
 Test(endurance, launches_replays_and_events_use_flat_memory) {
-    enum { WARM_UP = 256, SLACK = 64 };
+    enum { WARM_UP = 4096, SLACK = 64 }; /* until the host is as far ahead as the throttle lets it be */
     size_t rounds = getenv("AMBI_TEST_LONG") ? 1000000 : 4096;
+    if (getenv("AMBI_TEST_NEW_LOADER")) setenv("AMBI_SIM_DRIVER_VERSION", "1.3.39122", 1); /* which has recordings */
     treadmill mill;
     scene *self = &mill.scene;
     REQUIRE_OK(scene_open(self));
@@ -225,6 +226,7 @@ Test(endurance, launches_replays_and_events_use_flat_memory) {
     REQUIRE_OK(scene_buffer(self, AMBI_MEMORY_HOST, LARGE, &mill.host));
     REQUIRE_OK(ambi_graph_begin(self->queue));
     REQUIRE_OK(AMBI_LAUNCH(self->queue, mill.add, ambi_range_1d(1), mill.counter, 2u));
+    REQUIRE_OK(ambi_fill(self->queue, mill.counter, sizeof(uint32_t), "", 1, 1));
     REQUIRE_OK(ambi_graph_end(self->queue, NULL, &self->graph));
 
     run_rounds(&mill, WARM_UP);

@@ -44,6 +44,10 @@ typedef struct {
     uint64_t launches;             /* executed */
     uint64_t commands;             /* executed */
     uint64_t copy_engine_commands; /* executed */
+    uint64_t submissions;          /* appends to immediate lists, and submissions to queues */
+    uint64_t stalls;               /* calls that wait for unfinished commands, or would on Intel's drivers */
+    uint64_t delayed_transfers;    /* of ordinary memory, which those pin behind another queue's kernels */
+    uint64_t kept_patterns;        /* of fills, which the driver has not freed */
 } ambi_sim_counts;
 
 typedef struct {

@@ -10,6 +10,10 @@ function(add_faults_test name filter)
 endfunction()
 
 add_faults_test(level-zero "*/*" AMBI_BACKEND=level_zero POCL_DEVICES=basic)
+if(EXISTS "${AMBI_TEST_DRIVERS}/level-zero/lib/libze_loader.so.1") # only then are there recordings
+    add_faults_test(level-zero-new-loader "faults/*" AMBI_BACKEND=level_zero POCL_DEVICES=basic
+                    AMBI_SIM_DRIVER_VERSION=1.3.39122 "LD_LIBRARY_PATH=${AMBI_TEST_DRIVERS}/level-zero/lib")
+endif()
 add_faults_test(opencl-staged "*/*" AMBI_BACKEND=opencl AMBI_SPY=discrete
                 "OPENCL_LAYERS=$<TARGET_FILE:test-spy>:$<TARGET_FILE:test-saboteur>")
 if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")

@@ -9,7 +9,7 @@ set(plain_only
     # These repeat a sanitised test for another driver, loader or seed. Their time is the driver's, and would double.
     generator simulator-new-loader "spirv-(written|own-sub-groups)" "(compile|expression|faults|fusion)-opencl-native"
     "(expression|fusion)-level-zero-simulated" expression-intel-compiler bench-opencl
-    "level-zero-capture-(skl|dg2|pvc)" "level-zero-compiler-.*" "level-zero-(.*-)?new-loader"
+    "level-zero-capture-(skl|dg2|pvc)" "level-zero-compiler-.*" "level-zero-i915-.*" ".*level-zero-(.*-)?new-loader"
     "level-zero-conformance-(discrete-3|integrated-4|needs-barriers)")
 set(plain_as_well
     # The library as it is delivered must pass this too.

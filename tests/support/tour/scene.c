@@ -122,7 +122,7 @@ ambi_status scene_ramp_buffer(scene *self, ambi_memory_kind kind, size_t count, 
 }
 
 bool scene_is_captured(void) {
-    return getenv("SetCommandStreamReceiver");
+    return getenv("SetCommandStreamReceiver") || getenv("AMBI_I915_MODEL");
 }
 
 void scene_check(const uint32_t *values, size_t count, uint32_t first, uint32_t step) {

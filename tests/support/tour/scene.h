@@ -70,7 +70,7 @@ uint32_t *scene_ramp(scene *self, size_t count, uint32_t first);
 /* A buffer that holds 0, 1, ... */
 ambi_status scene_ramp_buffer(scene *self, ambi_memory_kind kind, size_t count, ambi_buffer **buffer);
 
-/* Whether this is Intel's driver in capture mode, where nothing runs. */
+/* Whether this is Intel's driver in capture mode or over the stand-in for i915, where nothing runs. */
 bool scene_is_captured(void);
 
 /* Fails the test unless values[i] is first + i * step, or nothing runs. */

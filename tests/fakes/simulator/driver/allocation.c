@@ -4,6 +4,7 @@
 #include "context.h"
 #include "device.h"
 #include "settings.h"
+#include "stream.h"
 
 /* One for each device, and the last for memory that belongs to none. */
 static uint64_t bytes_in_use[DEVICE_COUNT + 1];
@@ -111,6 +112,8 @@ static ze_result_t simMemFree(ze_context_handle_t handle, void *address) {
     REQUIRE(allocation && allocation->base == address, RULE_ARGUMENT, "%p is not the start of an allocation", address);
     object_require_usable(&allocation->object, context, allocation->object.device);
     object_require_idle(&allocation->object, RULE_LIFETIME, "freed");
+    /* Without VM_BIND, Intel's drivers name what is resident in every submission. */
+    counts.stalls += allocation->resident_mask && any_stream_computes(NULL);
     call_claim(&allocation->object);
     object_destroy(&allocation->object);
     *account_of(allocation->object.device) -= allocation->size;

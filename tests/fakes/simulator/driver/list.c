@@ -52,6 +52,7 @@ static void drop_commands(sim_list *list) {
 static ze_result_t simCommandListDestroy(ze_command_list_handle_t handle) {
     SIM_CALL();
     sim_list *list = object_claim(AMBI_SIM_LIST, handle);
+    if (!settings.is_current_driver) counts.kept_patterns -= list->patterns; /* a current one loses them */
     object_destroy(&list->object);
     drop_commands(list);
     return ZE_RESULT_SUCCESS;
@@ -121,6 +122,7 @@ static ze_result_t submit_immediately(sim_list *list, sim_command *command) {
     ze_result_t result = stall_like_old_driver(command);
     if (result != ZE_RESULT_SUCCESS) return result;
     if (command->signals) event_remember_list(command->signals, &list->object);
+    counts.submissions++;
     stream_submit(&list->stream, command, NULL);
     return schedule_after_submission(&list->stream);
 }
@@ -178,8 +180,74 @@ static ze_result_t simCommandListAppendEventReset(ze_command_list_handle_t handl
     return list_append(list, command);
 }
 
-ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version, ze_command_list_dditable_t *pDdiTable) {
+void list_submit(ze_command_list_handle_t handle, sim_stream *stream) {
+    sim_list *list = object_find(AMBI_SIM_LIST, handle);
+    object_require_usable(&list->object, stream->owner->context, stream->owner->device);
+    REQUIRE(!list->is_immediate, RULE_LIST_STATE, "an immediate list is submitted");
+    REQUIRE(list->is_closed, RULE_LIST_STATE, "the command list is not closed");
+    REQUIRE(list->engine == stream->engine, RULE_ENGINE, "the list and the queue are of different queue groups");
+    object_require_idle(&list->object, RULE_LIST_STATE, "submitted again");
+    for (size_t i = 0; i < list->command_count; i++) stream_submit(stream, list->commands[i], &list->object);
+}
+
+/* ---- Calls that are newer than the headers ---- */
+
+static sim_list *claim_immediate(ze_command_list_handle_t handle) {
+    sim_list *list = object_claim(AMBI_SIM_LIST, handle);
+    REQUIRE(list->is_immediate, RULE_LIST_STATE, "the command list is not an immediate one");
+    return list;
+}
+
+static ze_result_t simCommandListHostSynchronize(ze_command_list_handle_t handle, uint64_t timeout) {
+    SIM_CALL();
+    sim_list *list = claim_immediate(handle);
+    ze_result_t result = schedule_wait_for_stream(&list->stream, timeout);
+    if (result != ZE_RESULT_SUCCESS || !settings.is_current_driver) return result;
+    counts.kept_patterns -= list->patterns;
+    list->patterns = 0;
+    return ZE_RESULT_SUCCESS;
+}
+
+/* The regular lists lie between two commands, of which the first waits and the second signals. */
+static ze_result_t simCommandListImmediateAppendCommandListsExp(ze_command_list_handle_t handle, uint32_t count,
+                                                                ze_command_list_handle_t *lists,
+                                                                ze_event_handle_t signal, uint32_t wait_count,
+                                                                ze_event_handle_t *waits) {
+    SIM_CALL();
+    sim_list *list = claim_immediate(handle);
+    ze_result_t result = context_admit(list->object.context, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+    if (result != ZE_RESULT_SUCCESS) return result;
+    sim_command *first = list_make_command(list, (sim_dependencies){NULL, wait_count, waits});
+    first->holds_later = true;
+    stream_submit(&list->stream, first, NULL);
+    command_release(first);
+    for (uint32_t i = 0; i < count; i++) list_submit(lists[i], &list->stream);
+    sim_command *last = list_make_command(list, (sim_dependencies){.signal = signal});
+    result = submit_immediately(list, last);
+    command_release(last);
+    return result;
+}
+
+typedef struct {
+    ze_command_list_dditable_t of_1_4;
+    __typeof__(simCommandListHostSynchronize) *host_synchronize;
+} list_table_1_6;
+
+typedef struct {
+    void *create_clone;
+    __typeof__(simCommandListImmediateAppendCommandListsExp) *append_lists;
+} experimental_table_1_9;
+
+ZE_DLLEXPORT ze_result_t zeGetCommandListExpProcAddrTable(ze_api_version_t version, experimental_table_1_9 *table);
+ze_result_t zeGetCommandListExpProcAddrTable(ze_api_version_t version, experimental_table_1_9 *table) {
     (void)version;
+    table->append_lists = simCommandListImmediateAppendCommandListsExp;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version, ze_command_list_dditable_t *pDdiTable) {
+    if (version >= ZE_MAKE_VERSION(1, 6))
+        ((list_table_1_6 *)pDdiTable)->host_synchronize = simCommandListHostSynchronize;
     *pDdiTable = (ze_command_list_dditable_t){
         .pfnCreate = simCommandListCreate,
         .pfnCreateImmediate = simCommandListCreateImmediate,

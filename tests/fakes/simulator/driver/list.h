@@ -10,6 +10,7 @@ typedef struct {
     bool is_in_order;
     bool is_immediate;
     sim_stream stream; /* if immediate */
+    uint64_t patterns; /* likewise: those of its fills that it keeps */
     bool is_closed;    /* if not, with the commands */
     sim_command **commands;
     size_t command_count;
@@ -20,6 +21,9 @@ sim_list *list_claim_open(ze_command_list_handle_t handle);
 sim_command *list_make_command(const sim_list *list, sim_dependencies dependencies);
 sim_command *list_make_transfer(const sim_list *list, sim_dependencies dependencies); /* a copy or a fill */
 ze_result_t list_append(sim_list *list, sim_command *command);
+
+/* Submits the commands of a regular list. */
+void list_submit(ze_command_list_handle_t handle, sim_stream *stream);
 
 /* The append calls of the other files. */
 void transfer_fill_table(ze_command_list_dditable_t *table);

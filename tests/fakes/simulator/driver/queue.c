@@ -31,16 +31,6 @@ static ze_result_t simCommandQueueDestroy(ze_command_queue_handle_t handle) {
     return ZE_RESULT_SUCCESS;
 }
 
-static void submit_list(sim_queue *queue, ze_command_list_handle_t handle) {
-    sim_list *list = object_find(AMBI_SIM_LIST, handle);
-    object_require_usable(&list->object, queue->object.context, queue->object.device);
-    REQUIRE(!list->is_immediate, RULE_LIST_STATE, "an immediate list is submitted to a queue");
-    REQUIRE(list->is_closed, RULE_LIST_STATE, "the command list is not closed");
-    REQUIRE(list->engine == queue->stream.engine, RULE_ENGINE, "the list and the queue are of different queue groups");
-    object_require_idle(&list->object, RULE_LIST_STATE, "submitted again");
-    for (size_t i = 0; i < list->command_count; i++) stream_submit(&queue->stream, list->commands[i], &list->object);
-}
-
 static void submit_fence(sim_queue *queue, ze_fence_handle_t handle) {
     sim_event *fence = object_find(AMBI_SIM_FENCE, handle);
     REQUIRE(fence->object.parent == &queue->object, RULE_OWNERSHIP, "the fence belongs to another queue");
@@ -59,7 +49,8 @@ static ze_result_t simCommandQueueExecuteCommandLists(ze_command_queue_handle_t 
     REQUIRE(count > 0 && lists, RULE_ARGUMENT, "no command lists");
     ze_result_t result = context_admit(queue->object.context, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     if (result != ZE_RESULT_SUCCESS) return result;
-    for (uint32_t i = 0; i < count; i++) submit_list(queue, lists[i]);
+    counts.submissions++;
+    for (uint32_t i = 0; i < count; i++) list_submit(lists[i], &queue->stream);
     if (fence) submit_fence(queue, fence);
     return schedule_after_submission(&queue->stream);
 }

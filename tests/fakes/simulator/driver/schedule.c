@@ -112,6 +112,7 @@ static ze_result_t sleep_and_run(const sim_goal *goal, uint64_t timeout) {
 }
 
 static ze_result_t block_until(const sim_goal *goal, uint64_t timeout) {
+    counts.stalls += !is_reached(goal);
     goal->object->in_flight++;
     ze_result_t result = sleep_and_run(goal, timeout);
     goal->object->in_flight--;

@@ -9,7 +9,7 @@
 #define DRIVER_VERSION(major, minor, build) ((uint32_t)(major) << 24 | (uint32_t)(minor) << 16 | (uint32_t)(build))
 
 /* The build number alone says how old an Intel driver is. */
-enum { FIRST_RECENT_BUILD = 32149 };
+enum { FIRST_RECENT_BUILD = 32149, FIRST_CURRENT_BUILD = 34303 };
 
 sim_settings settings;
 
@@ -75,6 +75,7 @@ sim_settings settings_from_environment(void) {
         .deadlock_nanoseconds = number_setting("AMBI_SIM_DEADLOCK_MS", "30000", UINT32_MAX) * 1000000,
     };
     read.is_recent_driver = (read.driver_version & UINT16_MAX) >= FIRST_RECENT_BUILD;
+    read.is_current_driver = (read.driver_version & UINT16_MAX) >= FIRST_CURRENT_BUILD;
     read.failure = failure_setting(&read.failing_call);
     return read;
 }

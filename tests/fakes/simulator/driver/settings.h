@@ -8,7 +8,8 @@ typedef struct {
     uint64_t seed;
     bool is_discrete;
     uint32_t driver_version;
-    bool is_recent_driver; /* else it has the habits of Intel's driver 22.43 */
+    bool is_recent_driver;  /* else it has the habits of Intel's driver 22.43 */
+    bool is_current_driver; /* it is recent, and has those of 26.27 too */
     bool drops_barriers;
     bool allows_leaks;
     uint64_t memory_bytes; /* of each device */

@@ -60,6 +60,13 @@ static void queue_event_changes(sim_stream *stream, const sim_command *command) 
     event->next_signaller = stream;
 }
 
+/* Intel's 26.27 holds locks while it waits for the GPU, and the thread that is to signal may need one of them first. */
+static void require_no_wait_for_host(const sim_command *command) {
+    for (uint32_t i = 0; settings.is_current_driver && i < command->wait_count; i++)
+        REQUIRE(command->waits[i]->is_signalled || command->waits[i]->queued_signals > 0, RULE_DEADLOCK,
+                "ze%s waits for an event that no submitted command signals", command->appended_in);
+}
+
 void stream_submit(sim_stream *stream, sim_command *command, sim_object *list) {
     for (size_t i = 0; i < command->use_count; i++) {
         sim_object *object = command->uses[i];
@@ -67,6 +74,7 @@ void stream_submit(sim_stream *stream, sim_command *command, sim_object *list) {
                 command->appended_in, object_noun(object), object->created_in);
         object->in_flight++;
     }
+    require_no_wait_for_host(command);
     queue_event_changes(stream, command);
     stream->owner->in_flight++;
     if (list) list->in_flight++;
@@ -195,6 +203,13 @@ void stream_finish_task(sim_stream *stream, uint32_t index) {
 bool stream_has_finished(const sim_stream *stream, uint64_t last_number) {
     const sim_task *oldest_unfinished = stream->started_count > 0 ? stream->started[0] : stream->first_queued;
     return !oldest_unfinished || oldest_unfinished->number > last_number;
+}
+
+bool any_stream_computes(const sim_stream *except) {
+    for (const sim_stream *stream = active_streams; stream; stream = stream->next)
+        if (stream != except && stream->engine->computes && !stream_has_finished(stream, stream->submitted))
+            return true;
+    return false;
 }
 
 uint64_t stream_oldest_number(const sim_stream *stream) {

@@ -51,6 +51,9 @@ void stream_finish_task(sim_stream *stream, uint32_t index);
 /* The event that keeps the next task from starting, or NULL. */
 const sim_event *stream_awaited_event(const sim_stream *stream);
 
+/* Whether a stream other than `except`, which may be NULL, has unfinished tasks on an engine that computes. */
+bool any_stream_computes(const sim_stream *except);
+
 bool stream_has_finished(const sim_stream *stream, uint64_t last_number);
 uint64_t stream_oldest_number(const sim_stream *stream);
 

@@ -26,6 +26,28 @@ static void stage_source(const sim_list *list, sim_command *command) {
     command->reads.start = command->operands = duplicate(command->reads.start, command->reads.size);
 }
 
+static bool is_on_card(const void *address) {
+    const sim_allocation *allocation = pages_find(address);
+    return settings.is_discrete && allocation && allocation->type == ZE_MEMORY_TYPE_DEVICE;
+}
+
+/* Intel's 26.27 waits for the list before it copies on the CPU, which it does for small copies across the bus, and
+ * before it empties its staging buffer. An event to wait for prevents both, but not the first for ordinary memory. */
+static bool waits_in_call(const sim_command *command) {
+    bool is_pageable = command->reads_pageable || command->writes_pageable, has_event = command->wait_count > 0;
+    bool to_card = is_on_card(command->writes.start), from_card = is_on_card(command->reads.start);
+    size_t cpu_limit = to_card ? (is_pageable ? 4096 * KIB : 50 * KIB) : (is_pageable ? KIB : 128);
+    if (to_card != from_card && command->writes.size <= cpu_limit && (is_pageable || !has_event)) return true;
+    return command->writes_pageable && !has_event;
+}
+
+static void count_delays(const sim_list *list, const sim_command *command, bool is_linear) {
+    if (!settings.is_current_driver || !list->is_immediate) return;
+    const sim_stream *stream = &list->stream;
+    counts.stalls += is_linear && waits_in_call(command) && !stream_has_finished(stream, stream->submitted);
+    counts.delayed_transfers += (command->reads_pageable || command->writes_pageable) && any_stream_computes(stream);
+}
+
 static ze_result_t simCommandListAppendMemoryCopy(ze_command_list_handle_t handle, void *destination,
                                                   const void *source, size_t size, ze_event_handle_t signal,
                                                   uint32_t wait_count, ze_event_handle_t *waits) {
@@ -40,6 +62,7 @@ static ze_result_t simCommandListAppendMemoryCopy(ze_command_list_handle_t handl
     command->reads = (sim_span){source, size};
     REQUIRE(!spans_overlap(command->reads, command->writes), RULE_REGION, "the source and the destination overlap");
     command->execute = execute_copy;
+    count_delays(list, command, true);
     stage_source(list, command);
     ze_result_t result = list_append(list, command);
 
@@ -90,6 +113,9 @@ static ze_result_t simCommandListAppendMemoryFill(ze_command_list_handle_t handl
     command->operands = pattern;
     command->writes = (sim_span){address, size};
     command->execute = execute_fill;
+    bool keeps_pattern = pattern_size > 1 && list->is_immediate;
+    list->patterns += keeps_pattern;
+    counts.kept_patterns += keeps_pattern;
     return list_append(list, command);
 }
 
@@ -176,6 +202,7 @@ static ze_result_t simCommandListAppendMemoryCopyRegion(ze_command_list_handle_t
     command->writes = row_of(&copy.destination, 0);
     command->reads = row_of(&copy.source, 0);
     command->execute = execute_region_copy;
+    count_delays(list, command, false);
     return list_append(list, command);
 }
 

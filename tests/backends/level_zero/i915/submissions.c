@@ -1,0 +1,143 @@
+/* How often the driver submits to the kernel, for Ambi and for plain Level Zero. */
+#include "tests/backends/level_zero/i915/cases.h"
+
+#include "small.spv.h"
+
+#include <ambi/level_zero.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+
+enum { ROUNDS = 16, GROUP_SIZE = 64, QUEUE_FLAG_IN_ORDER = 2 };
+
+#define REQUIRE_ZE(call) REQUIRE_THAT((call) == ZE_RESULT_SUCCESS)
+
+/* The fewest of any round, since now and then a round also makes a list, an event or a buffer of the driver's. */
+#define COUNT_SUBMISSIONS(count, ...)                                                                                  \
+    do {                                                                                                               \
+        (count) = INT_MAX;                                                                                             \
+        for (int round = 0; round < ROUNDS; round++) {                                                                 \
+            uint64_t before = i915_get_counts().submissions;                                                           \
+            __VA_ARGS__;                                                                                               \
+            int made = (int)(i915_get_counts().submissions - before);                                                  \
+            if (round > 0 && made < (count)) (count) = made;                                                           \
+        }                                                                                                              \
+    } while (0)
+
+/* NULL with an old loader. */
+static void *newer_call(const char *name) {
+    return dlsym(RTLD_DEFAULT, name);
+}
+
+static int count_replay(rig *self, int launches, bool finishes) {
+    int count;
+    ambi_graph *graph = rig_record(self, launches);
+    COUNT_SUBMISSIONS(count, REQUIRE_OK(ambi_graph_launch(self->queues[0], graph)); if (finishes) rig_finish(self));
+    REQUIRE_OK(ambi_graph_release(graph));
+    rig_finish(self);
+    return count;
+}
+
+void count_replays(rig *self) {
+    int launch, finished_launch;
+    COUNT_SUBMISSIONS(launch, rig_launch(self, 0));
+    COUNT_SUBMISSIONS(finished_launch, rig_launch(self, 0); rig_finish(self));
+    int replay = count_replay(self, 1, false), finished_replay = count_replay(self, 1, true);
+    int long_replay = count_replay(self, 20, true);
+    printf("  launch %d, replay of it %d; with a finish %d and %d; replay of 20 with a finish %d\n", launch, replay,
+           finished_launch, finished_replay, long_replay);
+    REQUIRE_THAT(launch >= 1 && replay <= launch && finished_replay <= finished_launch);
+    if (newer_call("zeCommandListImmediateAppendCommandListsExp")) REQUIRE_THAT(long_replay <= finished_launch);
+}
+
+/* ---- Plain Level Zero, on an immediate list that is in order where the driver can do that ---- */
+
+typedef struct {
+    ze_command_list_handle_t list;
+    ze_module_handle_t module;
+    ze_kernel_handle_t kernel;
+    ze_event_pool_handle_t pool;
+    ze_event_handle_t done;
+    void *buffer;
+    __typeof__(ze_result_t(ze_command_list_handle_t, uint64_t)) *synchronize; /* NULL: barriers and `done` instead */
+} plain_program;
+
+static void plain_open(plain_program *self, const rig *ambi) {
+    ze_device_handle_t device;
+    ze_context_handle_t context;
+    REQUIRE_OK(ambi_level_zero_get_context(ambi->scene.context, NULL, &device, &context));
+    REQUIRE_OK(ambi_level_zero_get_buffer(ambi->buffers[1], &self->buffer));
+    void *synchronize = newer_call("zeCommandListHostSynchronize");
+    memcpy(&self->synchronize, &synchronize, sizeof synchronize);
+
+    ze_command_queue_desc_t queue = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                     .flags = synchronize ? QUEUE_FLAG_IN_ORDER : 0,
+                                     .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+    REQUIRE_ZE(zeCommandListCreateImmediate(context, device, &queue, &self->list));
+    ze_event_pool_desc_t pool = {ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, NULL, ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
+    REQUIRE_ZE(zeEventPoolCreate(context, &pool, 1, &device, &self->pool));
+    ze_event_desc_t event = {.stype = ZE_STRUCTURE_TYPE_EVENT_DESC, .signal = ZE_EVENT_SCOPE_FLAG_HOST};
+    REQUIRE_ZE(zeEventCreate(self->pool, &event, &self->done));
+
+    ze_module_desc_t module = {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+                               .inputSize = small_spv_size,
+                               .pInputModule = (const uint8_t *)small_spv};
+    REQUIRE_ZE(zeModuleCreate(context, device, &module, &self->module, NULL));
+    ze_kernel_desc_t kernel = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = "halve"};
+    REQUIRE_ZE(zeKernelCreate(self->module, &kernel, &self->kernel));
+    REQUIRE_ZE(zeKernelSetArgumentValue(self->kernel, 0, sizeof self->buffer, &self->buffer));
+    REQUIRE_ZE(zeKernelSetArgumentValue(self->kernel, 1, sizeof(uint32_t), &(uint32_t){1}));
+    REQUIRE_ZE(zeKernelSetGroupSize(self->kernel, GROUP_SIZE, 1, 1));
+}
+
+static void plain_close(const plain_program *self) {
+    REQUIRE_ZE(zeCommandListDestroy(self->list));
+    REQUIRE_ZE(zeKernelDestroy(self->kernel));
+    REQUIRE_ZE(zeModuleDestroy(self->module));
+    REQUIRE_ZE(zeEventDestroy(self->done));
+    REQUIRE_ZE(zeEventPoolDestroy(self->pool));
+}
+
+static void plain_copy(const plain_program *self, void *to, const void *from, size_t size) {
+    REQUIRE_ZE(
+        zeCommandListAppendMemoryCopy(self->list, to, from, size, self->synchronize ? NULL : self->done, 0, NULL));
+    if (self->synchronize) {
+        REQUIRE_ZE(self->synchronize(self->list, UINT64_MAX));
+    } else {
+        REQUIRE_ZE(zeEventHostSynchronize(self->done, UINT64_MAX));
+        REQUIRE_ZE(zeEventHostReset(self->done));
+    }
+}
+
+static void plain_round_trip(const plain_program *self, char *host, size_t size) {
+    plain_copy(self, self->buffer, host, size);
+    ze_group_count_t groups = {ITEMS / GROUP_SIZE, 1, 1};
+    REQUIRE_ZE(zeCommandListAppendLaunchKernel(self->list, self->kernel, &groups, NULL, 0, NULL));
+    if (!self->synchronize) REQUIRE_ZE(zeCommandListAppendBarrier(self->list, NULL, 0, NULL));
+    plain_copy(self, host, self->buffer, size);
+}
+
+static void round_trip(rig *self, size_t size) {
+    REQUIRE_OK(ambi_write(self->queues[0], self->buffers[0], 0, self->hosts[0], size));
+    rig_launch(self, 0);
+    REQUIRE_OK(ambi_read(self->queues[0], self->buffers[0], 0, self->hosts[0], size));
+}
+
+void count_round_trips(rig *self) {
+    static const size_t sizes[] = {64, 4 * KIB, MIB, 3 * MIB, 16 * MIB};
+    plain_program plain;
+    plain_open(&plain, self);
+    bool costs_more = false;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        int by_ambi, by_hand;
+        COUNT_SUBMISSIONS(by_ambi, round_trip(self, sizes[i]));
+        COUNT_SUBMISSIONS(by_hand, plain_round_trip(&plain, self->hosts[0], sizes[i]));
+        printf("  write %zu bytes, launch and read: %d submissions; plain Level Zero %d\n", sizes[i], by_ambi, by_hand);
+        /* A card's driver can wait for the kernel inside the call, and fetch a few bytes on the CPU. Ambi submits a
+         * copy instead, so that it does not hold up other threads meanwhile. */
+        int extra = sizes[i] <= KIB && !self->scene.device->shares_host_memory;
+        costs_more |= by_ambi > by_hand + extra;
+    }
+    plain_close(&plain);
+    REQUIRE_THAT(!costs_more);
+}
