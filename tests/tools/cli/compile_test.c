@@ -101,6 +101,14 @@ Test(compile, no_input_is_overwritten) {
     shell(0, "diff -r work before && grep BASE headers/base.h");
 }
 
+Test(compile, no_other_source_is_overwritten) {
+    shell(0, "echo 'int twice(int x) { return 2 * x; }' | tee other.cl >other.h");
+    expect_refusal(1, COMPILE "-o other.cl" OPTIONS, "looks like text");
+    expect_refusal(1, COMPILE "-o other.h" OPTIONS, "looks like text");
+    shell(0, "grep twice other.cl && grep twice other.h");
+    for (int time = 0; time < 2; time++) shell(0, COMPILE "-o module.bin" OPTIONS);
+}
+
 /* This clang ends the command as soon as it is asked for the module. */
 Test(compile, a_signal_leaves_no_file) {
     shell(0, "printf '%%s\\n' '#!/bin/sh' 'case \"$*\" in *\"-x ir\"*) kill $PPID; exit 1;; esac' "
