@@ -5,12 +5,12 @@
  *   call would have returned is NULL, and the context is still usable, unless the status is AMBI_ERROR_DEVICE_LOST
  *   or AMBI_ERROR_FORKED.
  * - Handles are reference-counted: a new one has a count of 1, _retain() adds one and _release() takes one. Release
- *   them in any order, at any time: queued work keeps what it uses. Releasing NULL does nothing. Only the release that
- *   ends a context waits for the device.
+ *   them in any order, at any time: queued work keeps what it uses. Releasing NULL does nothing. Only two releases wait
+ *   for the device: the one that ends a context, and the last of a wrapped buffer (see ambi_buffer_wrap()).
  * - A descriptor starts with its size, and zero in any other field means the default; so does a NULL descriptor. Ambi
  *   keeps no pointer to it or into it. A field or a flag that the library lacks is AMBI_ERROR_UNSUPPORTED.
  * - An `_info` struct belongs to the object that it describes, and is valid as long as that is.
- * - Every call is thread-safe. The library never exits or aborts, and prints only when AMBI_LOG asks.
+ * - Every call is thread-safe. No call exits or aborts, and the library prints only when AMBI_LOG asks.
  *
  * Later versions may accept what is refused today. They may add calls, flags and values of enums, and fields to the end
  * of `_desc`, `_info` and `_stats` structs. The other structs never change. Names that end in an underscore are not for

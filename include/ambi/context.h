@@ -14,7 +14,7 @@ typedef enum ambi_backend {
 
 typedef enum ambi_spirv_mode {
     AMBI_SPIRV_DEFAULT = 0,   /* as the variable AMBI_SPIRV says; without it, AMBI_SPIRV_AUTO */
-    AMBI_SPIRV_AUTO = 1,      /* native where the driver can build the module, otherwise translated */
+    AMBI_SPIRV_AUTO = 1,      /* native where the driver builds the module correctly, otherwise translated */
     AMBI_SPIRV_NATIVE = 2,    /* the driver is given SPIR-V */
     AMBI_SPIRV_TRANSLATE = 3, /* the driver is given OpenCL C */
     AMBI_SPIRV_MODE_MAX_ = INT32_MAX
@@ -63,8 +63,8 @@ typedef struct ambi_context_desc {
     size_t size;
     ambi_backend backend;
     ambi_spirv_mode spirv;
-    /* An index, an id, part of a name, "gpu", "cpu" or "local-rank". NULL: as AMBI_DEVICE says; without it, the first
-     * discrete GPU, or else integrated GPU, or else CPU, or else other device. */
+    /* An index, an id, part of a name, "gpu", "cpu", "local-rank" or "auto". NULL: as AMBI_DEVICE says; without it,
+     * the first discrete GPU, or else integrated GPU, or else CPU, or else other device. */
     const char *device;
     /* Bytes of released memory that the context may keep for reuse. 0: a quarter of the device's memory. 1: none. */
     uint64_t memory_cache_limit;

@@ -111,7 +111,7 @@ AMBI_API ambi_status ambi_map(ambi_queue *queue, ambi_buffer *buffer, size_t off
 AMBI_API ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,
                                     ambi_access access, void **address);
 
-/* `address` is what mapping gave. It stays good for the transfers that `queue` has already, and later commands on
+/* `address` is what mapping gave. It stays valid for transfers that are already on `queue`, and later commands on
  * `queue` see what the host wrote. */
 AMBI_API ambi_status ambi_unmap(ambi_queue *queue, ambi_buffer *buffer, void *address);
 

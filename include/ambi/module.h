@@ -23,7 +23,7 @@ typedef struct ambi_module_desc {
 /* Checks the module and builds it for the device, or takes the build from the disk cache. Of a large module, each
  * kernel is built when ambi_kernel_create() asks for it. A kernel that the device cannot run does not fail the load:
  * ambi_kernel_create() refuses it. With a NULL context nothing is built, no driver is loaded, and the module can only
- * be inspected and translated. `bytes` need no alignment, and may be freed on return. */
+ * be inspected, translated and linked. `bytes` need no alignment, and may be freed on return. */
 AMBI_API ambi_status ambi_module_load(ambi_context *context, const void *bytes, size_t size,
                                       const ambi_module_desc *desc, ambi_module **module);
 AMBI_API ambi_status ambi_module_load_file(ambi_context *context, const char *path, const ambi_module_desc *desc,
@@ -117,7 +117,8 @@ AMBI_API ambi_status ambi_module_get_constant(const ambi_module *module, uint32_
 
 /* ---- Kernels ---- */
 
-/* A kernel keeps its module. It holds no arguments, so any threads and queues of its context may launch it at once. */
+/* Builds the kernel if the load has not, and fails with the reason if the device cannot run it. A kernel keeps its
+ * module. It holds no arguments, so any threads and queues of its context may launch it at once. */
 AMBI_API ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel);
 AMBI_API ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_kernel_info **info);
 
@@ -125,8 +126,8 @@ AMBI_API ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_
  * of the kernel. This makes all of those now, so that no launch waits for one. */
 AMBI_API ambi_status ambi_kernel_prepare(ambi_kernel *kernel);
 
-/* The largest group, in work-items, that the driver promises to run this kernel in. If it takes less with views or very
- * large buffers, Ambi makes the groups smaller, unless they were given and the kernel depends on them. */
+/* The largest group, in work-items, that the driver promises to run this kernel in. A build for views or very large
+ * buffers may allow less. Ambi then makes the groups smaller, unless they were given and the kernel depends on them. */
 AMBI_API ambi_status ambi_kernel_get_max_group_size(const ambi_kernel *kernel, size_t *size);
 AMBI_API ambi_status ambi_kernel_retain(ambi_kernel *kernel);
 AMBI_API ambi_status ambi_kernel_release(ambi_kernel *kernel);

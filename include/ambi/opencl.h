@@ -19,8 +19,8 @@ AMBI_API ambi_status ambi_opencl_get_buffer(ambi_buffer *buffer, cl_mem *native,
 AMBI_API ambi_status ambi_opencl_adopt_context(cl_context native, cl_device_id native_device,
                                                const ambi_context_desc *desc, ambi_context **context);
 
-/* The queue must be in-order, and of this context and device. After its release, Ambi keeps it until its
- * work is over and another is adopted, or the context ends. */
+/* The queue must be in-order, and of this context and device. After its release, Ambi keeps it until its work is
+ * over and another is adopted, or the context ends. */
 AMBI_API ambi_status ambi_opencl_adopt_queue(ambi_context *context, cl_command_queue native, ambi_queue **queue);
 AMBI_API ambi_status ambi_opencl_adopt_buffer(ambi_context *context, cl_mem native, ambi_buffer **buffer);
 

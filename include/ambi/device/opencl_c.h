@@ -16,10 +16,9 @@
 #endif
 #endif
 
-/* Drivers take `inline` and `extern inline` alike for definitions. In either of C's meanings, one of the two is none.
- * Nothing is inlined here: always_inline only reaches the module, where it lets several linked files define the
- * function.
- */
+/* To a driver, both `inline` and `extern inline` define a function. In C99 the first does not, and in GNU C89 the
+ * second does not. Nothing is inlined here: always_inline is only recorded in the module, where it lets several linked
+ * files define the function. */
 #if !defined(__cplusplus) && !defined(inline)
 #define inline __attribute__((unused, always_inline))
 #define __inline inline
