@@ -94,10 +94,11 @@ static ambi_status append_launch(level_zero_queue *queue, const level_zero_kerne
     ze_group_count_t groups = {(uint32_t)(grid->global[0] / grid->group[0]),
                                (uint32_t)(grid->global[1] / grid->group[1]),
                                (uint32_t)(grid->global[2] / grid->group[2])};
-    TRY(level_zero_command_begin(queue, ENGINE_COMPUTE, NULL));
+    TRY(level_zero_single_command_begin(queue, ENGINE_COMPUTE, NULL));
     ze_event_handle_t signal = event ? event->handle : NULL;
     if (event) level_zero_event_join_list(event, queue);
-    TRY(ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups, signal, 0, NULL));
+    TRY(ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups, signal,
+                WAIT_LIST(queue->awaited)));
 
     /* Intel's drivers print when the host waits for the kernel's own event, from a buffer that its next launch reuses.
      */

@@ -125,7 +125,8 @@ typedef struct {
     level_zero_event *unattached; /* internal events in flight, which will be attached to the next marker */
     level_zero_event *signalled[ENGINE_COUNT]; /* the events that each immediate list was told to signal */
     level_zero_event *passed[ENGINE_COUNT];    /* see level_zero_passed_event() */
-    level_zero_event *drained;                 /* kept for level_zero_drain(); a recording has none */
+    ze_event_handle_t awaited; /* after a change of engine, until level_zero_list() has been told to wait for it */
+    level_zero_event *drained; /* kept for level_zero_drain(); a recording has none */
 
     uint32_t pattern_fills;  /* whose patterns the compute list still holds */
     backend_memory *scratch; /* where host data and patterns wait for the copy kernel; made when it is first needed */
@@ -136,14 +137,20 @@ static inline ze_command_list_handle_t level_zero_list(const level_zero_queue *q
     return queue->lists[queue->engine];
 }
 
+/* The last two arguments of an append that waits for one event, or for none if that is NULL. */
+#define WAIT_LIST(event) (event) ? 1 : 0, (event) ? &(event) : NULL
+
 /* A command is one or more appends that do not depend on each other, between these two calls. Begin makes
  * level_zero_list() a list of `engine` that has waited for all earlier commands. End follows it whatever happened, and
  * takes the outcome so far. `timed` is NULL in both, or is where the command's event goes. */
 ambi_status level_zero_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed);
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed);
 
-/* For a command of one append, which is to signal `event`. The next marker or change of engine then needs no barrier,
- * which would be a submission of its own. level_zero_command_end_signalling() ends such a command. */
+/* Waits and barriers are submissions of their own, which a command of one append can spare. Begun like this, it must
+ * itself wait for `awaited`, unless that is NULL. */
+ambi_status level_zero_single_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed);
+
+/* If it signals `event` and ends with the second call, the next marker or change of engine uses that event. */
 ambi_status level_zero_command_event(level_zero_queue *queue, ze_event_handle_t *event);
 ambi_status level_zero_command_end_signalling(level_zero_queue *queue, ambi_status status, backend_event **timed);
 

@@ -44,8 +44,15 @@ void level_zero_note_idle(backend_queue *opaque) {
     queue->needs_barrier = false;
 }
 
+static ambi_status append_awaited(level_zero_queue *queue) {
+    if (queue->awaited) TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, level_zero_list(queue), 1, &queue->awaited));
+    queue->awaited = NULL;
+    return AMBI_OK;
+}
+
 /* `signal` may be NULL. */
 static ambi_status append_barrier(level_zero_queue *queue, level_zero_event *signal) {
+    TRY(append_awaited(queue));
     if (signal) level_zero_event_join_list(signal, queue);
     TRY(ZE_CALL(zeCommandListAppendBarrier, level_zero_list(queue), signal ? signal->handle : NULL, 0, NULL));
     note_append(queue);
@@ -82,7 +89,7 @@ static ambi_status switch_engine(level_zero_queue *queue, level_zero_engine engi
     if (!queue->lists[engine]) TRY(create_list(queue, engine, &queue->lists[engine]));
     if (!queue->is_idle) {
         TRY(end_in_event(queue));
-        TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, queue->lists[engine], 1, &queue->unattached->handle));
+        queue->awaited = queue->unattached->handle;
         note_append(queue);
         queue->needs_barrier = false;
     }
@@ -119,7 +126,7 @@ static ambi_status abandon_command(level_zero_queue *queue, ambi_status status) 
 /* ---- Commands ---- */
 
 /* A timed command lies between two barriers with timestamps, since it may take several appends. */
-ambi_status level_zero_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed) {
+ambi_status level_zero_single_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed) {
     if (timed) *timed = NULL;
     TRY(switch_engine(queue, engine));
     if (timed) {
@@ -128,6 +135,11 @@ ambi_status level_zero_command_begin(level_zero_queue *queue, level_zero_engine 
         *timed = (backend_event *)start;
     }
     return queue->needs_barrier && !queue->keeps_order ? append_barrier(queue, NULL) : AMBI_OK;
+}
+
+ambi_status level_zero_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed) {
+    TRY(level_zero_single_command_begin(queue, engine, timed));
+    return append_awaited(queue);
 }
 
 static ambi_status end_timing(level_zero_queue *queue, ambi_status status, backend_event **timed) {
@@ -145,6 +157,7 @@ static ambi_status end_timing(level_zero_queue *queue, ambi_status status, backe
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed) {
     note_append(queue);
     queue->needs_barrier = true;
+    if (status == AMBI_OK) queue->awaited = NULL;
     if (timed) status = end_timing(queue, status, timed);
     return status == AMBI_OK ? AMBI_OK : abandon_command(queue, status);
 }

@@ -28,10 +28,10 @@ ambi_status level_zero_recording_close(backend_queue *opaque) {
 
 static ambi_status append_recording(level_zero_queue *queue, level_zero_queue *recording) {
     ze_event_handle_t signal;
-    TRY(level_zero_command_begin(queue, ENGINE_COMPUTE, NULL));
+    TRY(level_zero_single_command_begin(queue, ENGINE_COMPUTE, NULL));
     TRY(level_zero_command_event(queue, &signal));
     return ZE_CALL(zeCommandListImmediateAppendCommandListsExp, level_zero_list(queue), 1,
-                   &recording->lists[ENGINE_COMPUTE], signal, 0, NULL);
+                   &recording->lists[ENGINE_COMPUTE], signal, WAIT_LIST(queue->awaited));
 }
 
 ambi_status level_zero_replay(backend_queue *opaque, backend_queue *recording) {

@@ -119,15 +119,15 @@ static ambi_status append_transfer(level_zero_queue *queue, const backend_copy *
     bool may_use_cpu = is_small && crosses_bus(queue->context, copy);
     bool is_harmless = is_idle && (may_use_cpu || (is_small && copy->to.memory)); /* there is nothing to wait for */
     bool as_region = may_use_cpu && !is_harmless;
-    ze_event_handle_t signal, passed = NULL;
-    if (!is_harmless && !as_region) TRY(level_zero_passed_event(queue, &passed));
+    ze_event_handle_t signal, awaited = queue->awaited;
+    if (!is_harmless && !as_region && !awaited) TRY(level_zero_passed_event(queue, &awaited));
     TRY(level_zero_command_event(queue, &signal));
     if (!as_region)
-        return ZE_CALL(zeCommandListAppendMemoryCopy, level_zero_list(queue), to, from, size, signal, passed ? 1 : 0,
-                       passed ? &passed : NULL);
+        return ZE_CALL(zeCommandListAppendMemoryCopy, level_zero_list(queue), to, from, size, signal,
+                       WAIT_LIST(awaited));
     ze_copy_region_t row = {.width = (uint32_t)size, .height = 1};
     return ZE_CALL(zeCommandListAppendMemoryCopyRegion, level_zero_list(queue), to, &row, row.width, 0, from, &row,
-                   row.width, 0, signal, 0, NULL);
+                   row.width, 0, signal, WAIT_LIST(awaited));
 }
 
 static ambi_status make_scratch(level_zero_queue *queue) {
@@ -163,7 +163,8 @@ static ambi_status queue_copy(level_zero_queue *queue, const backend_copy *copy,
     bool is_transfer = !uses_copy_kernel && !queue->is_recording && is_linear(copy) &&
                        !(is_on_device(&copy->to) && is_on_device(&copy->from));
     bool is_idle = queue->is_idle && !timed;
-    ambi_status status = level_zero_command_begin(queue, engine, timed);
+    ambi_status status =
+        (is_transfer ? level_zero_single_command_begin : level_zero_command_begin)(queue, engine, timed);
     if (status == AMBI_OK && is_transfer)
         return level_zero_command_end_signalling(queue, append_transfer(queue, copy, is_idle), timed);
     if (status == AMBI_OK)

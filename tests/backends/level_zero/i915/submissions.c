@@ -98,9 +98,7 @@ static void plain_close(const plain_program *self) {
     REQUIRE_ZE(zeEventPoolDestroy(self->pool));
 }
 
-static void plain_copy(const plain_program *self, void *to, const void *from, size_t size) {
-    REQUIRE_ZE(
-        zeCommandListAppendMemoryCopy(self->list, to, from, size, self->synchronize ? NULL : self->done, 0, NULL));
+static void plain_wait(const plain_program *self) {
     if (self->synchronize) {
         REQUIRE_ZE(self->synchronize(self->list, UINT64_MAX));
     } else {
@@ -109,18 +107,35 @@ static void plain_copy(const plain_program *self, void *to, const void *from, si
     }
 }
 
-static void plain_round_trip(const plain_program *self, char *host, size_t size) {
-    plain_copy(self, self->buffer, host, size);
-    ze_group_count_t groups = {ITEMS / GROUP_SIZE, 1, 1};
-    REQUIRE_ZE(zeCommandListAppendLaunchKernel(self->list, self->kernel, &groups, NULL, 0, NULL));
+static void plain_order(const plain_program *self) {
     if (!self->synchronize) REQUIRE_ZE(zeCommandListAppendBarrier(self->list, NULL, 0, NULL));
-    plain_copy(self, host, self->buffer, size);
 }
 
-static void round_trip(rig *self, size_t size) {
-    REQUIRE_OK(ambi_write(self->queues[0], self->buffers[0], 0, self->hosts[0], size));
+static void plain_copy(const plain_program *self, void *to, const void *from, size_t size, bool waits) {
+    ze_event_handle_t signal = waits && !self->synchronize ? self->done : NULL;
+    REQUIRE_ZE(zeCommandListAppendMemoryCopy(self->list, to, from, size, signal, 0, NULL));
+    (waits ? plain_wait : plain_order)(self);
+}
+
+static void plain_round_trip(const plain_program *self, const rig *ambi, size_t size, bool blocks) {
+    plain_copy(self, self->buffer, ambi->hosts[0], size, blocks);
+    ze_group_count_t groups = {ITEMS / GROUP_SIZE, 1, 1};
+    REQUIRE_ZE(zeCommandListAppendLaunchKernel(self->list, self->kernel, &groups, NULL, 0, NULL));
+    plain_order(self);
+    plain_copy(self, ambi->hosts[1], self->buffer, size, true);
+}
+
+static void round_trip(rig *self, size_t size, bool blocks) {
+    REQUIRE_OK((blocks ? ambi_write : ambi_write_async)(self->queues[0], self->buffers[0], 0, self->hosts[0], size));
     rig_launch(self, 0);
-    REQUIRE_OK(ambi_read(self->queues[0], self->buffers[0], 0, self->hosts[0], size));
+    REQUIRE_OK((blocks ? ambi_read : ambi_read_async)(self->queues[0], self->buffers[0], 0, self->hosts[1], size));
+    rig_finish(self);
+}
+
+/* A card's driver may wait for the kernel inside a read, which Ambi does not let it do. It then needs no submission to
+ * copy a few bytes, and none to pin the host's memory. A large asynchronous read also changes engines. */
+static int allowance(const rig *self, size_t size, bool blocks) {
+    return self->scene.device->shares_host_memory ? 0 : (size <= KIB) + !blocks;
 }
 
 void count_round_trips(rig *self) {
@@ -128,15 +143,15 @@ void count_round_trips(rig *self) {
     plain_program plain;
     plain_open(&plain, self);
     bool costs_more = false;
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        size_t size = sizes[i % COUNT_OF(sizes)];
+        bool blocks = i < COUNT_OF(sizes);
         int by_ambi, by_hand;
-        COUNT_SUBMISSIONS(by_ambi, round_trip(self, sizes[i]));
-        COUNT_SUBMISSIONS(by_hand, plain_round_trip(&plain, self->hosts[0], sizes[i]));
-        printf("  write %zu bytes, launch and read: %d submissions; plain Level Zero %d\n", sizes[i], by_ambi, by_hand);
-        /* A card's driver can wait for the kernel inside the call, and fetch a few bytes on the CPU. Ambi submits a
-         * copy instead, so that it does not hold up other threads meanwhile. */
-        int extra = sizes[i] <= KIB && !self->scene.device->shares_host_memory;
-        costs_more |= by_ambi > by_hand + extra;
+        COUNT_SUBMISSIONS(by_ambi, round_trip(self, size, blocks));
+        COUNT_SUBMISSIONS(by_hand, plain_round_trip(&plain, self, size, blocks));
+        printf("  %s write, launch and read of %zu bytes: %d submissions; plain Level Zero %d\n",
+               blocks ? "blocking" : "asynchronous", size, by_ambi, by_hand);
+        costs_more |= by_ambi > by_hand + allowance(self, size, blocks);
     }
     plain_close(&plain);
     REQUIRE_THAT(!costs_more);
