@@ -10,6 +10,7 @@
 #include "runtime/trace/trace.h"
 #include "runtime/transfer/copy_threads.h"
 #include "runtime/transfer/staging_thread.h"
+#include "runtime/transfer/wrap.h"
 
 #include <stdlib.h>
 
@@ -67,6 +68,7 @@ static ambi_status context_open(ambi_context *context, void *native, const ambi_
     TRY(copy_threads_create(&context->copy_threads));
     TRY(pool_create(context, desc->memory_cache_limit, &context->pool));
     TRY(context->backend->context_create(context->device->facts, native, &context->driver));
+    context->save_at_exit = wrap_save_changes;
     exit_register(context);
     log_line(LOG_INFO, "using %s (%s)", context->device->info.name, context->device->id);
     return AMBI_OK;

@@ -34,6 +34,7 @@ struct ambi_context {
     struct pool *pool;
     struct copy_threads *copy_threads;
     void (*close)(ambi_context *self); /* its destructor, which belongs to the top layer since it knows all parts */
+    void (*save_at_exit)(ambi_context *self); /* likewise: reads what the last exit handlers may need from the device */
 
     _Atomic uint64_t clock;  /* the time of the newest command */
     _Atomic uint64_t serial; /* the last serial: a number that tells objects apart even when an address is reused */

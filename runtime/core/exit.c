@@ -92,7 +92,12 @@ __attribute__((constructor)) static void watch_first_thread(void) {
 
 static void finish_at_exit(void) {
     bool is_first = !atomic_exchange(&process_exiting, true);
-    if (!process_is_forked() && !finish_after_a_signal() && is_first) finish_all_work();
+    if (process_is_forked() || finish_after_a_signal() || !is_first) return;
+    finish_all_work();
+    os_lock(&registry_lock);
+    for (ambi_context *context = registry; context; context = context->next_in_process)
+        if (!atomic_load(&context->lost)) context->save_at_exit(context);
+    os_unlock(&registry_lock);
 }
 
 /* Exit handlers run newest first, so ours is installed again after each backend has loaded its drivers. */

@@ -16,7 +16,6 @@ typedef struct mirror {
     ambi_buffer *root;            /* the copy, which may hold other mirrors too; valid while there are handles */
     atomic_uint handles;          /* of all those buffers */
     atomic_bool needs_write_back; /* a graph has changed the copy since the last handle was released */
-
 } mirror;
 
 /* A root's open mappings, under the context's lock. */
@@ -46,6 +45,7 @@ struct ambi_buffer {
     bool can_map;
     _Atomic uint64_t ordered_streams; /* the streams that already follow storage.inherited */
     atomic_bool has_changed;          /* a command may have written to a copy of wrapped memory */
+    char *saved_at_exit;              /* the contents of such a copy when the process began to exit; or NULL */
     mapping_set mappings;
 };
 

@@ -2,7 +2,21 @@
 
 #include "runtime/transfer/transfer.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+enum { PAGE = 4096 };
+
 /* ---- Bringing changes back ---- */
+
+/* Equal pages are not written, since they may be read-only. */
+static void copy_saved_changes(const ambi_buffer *root, size_t start, size_t end) {
+    char *host = root->wrapped;
+    for (size_t at = start, size; at < end; at += size) {
+        size = smaller(end - at, PAGE - (uintptr_t)(host + at) % PAGE);
+        if (memcmp(host + at, root->saved_at_exit + at, size) != 0) memcpy(host + at, root->saved_at_exit + at, size);
+    }
+}
 
 /* Leaves out what is mapped for writing, where the host's bytes are the newer. With no queue it waits. */
 static ambi_status write_back(ambi_queue *queue, ambi_buffer *root, uintptr_t host_start, uintptr_t host_end) {
@@ -13,7 +27,9 @@ static ambi_status write_back(ambi_queue *queue, ambi_buffer *root, uintptr_t ho
         const range_node *mapped = range_tree_find(root->mappings.writers, at, end, NULL);
         size_t stop = mapped ? mapped->start : end, next = mapped ? mapped->end : end;
         os_unlock(&context->lock);
-        if (at < stop)
+        if (root->saved_at_exit)
+            copy_saved_changes(root, at, stop);
+        else if (at < stop)
             TRY(queue ? transfer_linear(queue, root, at, host + at, stop - at, TRANSFER_CHANGES_TO_HOST)
                       : transfer_on_own_queue(root, at, host + at, stop - at, TRANSFER_CHANGES_TO_HOST));
         at = next;
@@ -27,7 +43,7 @@ static ambi_status await_work(ambi_buffer *root) {
 
 static ambi_status write_back_now(ambi_buffer *root, uintptr_t host_start, uintptr_t host_end) {
     if (!atomic_load(&root->has_changed)) return AMBI_OK;
-    TRY(await_work(root));
+    if (!root->saved_at_exit) TRY(await_work(root));
     return write_back(NULL, root, host_start, host_end);
 }
 
@@ -47,7 +63,12 @@ ambi_status wrap_after_replay(ambi_queue *queue, const command *replayed) {
  * may free the memory as soon as it knows that the work is over, which can be before Ambi knows. */
 static ambi_status drop_handle(mirror *self) {
     ambi_context *context = self->base.context;
-    if (process_is_forked() || process_is_exiting()) return AMBI_OK;
+    if (process_is_forked()) return AMBI_OK;
+    if (process_is_exiting() && !self->root->saved_at_exit)
+        return atomic_load(&self->root->has_changed)
+                   ? fail(AMBI_ERROR_DEVICE_LOST, "the process is exiting, and the wrapped memory could not be brought "
+                                                  "up to date; release the buffer before exit()")
+                   : AMBI_OK;
     os_lock(&context->lock);
     bool is_last = atomic_fetch_sub(&self->handles, 1) == 1;
     if (is_last) range_tree_remove(&context->mirrors, &self->host);
@@ -88,6 +109,18 @@ static ambi_buffer *next_overlap(ambi_context *context, host_range range, range_
     }
     os_unlock(&context->lock);
     return root;
+}
+
+/* The wrapped memory itself is left alone: the program may have freed it, and never release the buffer. */
+void wrap_save_changes(ambi_context *context) {
+    range_node found = {0};
+    for (ambi_buffer *root; (root = next_overlap(context, ALL_HOST_MEMORY, &found)); object_release(&root->base)) {
+        char *saved = atomic_load(&root->has_changed) && !root->saved_at_exit ? malloc(root->size) : NULL;
+        if (saved && transfer_on_own_queue(root, 0, saved, root->size, TRANSFER_TO_HOST) == AMBI_OK)
+            root->saved_at_exit = saved;
+        else
+            free(saved);
+    }
 }
 
 /* ---- Wrapping ---- */
@@ -137,7 +170,7 @@ static ambi_status wrap_in_place(ambi_context *context, void *memory, size_t siz
 /* A GPU's driver uses memory in place only if it is aligned like this. Otherwise it makes a copy of its own, which
  * nothing would write back at the release. */
 static bool fits_in_place(const ambi_context *context, const void *memory, size_t size) {
-    enum { PAGE = 4096, CACHE_LINE = 64 };
+    enum { CACHE_LINE = 64 };
     const backend_device *facts = context->device->facts;
     if (!context->backend->wrap || !facts->shares_host_memory || size == 0) return false;
     return facts->type == AMBI_DEVICE_CPU || ((uintptr_t)memory % PAGE == 0 && size % CACHE_LINE == 0);

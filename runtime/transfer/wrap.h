@@ -10,4 +10,7 @@
  * changes back. */
 ambi_status wrap_after_replay(ambi_queue *queue, const command *replayed);
 
+/* For exit(), once the work is done. A later exit handler may release a mirror when the driver has gone. */
+void wrap_save_changes(ambi_context *context);
+
 #endif

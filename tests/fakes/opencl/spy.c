@@ -14,7 +14,7 @@ static const cl_icd_dispatch *driver;
 
 static bool pretends(const char *role) {
     const char *chosen = getenv("AMBI_SPY");
-    return chosen && strcmp(chosen, role) == 0;
+    return chosen && strstr(chosen, role);
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *used) {

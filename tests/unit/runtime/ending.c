@@ -45,6 +45,19 @@ static bool start_work(const char *path) {
            !CALL(ambi_copy, queue, buffer, 0, still_in_use, 0, sizeof own) && !CALL(ambi_buffer_release, still_in_use);
 }
 
+/* Wrapped memory that work has changed, and that only an exit handler releases. */
+static uint32_t filled[3];
+static ambi_buffer *filled_buffer;
+
+static bool fill_wrapped_memory(void) {
+    return !CALL(ambi_buffer_wrap, context, filled, sizeof filled, &filled_buffer) &&
+           !CALL(ambi_fill, queue, filled_buffer, sizeof *filled, &(uint32_t){7}, sizeof *filled, sizeof *filled);
+}
+
+static void release_wrapped_memory(void) {
+    if (CALL(ambi_buffer_release, filled_buffer) || filled[0] != 0 || filled[1] != 7 || filled[2] != 0) _exit(8);
+}
+
 static bool child_is_refused(void) {
     pid_t child = fork();
     if (child == 0) {
@@ -110,7 +123,9 @@ int main(int argc, char **argv) {
     if (argc != 4 || !(library = dlopen(argv[1], RTLD_NOW))) return 2;
     const char *how = argv[3];
     if (strcmp(how, "early-atexit") == 0) atexit(release_all);
-    if (!start_work(argv[2])) {
+    bool wraps = strcmp(how, "wrapped") == 0;
+    if (wraps) atexit(release_wrapped_memory);
+    if (!start_work(argv[2]) || (wraps && !fill_wrapped_memory())) {
         puts(((__typeof__(&ambi_error_message))dlsym(library, "ambi_error_message"))());
         return 1;
     }

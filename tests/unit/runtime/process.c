@@ -2,7 +2,7 @@
 #include "tests/unit/runtime/support.h"
 
 static void check_endings(void) {
-    static const char *const endings[] = {"pending", "early-atexit", "late-atexit",   "dlclose",
+    static const char *const endings[] = {"pending", "early-atexit", "late-atexit",   "dlclose",      "wrapped",
                                           "fork",    "signal-main",  "signal-thread", "signal-asleep"};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
         cr_assert_str_eq(output_of(0, "timeout 50 '" ENDING "' '" LIBRARY "' '" KERNELS "' %s", endings[i]), "");
@@ -11,6 +11,11 @@ static void check_endings(void) {
 Test(process, ends_cleanly_on_opencl) {
     use_spy("mortal");
     check_endings();
+}
+
+Test(process, an_exit_handler_gets_the_changes_to_a_copy_of_wrapped_memory) {
+    use_spy("mortal,discrete");
+    cr_assert_str_eq(output_of(0, "timeout 50 '" ENDING "' '" LIBRARY "' '" KERNELS "' wrapped"), "");
 }
 
 /* PoCL's threads are then still inside LLVM when main() returns. */
