@@ -129,7 +129,7 @@ static void provide_work_group_functions(translation *job) {
 }
 
 static void tag_generic_pointers(translation *job) {
-    ir_tag_generic_pointers(job->module, job->options->target);
+    ir_tag_generic_pointers(job->module, job->options);
 }
 
 static void add_variables_buffer(translation *job) {

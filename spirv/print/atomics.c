@@ -29,15 +29,25 @@ static const char *fence_flags(printer *out, uint64_t semantics) {
                                                                  : flags;
 }
 
+/* Sequential consistency is optional in OpenCL C 3.0. A device without it gets the strongest order that it has. */
+static const char *fence_order(printer *out, uint64_t semantics) {
+    if (!(semantics & SpvMemorySemanticsSequentiallyConsistentMask)) return "memory_order_acq_rel";
+    if (out->target->opencl_c_version >= 300 && c_is_new(out, "memory_order_seq_cst"))
+        ir_append_format(out->arena, &out->declarations,
+                         "#ifndef __opencl_c_atomic_order_seq_cst\n"
+                         "#define memory_order_seq_cst memory_order_acq_rel\n"
+                         "#endif\n");
+    return "memory_order_seq_cst";
+}
+
 /* mem_fence() orders only within a work-group. */
 static void fence(printer *out, const ir_value *scope, uint64_t semantics) {
     bool is_wide = reaches_other_groups(scope) && (semantics & GLOBAL);
     if (is_wide && out->hooks->device_fence)
         c_line(out, "%s", out->hooks->device_fence);
     else if (out->target->opencl_c_version && (is_wide || (semantics & IMAGES)))
-        c_line(out, "atomic_work_item_fence(%s, memory_order_%s, memory_scope_%s);", fence_flags(out, semantics),
-               semantics & SpvMemorySemanticsSequentiallyConsistentMask ? "seq_cst" : "acq_rel",
-               is_wide ? "device" : "work_group");
+        c_line(out, "atomic_work_item_fence(%s, %s, memory_scope_%s);", fence_flags(out, semantics),
+               fence_order(out, semantics), is_wide ? "device" : "work_group");
     else
         c_line(out, "mem_fence(%s);", fence_flags(out, semantics));
 }

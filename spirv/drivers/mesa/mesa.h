@@ -2,9 +2,12 @@
 #ifndef AMBI_SPIRV_DRIVERS_MESA_MESA_H
 #define AMBI_SPIRV_DRIVERS_MESA_MESA_H
 
-#include "spirv/ir/ir.h"
+#include "spirv/ir/builder.h"
 
 void mesa_mask_loads(ir_module *module);
 void mesa_complete_libclc(ir_module *module);
+
+/* instructions.c */
+ir_rewriter mesa_fold_constant_cast, mesa_count_sub_group;
 
 #endif

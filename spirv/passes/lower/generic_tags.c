@@ -185,8 +185,10 @@ static void drop_pointer_attributes(ir_function *function) {
     }
 }
 
-void ir_tag_generic_pointers(ir_module *module, const spirv_target *target) {
-    tagging self = {.tags_null = spirv_has_fault(target, SPIRV_FAULT_LOCAL_AT_NULL)};
+void ir_tag_generic_pointers(ir_module *module, const spirv_options *options) {
+    /* Only OpenCL C makes a null pointer the address 0. From SPIR-V a driver chooses its own. */
+    bool is_c = options->format == SPIRV_FORMAT_OPENCL_C;
+    tagging self = {.tags_null = is_c && spirv_has_fault(options->target, SPIRV_FAULT_LOCAL_AT_NULL)};
     for (uint32_t i = 0; i < module->functions.count; i++) { /* the new functions too: a copy has two pointers */
         ir_function *function = module->functions.items[i];
         if (module->address_bits != 64 && (function->uses & IR_USES_GENERIC))

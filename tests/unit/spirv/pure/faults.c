@@ -5,6 +5,7 @@
 #include "awkward.spv.h"
 #include "classic_llvm_O2.spv.h"
 #include "generic_llvm_O0.spv.h"
+#include "groups_llvm_O2.spv.h"
 #include "values_clang_O2.spv.h"
 
 #include <string.h>
@@ -21,12 +22,17 @@ static bool changes(test_binary binary, spirv_format form, spirv_fault fault) {
 
 Test(faults, each_changes_the_output_for_some_kernel) {
     const test_binary samples[] = {
-        EMBEDDED(awkward), EMBEDDED(values_clang_O2), EMBEDDED(generic_llvm_O0), EMBEDDED(classic_llvm_O2),
+        EMBEDDED(awkward),
+        EMBEDDED(values_clang_O2),
+        EMBEDDED(generic_llvm_O0),
+        EMBEDDED(classic_llvm_O2),
+        EMBEDDED(groups_llvm_O2),
         assemble_kernel((test_source){"OpDecorate %product NoContraction"},
                         "%byte = OpVariable %private_i64 Function  %word = OpBitcast %private_i32 %byte\n"
                         "%x = OpLoad %i64 %in  OpStore %byte %x  %low = OpLoad %i32 %word Aligned 1\n"
                         "%f = OpBitcast %f32 %low  %product = OpFMul %f32 %f %f  %y = OpConvertFToU %i64 %product\n"
                         "%pair = OpCompositeConstruct %i32x2 %low %low  %z = OpBitcast %i64 %pair  OpStore %in %z\n"
+                        "%known = OpBitcast %i32x2 %i64_1  %two = OpBitcast %global_i32x2 %out  OpStore %two %known\n"
                         "%odd = OpIEqual %bool %x %y  OpBranchConditional %odd %a %b\n"
                         "%a = OpLabel  OpStore %out %y  OpBranch %b\n"
                         "%b = OpLabel  OpBranchConditional %odd %a %end  %end = OpLabel")};

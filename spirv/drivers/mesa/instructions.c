@@ -1,0 +1,23 @@
+/* Single instructions that Rusticl gets wrong. */
+#include "spirv/drivers/mesa/mesa.h"
+#include "spirv/ir/fold.h"
+#include "spirv/passes/lower/lanes.h"
+
+/* Its clang folds `as_uchar4(254u)` into a vector of one, which ends the process when it is written as SPIR-V. */
+ir_value *mesa_fold_constant_cast(ir_builder *builder, ir_value *cast, void *context) {
+    (void)context;
+    bool is_affected = cast->op == SpvOpBitcast && cast->type->kind == IR_VECTOR && ir_is_constant(cast->operands[0]);
+    return is_affected ? ir_fold(builder->module, cast) : NULL;
+}
+
+/* It gives a group's last sub-group the full size, even where fewer work-items are left. */
+ir_value *mesa_count_sub_group(ir_builder *builder, ir_value *size, void *context) {
+    (void)context;
+    if (size->op != IR_OP_BUILT_IN || size->literal != SpvBuiltInSubgroupSize) return NULL;
+    ir_value *full = ir_build_built_in(builder, SpvBuiltInSubgroupMaxSize, NULL);
+    ir_value *before =
+        ir_build_binary(builder, SpvOpIMul, ir_build_built_in(builder, SpvBuiltInSubgroupId, NULL), full);
+    ir_value *total = ir_build_resize(builder, full->type, ir_group_total(builder, SpvBuiltInWorkgroupSize), false);
+    ir_value *left = ir_build_binary(builder, SpvOpISub, total, before);
+    return ir_build_select(builder, ir_build_compare(builder, SpvOpULessThan, left, full), left, full);
+}
