@@ -42,7 +42,7 @@ typedef struct ambi_device_info {
     ambi_device_type type;
     uint32_t vendor_id; /* PCI: 0x8086 is Intel */
     uint32_t compute_units;
-    uint32_t max_group_size; /* work-items */
+    uint32_t max_group_size; /* work-items; AMD allows more to a kernel that requires its size */
     uint32_t spirv_version;  /* the newest that the driver itself takes, as in a module's header; 0 if none */
     uint64_t memory_size;    /* these three in bytes */
     uint64_t max_buffer_size;

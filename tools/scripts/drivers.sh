@@ -62,15 +62,26 @@ command_drivers() {
 
 # ---- Mesa's Rusticl, on its CPU device ----
 
+# on_rusticl PATH [VARIABLE=VALUE...] PROGRAM [ARGUMENT...]
+on_rusticl() {
+    say "Rusticl, AMBI_SPIRV=$1: ${*:2}"
+    with_unstable rusticl env RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$drivers/unstable/rusticl/etc/OpenCL/vendors" \
+        AMBI_BACKEND=opencl AMBI_DEVICE= "AMBI_SPIRV=$1" AMBI_CACHE=off "${@:2}" 2>&1 | sed '/^=== Rusticl warning/d'
+}
+
 try_rusticl() {
-    local vendors=$drivers/unstable/rusticl/etc/OpenCL/vendors path status=0
+    # The translator's cases that need 64-bit atomics, and those that docs/drivers.md lists as still wrong.
+    local known='features/*|classic/from_llvm_spirv|halves/*|operations/floats_and_halves_are_exact' path status=0
+    local -A known_on=([native]='classic/strings_stay_text' [translate]='generic/from_*|generic/pointers_*')
     unpack_unstable rusticl mesa-opencl-icd
-    compile_with_tests test-conformance || return
+    compile_with_tests test-conformance test-spirv-device test-compile || return
     say "Rusticl $(unstable_version rusticl mesa-opencl-icd)"
     for path in native translate; do
-        with_unstable rusticl env RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$vendors" AMBI_BACKEND=opencl AMBI_DEVICE= \
-            "AMBI_SPIRV=$path" AMBI_CACHE=off "$build/bin/test-conformance" || status=1
+        on_rusticl "$path" "$build/bin/test-conformance" || status=1
+        on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-spirv-device" \
+            --filter "!($known|${known_on[$path]})" || status=1
     done
+    on_rusticl auto RUSTICL_FEATURES=fp64 "$build/bin/test-compile" || status=1
     return $status
 }
 
