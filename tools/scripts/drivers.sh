@@ -71,7 +71,7 @@ on_rusticl() {
 
 try_rusticl() {
     # The translator's cases that need 64-bit atomics, and those that docs/drivers.md lists as still wrong.
-    local known='features/*|classic/from_llvm_spirv|halves/*|operations/floats_and_halves_are_exact' path status=0
+    local known='features/*|halves/*|operations/floats_and_halves_are_exact' path status=0
     local -A known_on=([native]='classic/strings_stay_text' [translate]='generic/from_*|generic/pointers_*')
     unpack_unstable rusticl mesa-opencl-icd
     compile_with_tests test-conformance test-spirv-device test-compile || return
@@ -96,7 +96,8 @@ try_amd() {
     rm -rf "$work" && mkdir "$work"
     cc -O1 -I "$prefix/include" "$root/tests/backends/opencl/amd_compile.c" -o "$work/amd-compile" \
         -L "$prefix/lib" "-Wl,-rpath,$prefix/lib" -lamd_comgr || return
-    headers=$(clang-22 -print-resource-dir)/include
+    # Not clang 22's, which leaves the features of OpenCL C 2.0 for the compiler to define.
+    headers=$(clang-15 -print-resource-dir)/include
     while read -rd '' module; do
         source=$work/$(tr / - <<<"${module#"$build"/}").cl
         if ! "$build/bin/ambi" translate --target amd "$module" >"$source" 2>>"$work/refusals.txt"; then

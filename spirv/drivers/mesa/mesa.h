@@ -4,6 +4,7 @@
 
 #include "spirv/ir/builder.h"
 
+void mesa_inline_image_functions(ir_module *module);
 void mesa_mask_loads(ir_module *module);
 void mesa_complete_libclc(ir_module *module);
 
