@@ -55,6 +55,12 @@ ambi_status recordings_find(ambi_graph *self, const stream *runner, recording **
         return AMBI_OK;
     }
 
+    /* Each takes a megabyte or two, so those from before an update have to end before more are made. */
+    TRY(usage_poll(context, self->dropped));
+    self->dropped = usage_pending(context, self->dropped);
+    if (self->dropped.streams) return AMBI_OK;
+    object_sweep(context);
+
     *found = object_create(&recording_type, self->base.context);
     if (!*found) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     ambi_status status = recording_fill(*found, self);
@@ -68,7 +74,9 @@ ambi_status recordings_find(ambi_graph *self, const stream *runner, recording **
 void recordings_drop(ambi_graph *self) {
     self->was_updated = true;
     for (int i = 0; i < RECORDINGS; i++) {
-        object_release((object *)self->recordings[i]);
+        if (!self->recordings[i]) continue;
+        self->dropped = usage_merge(self->dropped, usage_read(&self->recordings[i]->base.usage));
+        object_release(&self->recordings[i]->base);
         self->recordings[i] = NULL;
     }
 }

@@ -43,6 +43,7 @@ struct ambi_graph {
     bool has_changes; /* since fusion last saw the commands */
     bool was_updated; /* since its last replay */
     struct recording *recordings[RECORDINGS];
+    usage dropped; /* of the recordings that updates have made stale */
     unsigned turn;
 };
 

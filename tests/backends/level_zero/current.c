@@ -177,6 +177,20 @@ Test(current, a_graph_that_is_updated_before_each_replay_makes_no_lists) {
     REQUIRE_OK(scene_check_buffer(&self, busy, 0, COUNT, ROUNDS * (ROUNDS + 1) / 2, 1));
 }
 
+Test(current, stale_recordings_do_not_pile_up) {
+    enum { ROUNDS = 100 };
+    need_new_loader();
+    record_launches(busy, 2);
+    uint64_t lists = simulator()->counts().live[AMBI_SIM_LIST];
+    for (uint32_t i = 0; i < ROUNDS; i++) {
+        ambi_arg amount = AMBI_ARG(i);
+        REQUIRE_OK(ambi_graph_set_arg(self.graph, 0, 1, &amount));
+        for (int replay = 0; replay < 2; replay++) REQUIRE_OK(ambi_graph_launch(self.queue, self.graph));
+        cr_assert_leq(simulator()->counts().live[AMBI_SIM_LIST], lists + 1);
+    }
+    REQUIRE_OK(scene_check_buffer(&self, busy, 0, COUNT, ROUNDS * (ROUNDS + 1), 1));
+}
+
 Test(current, a_replay_is_one_submission_and_many_in_a_row_wait_for_nothing) {
     enum { LAUNCHES = 5, REPLAYS = 12 };
     need_new_loader();

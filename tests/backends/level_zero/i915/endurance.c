@@ -76,7 +76,6 @@ static void update_and_replay_twice(rig *self, ambi_graph *graph, uint32_t round
 }
 
 void update_graphs(rig *self) {
-    REQUIRE_OK(ambi_memory_trim(self->scene.context));
     require_flat(self, "updates of two kernels", update_and_replay, rig_record(self, 2), scaled(100000));
     require_flat(self, "updates, each replayed twice", update_and_replay_twice, rig_record(self, 2), scaled(20000));
 }
@@ -89,6 +88,5 @@ static void fill(rig *self, ambi_graph *unused, uint32_t round) {
 }
 
 void repeat_fills(rig *self) {
-    REQUIRE_OK(ambi_memory_trim(self->scene.context));
     require_flat(self, "fills", fill, NULL, scaled(300000));
 }

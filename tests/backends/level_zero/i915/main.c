@@ -66,14 +66,11 @@ static const struct {
     const char *name;
     void (*run)(rig *self);
 } cases[] = {
-    {"replays", count_replays},
-    {"round-trips", count_round_trips},
-    {"promptness", call_behind_kernel},
-    {"overlap", overlap_queues},
-    {"fills", repeat_fills},
-    {"updates", update_graphs},
-    {"transfers", mix_transfers},
-    {"tour", take_tour},
+    /* These two come first, since the driver keeps memory that the others free. */
+    {"updates", update_graphs},         {"fills", repeat_fills},
+    {"replays", count_replays},         {"round-trips", count_round_trips},
+    {"promptness", call_behind_kernel}, {"overlap", overlap_queues},
+    {"transfers", mix_transfers},       {"tour", take_tour},
 };
 
 static void run_case(rig *self, const char *name) {
