@@ -41,8 +41,9 @@ struct ambi_context {
     retired_objects retired;
     usage_log indirect_usage; /* of kernels that may touch any buffer */
 
-    os_mutex lock;                    /* for `streams`, `retired`, `loss`, `mirrors`, and the mappings of buffers */
+    os_mutex lock;                    /* for `streams`, `retired`, `loss`, `mirrors`, and all mappings */
     struct range_node *mirrors;       /* by host address, those that have handles */
+    struct range_node *mapped_wraps;  /* likewise, the mappings of memory that is wrapped in place */
     atomic_bool has_duplicate_copies; /* two mirrors have overlapped without sharing a copy */
     char loss[256];
     atomic_uint host_moves; /* copies to or from the user's memory that Ambi's threads are in the middle of */

@@ -1,15 +1,19 @@
 /* Checks each use of a buffer against its open mappings, and notes writes to mirrors. */
 #include "runtime/memory/buffer.h"
 
+/* Memory that is wrapped in place may be mapped through another buffer that wraps it, so it goes by its address. */
 static ambi_status check_unmapped(buffer_use use) {
     ambi_buffer *root = use.buffer->root;
-    if (!root->mappings.count) return AMBI_OK;
-    size_t end = use.offset + use.size;
-    os_lock(&root->base.context->lock);
-    const range_node *mapped = range_tree_find(root->mappings.writers, use.offset, end, NULL);
-    if (!mapped) mapped = range_tree_find(root->mappings.readers, use.offset, end, NULL);
-    size_t first = mapped && mapped->start > use.offset ? mapped->start : use.offset;
-    os_unlock(&root->base.context->lock);
+    ambi_context *context = root->base.context;
+    uintptr_t address = buffer_is_wrapped_in_place(root) ? (uintptr_t)root->wrapped : 0;
+    if (!address && !root->mappings.count) return AMBI_OK;
+    uintptr_t start = address + use.offset, end = start + use.size;
+    os_lock(&context->lock);
+    const range_node *mapped =
+        range_tree_find(address ? context->mapped_wraps : root->mappings.writers, start, end, NULL);
+    if (!mapped && !address) mapped = range_tree_find(root->mappings.readers, start, end, NULL);
+    size_t first = (mapped && mapped->start > start ? mapped->start : start) - address;
+    os_unlock(&context->lock);
     if (!mapped) return AMBI_OK;
     return fail(AMBI_ERROR_INVALID_ARGUMENT, "the buffer is mapped at offset %zu; call ambi_unmap() first",
                 first - use.buffer->offset);

@@ -88,6 +88,10 @@ typedef struct {
     bool writes;
 } buffer_use;
 
+static inline bool buffer_is_wrapped_in_place(const ambi_buffer *root) {
+    return root->wrapped && !root->storage.block;
+}
+
 static inline bool context_checks_access(const ambi_context *context) {
     return UNLIKELY(atomic_load_explicit(&context->mappings_and_mirrors, memory_order_relaxed));
 }

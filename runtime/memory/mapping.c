@@ -49,6 +49,12 @@ bool mapping_claim_bytes(ambi_buffer *root, mapping *range) {
                    ((range->access & AMBI_ACCESS_WRITE) && range_tree_find(root->mappings.readers, start, end, NULL));
     if (!clashes) {
         if (range->size > 0) range_tree_add(tree_for(root, range), &range->bytes);
+        if (range->size > 0 && buffer_is_wrapped_in_place(root)) {
+            range->in_host = range->bytes;
+            range->in_host.start += (uintptr_t)root->wrapped;
+            range->in_host.end += (uintptr_t)root->wrapped;
+            range_tree_add(&context->mapped_wraps, &range->in_host);
+        }
         root->mappings.count++;
         context->mappings_and_mirrors++;
     }
@@ -60,6 +66,7 @@ void mapping_free_bytes(ambi_buffer *root, mapping *range) {
     ambi_context *context = root->base.context;
     os_lock(&context->lock);
     if (range->size > 0) range_tree_remove(tree_for(root, range), &range->bytes);
+    if (range->in_host.owner) range_tree_remove(&context->mapped_wraps, &range->in_host);
     root->mappings.count--;
     context->mappings_and_mirrors--;
     os_unlock(&context->lock);

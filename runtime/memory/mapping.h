@@ -8,6 +8,7 @@
 typedef struct {
     object base;
     range_node bytes, at_address; /* in its root's mapping_set */
+    range_node in_host;           /* in the context's mapped_wraps, if the root is wrapped in place */
     void *address;
     size_t offset; /* in the root */
     size_t size;

@@ -166,7 +166,8 @@ ambi_status ambi_module_translate(const ambi_module *module, const ambi_device_i
     spirv_options options = {.format = SPIRV_FORMAT_OPENCL_C,
                              .target = &chosen->facts->target,
                              .constants = module->values,
-                             .constant_count = module->value_count};
+                             .constant_count = module->value_count,
+                             .variables = !(chosen->facts->target.features & SPIRV_FEATURE_PROGRAM_VARIABLES)};
     spirv_output *code;
     spirv_error error;
     TRY(status_from_spirv(spirv_emit(module->ir, &options, &code, &error), &error));

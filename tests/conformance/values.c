@@ -63,6 +63,13 @@ Test(values, branches_that_could_skip_a_barrier_may_differ_between_work_items) {
     }
 }
 
+Test(values, a_loop_may_have_several_entries) {
+    int32_t digits[ITEMS];
+    for (int steps = 1; steps <= ITEMS; steps++)
+        digits[steps - 1] = steps / 3 * 100 + (steps + 1) / 3 * 10 + (steps + 2) / 3;
+    for (int form = 0; form < FORMS; form++) expect_from(values_in_form(form), "enters_a_loop_halfway", digits);
+}
+
 Test(values, idioms_that_producers_get_wrong) {
     int32_t overflows[ITEMS], funnels[ITEMS], sizes[ITEMS], table[ITEMS];
     for (uint32_t i = 0; i < ITEMS; i++) {

@@ -119,6 +119,21 @@ Test(wrap, a_part_that_is_wrapped_again_has_the_same_bytes) {
     cr_assert(own[0] == 1 && own[1024] == 4 && own[2048] == 3);
 }
 
+Test(wrap, bytes_that_are_mapped_through_another_buffer_are_refused) {
+    uint32_t *own = ramp(), seven = 7;
+    ambi_buffer *whole = wrap(own, N), *part = wrap(own + 1024, 1024);
+    void *mapped;
+    OK(ambi_map(queue, whole, 4096 + 8, 4, AMBI_ACCESS_READ_WRITE, &mapped));
+    cr_assert_eq(ambi_fill(queue, part, 0, &seven, 4, 12), AMBI_ERROR_INVALID_ARGUMENT);
+    cr_assert(strstr(ambi_error_message(), "mapped at offset 8"), "%s", ambi_error_message());
+    OK(ambi_fill(queue, part, 0, &seven, 4, 8));
+    OK(ambi_unmap(queue, whole, mapped));
+    expect_all(filled(part, 3), 3);
+    OK(ambi_buffer_release(part));
+    OK(ambi_buffer_release(whole));
+    OK(ambi_queue_finish(queue));
+}
+
 Test(wrap, a_write_to_bytes_that_have_two_copies_is_refused) {
     uint32_t *own = ramp();
     ambi_buffer *early = filled(wrap(own, 2048), 5);

@@ -54,6 +54,8 @@ static char *narrow(const byte_string *contents) {
         for (size_t at = 0; at < found->unit_size; at++)
             if (at != found->low && unit[at]) letter = 0xff;
         if (letter == 0x1a && i == length - 1) break; /* DOS's end of file */
+        bool is_colour_code = letter == 0x1b && i + 1 < length && unit[found->unit_size + found->low] == '[';
+        if (is_colour_code) letter = ' ';
         if (letter == 0x7f || letter == '\0' || (letter < ' ' && !strchr("\t\f" LINE_ENDS, letter))) {
             free(text);
             return NULL;
@@ -87,7 +89,9 @@ static bool is_prose(const char *text, size_t length, bool is_named_raw) {
     size_t foreign = 0;
     for (size_t i = 0; i < length; i++) foreign += (unsigned char)text[i] >> 7;
     bool has_lines = strpbrk(text, LINE_ENDS) != NULL;
-    if (repeats(text, length, sizeof(double)) || repeats(text, length, 1)) return false;
+    /* Equal lines repeat too, but hardly any number has white space as its highest byte. */
+    if (repeats(text, length, 1)) return false;
+    if (repeats(text, length, sizeof(double)) && !strchr(SEPARATORS, text[length - 1])) return false;
     if (foreign && !(has_lines && foreign <= length / 8) && !is_utf_8(text)) return false;
     if (length < LONG_ENOUGH) return length > 2 && text[length - 1] == '\n';
     return has_lines || (!is_named_raw && strpbrk(text, SEPARATORS));

@@ -47,7 +47,8 @@ static void print_for_target(const module_file *file, const char *name, bool dum
     spirv_constant_value *values = allocate(file->constant_count * sizeof *values);
     for (size_t i = 0; i < file->constant_count; i++)
         values[i] = (spirv_constant_value){file->constants[i].id, file->constants[i].size, file->constant_values[i]};
-    spirv_options options = {SPIRV_FORMAT_OPENCL_C, &target, values, .constant_count = (uint32_t)file->constant_count};
+    spirv_options options = {SPIRV_FORMAT_OPENCL_C, &target, values, .constant_count = (uint32_t)file->constant_count,
+                             .variables = !(target.features & SPIRV_FEATURE_PROGRAM_VARIABLES)};
     char *latest_ir = NULL;
     spirv_watcher watcher = {print_ir, &latest_ir, .checks = true};
     if (dumps_ir) options.watcher = &watcher;

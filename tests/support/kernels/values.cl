@@ -137,3 +137,20 @@ typedef struct {
 kernel void takes_padding(global int *out, ends_in_padding value, int after) {
     out[LOCAL_ID] = value.wide + value.narrow + after;
 }
+
+/* A switch that jumps into a loop, after a barrier. Each digit counts the runs of one statement. */
+kernel void enters_a_loop_halfway(global int *out, global const int *zero) {
+    local int steps[16];
+    size_t id = get_local_id(0);
+    steps[15 - id] = 16 - (int)id + *zero;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int left = steps[id], digits = 0;
+    switch (left % 3) {
+        do {
+        case 0: digits += 100, left--;
+        case 2: digits += 10, left--;
+        case 1: digits += 1, left--;
+        } while (left > 0);
+    }
+    out[id] = digits;
+}

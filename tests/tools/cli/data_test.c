@@ -121,6 +121,9 @@ Test(data, text_is_recognised_however_it_was_saved) {
         BYTES("\"temp\xe9rature\",\"lieu\"\n\"20\",\"Nice\""),
         BYTES("[1.5, 2.5, 3.5, nan]"),
         BYTES("notes\n"),
+        BYTES("yes\nyes\nyes\nyes\n"),
+        BYTES("nan nan nan nan "),
+        BYTES("\x1b[32mpassed\x1b[0m in a second\n"),
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         cr_expect_not_null(recognise_format("data", &texts[i]), "text %zu", i);

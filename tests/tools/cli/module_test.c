@@ -99,6 +99,12 @@ Test(module, translate_prints_for_devices_that_are_absent) {
     expect_text(shell(2, "ambi translate kernels.spv --target arm").err, "there are: nvidia, amd, pocl, opencl-1.2");
 }
 
+Test(module, translate_prints_program_variables_for_a_device_without_them) {
+    shell(0, "echo 'global int n = 4; kernel void next(global int *out) { *out = n++; }' | ambi compile - -o next.spv");
+    shell(0, "ambi translate next.spv | grep 'void next(' && ambi translate next.spv --target nvidia >next.cl");
+    shell(0, "'%s' --target=spir64 -cl-std=CL1.2 -fsyntax-only next.cl", CLANG);
+}
+
 Test(module, what_is_no_module_is_refused_by_every_command) {
     shell(0,
           ": >empty; head -c 301 kernels.spv >cut; cp \"$SOURCE\"/tests/tools/cli/kernels.cl source.cl; mkdir folder");

@@ -46,13 +46,12 @@ Test(faults, each_changes_the_output_for_some_kernel) {
 
 Test(faults, follow_the_driver_and_its_version) {
     spirv_target old = plain_target, current = plain_target, other = plain_target;
-    spirv_set_driver(&old, SPIRV_DRIVER_POCL, 3);
-    spirv_set_driver(&current, SPIRV_DRIVER_POCL, 7);
-    spirv_set_driver(&other, SPIRV_DRIVER_OTHER, 7);
+    spirv_set_driver(&old, SPIRV_DRIVER_RUSTICL, 22);
+    spirv_set_driver(&current, SPIRV_DRIVER_RUSTICL, 26);
+    spirv_set_driver(&other, SPIRV_DRIVER_OTHER, 22);
     cr_expect(spirv_has_fault(&old, SPIRV_FAULT_BARRIER_CHOICE) &&
               spirv_has_fault(&current, SPIRV_FAULT_BARRIER_CHOICE));
-    cr_expect(!spirv_has_fault(&old, SPIRV_FAULT_SEVERAL_ENTRIES) &&
-              spirv_has_fault(&current, SPIRV_FAULT_SEVERAL_ENTRIES));
+    cr_expect(spirv_has_fault(&old, SPIRV_FAULT_TAIL_PADDING) && !spirv_has_fault(&current, SPIRV_FAULT_TAIL_PADDING));
     cr_expect_not(spirv_has_fault(&other, SPIRV_FAULT_BARRIER_CHOICE));
 }
 
