@@ -110,16 +110,19 @@ function(_ambi_get_compiler program_result dependencies_result)
     set(${dependencies_result} ambi-host-compile "${program}" PARENT_SCOPE)
 endfunction()
 
-function(_ambi_compile_kernel wanted_producer source module)
+# Makes a module of each source. Sources that will be linked share one command, which chooses their language version.
+function(_ambi_compile_kernels wanted_producer sources modules)
     _ambi_choose_producer(producer "${wanted_producer}")
     _ambi_get_compiler(program dependencies)
     get_property(headers GLOBAL PROPERTY AMBI_KERNEL_HEADERS)
-    cmake_path(GET module FILENAME name)
-    add_custom_command(OUTPUT "${module}"
+    list(GET modules 0 first)
+    list(TRANSFORM modules REPLACE ".*/" "" OUTPUT_VARIABLE names)
+    list(JOIN names ", " names)
+    add_custom_command(OUTPUT ${modules}
                        COMMAND "${program}" "AMBI_LLVM_SPIRV=${AMBI_LLVM_SPIRV}"
                                "AMBI_LLVM_SPIRV_CLANG=${AMBI_LLVM_SPIRV_CLANG}" "AMBI_SPIRV_CLANG=${AMBI_SPIRV_CLANG}"
-                               "${headers}" ${producer} "${module}" "${source}" -- ${ARGN}
-                       DEPENDS "${source}" ${dependencies} DEPFILE "${module}.d" COMMENT "Compiling ${name}" VERBATIM)
+                               "${headers}" ${producer} ${modules} ${sources} -- ${ARGN}
+                       DEPENDS ${sources} ${dependencies} DEPFILE "${first}.d" COMMENT "Compiling ${names}" VERBATIM)
 endfunction()
 
 # The linker is a part of the library, so a cross-build needs an Ambi for this machine.
@@ -177,6 +180,8 @@ function(ambi_add_kernels target)
 
     set(linked "${arg_OUTPUT_DIRECTORY}/${arg_LINK}${arg_SUFFIX}.spv")
     set(parts "")
+    set(linked_sources "")
+    set(compiled_parts "")
     foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
         cmake_path(ABSOLUTE_PATH source)
         cmake_path(GET source STEM LAST_ONLY name)
@@ -191,10 +196,16 @@ function(ambi_add_kernels target)
         endif()
         if(source MATCHES "\\.spvasm$")
             _ambi_assemble_kernel("${source}" "${module}" ${arg_OPTIONS})
+        elseif(DEFINED arg_LINK)
+            list(APPEND linked_sources "${source}")
+            list(APPEND compiled_parts "${module}")
         else()
-            _ambi_compile_kernel("${arg_PRODUCER}" "${source}" "${module}" ${arg_OPTIONS})
+            _ambi_compile_kernels("${arg_PRODUCER}" "${source}" "${module}" ${arg_OPTIONS})
         endif()
     endforeach()
+    if(linked_sources)
+        _ambi_compile_kernels("${arg_PRODUCER}" "${linked_sources}" "${compiled_parts}" ${arg_OPTIONS})
+    endif()
     if(DEFINED arg_LINK)
         _ambi_link_kernels("${linked}" ${parts})
         _ambi_attach_module(${target} "${linked}" ${arg_EMBED})

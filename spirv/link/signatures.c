@@ -21,9 +21,16 @@ static const char *describe(ir_arena *arena, const ir_type *type) {
     return ir_plain_type_name(arena, type, true);
 }
 
+static bool differ_by_version(const ir_type *a, const ir_type *b) {
+    return ir_points_to(a, SpvStorageClassGeneric) && ir_points_to(b, SpvStorageClassFunction);
+}
+
 static const char *contrast(ir_arena *arena, const char *what, const ir_type *first, const ir_type *second) {
-    return ir_format(arena, "%s is %s in the first and %s in the second", what, describe(arena, first),
-                     describe(arena, second));
+    const char *remedy = differ_by_version(first, second) || differ_by_version(second, first)
+                             ? "; a plain pointer is private in OpenCL C 1.2, so compile both with -cl-std=CL3.0"
+                             : "";
+    return ir_format(arena, "%s is %s in the first and %s in the second%s", what, describe(arena, first),
+                     describe(arena, second), remedy);
 }
 
 static const char *compare_functions(ir_arena *arena, const ir_function *declared, const ir_function *defined) {
@@ -45,15 +52,59 @@ static const char *compare_functions(ir_arena *arena, const ir_function *declare
     return contrast(arena, "its result", declared->result, defined->result);
 }
 
-/* clang shapes an aggregate's type after its initialiser, and `extern int table[]` has no length. So of aggregates only
- * the size counts, and a declaration may be the smaller. */
+static const ir_type *innermost_element(const ir_type *type) {
+    while (type->kind == IR_ARRAY) type = type->element;
+    return type;
+}
+
+/* A part of `whole` that is neither an aggregate nor `number`, or NULL. `seen` has the types already searched. */
+static const ir_type *find_other_part(ir_arena *arena, ir_table *seen, const ir_type *whole, const ir_type *number) {
+    const ir_type *part = innermost_element(whole);
+    if (part->kind != IR_STRUCT) return part == number ? NULL : part;
+    void **slot = ir_table_slot(arena, seen, &part->id, sizeof part->id);
+    if (*slot) return NULL;
+    *slot = (void *)part;
+    const ir_type *other = NULL;
+    for (uint64_t i = 0; !other && i < part->length; i++)
+        other = find_other_part(arena, seen, part->members[i], number);
+    return other;
+}
+
+/* clang shapes a definition's type after its initialiser: an array may become a struct of its pieces, and a union takes
+ * the type of the member that is set. So parts are compared only where one side has no struct, and thus no union. */
+static const char *compare_parts(ir_arena *arena, const ir_type *expected, const ir_type *held) {
+    const ir_type *first = innermost_element(expected), *second = innermost_element(held);
+    if (ir_is_number(first))
+        second = find_other_part(arena, &(ir_table){0}, held, first);
+    else if (ir_is_number(second))
+        first = find_other_part(arena, &(ir_table){0}, expected, second);
+    else
+        return NULL;
+    return first && second ? contrast(arena, "an element", first, second) : NULL;
+}
+
+/* `extern int table[]` is declared with one element, and so is a flexible array member. */
+static bool has_room(const ir_type *expected, const ir_type *held) {
+    if (expected->kind == IR_ARRAY && expected->length == 1) return expected->size <= held->size;
+    if (expected->kind != IR_STRUCT) return expected->size == held->size;
+    const ir_type *last = expected->length ? expected->members[expected->length - 1] : NULL;
+    bool may_be_flexible = last && last->kind == IR_ARRAY && last->length == 1;
+    return (may_be_flexible ? expected->offsets[expected->length - 1] : expected->size) <= held->size;
+}
+
+/* A struct that is only named is read as a byte, and clang 22 writes a generic pointer for an array of no length. */
+static bool may_be_stand_in(const ir_type *declared) {
+    return (innermost_element(declared)->kind == IR_INT && declared->size == 1) ||
+           ir_points_to(declared, SpvStorageClassGeneric);
+}
+
 static const char *compare_variables(ir_arena *arena, const ir_type *declared, const ir_type *defined) {
     if (declared->storage != defined->storage) return contrast(arena, "its address", declared, defined);
     const ir_type *expected = declared->element, *held = defined->element;
-    bool agree = ir_is_aggregate(expected) || ir_is_aggregate(held)
-                     ? expected->size <= held->size
-                     : can_pass(expected, held) && can_pass(held, expected);
-    return agree ? NULL : contrast(arena, "it", expected, held);
+    if (!ir_is_aggregate(expected) && !ir_is_aggregate(held))
+        return can_pass(expected, held) && can_pass(held, expected) ? NULL : contrast(arena, "it", expected, held);
+    if (may_be_stand_in(expected)) return NULL;
+    return has_room(expected, held) ? compare_parts(arena, expected, held) : contrast(arena, "it", expected, held);
 }
 
 const char *link_find_mismatch(ir_arena *arena, const ir_symbol *user, const ir_symbol *definition) {

@@ -3,7 +3,6 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/recognise.h"
-#include "tools/compile/host.h"
 #include "tools/link/files.h"
 #include "tools/support/failure.h"
 #include "tools/support/files.h"
@@ -11,48 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Where clang will write a makefile rule, or NULL if the options ask for none. */
-static const char *find_rule_file(const command_line *line, strings *storage) {
-    const char *const *options = line->passed_on.items, *path = strings_add(storage, "%s.d", line->output);
-    bool is_wanted = false;
-    for (size_t i = 0; i < line->passed_on.count; i++) {
-        is_wanted |= strcmp(options[i], "-MD") == 0 || strcmp(options[i], "-MMD") == 0;
-        if (!starts_with(options[i], "-MF")) continue;
-        bool is_apart = strcmp(options[i], "-MF") == 0 && i + 1 < line->passed_on.count;
-        path = is_apart ? options[i + 1] : options[i] + strlen("-MF");
-    }
-    return is_wanted ? path : NULL;
-}
-
-/* Each source's rule has replaced that of the source before it. */
-static void gather_rule(const char *path, blob *rules) {
-    if (!host_is_plain_file(path)) return;
-    blob latest = host_read(path);
-    blob_append(rules, latest.data, latest.size);
-    host_replace(path, rules);
-    blob_free(&latest);
-}
-
 static blob compile_and_link(const command_line *line) {
-    size_t count = line->operands.count;
-    blob *modules = allocate(count * sizeof *modules), rules = {0};
-    strings storage = {0};
-    const char *rule_file = count > 1 ? find_rule_file(line, &storage) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        compile_result result = compile_module(&(compile_request){.file = line->operands.items[i],
-                                                                  .options = line->passed_on.items,
-                                                                  .option_count = line->passed_on.count,
-                                                                  .producer = line->producer,
-                                                                  .output = line->output});
-        modules[i] = result.module;
-        strings_free(&result.inputs);
-        if (rule_file && !ends_with(line->operands.items[i], ".spv")) gather_rule(rule_file, &rules);
-    }
-    blob linked = link_files(line->operands.items, modules, count);
-    for (size_t i = 0; i < count; i++) blob_free(&modules[i]);
-    free(modules);
-    blob_free(&rules);
-    strings_free(&storage);
+    compile_result result = compile_modules(&(compile_request){.files = line->operands.items,
+                                                               .file_count = line->operands.count,
+                                                               .options = line->passed_on.items,
+                                                               .option_count = line->passed_on.count,
+                                                               .producer = line->producer,
+                                                               .output = line->output});
+    blob linked = link_files(line->operands.items, result.modules, result.count);
+    compile_result_free(&result);
     return linked;
 }
 

@@ -1,9 +1,13 @@
 #include "tools/compile/compile.h"
 
+#include "tools/compile/empty_arrays.h"
+#include "tools/compile/hints.h"
 #include "tools/compile/languages.h"
+#include "tools/compile/options.h"
 #include "tools/compile/producers.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The way from the folder of an installed program to that of the headers. The build may give another. */
@@ -17,12 +21,17 @@ static const char common_options[] =
     "-O2 -Xclang -disable-llvm-passes -fno-discard-value-names -fno-crash-diagnostics "
     "-Qunused-arguments -Xclang -sys-header-deps -Xclang -header-include-file -Xclang " HOST_SIDE_OUTPUT;
 
-/* Options for a driver's own compiler, which clang does not know. None changes what a kernel must compute. */
-static const char *const ignored_options[] = {"-cl-nv-", "-cl-intel-", "-cl-no-subgroup-ifp"};
+typedef struct {
+    const compile_request *request;
+    user_options options;
+    toolchain tools; /* found when the first source needs them */
+} compiler;
 
 typedef struct {
     const char *path;
     blob text;
+    const dialect *dialect; /* NULL for a file that is a module already */
+    run_result front;       /* what the front end has made of it in that dialect */
 } source_file;
 
 /* ---- The front end ---- */
@@ -37,23 +46,14 @@ static const char *find_headers(strings *storage) {
     compile_fail("the headers for kernels, ambi/device/, are not in %s/%s; install Ambi again", own_folder, places[0]);
 }
 
-static void add_users_options(const compile_request *request, strings *command) {
-    for (size_t i = 0; i < request->option_count; i++) {
-        bool is_ignored = false;
-        for (size_t j = 0; j < LENGTH(ignored_options); j++)
-            is_ignored |= starts_with(request->options[i], ignored_options[j]);
-        if (!is_ignored) strings_add(command, "%s", request->options[i]);
-    }
-}
-
-static run_result run_front_end(const compile_request *request, const toolchain *tools, const source_file *source,
-                                const char *dialect) {
-    const language *written_in = language_of(source->path);
-    strings command = toolchain_front_end(tools), storage = {0};
+static run_result run_front_end(const compiler *self, const source_file *source, const dialect *tried) {
+    const compile_request *request = self->request;
+    const language *written_in = language_of(source->path, self->options.standard);
+    strings command = toolchain_front_end(&self->tools), storage = {0};
     const char *headers = request->headers ? request->headers : find_headers(&storage);
     strings_add_words(&command, common_options);
     strings_add_words(&command, written_in->options);
-    strings_add_words(&command, dialect);
+    strings_add_words(&command, tried->options);
     strings_add(&command, "-isystem%s", headers);
     strings_add(&command, "-include");
     strings_add(&command, "%s/ambi/device/%s", headers, written_in->header);
@@ -65,10 +65,8 @@ static run_result run_front_end(const compile_request *request, const toolchain 
     else
         strings_add(&command, "-");
     strings_add_words(&command, "-o -");
-    /* These count only if the user asks for a makefile rule with -MD. */
-    strings_add(&command, "-MF%s.d", request->output);
-    strings_add(&command, "-MQ%s", request->output);
-    add_users_options(request, &command);
+    const strings *options = &self->options.for_clang;
+    for (size_t i = 0; i < options->count; i++) strings_add(&command, "%s", options->items[i]);
 
     run_result result = host_run(&command, &source->text);
     strings_free(&command);
@@ -78,16 +76,36 @@ static run_result run_front_end(const compile_request *request, const toolchain 
 
 /* If no dialect fits, the result is that with the fewest complaints: the others add some that are only about dialect.
  */
-static run_result try_dialects(const compile_request *request, const toolchain *tools, const source_file *source) {
-    const char *const *dialect = language_of(source->path)->dialects;
-    run_result best = run_front_end(request, tools, source, *dialect);
-    while (!best.succeeded && *++dialect) {
-        run_result next = run_front_end(request, tools, source, *dialect);
-        bool is_better = next.succeeded || next.messages.size < best.messages.size;
-        run_result_free(is_better ? &best : &next);
-        if (is_better) best = next;
+static void try_dialects(const compiler *self, source_file *source) {
+    source->dialect = language_of(source->path, self->options.standard)->dialects;
+    source->front = run_front_end(self, source, source->dialect);
+    while (!source->front.succeeded && (++source->dialect)->options) {
+        run_result next = run_front_end(self, source, source->dialect);
+        bool is_better = next.succeeded || next.messages.size < source->front.messages.size;
+        run_result_free(is_better ? &source->front : &next);
+        if (is_better) source->front = next;
     }
-    return best;
+}
+
+/* A source that compiles in no such dialect stays as it is. */
+static void try_generic_pointers(const compiler *self, source_file *source) {
+    for (const dialect *tried = source->dialect; tried->options && !source->dialect->has_generic_pointers; tried++) {
+        if (!tried->has_generic_pointers) continue;
+        run_result next = run_front_end(self, source, tried);
+        bool fits = next.succeeded;
+        run_result_free(fits ? &source->front : &next);
+        if (!fits) continue;
+        source->front = next;
+        source->dialect = tried;
+    }
+}
+
+/* Files that are linked must mean the same by `float *`. So if one needs generic pointers, the others get them too. */
+static void agree_on_pointers(const compiler *self, source_file *sources, size_t count) {
+    bool are_generic = false;
+    for (size_t i = 0; i < count; i++) are_generic |= sources[i].dialect && sources[i].dialect->has_generic_pointers;
+    for (size_t i = 0; are_generic && i < count; i++)
+        if (sources[i].dialect) try_generic_pointers(self, &sources[i]);
 }
 
 /* clang lists one header a line, with a backslash before each quote and backslash. */
@@ -112,58 +130,85 @@ static bool is_spirv(const blob *bytes) {
            (memcmp(bytes->data, "\x03\x02\x23\x07", 4) == 0 || memcmp(bytes->data, "\x07\x23\x02\x03", 4) == 0);
 }
 
+#define CRASH_REPORT "PLEASE submit a bug report"
+
 /* Where a producer gives up, its reason would drown in the stack trace that follows. */
 static void show_messages(const run_result *step) {
-    const char *trace = strstr(step->messages.data, "PLEASE submit a bug report");
+    const char *trace = strstr(step->messages.data, CRASH_REPORT);
     fwrite(step->messages.data, 1, trace ? (size_t)(trace - step->messages.data) : step->messages.size, stderr);
 }
 
-static blob compile_source(const compile_request *request, const source_file *source, strings *inputs) {
-    toolchain tools = toolchain_find(request->producer);
-    run_result front = try_dialects(request, &tools, source);
-    show_messages(&front);
-    if (!front.succeeded) compile_fail("cannot compile %s", source->path);
-    add_headers(inputs, &front.side_output);
-
-    strings options = {0};
-    add_users_options(request, &options);
-    run_result back = toolchain_finish(&tools, &front.output, &options);
-    strings_free(&options);
-    show_messages(&back);
-    if (!back.succeeded || !is_spirv(&back.output))
-        compile_fail("the producer '%s' cannot translate %s; another may", tools.name, source->path);
-
-    blob module = back.output;
-    back.output = (blob){0};
-    run_result_free(&back);
-    run_result_free(&front);
-    toolchain_free(&tools);
-    return module;
-}
-
-static blob make_module(const compile_request *request, const char *path, strings *inputs) {
-    source_file source = {path, host_read(path)};
-    strings_add(inputs, "%s", path);
-    if (is_spirv(&source.text)) return source.text;
+static source_file read_source(compiler *self, const char *path) {
+    source_file source = {.path = path, .text = host_read(path)};
+    if (is_spirv(&source.text)) return source;
     if (ends_with(path, ".spv")) compile_fail("%s is not SPIR-V; 'ambi inspect' can tell what it is", path);
     if (ends_with(path, ".spvasm")) compile_fail("%s is SPIR-V assembly; give it to spirv-as", path);
-    blob module = compile_source(request, &source, inputs);
-    blob_free(&source.text);
+    if (!self->tools.producer) self->tools = toolchain_find(self->request->producer);
+    try_dialects(self, &source);
+    if (source.front.succeeded && strstr(source.front.output.data, "\ntarget triple = ")) return source;
+    show_messages(&source.front);
+    compile_fail("cannot compile %s%s", path,
+                 source.front.succeeded ? ": with these options clang writes no code" : "");
+}
+
+static blob translate(const compiler *self, const char *path, blob *code) {
+    drop_hints(code);
+    bool has_empty_array = !lengthen_empty_arrays(code);
+    run_result back = toolchain_finish(&self->tools, code, &self->options.for_clang);
+    show_messages(&back);
+    if (back.succeeded && is_spirv(&back.output)) {
+        blob module = back.output;
+        back.output = (blob){0};
+        run_result_free(&back);
+        return module;
+    }
+    if (has_assembly(code)) compile_fail("%s has inline assembly, which SPIR-V cannot hold", path);
+    if (has_empty_array)
+        compile_fail("%s has an array of no length inside a struct or an array whose size matters, which SPIR-V cannot "
+                     "hold",
+                     path);
+    if (!back.messages.size || starts_with(back.messages.data, CRASH_REPORT))
+        compile_fail("the producer '%s' crashed on %s; another may translate it, or say why not", self->tools.name,
+                     path);
+    compile_fail("the producer '%s' cannot translate %s; another may", self->tools.name, path);
+}
+
+/* Frees what the source holds. */
+static blob make_module(const compiler *self, source_file *source, strings *inputs) {
+    strings_add(inputs, "%s", source->path);
+    if (!source->dialect) return source->text;
+    show_messages(&source->front);
+    add_headers(inputs, &source->front.side_output);
+    blob module = translate(self, source->path, &source->front.output);
+    run_result_free(&source->front);
+    blob_free(&source->text);
     return module;
 }
 
 /* ---- The whole ---- */
 
-compile_result compile_module(const compile_request *request) {
-    compile_result result = {0};
-    result.module = make_module(request, request->file, &result.inputs);
+compile_result compile_modules(const compile_request *request) {
+    compiler self = {.request = request, .options = options_sort(request->options, request->option_count)};
+    size_t count = request->file_count;
+    source_file *sources = calloc(count, sizeof *sources);
+    compile_result result = {.modules = calloc(count, sizeof *result.modules), .count = count};
+    if (!sources || !result.modules) compile_fail("out of memory");
+    for (size_t i = 0; i < count; i++) sources[i] = read_source(&self, request->files[i]);
+    agree_on_pointers(&self, sources, count);
+    for (size_t i = 0; i < count; i++) result.modules[i] = make_module(&self, &sources[i], &result.inputs);
+
     for (size_t i = 0; i < result.inputs.count; i++)
         if (host_is_same_file(result.inputs.items[i], request->output))
             compile_fail("the output %s would overwrite the input %s", request->output, result.inputs.items[i]);
+    if (self.options.wants_rule) rule_write(&self.options.rule, request->output, &result.inputs);
+    free(sources);
+    toolchain_free(&self.tools);
+    options_free(&self.options);
     return result;
 }
 
 void compile_result_free(compile_result *result) {
-    blob_free(&result->module);
+    for (size_t i = 0; i < result->count; i++) blob_free(&result->modules[i]);
+    free(result->modules);
     strings_free(&result->inputs);
 }

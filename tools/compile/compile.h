@@ -1,4 +1,4 @@
-/* From a source file to a SPIR-V module: what `ambi compile` and ambi_add_kernels() share.
+/* From source files to SPIR-V modules: what `ambi compile` and ambi_add_kernels() share.
  *
  * This folder needs only the C library, so that a cross-build can compile it for the machine that does the building. */
 #ifndef AMBI_COMPILE_COMPILE_H
@@ -7,7 +7,8 @@
 #include "tools/compile/basics.h"
 
 typedef struct {
-    const char *file;           /* - is standard input */
+    const char *const *files; /* several are files that will be linked; - is standard input */
+    size_t file_count;
     const char *const *options; /* the user's, which follow the defaults */
     size_t option_count;
     const char *producer; /* NULL for the first that is installed */
@@ -16,12 +17,14 @@ typedef struct {
 } compile_request;
 
 typedef struct {
-    blob module;
+    blob *modules; /* one for each file */
+    size_t count;
     strings inputs; /* every file that was read, headers included */
 } compile_result;
 
-/* Compilers' messages go to standard error. A failure ends the process, and no file is written. */
-compile_result compile_module(const compile_request *request);
+/* Compilers' messages go to standard error. A failure ends the process. The only file that is written is the
+ * makefile rule, if the options ask for one. */
+compile_result compile_modules(const compile_request *request);
 
 void compile_result_free(compile_result *result);
 

@@ -57,6 +57,12 @@ void host_replace(const char *path, const blob *contents) {
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
+void host_write(const char *path, const blob *contents) {
+    FILE *file = strcmp(path, "-") == 0 ? fdopen(dup(STDOUT_FILENO), "wb") : fopen(path, "wb");
+    if (!file || fwrite(contents->data, 1, contents->size, file) != contents->size || fclose(file) != 0)
+        compile_fail("cannot write %s: %s", path, strerror(errno));
+}
+
 bool host_is_plain_file(const char *path) {
     struct stat status;
     return strcmp(path, "-") != 0 && strcmp(path, "/dev/stdin") != 0 && stat(path, &status) == 0 &&

@@ -33,4 +33,7 @@ blob host_read(const char *path);
 /* Leaves the old file or the new one, whole, and nothing else. */
 void host_replace(const char *path, const blob *contents);
 
+/* Writes in place, so the path may be a device or a link. The path - is standard output. */
+void host_write(const char *path, const blob *contents);
+
 #endif

@@ -14,9 +14,12 @@
              "-cl_intel_subgroup_local_block_io,-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes"
 
 /* Some drivers default to OpenCL C 1.2 and others to 3.0, and sources are written for both. */
-static const char *const opencl_c_dialects[] = {"-cl-std=CL1.2 " PORTABLE, "-cl-std=CL3.0 " PORTABLE,
-                                                "-cl-std=CL1.2 " PARTIAL, "-cl-std=CL3.0 " PARTIAL, NULL};
-static const char *const opencl_cpp_dialects[] = {"-cl-std=CLC++ " PORTABLE, "-cl-std=CLC++ " PARTIAL, NULL};
+static const dialect opencl_c_dialects[] = {{"-cl-std=CL1.2 " PORTABLE, false},
+                                            {"-cl-std=CL3.0 " PORTABLE, true},
+                                            {"-cl-std=CL1.2 " PARTIAL, false},
+                                            {"-cl-std=CL3.0 " PARTIAL, true},
+                                            {0}};
+static const dialect opencl_cpp_dialects[] = {{"-cl-std=CLC++ " PORTABLE, true}, {"-cl-std=CLC++ " PARTIAL, true}, {0}};
 
 /* Newer versions of clang have made errors of these, which the compilers in drivers let pass. */
 #define LENIENT "-Wno-error=incompatible-pointer-types -Wno-error=int-conversion -Wno-error=implicit-int"
@@ -27,7 +30,8 @@ static const language languages[] = {
     {".clcpp", "-x clcpp -cl-kernel-arg-info", "opencl_c.h", opencl_cpp_dialects},
 };
 
-const language *language_of(const char *path) {
+const language *language_of(const char *path, const char *standard) {
+    if (standard && (starts_with(standard, "CLC++") || starts_with(standard, "clc++"))) path = ".clcpp";
     for (size_t i = 0; i < LENGTH(languages); i++)
         if (ends_with(path, languages[i].ending)) return &languages[i];
     return &languages[0];

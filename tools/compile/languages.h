@@ -5,13 +5,18 @@
 #include "tools/compile/basics.h"
 
 typedef struct {
+    const char *options;
+    bool has_generic_pointers; /* a pointer with no address space is generic, and not private */
+} dialect;
+
+typedef struct {
     const char *ending;
     const char *options;
-    const char *header;          /* in ambi/device/; it is included before the source */
-    const char *const *dialects; /* further options, tried in turn until the source compiles; NULL ends the list */
+    const char *header;      /* in ambi/device/; it is included before the source */
+    const dialect *dialects; /* tried in turn until the source compiles; one without options ends the list */
 } language;
 
-/* By the name's ending. A file with any other is taken for OpenCL C. */
-const language *language_of(const char *path);
+/* C++ if `standard`, the value of -cl-std or NULL, says so. Else by the name's ending, and OpenCL C for any other. */
+const language *language_of(const char *path, const char *standard);
 
 #endif

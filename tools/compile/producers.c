@@ -165,6 +165,9 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
     /* clang can write a list of constructors that it cannot read. It becomes a comment: Ambi finds them by name. */
     char *constructors = strstr(code->data, "\n@llvm.global_ctors = ");
     if (constructors) constructors[1] = ';';
+    /* It writes the variables along with the first function, so a file of tables needs one. */
+    static const char function[] = "define internal spir_func void @ambi.nothing() {\n  ret void\n}\n";
+    if (!strstr(code->data, "\ndefine ")) blob_append(code, function, strlen(function));
     keep_loop_hints(code);
     return compile_ir(tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"),
                       options);

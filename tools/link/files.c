@@ -30,11 +30,17 @@ static void warn(const char *text) {
     fputc('\n', stderr);
 }
 
-static void warn_of_gaps(const spirv_reflection *reflection, const spirv_output *output) {
+static void warn_of_import(const spirv_reflection *reflection) {
     strings texts = {0};
     if (reflection->unresolved)
         warn(strings_add(&texts, "'%s' is used, but no file defines it; what needs it cannot run until it is linked",
                          reflection->unresolved));
+    strings_free(&texts);
+}
+
+static void warn_of_gaps(const spirv_reflection *reflection, const spirv_output *output) {
+    warn_of_import(reflection);
+    strings texts = {0};
     for (uint32_t i = 0; i < reflection->kernel_count; i++) {
         if (output->kernels[i].refusal)
             warn(strings_add(&texts, "kernel '%s' %s; the module has this message in place of its code",
@@ -43,9 +49,22 @@ static void warn_of_gaps(const spirv_reflection *reflection, const spirv_output 
     strings_free(&texts);
 }
 
+/* A module that Ambi cannot read may still be of use to something else. */
+static void check_lone_module(const blob *bytes) {
+    spirv_module *module;
+    spirv_error error;
+    if (spirv_read(bytes->data, bytes->size, &module, &error) != SPIRV_OK) {
+        warn(error.message);
+        return;
+    }
+    warn_of_import(spirv_reflect(module));
+    spirv_module_free(module);
+}
+
 blob link_files(const char *const *names, const blob *modules, size_t count) {
     blob result = {0};
     if (count == 1) {
+        check_lone_module(modules);
         blob_append(&result, modules->data, modules->size);
         return result;
     }

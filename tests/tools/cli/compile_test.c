@@ -53,6 +53,43 @@ Test(compile, a_makefile_rule_is_written_on_request) {
     const char *rule = shell(0, COMPILE "-o out.spv" OPTIONS " -MD; cat out.spv.d").out;
     expect_text(rule, "out.spv: work/the\\ answer.cl");
     expect_text(rule, "headers/base.h");
+    rule = shell(0, "for time in 1 2; do " COMPILE "-o out.spv" OPTIONS " -MMD -MP -MT all -MF rule || exit; done;"
+                    "cat rule")
+               .out;
+    expect_text(rule, "all: work/the\\ answer.cl");
+    expect_text(rule, "\nheaders/base.h:\n");
+}
+
+Test(compile, no_option_redirects_the_compiler) {
+    shell(0, "echo 'int other;' >other.cl; echo '-w -o other.cl' >options; cp -r work before");
+    static const char *const refused[] = {"-o other.cl",
+                                          "--output=other.cl",
+                                          "-Xclang -o -Xclang other.cl",
+                                          "-Wp,-MD,other.cl",
+                                          "-MJ other.cl",
+                                          "@options",
+                                          "-save-temps",
+                                          "-fsyntax-only",
+                                          "-E",
+                                          "-M"};
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+        expect_text(shell(1, COMPILE "-o out.spv" OPTIONS " %s", refused[i]).err, "is refused");
+    expect_refusal(1, COMPILE "-o out.spv" OPTIONS " -MD -MF work/*.cl", "would overwrite the input");
+    expect_refusal(1, COMPILE "-o out.spv" OPTIONS " -MD -MFother.cl", "would overwrite other.cl");
+    shell(0, "diff -r work before && grep 'int other' other.cl && test ! -e out.spv");
+}
+
+Test(compile, the_standard_chooses_the_language) {
+    shell(0, "echo 'template <int n> int get() { return n; } kernel void answer(global float *p) { *p = get<42>(); }' "
+             ">cpp.cl; ambi compile cpp.cl -o out.spv -- -cl-std=CLC++2021");
+    expect_answer("out.spv");
+}
+
+Test(compile, what_cannot_be_translated_gets_a_reason) {
+    shell(0, "echo 'kernel void k(void) { __asm__ volatile(\"nop\"); }' >assembly.cl;"
+             "echo 'struct s { int n, rest[]; }; kernel void k(global struct s *p) { p[1].n = 1; }' >stepped.cl");
+    expect_refusal(1, "ambi compile assembly.cl -o out.spv", "has inline assembly");
+    expect_refusal(1, "ambi compile stepped.cl -o out.spv", "an array of no length");
 }
 
 Test(compile, what_drivers_only_warn_of_is_no_error) {

@@ -24,7 +24,7 @@ Test(link, a_kernel_calls_into_another_file) {
 }
 
 Test(link, producers_mix_and_a_linked_module_links_again) {
-    shell(0, "echo 'void unrelated(void) {}' >other.cl; ambi compile library.cl -o library.spv");
+    shell(0, "echo 'void unrelated(void) {}' >other.cl; ambi compile library.cl -o library.spv -- -cl-std=CL3.0");
     expect_text(shell(0, "ambi compile main.cl other.cl -o part.spv --producer clang").err, "no file defines it");
     cr_expect_str_empty(shell(0, "ambi compile library.spv part.spv -o both.spv && spirv-val both.spv").err);
     expect_total("both.spv", "--spec 7=5", 5);
@@ -48,10 +48,41 @@ Test(link, an_error_names_the_symbol_and_its_files) {
     shell(0, "test ! -e out.spv");
 }
 
+Test(link, a_lone_file_is_warned_of_too) {
+    expect_text(shell(0, "ambi compile main.cl -o main.spv").err, "no file defines it");
+}
+
+Test(link, modules_of_two_versions_are_told_the_remedy) {
+    shell(0, "ambi compile library.cl -o library.spv");
+    expect_refusal(1, "ambi compile main.cl library.spv -o out.spv", "compile both with -cl-std=CL3.0");
+}
+
+/* clang gives most of these definitions another type than their declarations. */
+Test(link, variables_are_refused_only_where_they_differ) {
+    shell(0,
+          "echo 'union u { float f; int i; }; struct s { long n; char rest[]; };' >types.h;"
+          "echo 'constant int sparse[64] = {1, 2}, one[] = {3}; constant union u both[2] = {{.i = 4}, {.f = 5}};"
+          "constant struct s open = {2, {6, 7}};' >data.cl;"
+          "echo 'extern constant int sparse[64], one[]; extern constant union u both[2]; extern constant struct s open;"
+          "kernel void k(global int *p) { *p = sparse[1] * one[0] * both[0].i * open.rest[1]; }' >user.cl");
+    static const char *const producers[] = {"llvm-spirv", "clang"};
+    for (size_t i = 0; i < 2; i++) {
+        shell(0, "ambi compile data.cl -o data.spv --producer %s -- -include types.h", producers[i]);
+        shell(0, "ambi compile user.cl data.spv -o out.spv --producer %s -- -include types.h", producers[1 - i]);
+        shell(0, "ambi run out.spv k --global 1 out:result:4");
+        expect_file("result", &(int){2 * 3 * 4 * 7}, sizeof(int));
+    }
+    static const char *const wrong[] = {"float sparse[64]", "float sparse[]", "int sparse[8]", "int sparse"};
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+        shell(0, "echo 'extern constant %s; constant void *get(void) { return &sparse; }' >wrong.cl", wrong[i]);
+        expect_refusal(1, "ambi compile wrong.cl data.spv -o out.spv", "give 'sparse' different types");
+    }
+}
+
 Test(link, a_makefile_rule_covers_every_source) {
     const char *rule = shell(0, "ambi compile main.cl library.cl -o both.spv -- -MD; cat both.spv.d").out;
     expect_text(rule, "both.spv: main.cl");
-    expect_text(rule, "both.spv: library.cl");
+    expect_text(rule, " library.cl");
 }
 
 Test(link, the_ir_is_shown_after_each_pass) {

@@ -128,6 +128,37 @@ CASE(local_memory) {
     CHECK(memory[1] == 2000 && memory[2] == 1000 && memory[3] == 0 && memory[4] == 2000);
 }
 
+typedef struct {
+    char count;
+    long items[];
+} flexible;
+
+typedef struct {
+    int count;
+    short items[0];
+} open_ended;
+
+constant flexible primes = {3, {2, 3, 5}};
+
+CASE(arrays_of_no_length) {
+    global flexible *list = (global flexible *)memory;
+    list->count = 2;
+    list->items[one] = 7;
+    CHECK(sizeof *list == 8 && memory[0] == 2 && memory[4] == 7);
+    CHECK(((global open_ended *)memory)->items[6 * one] == 7);
+    CHECK(primes.items[2] == 5 && primes.items[primes.count - 2 * one] == 3);
+}
+
+constant int kept[2] __attribute__((used)) = {1, 2};
+
+CASE(hints) {
+    __builtin_prefetch(memory);
+    memory[0] = kept[one];
+    __asm__ volatile("" ::: "memory");
+    __asm__ volatile("" ::"r"(one));
+    CHECK(memory[0] == 2);
+}
+
 /* The host sets the first two. */
 CASE(constants) {
     CHECK(AMBI_CONSTANT(int, 7, 16) == 32 && AMBI_CONSTANT(int, 7, 16) * one == 32);

@@ -3,7 +3,7 @@ typedef struct {
     int low, high;
 } pair;
 
-extern constant int weights[3];
+extern constant int weights[];
 int weigh(global const int *values, pair bounds, int *count);
 
 inline int twice(int x) {
