@@ -13,10 +13,10 @@ add_library(ambi-spirv STATIC
     passes/repair/contraction.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
     passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
     passes/repair/pointer_arrays.c
-    passes/lower/built_ins.c passes/lower/edge_values.c passes/lower/expand.c passes/lower/float_atomics.c
-    passes/lower/generic.c passes/lower/generic_tags.c passes/lower/half.c passes/lower/lanes.c
-    passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c passes/lower/sub_group_sizes.c
-    passes/lower/sub_groups.c passes/lower/work_groups.c
+    passes/lower/built_ins.c passes/lower/doubles.c passes/lower/edge_values.c passes/lower/expand.c
+    passes/lower/float_atomics.c passes/lower/generic.c passes/lower/generic_tags.c passes/lower/half.c
+    passes/lower/lanes.c passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c
+    passes/lower/sub_group_sizes.c passes/lower/sub_groups.c passes/lower/work_groups.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
     passes/abi/setup.c passes/abi/variables.c
     drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/workarounds.c

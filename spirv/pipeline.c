@@ -155,6 +155,7 @@ static void keep_chosen_kernel(translation *job) {
 }
 
 static const pass for_a_driver[] = {
+    {"narrow-doubles", ir_narrow_doubles, .if_used = IR_USES_DOUBLE, .unless_feature = SPIRV_FEATURE_FP64},
     {"add-setup", .run_with = add_setup},
     {"refuse-unsupported", .run_with = refuse_unsupported},
     {"localize-private-globals", .run = ir_localize_private_globals},

@@ -170,7 +170,7 @@ typedef struct {
 
 typedef struct {
     const char *entry;                 /* its name in the output; NULL if it was left out */
-    const char *refusal;               /* why it was left out: "needs 64-bit floating point (capability Float64)" */
+    const char *refusal;               /* why it was left out: "needs images (capability ImageBasic)" */
     uint32_t sub_group_size;           /* of the sub-groups that Ambi provides; 0 if they are the driver's own */
     const spirv_parameter *parameters; /* all that the driver sees; the kernel's own come first */
     uint32_t parameter_count;

@@ -14,7 +14,9 @@ ambi_status fusion_find_summary(const ambi_kernel *kernel, const spirv_summary *
     os_lock(&module->lock);
     if (!module->summaries) {
         module->serial = context_next_serial(module->base.context);
-        status = spirv_summarize(module->ir, module->values, module->value_count, &module->summaries, &error);
+        bool has_doubles = module->base.context->device->info.has_fp64;
+        status =
+            spirv_summarize(module->ir, module->values, module->value_count, has_doubles, &module->summaries, &error);
     }
     if (status == SPIRV_OK) *summary = spirv_summary_of(module->summaries, kernel->info->index);
     os_unlock(&module->lock);

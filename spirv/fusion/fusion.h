@@ -14,9 +14,9 @@
 typedef struct spirv_summaries spirv_summaries;
 typedef struct spirv_summary spirv_summary;
 
-/* The module and the constants must outlive the summaries. */
+/* The module and the constants must outlive the summaries. `has_doubles` speaks of the device. */
 spirv_status spirv_summarize(const spirv_module *module, const spirv_constant_value *constants, uint32_t constant_count,
-                             spirv_summaries **summaries, spirv_error *error);
+                             bool has_doubles, spirv_summaries **summaries, spirv_error *error);
 void spirv_summaries_free(spirv_summaries *summaries);
 const spirv_summary *spirv_summary_of(const spirv_summaries *summaries, uint32_t kernel);
 
@@ -87,7 +87,8 @@ void spirv_plan_free(spirv_plan *plan);
 
 /* ---- Fusing ---- */
 
-/* The output is a SPIR-V module for spirv_read(), made for no device in particular. */
+/* The output is a SPIR-V module for spirv_read(), made for no device in particular, except that it has
+ * no doubles where the members ran without. */
 spirv_status spirv_fuse(const spirv_plan *plan, spirv_output **output, spirv_error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "spirv/fusion/register_copies.h"
 #include "spirv/ir/clone.h"
 #include "spirv/module.h"
+#include "spirv/passes/lower/lower.h"
 #include "spirv/pipeline.h"
 
 #include <stdio.h>
@@ -81,6 +82,7 @@ static void load_bodies(merger *self) {
     uint32_t count = self->full->plan.launch_count, *first_kernels = IR_NEW(&module->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) first_kernels[i] = load_module_of(self, i, first_kernels);
     ir_prepare(module);
+    if (!self->full->members[0].summary->has_doubles) ir_narrow_doubles(module);
     self->bodies = IR_NEW(&module->arena, ir_function *, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = first_kernels[i] + self->full->members[i].summary->kernel;

@@ -1,6 +1,7 @@
 /* Summarises every kernel of a module. */
 #include "spirv/fusion/summary.h"
 #include "spirv/module.h"
+#include "spirv/passes/lower/lower.h"
 #include "spirv/pipeline.h"
 
 struct spirv_summaries {
@@ -21,6 +22,7 @@ static void summarize_module(ir_module *ir, void *context) {
     const spirv_summary *blank = context;
     ir_load(ir, blank->module, blank->constants, blank->constant_count);
     ir_prepare(ir);
+    if (!blank->has_doubles) ir_narrow_doubles(ir);
     spirv_summaries *result = ir_new_result(ir, sizeof *result);
     result->kernels = IR_NEW(ir->results, spirv_summary, ir->kernels.count);
     for (uint32_t i = 0; i < ir->kernels.count; i++) {
@@ -34,8 +36,9 @@ static void summarize_module(ir_module *ir, void *context) {
 }
 
 spirv_status spirv_summarize(const spirv_module *module, const spirv_constant_value *constants, uint32_t constant_count,
-                             spirv_summaries **summaries, spirv_error *error) {
-    spirv_summary blank = {.module = module, .constants = constants, .constant_count = constant_count};
+                             bool has_doubles, spirv_summaries **summaries, spirv_error *error) {
+    spirv_summary blank = {
+        .module = module, .constants = constants, .constant_count = constant_count, .has_doubles = has_doubles};
     spirv_status status;
     *summaries = ir_run(summarize_module, &blank, ir_module_size(module), &status, error);
     return status;

@@ -59,6 +59,7 @@ struct spirv_summary {
     const spirv_module *module;
     const spirv_constant_value *constants;
     uint32_t constant_count;
+    bool has_doubles; /* the device */
     uint32_t kernel;
     const spirv_kernel *signature;
     const char *refusal; /* why it is never fused, as in "uses atomics"; then the rest is unset */

@@ -91,7 +91,8 @@ struct ir_function {
     uint32_t id;
     const char *name; /* may be NULL */
     ir_linkage linkage;
-    bool keeps_name; /* in every output, since a driver looks for it */
+    bool has_literal_doubles; /* see IR_LITERAL_DOUBLES */
+    bool keeps_name;          /* in every output, since a driver looks for it */
     const ir_type *result;
     ir_values parameters;
     IR_LIST(spirv_parameter) hidden; /* what the last of a kernel's parameters are */
@@ -113,6 +114,9 @@ struct ir_function {
 
 /* In a linked file, a function that Ambi has refused only calls an import with this name, followed by the reason. */
 #define IR_REFUSAL_PREFIX "ambi.refusal: "
+
+/* `ambi compile` gives this name to the first block of a function whose doubles all come from literals such as 0.1. */
+#define IR_LITERAL_DOUBLES "ambi.literal_doubles"
 
 /* After repair, a kernel's function is its own and nothing calls it. */
 typedef struct {

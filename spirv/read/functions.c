@@ -164,6 +164,8 @@ static void make_instruction(body *state, cursor at) {
     if (at.op == SpvOpLabel && result) {
         if (state->block) read_fail(in, &at, "follows a block that has no end");
         state->block = result->block = ir_add_block(in->function);
+        const char *name = result->about->name;
+        if (name && strcmp(name, IR_LITERAL_DOUBLES) == 0) in->function->has_literal_doubles = true;
     } else if (at.op == SpvOpLoopMerge && state->block) {
         state->block->unroll = read_unroll_hint(in, &at);
     } else {

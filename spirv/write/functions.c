@@ -215,6 +215,7 @@ void write_function(writer *out, const ir_function *function) {
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         const ir_block *block = function->blocks.items[i];
         WRITE(out, CODE, SpvOpLabel, label(&state, block));
+        if (i == 0 && function->has_literal_doubles) write_name(out, label(&state, block), IR_LITERAL_DOUBLES);
         if (i == 0) write_variables(out, function);
         for (const ir_value *instruction = block->first; instruction; instruction = instruction->next) {
             if (instruction == block->last) write_loop_hint(&state, block);

@@ -3,6 +3,7 @@
 #include "tools/compile/empty_arrays.h"
 #include "tools/compile/hints.h"
 #include "tools/compile/languages.h"
+#include "tools/compile/literals.h"
 #include "tools/compile/options.h"
 #include "tools/compile/producers.h"
 
@@ -173,6 +174,17 @@ static blob translate(const compiler *self, const char *path, blob *code) {
     compile_fail("the producer '%s' cannot translate %s; another may", self->tools.name, path);
 }
 
+/* A source that does not compile in this way has doubles of its own, and gets no marks. */
+static void try_float_literals(const compiler *self, const source_file *source, blob *module) {
+    strings storage = {0};
+    dialect with_floats = *source->dialect;
+    with_floats.options = strings_add(&storage, "%s -cl-single-precision-constant", with_floats.options);
+    run_result front = run_front_end(self, source, &with_floats);
+    if (front.succeeded) mark_literal_doubles(module, &front.output);
+    run_result_free(&front);
+    strings_free(&storage);
+}
+
 /* Frees what the source holds. */
 static blob make_module(const compiler *self, source_file *source, strings *inputs) {
     strings_add(inputs, "%s", source->path);
@@ -180,6 +192,7 @@ static blob make_module(const compiler *self, source_file *source, strings *inpu
     show_messages(&source->front);
     add_headers(inputs, &source->front.side_output);
     blob module = translate(self, source->path, &source->front.output);
+    if (computes_with_doubles(&source->front.output)) try_float_literals(self, source, &module);
     run_result_free(&source->front);
     blob_free(&source->text);
     return module;

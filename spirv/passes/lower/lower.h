@@ -10,6 +10,7 @@ ir_value *ir_lower_built_in(ir_builder *builder, ir_value *instruction);
 ir_value *ir_expand(ir_builder *builder, ir_value *instruction);
 void ir_refuse_built_in_address(const ir_value *instruction);
 
+void ir_narrow_doubles(ir_module *module);
 void ir_refuse_unsupported(ir_module *module, const spirv_options *options);
 void ir_choose_sub_group_sizes(ir_module *module, const spirv_options *options, const ir_warp *warp);
 void ir_provide_sub_groups(ir_module *module, const spirv_options *options, const ir_warp *warp);

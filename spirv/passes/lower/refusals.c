@@ -5,7 +5,9 @@ static const struct {
     uint32_t use, feature;
     const char *refusal;
 } needs[] = {
-    {IR_USES_DOUBLE, SPIRV_FEATURE_FP64, "needs 64-bit floating point (capability Float64)"},
+    {IR_USES_DOUBLE, SPIRV_FEATURE_FP64,
+     "needs 64-bit floating point (capability Float64); if the source has a version without, compile it with "
+     "-Xclang -cl-ext=-cl_khr_fp64,-__opencl_c_fp64"},
     {IR_USES_INT64_ATOMICS, SPIRV_FEATURE_INT64_ATOMICS, "needs 64-bit atomics (capability Int64Atomics)"},
     {IR_USES_IMAGES, SPIRV_FEATURE_IMAGES, "needs images (capability ImageBasic)"},
     {IR_USES_READ_WRITE_IMAGES, SPIRV_FEATURE_READ_WRITE_IMAGES, "needs read_write images (capability ImageReadWrite)"},

@@ -80,7 +80,7 @@ static bool try_input(const char *bytes, size_t size) {
     spirv_summaries *summaries;
     spirv_error error = {""};
     if (spirv_read(bytes, size, &module, &error) != SPIRV_OK) return false;
-    bool is_summarized = spirv_summarize(module, NULL, 0, &summaries, &error) == SPIRV_OK;
+    bool is_summarized = spirv_summarize(module, NULL, 0, true, &summaries, &error) == SPIRV_OK;
     REQUIRE_THAT(is_summarized || *error.message, "a failed analysis has no message");
     if (is_summarized) {
         uint64_t random = fuzz_hash(bytes, size);

@@ -153,3 +153,21 @@ Test(compile, a_signal_leaves_no_file) {
     shell(143, "TMPDIR=$PWD/work AMBI_SPIRV_CLANG=./clang " COMPILE "-o work/out.spv --producer clang" OPTIONS);
     cr_expect_str_eq(shell(0, "ls -A work").out, "the answer.cl\n");
 }
+
+#define AS_FLOATS "-Xclang -cl-ext=-cl_khr_fp64,-__opencl_c_fp64"
+#define WITHOUT_DOUBLES " | ambi translate - --target opencl-1.2"
+
+Test(compile, a_source_with_a_version_for_floats_can_be_built_as_that) {
+    shell(0, "printf '%%s\\n' '#ifdef cl_khr_fp64' '#define real double' '#else' '#define real float' '#endif' "
+             "'kernel void k(global real *p) { *p = sqrt(*p * 0.1); }' >either.cl");
+    for (size_t i = 0; i < 2; i++) {
+        expect_text(shell(1, "ambi compile either.cl -o - --producer %s" WITHOUT_DOUBLES, producers[i]).err, AS_FLOATS);
+        shell(0, "ambi compile either.cl -o - --producer %s -- " AS_FLOATS WITHOUT_DOUBLES, producers[i]);
+    }
+}
+
+Test(compile, printing_a_constant_needs_no_doubles) {
+    shell(0, "echo 'kernel void k(void) { printf(\"%%f\", 1.5f); }' >print.cl");
+    for (size_t i = 0; i < 2; i++)
+        expect_text(shell(0, "ambi compile print.cl -o - --producer %s" WITHOUT_DOUBLES, producers[i]).out, "0x1.8p0f");
+}

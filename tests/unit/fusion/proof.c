@@ -7,7 +7,8 @@ library library_open(const void *bytes, size_t size) {
     library opened;
     spirv_error error = {""};
     cr_assert_eq(spirv_read(bytes, size, &opened.module, &error), SPIRV_OK, "%s", error.message);
-    cr_assert_eq(spirv_summarize(opened.module, NULL, 0, &opened.summaries, &error), SPIRV_OK, "%s", error.message);
+    cr_assert_eq(spirv_summarize(opened.module, NULL, 0, true, &opened.summaries, &error), SPIRV_OK, "%s",
+                 error.message);
     return opened;
 }
 
