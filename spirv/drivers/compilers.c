@@ -16,7 +16,6 @@ enum {
 /* Every row that fits a driver applies to it. */
 static const struct {
     spirv_driver driver;
-    uint32_t first_version;
     uint32_t last_version; /* 0 if there is none yet */
     spirv_dialect dialect;
     uint32_t unusable_features; /* that the driver may report */
@@ -45,7 +44,7 @@ static const struct {
 
 void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version) {
     for (size_t i = 0; i < IR_LENGTH(compilers); i++) {
-        if (compilers[i].driver != driver || version < compilers[i].first_version) continue;
+        if (compilers[i].driver != driver) continue;
         if (compilers[i].last_version && version > compilers[i].last_version) continue;
         if (compilers[i].dialect) target->dialect = compilers[i].dialect;
         if (compilers[i].unusable_features & OPENCL_C_2_FEATURES) target->opencl_c_version = 0;
