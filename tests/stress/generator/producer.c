@@ -36,9 +36,15 @@ static void write_file(const char *path, const char *text) {
 }
 
 /* On some kernels clang's backend never ends, and takes all the memory there is. */
-static void limit_resources(pid_t child) {
+static void limit_resources(pid_t child, const char *program) {
     const struct rlimit bytes = {2UL << 30, 2UL << 30}, seconds = {15, 15}, no_core = {0, 0};
-    prlimit(child, RLIMIT_AS, &bytes, NULL);
+#ifdef __SANITIZE_ADDRESS__
+    bool is_sanitised = strcmp(program, AMBI_COMMAND) == 0; /* and so needs terabytes of addresses */
+#else
+    bool is_sanitised = false;
+    (void)program;
+#endif
+    if (!is_sanitised) prlimit(child, RLIMIT_AS, &bytes, NULL);
     prlimit(child, RLIMIT_CPU, &seconds, NULL);
     prlimit(child, RLIMIT_CORE, &no_core, NULL);
 }
@@ -52,7 +58,7 @@ static bool succeeds(const char *const *command) {
     errno = posix_spawn(&child, command[0], &actions, NULL, (char *const *)command, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (errno) err(EXIT_FAILURE, "running %s", command[0]);
-    limit_resources(child);
+    limit_resources(child, command[0]);
     if (waitpid(child, &status, 0) < 0) err(EXIT_FAILURE, "waiting for %s", command[0]);
     return status == 0;
 }
