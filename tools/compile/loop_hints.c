@@ -80,8 +80,8 @@ void keep_loop_hints(blob *code) {
             append_line(code, strings_add(&storage,
                                           "  call void (...) @llvm.spv.loop.merge(ptr blockaddress(%.*s, %.*s), "
                                           "ptr blockaddress(%.*s, %%%.*s), %s)",
-                                          function.length, function.start, target.length, target.start,
-                                          function.length, function.start, block.length, block.start, controls));
+                                          function.length, function.start, target.length, target.start, function.length,
+                                          function.start, block.length, block.start, controls));
         }
         append_line(code, line);
     }

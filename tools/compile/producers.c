@@ -12,7 +12,7 @@ enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20 };
 /* Those that Ambi reads. A producer uses one only where the source calls for it. */
 #define SPIRV_EXTENSIONS                                                                                               \
     "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_INTEL_subgroups,"                      \
-    "+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,+SPV_KHR_linkonce_odr"
+    "+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,+SPV_KHR_linkonce_odr,+SPV_KHR_no_integer_wrap_decoration"
 
 /* Neither producer takes flags that are no constant, as a helper's parameter is not until it is inlined. */
 #define FENCES                                                                                                         \

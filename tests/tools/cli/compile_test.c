@@ -131,6 +131,13 @@ Test(compile, a_failure_leaves_the_old_module) {
     cr_expect_str_eq(shell(0, "ls -A work").out, "out.spv\nthe answer.cl\n");
 }
 
+/* A driver needs to know that to simplify indices. */
+Test(compile, signed_arithmetic_is_marked_as_not_wrapping) {
+    shell(0, "echo 'kernel void k(global int *out, int i) { out[i + 1] = 0; }' >index.cl");
+    shell(0, "for producer in llvm-spirv clang; do ambi compile index.cl -o index.spv --producer $producer && "
+             "spirv-dis index.spv | grep NoSignedWrap || exit; done");
+}
+
 Test(compile, no_input_is_overwritten) {
     shell(0, "cp -r work before; ln -s 'work/the answer.cl' link.spv");
     expect_refusal(1, COMPILE "-o link.spv" OPTIONS, "would overwrite");
