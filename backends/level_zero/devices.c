@@ -97,7 +97,7 @@ static void describe_identity(const driver_facts *driver, const ze_device_proper
     device->shares_host_memory = properties->flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
     device->type = device->shares_host_memory ? AMBI_DEVICE_INTEGRATED_GPU : AMBI_DEVICE_DISCRETE_GPU;
     device->has_recordings = driver->appends_lists && ze.zeCommandListImmediateAppendCommandListsExp &&
-                             level_zero_build(properties->vendorId, driver->version) >= FIRST_BUILD_IN_ORDER;
+                             level_zero_build(properties->vendorId, driver->version) >= FIRST_BUILD_ORDERING_LISTS;
     device->vendor_id = properties->vendorId;
     device->model_id = properties->deviceId;
     memcpy(device->uuid, properties->uuid.id, sizeof device->uuid);

@@ -27,8 +27,11 @@ static ambi_status ask_driver(const level_zero_context *context, ambi_memory_kin
 
 /* A card's memory is otherwise backed at its first use, and running out would fail some later launch. Not every
  * driver has this call. What stays resident is named in every submission, so freeing it would wait for the whole GPU.
+ * Intel's drivers may cut a small allocation from a pool, and evicting it would take the others from running kernels.
  */
 static ambi_status commit(const level_zero_context *context, void *pointer, size_t size) {
+    enum { MAX_POOLED_BY_DRIVER = 2 << 20 };
+    if (size <= MAX_POOLED_BY_DRIVER) return AMBI_OK;
     ze_result_t result = ze.zeContextMakeMemoryResident(context->handle, context->device, pointer, size);
     if (result == ZE_RESULT_ERROR_UNINITIALIZED || result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE) return AMBI_OK;
     TRY(level_zero_status("zeContextMakeMemoryResident", result));

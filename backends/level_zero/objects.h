@@ -12,7 +12,8 @@
 
 /* What Intel's drivers do not report, and only their build tells. */
 enum {
-    FIRST_BUILD_IN_ORDER = 32149,           /* 25.05. Older ones accept the in-order flag, and ignore it. */
+    FIRST_BUILD_IN_ORDER = 32149,       /* 25.05. Older ones accept the in-order flag, and ignore it. */
+    FIRST_BUILD_ORDERING_LISTS = 33276, /* 25.13. In older ones an appended list does not wait for earlier commands. */
     FIRST_BUILD_RECYCLING_PATTERNS = 34303, /* 25.27: zeCommandListHostSynchronize() frees the patterns of fills */
 };
 

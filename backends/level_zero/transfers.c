@@ -49,13 +49,19 @@ static bool crosses_bus(const level_zero_context *context, const backend_copy *c
     return !context->description->shares_host_memory && is_on_device(&copy->to) != is_on_device(&copy->from);
 }
 
+static bool is_small(const backend_copy *copy) {
+    return extent_bytes(copy->extent) <= (is_on_device(&copy->to) ? MAX_CPU_WRITE : MAX_CPU_READ);
+}
+
 /* A copy engine serves the bus between the host and a card, and leaves the compute engine to other queues. Within one
- * memory, and for regions, the driver's copying kernels are the faster. */
-static level_zero_engine engine_for(const level_zero_queue *queue, const backend_copy *copy) {
+ * memory, and for regions, the driver's copying kernels are the faster. Intel's drivers also get regions wrong on a
+ * copy engine. */
+static level_zero_engine engine_for(const level_zero_queue *queue, const backend_copy *copy, bool is_idle) {
     const level_zero_context *context = queue->context;
     if (context->engines[ENGINE_COPY].count == 0 || queue->is_recording || !crosses_bus(context, copy) ||
         !is_linear(copy))
         return ENGINE_COMPUTE;
+    if (is_small(copy) && !is_idle && !copy->is_awaited) return ENGINE_COMPUTE; /* append_transfer() needs a region */
     bool has_rivals = atomic_load(&context->queues_created) > 1;
     bool is_large = extent_bytes(copy->extent) > COPY_ENGINE_THRESHOLD;
     if (has_rivals && (queue->is_idle || (is_large && !copy->is_awaited))) return ENGINE_COPY;
@@ -115,10 +121,10 @@ static ambi_status append_copy(ze_command_list_handle_t list, backend_copy copy)
 static ambi_status append_transfer(level_zero_queue *queue, const backend_copy *copy, bool is_idle) {
     size_t size = extent_bytes(copy->extent);
     char *to = pointer_to(&copy->to), *from = pointer_to(&copy->from);
-    bool is_small = size <= (is_on_device(&copy->to) ? MAX_CPU_WRITE : MAX_CPU_READ);
-    bool may_use_cpu = is_small && crosses_bus(queue->context, copy);
-    bool is_harmless = is_idle && (may_use_cpu || (is_small && copy->to.memory)); /* there is nothing to wait for */
-    bool as_region = may_use_cpu && !is_harmless;
+    bool may_use_cpu = is_small(copy) && crosses_bus(queue->context, copy);
+    bool is_harmless =
+        is_idle && (may_use_cpu || (is_small(copy) && copy->to.memory)); /* there is nothing to wait for */
+    bool as_region = may_use_cpu && !is_harmless && queue->engine == ENGINE_COMPUTE;
     ze_event_handle_t signal, awaited = queue->awaited;
     if (!is_harmless && !as_region && !awaited) TRY(level_zero_passed_event(queue, &awaited));
     TRY(level_zero_command_event(queue, &signal));
@@ -157,12 +163,12 @@ static ambi_status copy_with_copy_kernel(level_zero_queue *queue, backend_copy c
 }
 
 static ambi_status queue_copy(level_zero_queue *queue, const backend_copy *copy, backend_event **timed) {
-    level_zero_engine engine = engine_for(queue, copy);
+    bool is_idle = queue->is_idle && !timed;
+    level_zero_engine engine = engine_for(queue, copy, is_idle);
     bool uses_copy_kernel =
         engine == ENGINE_COMPUTE && (needs_copy_kernel(copy->to.memory) || needs_copy_kernel(copy->from.memory));
     bool is_transfer = !uses_copy_kernel && !queue->is_recording && is_linear(copy) &&
                        !(is_on_device(&copy->to) && is_on_device(&copy->from));
-    bool is_idle = queue->is_idle && !timed;
     ambi_status status =
         (is_transfer ? level_zero_single_command_begin : level_zero_command_begin)(queue, engine, timed);
     if (status == AMBI_OK && is_transfer)

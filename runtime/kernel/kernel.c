@@ -66,7 +66,9 @@ static ambi_status kernel_open(ambi_kernel *self) {
     binding *first;
     TRY(get_binding(self, 0, &first));
     self->form = first->program->request.form;
-    if (!first->program->takes_large_buffers) self->needed_variants |= VARIANT_LARGE;
+    /* The first program may take large buffers only for another kernel's sake, and a variant may lack that kernel. */
+    if (self->base.context->backend->builds_for_large_buffers && !self->follows_pointers)
+        self->needed_variants |= VARIANT_LARGE;
     if (!self->base.context->backend->address) self->needed_variants |= VARIANT_VIEWS;
     self->rules = (grid_rules){
         .facts = self->base.context->device->facts,

@@ -128,13 +128,12 @@ static ambi_status compile(const build *self) {
     ambi_context *context = self->context;
     program *built = self->built;
     if (!first_entry(self)) return AMBI_OK;
-    built->takes_large_buffers = takes_large_buffers(self);
     backend_code code = {
         .format = built->request.form == AMBI_SPIRV_NATIVE ? BACKEND_CODE_SPIRV : BACKEND_CODE_OPENCL_C,
         .bytes = built->code->code,
         .size = built->code->size,
         .options = built->code->build_options,
-        .large_buffers = built->takes_large_buffers,
+        .large_buffers = takes_large_buffers(self),
     };
     uint64_t start = os_nanoseconds();
     disk_cache_key key = disk_cache_key_for(context->device->facts, &code);

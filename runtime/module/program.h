@@ -38,7 +38,6 @@ typedef struct program {
     program_request request; /* with the form that was chosen */
     spirv_output *code;      /* names each kernel's entry and parameters, or why it is left out */
     backend_program *handle; /* NULL if every kernel is left out */
-    bool takes_large_buffers;
     bool is_from_cache;
     struct program *next; /* in its module's list */
 } program;

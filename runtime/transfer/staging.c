@@ -58,6 +58,7 @@ static ambi_status copy_chunk(pinned_memory *self, const transfer *job, const sl
     command_set_transfer(&work, job->buffer, place_of_chunk(job->device, part),
                          place_packed(through->pinned->memory.host, part->extent), part->extent, job->to_device);
     work.copy.is_staged = true;
+    work.copy.bytes.is_awaited = job->blocking;
     TRY(command_run(self->stream, &work));
     return stream_add_marker(self->stream, copied);
 }

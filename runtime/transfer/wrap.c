@@ -37,8 +37,10 @@ static ambi_status write_back(ambi_queue *queue, ambi_buffer *root, uintptr_t ho
     return AMBI_OK;
 }
 
+/* A kernel may also reach the copy through a stored address. */
 static ambi_status await_work(ambi_buffer *root) {
-    return usage_wait(root->base.context, usage_read(&root->base.usage));
+    ambi_context *context = root->base.context;
+    return usage_wait(context, usage_merge(usage_read(&root->base.usage), usage_read(&context->indirect_usage)));
 }
 
 static ambi_status write_back_now(ambi_buffer *root, uintptr_t host_start, uintptr_t host_end) {

@@ -69,6 +69,33 @@ Test(current, asynchronous_transfers_keep_their_order_and_wait_for_nothing) {
     }
 }
 
+/* With a second queue, the first takes the copy engine. */
+Test(current, small_transfers_in_a_row_put_no_region_on_the_copy_engine) {
+    ambi_queue *other;
+    ambi_buffer *buffer;
+    REQUIRE_OK(scene_own_queue(&self, &other));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2 * (size_t)COUNT, &buffer));
+    for (uint32_t half = 0; half < 2; half++)
+        REQUIRE_OK(ambi_write_async(other, buffer, half * (size_t)SIZE, scene_ramp(&self, COUNT, half * COUNT), SIZE));
+    REQUIRE_OK(ambi_queue_finish(other));
+    REQUIRE_OK(scene_check_buffer(&self, buffer, 0, 2 * (size_t)COUNT, 0, 1));
+}
+
+Test(current, a_wrapped_copy_waits_for_a_kernel_that_has_its_address) {
+    ambi_buffer *wrapped, *table;
+    ambi_kernel *add_through;
+    uint64_t address;
+    uint32_t *values = scene_ramp(&self, COUNT, 0);
+    REQUIRE_OK(scene_kernel(&self, "add_through", &add_through));
+    REQUIRE_OK(ambi_buffer_wrap(self.context, values, SIZE, &wrapped));
+    REQUIRE_OK(ambi_buffer_get_address(wrapped, &address));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &table));
+    REQUIRE_OK(ambi_write(self.queue, table, 0, &address, sizeof address));
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add_through, ambi_range_2d(COUNT, 1), table, 40u));
+    REQUIRE_OK(ambi_buffer_release(wrapped));
+    scene_check(values, COUNT, 40, 1);
+}
+
 Test(current, a_wrapped_copy_comes_back_without_a_wait) {
     ambi_buffer *wrapped;
     void *address;

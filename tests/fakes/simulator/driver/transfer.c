@@ -190,6 +190,8 @@ static ze_result_t simCommandListAppendMemoryCopyRegion(ze_command_list_handle_t
     REQUIRE(to->width == from->width && to->height == from->height && to->depth == from->depth, RULE_REGION,
             "the two regions differ in extent");
     REQUIRE(to->width > 0 && to->height > 0, RULE_REGION, "the region is empty");
+    REQUIRE(list->engine->computes, RULE_REGION,
+            "a region on a copy engine, where Intel's drivers move the wrong bytes");
     sim_command *command = list_make_transfer(list, (sim_dependencies){signal, wait_count, waits});
     require_offsets_fit(list, destination, 0);
     require_offsets_fit(list, source, 0);
