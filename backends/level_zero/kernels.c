@@ -32,7 +32,12 @@ ambi_status level_zero_kernel_create(backend_context *context, backend_program *
     level_zero_kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel) return fail_host_memory();
     ze_kernel_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name};
-    ambi_status status = ZE_CALL(zeKernelCreate, (ze_module_handle_t)program, &desc, &kernel->handle);
+    ze_result_t result = ze.zeKernelCreate((ze_module_handle_t)program, &desc, &kernel->handle);
+    const backend_device *device = ((level_zero_context *)context)->description;
+    ambi_status status = result == ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION
+                             ? fail(AMBI_ERROR_UNSUPPORTED,
+                                    "kernel \"%s\" requires larger groups than %s can run it in", name, device->name)
+                             : level_zero_status("zeKernelCreate", result);
     if (status != AMBI_OK) {
         free(kernel);
         return status;
