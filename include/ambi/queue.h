@@ -34,10 +34,9 @@ AMBI_API ambi_status ambi_event_wait(ambi_event *event);
 AMBI_API ambi_status ambi_event_query(ambi_event *event, bool *done);
 
 /* Waits for both events, and gives the device time from the first to the second. Both must come from queues with
- * AMBI_QUEUE_TIMING, of one context. If `end` came first, that is an error on one queue and 0 between two that are both
- * alive. A device's counter may wrap (within minutes on most Intel GPUs), and the host's clock then tells how often. If
- * the events were outstanding for so long that it cannot, or if the driver has no timer, the result is
- * AMBI_ERROR_UNSUPPORTED. */
+ * AMBI_QUEUE_TIMING, of one context. If `end` came first, that is an error on one queue and 0 between two. A device's
+ * counter may wrap (within minutes on most Intel GPUs), and the host's clock then tells how often. If the events were
+ * outstanding for so long that it cannot, or if the driver has no timer, the result is AMBI_ERROR_UNSUPPORTED. */
 AMBI_API ambi_status ambi_event_elapsed(ambi_event *start, ambi_event *end, uint64_t *nanoseconds);
 
 AMBI_API ambi_status ambi_event_retain(ambi_event *event);

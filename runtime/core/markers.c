@@ -21,6 +21,7 @@ static ambi_status enqueue_marker(stream *self, ambi_status (*end)(stream *, amb
     if (self->timing) marker->queued_at = os_nanoseconds();
     marker->time = stream_begin(self).time;
     marker->position = self->commands;
+    marker->loan = self->loan;
     backend_event *handle = NULL;
     ambi_status status = BACKEND(self->context, add_marker, self->queue, &handle);
     if (status == AMBI_OK) {

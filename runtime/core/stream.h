@@ -22,6 +22,7 @@ struct ambi_event {
     stream *stream;                 /* NULL for a host event */
     uint64_t time;                  /* every command of the stream up to this time comes before it */
     uint64_t position;              /* the stream's command count when it was queued */
+    unsigned loan;                  /* the stream's, then: it tells apart the queues that have borrowed it */
     uint64_t queued_at;             /* on a timing stream, by the host's clock */
     _Atomic uint64_t known_done_at; /* likewise; 0 until then */
     ambi_event *next;               /* in the stream's list, which is in order of time */
@@ -59,6 +60,7 @@ struct stream {
     object *last_held;
 
     void *adopted;      /* the application's own queue; or NULL */
+    atomic_uint loan;   /* how often it has been given back */
     stream *next_spare; /* while no ambi_queue has it */
 };
 

@@ -169,6 +169,7 @@ ambi_status stream_borrow(ambi_context *context, bool timing, void *native, stre
 }
 
 void stream_give_back(stream *self) {
+    self->loan++;
     /* Without a last marker, Level Zero's backend would touch the application's list when it lets go of it. */
     bool has_a_list = self->adopted && self->context->backend->id == AMBI_BACKEND_LEVEL_ZERO;
     if ((has_a_list || !stream_is_idle(self)) && context_check(self->context) == AMBI_OK)

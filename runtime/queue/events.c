@@ -74,7 +74,7 @@ ambi_status ambi_event_elapsed(ambi_event *start, ambi_event *end, uint64_t *nan
     TRY(handle_check(end, &event_type));
     if (end->base.context != start->base.context)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the two events belong to different contexts");
-    if (start->stream == end->stream && end->time < start->time)
+    if (start->stream == end->stream && start->loan == end->loan && end->time < start->time)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the end event was recorded before the start event");
 
     uint64_t first = 0, last = 0;

@@ -62,6 +62,23 @@ static uint64_t host_nanoseconds(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* The second queue may be the first one's, used again. */
+Test(queue, an_earlier_end_on_a_released_queue_gives_no_time) {
+    ambi_queue_desc desc = {.size = sizeof desc, .flags = AMBI_QUEUE_TIMING};
+    ambi_event *events[2];
+    for (int i = 0; i < 2; i++) {
+        ambi_queue *timed;
+        OK(ambi_queue_create(context, &desc, &timed));
+        OK(ambi_event_record(timed, &events[i]));
+        OK(ambi_event_wait(events[i]));
+        OK(ambi_queue_release(timed));
+    }
+    uint64_t elapsed = 1;
+    OK(ambi_event_elapsed(events[1], events[0], &elapsed));
+    cr_assert_eq(elapsed, 0);
+    for (int i = 0; i < 2; i++) OK(ambi_event_release(events[i]));
+}
+
 Test(queue, device_time_is_positive_and_within_the_hosts) {
     ambi_queue *timed = new_queue(AMBI_QUEUE_TIMING);
     ambi_kernel *mix_in = test_kernel("mix_in");

@@ -87,13 +87,15 @@ Test(current, a_wrapped_copy_waits_for_a_kernel_that_has_its_address) {
     uint64_t address;
     uint32_t *values = scene_ramp(&self, COUNT, 0);
     REQUIRE_OK(scene_kernel(&self, "add_through", &add_through));
-    REQUIRE_OK(ambi_buffer_wrap(self.context, values, SIZE, &wrapped));
-    REQUIRE_OK(ambi_buffer_get_address(wrapped, &address));
     REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &table));
-    REQUIRE_OK(ambi_write(self.queue, table, 0, &address, sizeof address));
-    REQUIRE_OK(AMBI_LAUNCH(self.queue, add_through, ambi_range_2d(COUNT, 1), table, 40u));
-    REQUIRE_OK(ambi_buffer_release(wrapped));
-    scene_check(values, COUNT, 40, 1);
+    for (uint32_t round = 1; round <= 16; round++) { /* the simulator orders the queues anew each time */
+        REQUIRE_OK(ambi_buffer_wrap(self.context, values, SIZE, &wrapped));
+        REQUIRE_OK(ambi_buffer_get_address(wrapped, &address));
+        REQUIRE_OK(ambi_write(self.queue, table, 0, &address, sizeof address));
+        REQUIRE_OK(AMBI_LAUNCH(self.queue, add_through, ambi_range_2d(COUNT, 1), table, 40u));
+        REQUIRE_OK(ambi_buffer_release(wrapped));
+        scene_check(values, COUNT, 40 * round, 1);
+    }
 }
 
 Test(current, a_wrapped_copy_comes_back_without_a_wait) {
