@@ -81,7 +81,9 @@ try_rusticl() {
         on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-spirv-device" \
             --filter "!($known|${known_on[$path]})" || status=1
     done
-    on_rusticl auto RUSTICL_FEATURES=fp64 "$build/bin/test-compile" || status=1
+    on_rusticl auto RUSTICL_FEATURES=fp64 "$build/bin/test-compile" --filter '!(literals/*)' || status=1
+    # With doubles on, these would meet the crash in fma() that docs/drivers.md lists.
+    on_rusticl auto "$build/bin/test-compile" --filter 'literals/*' || status=1
     return $status
 }
 
