@@ -1,7 +1,8 @@
 #include "tools/compile/producers.h"
-#include "tools/compile/loop_hints.h"
 
 #include "tools/compile/disguise.h"
+#include "tools/compile/loop_hints.h"
+#include "tools/compile/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -229,7 +230,9 @@ strings toolchain_front_end(const toolchain *tools) {
 
 run_result toolchain_finish(const toolchain *tools, blob *code, const strings *options) {
     disguise_functions(code, tools->producer->mistranslated);
+    bool needs_restoring = spell_symbols_in_ascii(code);
     run_result result = tools->producer->translate(tools, code, options);
+    if (needs_restoring) restore_symbols(&result.output);
     reveal_functions(&result.output);
     return result;
 }

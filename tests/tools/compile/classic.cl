@@ -159,6 +159,16 @@ CASE(hints) {
     CHECK(memory[0] == 2);
 }
 
+constant int größen[] = {3, 4};
+
+int fläche(int größe) {
+    return größe * größen[1];
+}
+
+CASE(names_in_any_script_名前) {
+    CHECK(fläche(größen[one - 1]) == 12);
+}
+
 /* The host sets the first two. */
 CASE(constants) {
     CHECK(AMBI_CONSTANT(int, 7, 16) == 32 && AMBI_CONSTANT(int, 7, 16) * one == 32);
