@@ -19,7 +19,7 @@ add_library(ambi-spirv STATIC
     passes/lower/sub_group_sizes.c passes/lower/sub_groups.c passes/lower/work_groups.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
     passes/abi/setup.c passes/abi/variables.c
-    drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/workarounds.c
+    drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c drivers/workarounds.c
     drivers/intel/edges.c drivers/intel/instructions.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c

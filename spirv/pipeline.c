@@ -128,10 +128,6 @@ static void provide_work_group_functions(translation *job) {
     ir_provide_work_group_functions(job->module, job->options->target, ir_choose_dialect(job->options).warp);
 }
 
-static void tag_generic_pointers(translation *job) {
-    ir_tag_generic_pointers(job->module, job->options);
-}
-
 static void add_variables_buffer(translation *job) {
     if (job->output.variables.size) ir_add_variables_buffer(job->module);
 }
@@ -169,7 +165,7 @@ static const pass for_a_driver[] = {
      .unless_feature = SPIRV_FEATURE_FLOAT_ATOMICS},
     {"resolve-generic-pointers", ir_resolve_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
-    {"tag-generic-pointers", .run_with = tag_generic_pointers, .if_used = IR_USES_GENERIC,
+    {"tag-generic-pointers", ir_tag_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"lower-private-atomics", ir_lower_private_atomics, .if_used = IR_USES_ATOMICS},
     {"emulate-half", ir_emulate_half, .if_used = IR_USES_HALF, .unless_feature = SPIRV_FEATURE_FP16},

@@ -36,7 +36,8 @@ static const struct {
                                   HAS(SHARED_STRUCT_ARGUMENT) | HAS(SEVERAL_ENTRIES) | HAS(WORSE_FROM_SPIRV)},
     {SPIRV_DRIVER_RUSTICL, .faults = READER_FAULTS | HAS(INCOMPLETE_LIBCLC) | HAS(CONSTANT_VECTOR_CAST) |
                                      HAS(FULL_LAST_SUB_GROUP) | HAS(SEVERAL_ENTRIES) | HAS(LOCAL_AT_NULL) |
-                                     HAS(CONFUSED_IMAGES) | HAS(ADDRESS_IN_CONSTANT) | HAS(BARRIER_CHOICE)},
+                                     HAS(PRIVATE_AT_NULL) | HAS(HALF_FMA) | HAS(CONFUSED_IMAGES) |
+                                     HAS(ADDRESS_IN_CONSTANT) | HAS(BARRIER_CHOICE)},
     /* 22.3 has this and 26.2 does not. Only OpenCL C gets the cure. */
     {SPIRV_DRIVER_RUSTICL, .last_version = 25, .faults = HAS(TAIL_PADDING) | HAS(WORSE_FROM_SPIRV)},
     {SPIRV_DRIVER_LLVMPIPE, .faults = HAS(UNREACHED_LOAD)},

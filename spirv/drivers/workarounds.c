@@ -4,6 +4,7 @@
 #include "spirv/drivers/intel/intel.h"
 #include "spirv/drivers/loop_entries.h"
 #include "spirv/drivers/mesa/mesa.h"
+#include "spirv/drivers/null_address.h"
 #include "spirv/drivers/nvidia/nvidia.h"
 #include "spirv/drivers/pocl/pocl.h"
 
@@ -21,8 +22,15 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_CONFUSED_IMAGES, .pass = mesa_inline_image_functions},
     {SPIRV_FAULT_CONSTANT_VECTOR_CAST, .rewriter = mesa_fold_constant_cast},
     {SPIRV_FAULT_FULL_LAST_SUB_GROUP, .rewriter = mesa_count_sub_group},
+    {SPIRV_FAULT_HALF_FMA, .rewriter = mesa_widen_half_fma},
     {SPIRV_FAULT_UNREACHED_LOAD, .pass = mesa_mask_loads},
     {SPIRV_FAULT_INCOMPLETE_LIBCLC, .pass = mesa_complete_libclc},
+};
+
+/* Only OpenCL C makes a null pointer the address 0. From SPIR-V a driver chooses its own. */
+static const workaround for_opencl_c[] = {
+    {SPIRV_FAULT_LOCAL_AT_NULL, .pass = ir_keep_locals_off_null},
+    {SPIRV_FAULT_PRIVATE_AT_NULL, .pass = ir_keep_privates_off_null},
 };
 
 static const workaround for_ptx[] = {
@@ -67,6 +75,7 @@ ir_dialect ir_choose_dialect(const spirv_options *options) {
 
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options) {
     apply(module, options->target, for_any_format, IR_LENGTH(for_any_format));
+    if (options->format == SPIRV_FORMAT_OPENCL_C) apply(module, options->target, for_opencl_c, IR_LENGTH(for_opencl_c));
     if (speaks_ptx(options)) apply(module, options->target, for_ptx, IR_LENGTH(for_ptx));
 }
 

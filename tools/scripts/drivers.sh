@@ -70,16 +70,14 @@ on_rusticl() {
 }
 
 try_rusticl() {
-    # The translator's cases that need 64-bit atomics, and those that docs/drivers.md lists as still wrong.
-    local known='features/*|halves/*|operations/floats_and_halves_are_exact' path status=0
-    local -A known_on=([native]='classic/strings_stay_text' [translate]='generic/from_*|generic/pointers_*')
+    local path status=0
     unpack_unstable rusticl mesa-opencl-icd
     compile_with_tests test-conformance test-spirv-device test-compile || return
     say "Rusticl $(unstable_version rusticl mesa-opencl-icd)"
     for path in native translate; do
         on_rusticl "$path" "$build/bin/test-conformance" || status=1
-        on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-spirv-device" \
-            --filter "!($known|${known_on[$path]})" || status=1
+        # The cases that are left out need 64-bit atomics.
+        on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-spirv-device" --filter '!(features/*)' || status=1
     done
     on_rusticl auto RUSTICL_FEATURES=fp64 "$build/bin/test-compile" --filter '!(literals/*)' || status=1
     # With doubles on, these would meet the crash in fma() that docs/drivers.md lists.

@@ -1,7 +1,7 @@
 /* Single instructions that Rusticl gets wrong. */
 #include "spirv/drivers/mesa/mesa.h"
 #include "spirv/ir/fold.h"
-#include "spirv/passes/lower/lanes.h"
+#include "spirv/passes/lower/lower.h"
 
 /* Its clang folds `as_uchar4(254u)` into a vector of one, which ends the process when it is written as SPIR-V. */
 ir_value *mesa_fold_constant_cast(ir_builder *builder, ir_value *cast, void *context) {
@@ -20,4 +20,16 @@ ir_value *mesa_count_sub_group(ir_builder *builder, ir_value *size, void *contex
     ir_value *total = ir_build_resize(builder, full->type, ir_group_total(builder, SpvBuiltInWorkgroupSize), false);
     ir_value *left = ir_build_binary(builder, SpvOpISub, total, before);
     return ir_build_select(builder, ir_build_compare(builder, SpvOpULessThan, left, full), left, full);
+}
+
+/* Its fma() of halves rounds twice. */
+ir_value *mesa_widen_half_fma(ir_builder *builder, ir_value *fma, void *context) {
+    (void)context;
+    if (fma->op != IR_STD(Fma) || ir_scalar_of(fma->type)->bits != 16) return NULL;
+    const ir_type *floats = ir_shaped_like(builder->module, ir_float_type(builder->module, 32), fma->type);
+    ir_value *wide[3];
+    for (size_t i = 0; i < IR_LENGTH(wide); i++) wide[i] = IR_BUILD(builder, SpvOpFConvert, floats, fma->operands[i]);
+    ir_value *sum = ir_build_half_fma(builder, wide);
+    sum->flags |= IR_NO_CONTRACTION; /* or Mesa simplifies the steps that find the rounding error */
+    return IR_BUILD(builder, SpvOpFConvert, fma->type, sum);
 }

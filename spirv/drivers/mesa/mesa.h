@@ -9,6 +9,6 @@ void mesa_mask_loads(ir_module *module);
 void mesa_complete_libclc(ir_module *module);
 
 /* instructions.c */
-ir_rewriter mesa_fold_constant_cast, mesa_count_sub_group;
+ir_rewriter mesa_fold_constant_cast, mesa_count_sub_group, mesa_widen_half_fma;
 
 #endif

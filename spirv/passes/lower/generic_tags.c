@@ -4,11 +4,6 @@
 
 enum { TAG_SHIFT = 61, PRIVATE_TAG = 1, LOCAL_TAG = 2 };
 
-typedef struct {
-    bool tags_null;       /* see comparable() */
-    ir_table dispatchers; /* by all that their access depends on */
-} tagging;
-
 static bool is_generic(const ir_type *type) {
     return ir_points_to(type, SpvStorageClassGeneric);
 }
@@ -46,12 +41,11 @@ static ir_value *to_space(ir_builder *builder, ir_value *pointer, SpvStorageClas
                     tag_for(storage) ? untagged(builder, bits) : bits);
 }
 
-/* Where the null local pointer is also the address of the first local variable, a null keeps its tag, so that such a
- * variable can be reached, and loses it only to be compared. Elsewhere a null gets no tag to begin with. */
-static ir_value *comparable(ir_builder *builder, ir_value *pointer, bool tags_null) {
-    if (!tags_null) return bits_of(builder, pointer);
-    ir_value *bits = bits_of(builder, pointer), *zero = ir_null(builder->module, bits->type);
-    return ir_build_select(builder, ir_build_compare(builder, SpvOpIEqual, untagged(builder, bits), zero), zero, bits);
+/* It follows few steps, since a "yes" costs little. */
+static bool may_be_null(const ir_value *pointer) {
+    for (int step = 0; step < 8 && (ir_op_is_access_chain(pointer->op) || pointer->op == SpvOpBitcast); step++)
+        pointer = pointer->operands[0];
+    return pointer->op != SpvOpVariable;
 }
 
 static ir_value *add_chain(ir_builder *builder, const ir_value *chain) {
@@ -107,7 +101,7 @@ static ir_function *make_dispatcher(ir_module *module, const ir_value *access, u
 
 /* Moves an access to a function with a branch for each space, so that no block has to be split. Accesses that are
  * alike share one. */
-static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t index, tagging *self) {
+static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t index, ir_table *dispatchers) {
     ir_arena *arena = &builder->module->arena;
     uint64_t fields[] = {access->op, access->type->id, access->flags, access->alignment, access->literal};
     ir_buffer key = {0};
@@ -119,22 +113,22 @@ static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t 
         ir_append(arena, &key, identity, sizeof identity);
         if (!stays_constant(access, i)) IR_PUSH(arena, arguments, operand);
     }
-    void **dispatcher = ir_table_slot(arena, &self->dispatchers, key.data, key.size);
+    void **dispatcher = ir_table_slot(arena, dispatchers, key.data, key.size);
     if (!*dispatcher) *dispatcher = make_dispatcher(builder->module, access, index);
     return ir_build_call(builder, *dispatcher, arguments.items);
 }
 
-static ir_value *rewrite_access(ir_builder *builder, ir_value *access, tagging *self) {
+static ir_value *rewrite_access(ir_builder *builder, ir_value *access, ir_table *dispatchers) {
     uint32_t addresses = access->op == SpvOpStore || access->op == IR_STD(Printf) ? 1 : access->operand_count;
     for (uint32_t i = 0; i < addresses; i++) {
         if (!is_generic(access->operands[i]->type)) continue;
-        if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i, self);
+        if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i, dispatchers);
         access->operands[i] = to_space(builder, access->operands[i], SpvStorageClassFunction);
     }
     return NULL;
 }
 
-static ir_value *rewrite_use(ir_builder *builder, const ir_value *use, ir_value *pointer, bool tags_null) {
+static ir_value *rewrite_use(ir_builder *builder, const ir_value *use, ir_value *pointer) {
     ir_module *module = builder->module;
     switch (use->op) {
     case SpvOpGenericCastToPtr: return to_space(builder, pointer, use->type->storage);
@@ -150,20 +144,19 @@ static ir_value *rewrite_use(ir_builder *builder, const ir_value *use, ir_value 
     case SpvOpConvertPtrToU: return ir_build_resize(builder, use->type, bits_of(builder, pointer), false);
     case SpvOpPtrEqual:
     case SpvOpPtrNotEqual: {
-        ir_value *left = comparable(builder, pointer, tags_null),
-                 *right = comparable(builder, use->operands[1], tags_null);
+        ir_value *left = bits_of(builder, pointer), *right = bits_of(builder, use->operands[1]);
         return ir_build_compare(builder, use->op == SpvOpPtrEqual ? SpvOpIEqual : SpvOpINotEqual, left, right);
     }
     default: return ir_op_is_access_chain(use->op) ? add_chain(builder, use) : NULL;
     }
 }
 
-static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *context) {
-    tagging *self = context;
-    if (ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES)) return rewrite_access(builder, instruction, self);
+static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *dispatchers) {
+    if (ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES))
+        return rewrite_access(builder, instruction, dispatchers);
     if (!instruction->operand_count) return NULL;
     ir_value *first = instruction->operands[0];
-    if (is_generic(first->type)) return rewrite_use(builder, instruction, first, self->tags_null);
+    if (is_generic(first->type)) return rewrite_use(builder, instruction, first);
 
     const ir_type *size = ir_size_type(builder->module);
     if (instruction->op == SpvOpConvertUToPtr && is_generic(instruction->type))
@@ -171,7 +164,7 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
     if (instruction->op != SpvOpPtrCastToGeneric) return NULL;
     ir_value *bits = IR_BUILD(builder, SpvOpConvertPtrToU, size, first);
     bits = ir_build_with_constant(builder, SpvOpBitwiseOr, bits, tag_for(first->type->storage) << TAG_SHIFT);
-    if (!self->tags_null && tag_for(first->type->storage) && first->op != SpvOpVariable) {
+    if (tag_for(first->type->storage) && may_be_null(first)) {
         ir_value *is_null = ir_build_compare(builder, SpvOpPtrEqual, first, ir_null(builder->module, first->type));
         bits = ir_build_select(builder, is_null, ir_null(builder->module, size), bits);
     }
@@ -185,17 +178,15 @@ static void drop_pointer_attributes(ir_function *function) {
     }
 }
 
-void ir_tag_generic_pointers(ir_module *module, const spirv_options *options) {
-    /* Only OpenCL C makes a null pointer the address 0. From SPIR-V a driver chooses its own. */
-    bool is_c = options->format == SPIRV_FORMAT_OPENCL_C;
-    tagging self = {.tags_null = is_c && spirv_has_fault(options->target, SPIRV_FAULT_LOCAL_AT_NULL)};
+void ir_tag_generic_pointers(ir_module *module) {
+    ir_table dispatchers = {0};                              /* by all that their access depends on */
     for (uint32_t i = 0; i < module->functions.count; i++) { /* the new functions too: a copy has two pointers */
         ir_function *function = module->functions.items[i];
         if (module->address_bits != 64 && (function->uses & IR_USES_GENERIC))
             ir_refuse(function,
                       "has generic pointers that can be resolved only at run time, which needs 64-bit addresses");
         drop_pointer_attributes(function);
-        ir_rewrite_function(function, rewrite, &self);
+        ir_rewrite_function(function, rewrite, &dispatchers);
     }
     ir_retype(module, as_integer_type);
     ir_clean_up(module);

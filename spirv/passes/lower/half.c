@@ -67,7 +67,7 @@ static ir_value *refine(ir_builder *builder, ir_value *estimate, ir_value *facto
 }
 
 /* The product is exact in a float. The sum is rounded to odd, which keeps a later rounding to half correct. */
-static ir_value *fused_multiply_add(ir_builder *builder, ir_value *const *operands) {
+ir_value *ir_build_half_fma(ir_builder *builder, ir_value *const *operands) {
     ir_value *product = ir_build_binary(builder, SpvOpFMul, operands[0], operands[1]), *addend = operands[2];
     ir_value *sum = ir_build_binary(builder, SpvOpFAdd, product, addend);
     ir_value *addend_seen = ir_build_binary(builder, SpvOpFSub, sum, product);
@@ -132,7 +132,7 @@ static ir_value *in_float(ir_builder *builder, ir_value *instruction) {
     if (!is_half(instruction->type)) return NULL;
     if (instruction->op == SpvOpFConvert) return to_half(builder, operands[0], rounding);
     if (instruction->op == IR_STD(Fma) || instruction->op == IR_STD(Mad))
-        return to_half(builder, fused_multiply_add(builder, operands), rounding);
+        return to_half(builder, ir_build_half_fma(builder, operands), rounding);
 
     ir_value *result = ir_build_copy(builder, instruction);
     result->type = as_float_type(builder->module, instruction->type);

@@ -17,12 +17,15 @@ void ir_provide_sub_groups(ir_module *module, const spirv_options *options, cons
 void ir_provide_work_group_functions(ir_module *module, const spirv_target *target, const ir_warp *warp);
 void ir_emulate_float_atomics(ir_module *module);
 void ir_resolve_generic_pointers(ir_module *module);
-void ir_tag_generic_pointers(ir_module *module, const spirv_options *options);
+void ir_tag_generic_pointers(ir_module *module);
 void ir_lower_private_atomics(ir_module *module);
 void ir_emulate_half(ir_module *module);
 void ir_pin_edge_values(ir_module *module);
 void ir_lower_to_older_spirv(ir_module *module);
 
 ir_value *ir_build_local_index(ir_builder *builder);
+
+/* Takes three floats that were halves, and gives a float that rounds to the half which fma() would give. */
+ir_value *ir_build_half_fma(ir_builder *builder, ir_value *const *operands);
 
 #endif

@@ -53,7 +53,9 @@ Test(generic, pointers_know_their_space) {
     RUN(&program, "private_atomics", RANGE(1, 1), BUFFER(out), BUFFER(in));
     EXPECT_INTS(out, 15, 20);
     RUN(&program, "null_as_integer", RANGE(1, 1), BUFFER(out), BUFFER(in), LOCAL(4));
-    cr_expect(out[0] && (out[1] || (device_target()->dialect == SPIRV_DIALECT_PTX)));
+    EXPECT_INTS(out, 1, 1, 0);
+    RUN(&program, "first_is_not_null", RANGE(1, 1), BUFFER(out), BUFFER(in));
+    EXPECT_INTS(out, 0, 0, 0, 12);
     release(&program);
 }
 

@@ -29,4 +29,21 @@ kernel void null_as_integer(global int *out, global int *in, local int *shared) 
     int *volatile anywhere = maybe;
     out[0] = anywhere == 0;
     out[1] = (ulong)anywhere >> 32 == 0;
+    maybe = in[0] ? shared : 0;
+    out[2] = maybe == 0;
+}
+
+kernel void first_is_not_null(global int *out, global int *in) {
+    local int shared[2];
+    int own[2];
+    local int *volatile to_shared = in[0] ? shared : 0;
+  private
+    int *volatile to_own = in[0] ? own : 0;
+    int *volatile anywhere = to_shared;
+    out[0] = to_shared == 0;
+    out[1] = to_own == 0;
+    out[2] = anywhere == 0;
+    anywhere[1] = 5;
+    to_own[1] = 7;
+    out[3] = shared[in[0]] + own[in[0]];
 }
