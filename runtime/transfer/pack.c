@@ -5,7 +5,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 2048, MIN_UNCACHED_ROW = 4096, MIN_UNCACHED_READ = 8 << 20 };
+enum { PREFETCH_DISTANCE = 2048, MIN_UNCACHED_ROW = 4096, MIN_UNCACHED_READ = 8 << 20 };
 
 static char *row_address(const host_box *box, size_t row, size_t slice) {
     if (box->rows) return box->rows[slice * box->rows_per_slice + row];
@@ -35,6 +35,13 @@ static bool should_bypass_caches(const chunk_move *self) {
     return extent.row_size >= MIN_UNCACHED_ROW && (self->to_packed || extent_bytes(extent) >= MIN_UNCACHED_READ);
 }
 
+void copy_changed_pages(char *to, const char *from, size_t size) {
+    for (size_t at = 0, part; at < size; at += part) {
+        part = smaller(size - at, PAGE - (uintptr_t)(to + at) % PAGE);
+        if (memcmp(to + at, from + at, part) != 0) memcpy(to + at, from + at, part);
+    }
+}
+
 void chunk_move_part(const void *move, size_t start, size_t end) {
     const chunk_move *self = move;
     const chunk *part = &self->part;
@@ -46,8 +53,9 @@ void chunk_move_part(const void *move, size_t start, size_t end) {
         user += part->origin[0] + column;
         char *to = self->to_packed ? self->packed + start : user, *from = self->to_packed ? user : self->packed + start;
         start += size;
-        if (self->box.takes_changes_only && memcmp(to, from, size) == 0) continue;
-        if (should_bypass_caches(self))
+        if (self->box.takes_changes_only)
+            copy_changed_pages(to, from, size);
+        else if (should_bypass_caches(self))
             copy_past_caches(to, from, size);
         else
             memcpy(to, from, size);

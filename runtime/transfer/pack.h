@@ -4,12 +4,17 @@
 
 #include "runtime/memory/box.h"
 
+enum { PAGE = 4096, CACHE_LINE = 64 };
+
+/* Does not write a page whose bytes are equal already, since it may be read-only. */
+void copy_changed_pages(char *to, const char *from, size_t size);
+
 /* A box in the user's memory. */
 typedef struct {
     backend_place place;
     void *const *rows; /* if not NULL, the address of each row, in place of `place` */
     size_t rows_per_slice;
-    bool takes_changes_only; /* bytes that are equal already are not written, since the memory may be read-only */
+    bool takes_changes_only; /* see copy_changed_pages() */
 } host_box;
 
 /* One chunk's move, in either direction. */

@@ -1,22 +1,12 @@
 #include "runtime/transfer/wrap.h"
 
+#include "runtime/transfer/pack.h"
 #include "runtime/transfer/transfer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGE = 4096 };
-
 /* ---- Bringing changes back ---- */
-
-/* Equal pages are not written, since they may be read-only. */
-static void copy_saved_changes(const ambi_buffer *root, size_t start, size_t end) {
-    char *host = root->wrapped;
-    for (size_t at = start, size; at < end; at += size) {
-        size = smaller(end - at, PAGE - (uintptr_t)(host + at) % PAGE);
-        if (memcmp(host + at, root->saved_at_exit + at, size) != 0) memcpy(host + at, root->saved_at_exit + at, size);
-    }
-}
 
 /* Leaves out what is mapped for writing, where the host's bytes are the newer. With no queue it waits. */
 static ambi_status write_back(ambi_queue *queue, ambi_buffer *root, uintptr_t host_start, uintptr_t host_end) {
@@ -28,7 +18,7 @@ static ambi_status write_back(ambi_queue *queue, ambi_buffer *root, uintptr_t ho
         size_t stop = mapped ? mapped->start : end, next = mapped ? mapped->end : end;
         os_unlock(&context->lock);
         if (root->saved_at_exit)
-            copy_saved_changes(root, at, stop);
+            copy_changed_pages(host + at, root->saved_at_exit + at, stop - at);
         else if (at < stop)
             TRY(queue ? transfer_linear(queue, root, at, host + at, stop - at, TRANSFER_CHANGES_TO_HOST)
                       : transfer_on_own_queue(root, at, host + at, stop - at, TRANSFER_CHANGES_TO_HOST));
@@ -172,7 +162,6 @@ static ambi_status wrap_in_place(ambi_context *context, void *memory, size_t siz
 /* A GPU's driver uses memory in place only if it is aligned like this. Otherwise it makes a copy of its own, which
  * nothing would write back at the release. */
 static bool fits_in_place(const ambi_context *context, const void *memory, size_t size) {
-    enum { CACHE_LINE = 64 };
     const backend_device *facts = context->device->facts;
     if (!context->backend->wrap || !facts->shares_host_memory || size == 0) return false;
     return facts->type == AMBI_DEVICE_CPU || ((uintptr_t)memory % PAGE == 0 && size % CACHE_LINE == 0);
