@@ -4,14 +4,14 @@ ambi_add_kernels(<target> <file>...
                  [OUTPUT_DIRECTORY <dir>] [OPTIONS <compiler option>...])
 
 Makes <name><suffix>.spv from each file before <target> is built. A file is OpenCL C (.cl), C++ for OpenCL (.clcpp),
-SPIR-V (.spv) or SPIR-V assembly (.spvasm), which needs spirv-as and no producer.
+CUDA (.cu), SPIR-V (.spv) or SPIR-V assembly (.spvasm), which needs spirv-as and no producer.
 
 EMBED             Also links the module into <target>. Include "<name><suffix>.spv.h", which declares
                   `<name><suffix>_spv` and `<name><suffix>_spv_size` for ambi_module_load().
 LINK              Makes one module of all the files, <name><suffix>.spv, in which they can use each other's functions
                   and variables.
 PRODUCER          `llvm-spirv` (clang with the llvm-spirv of the same version) or `clang` (its own SPIR-V
-                  backend). The default is the first of AMBI_PRODUCERS, the list of those installed.
+                  backend). The default is the first of AMBI_PRODUCERS, the list of those installed; for CUDA, `clang`.
 SUFFIX            Tells apart several builds of one file.
 OUTPUT_DIRECTORY  Where the .spv files go; by default <target>-kernels in the current binary directory.
 OPTIONS           Follow the defaults, which are those of `ambi compile`, and so override them. For assembly they
@@ -112,6 +112,9 @@ endfunction()
 
 # Makes a module of each source. Sources that will be linked share one command, which chooses their language version.
 function(_ambi_compile_kernels wanted_producer sources modules)
+    if(NOT wanted_producer AND sources MATCHES "\\.cu(;|$)")
+        set(wanted_producer clang)
+    endif()
     _ambi_choose_producer(producer "${wanted_producer}")
     _ambi_get_compiler(program dependencies)
     get_property(headers GLOBAL PROPERTY AMBI_KERNEL_HEADERS)

@@ -6,7 +6,7 @@ include(GNUInstallDirs)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Ambi")
 
 install(TARGETS ambi ambi-static EXPORT AmbiTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(DIRECTORY include/ambi TYPE INCLUDE)
+install(DIRECTORY include/ambi TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright) # where Debian looks
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)

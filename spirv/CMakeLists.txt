@@ -17,6 +17,7 @@ add_library(ambi-spirv STATIC
     passes/lower/float_atomics.c passes/lower/generic.c passes/lower/generic_tags.c passes/lower/half.c
     passes/lower/lanes.c passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c
     passes/lower/sub_group_sizes.c passes/lower/sub_groups.c passes/lower/work_groups.c
+    passes/abi/dynamic_locals.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
     passes/abi/setup.c passes/abi/variables.c
     drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c drivers/workarounds.c

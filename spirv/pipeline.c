@@ -100,6 +100,7 @@ static void tidy_kernels(ir_module *module) {
 static const pass preparation[] = {
     {"normalize", .run = normalize},
     {"tidy-kernels", .run = tidy_kernels},
+    {"add-dynamic-locals", .run = ir_add_dynamic_locals},
 };
 
 void ir_prepare(ir_module *module) {

@@ -153,10 +153,15 @@ static spirv_arg_kind kind_of(const ir_value *parameter) {
     return ir_scalar_of(type)->bits ? SPIRV_ARG_VALUE : SPIRV_ARG_STRUCT;
 }
 
+/* clang adds an ending to the name of a parameter whose type it has changed. */
+static const char *name_in_source(ir_arena *arena, const ir_value *parameter) {
+    const char *name = parameter->name ? parameter->name : "", *ending = strstr(name, ".coerce");
+    return ir_format(arena, "%.*s", (int)(ending ? (size_t)(ending - name) : strlen(name)), name);
+}
+
 static spirv_arg describe_argument(ir_arena *arena, const ir_value *parameter, uint8_t access, const ir_type *used_as) {
     const ir_type *type = parameter->type, *data = type->kind == IR_POINTER ? type->element : type;
-    spirv_arg arg = {.name = ir_format(arena, "%s", parameter->name ? parameter->name : ""),
-                     .kind = kind_of(parameter)};
+    spirv_arg arg = {.name = name_in_source(arena, parameter), .kind = kind_of(parameter)};
     bool is_pointer = arg.kind == SPIRV_ARG_BUFFER || arg.kind == SPIRV_ARG_LOCAL;
     if (is_pointer && used_as && parameter->alignment) data = used_as;
     arg.type_name = arg.base_type_name = ir_format(arena, "%s%s", describe_type(arena, data), is_pointer ? "*" : "");

@@ -35,6 +35,7 @@ typedef enum {
     IR_HAS_ADDRESS = 1 << 11,        /* a constant that mentions a global; after the check, only in initialisers */
     IR_ALIGNS_TARGET_ONLY = 1 << 12, /* a copy whose alignment may not hold for its source; until ir_mend_copy() */
     IR_SPECIALIZABLE = 1 << 13,      /* see ir_module.stays_linkable */
+    IR_DYNAMIC = 1 << 20,            /* local memory whose size the launch gives: an import, and then a parameter */
 } ir_value_flag;
 
 /* Whether other modules can name a function or a global. */

@@ -16,7 +16,8 @@ static definition *read_defined(reader *in, cursor *at) {
     if (!in->refusal) in->refusal = found->about->refusal;
     if (in->declaring && (found->value || found->about->function))
         IR_PUSH(&in->module->arena, found->about->users, in->declaring);
-    if (read_is_unresolved(found)) in->reading->unresolved = found->about->link_name;
+    if (read_is_unresolved(found) && !(found->value && (found->value->flags & IR_DYNAMIC)))
+        in->reading->unresolved = found->about->link_name;
     return found;
 }
 

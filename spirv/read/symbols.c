@@ -51,7 +51,9 @@ void read_linked_symbol(reader *in, definition *declared) {
     if (about->symbol && about->symbol->target && !about->function)
         replace_variable(in, declared, about->symbol->target->source);
     if (!read_is_unresolved(declared) || about->refusal || in->module->stays_linkable) return;
-    if (about->function)
+    if (!about->function && ir_points_to(declared->value->type, SpvStorageClassWorkgroup))
+        declared->value->flags |= IR_DYNAMIC;
+    else if (about->function)
         about->refusal =
             ir_format(&in->module->arena,
                       "calls the function '%.200s', an import that no module exports; link the module that "

@@ -1,5 +1,5 @@
-set(sources basics.c compile.c disguise.c empty_arrays.c hints.c host.c languages.c literals.c loop_hints.c names.c
-            options.c producers.c rule.c)
+set(sources basics.c compile.c cuda.c disguise.c empty_arrays.c hints.c host.c languages.c lines.c literals.c
+            loop_hints.c names.c options.c producers.c rule.c)
 
 add_library(ambi-compiler STATIC EXCLUDE_FROM_ALL ${sources})
 

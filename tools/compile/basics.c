@@ -31,6 +31,17 @@ void blob_append(blob *to, const void *bytes, size_t size) {
     to->data[to->size] = '\0';
 }
 
+void blob_print(blob *to, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) compile_fail("out of memory");
+    blob_append(to, text, (size_t)length);
+    free(text);
+}
+
 void blob_free(blob *bytes) {
     free(bytes->data);
     *bytes = (blob){0};

@@ -15,6 +15,7 @@ typedef struct {
 } blob;
 
 void blob_append(blob *to, const void *bytes, size_t size);
+void blob_print(blob *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void blob_free(blob *bytes);
 
 typedef struct {

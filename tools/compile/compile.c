@@ -1,5 +1,6 @@
 #include "tools/compile/compile.h"
 
+#include "tools/compile/cuda.h"
 #include "tools/compile/empty_arrays.h"
 #include "tools/compile/hints.h"
 #include "tools/compile/languages.h"
@@ -31,6 +32,7 @@ typedef struct {
 typedef struct {
     const char *path;
     blob text;
+    const language *language;
     const dialect *dialect; /* NULL for a file that is a module already */
     run_result front;       /* what the front end has made of it in that dialect */
 } source_file;
@@ -49,13 +51,14 @@ static const char *find_headers(strings *storage) {
 
 static run_result run_front_end(const compiler *self, const source_file *source, const dialect *tried) {
     const compile_request *request = self->request;
-    const language *written_in = language_of(source->path, self->options.standard);
-    strings command = toolchain_front_end(&self->tools), storage = {0};
+    const language *written_in = source->language;
+    strings command = toolchain_front_end(&self->tools, written_in->is_cuda), storage = {0};
     const char *headers = request->headers ? request->headers : find_headers(&storage);
     strings_add_words(&command, common_options);
     strings_add_words(&command, written_in->options);
     strings_add_words(&command, tried->options);
     strings_add(&command, "-isystem%s", headers);
+    if (written_in->is_cuda) strings_add(&command, "-isystem%s/ambi/device/cuda", headers);
     strings_add(&command, "-include");
     strings_add(&command, "%s/ambi/device/%s", headers, written_in->header);
     if (host_messages_go_to_terminal()) strings_add(&command, "-fcolor-diagnostics");
@@ -78,7 +81,7 @@ static run_result run_front_end(const compiler *self, const source_file *source,
 /* If no dialect fits, the result is that with the fewest complaints: the others add some that are only about dialect.
  */
 static void try_dialects(const compiler *self, source_file *source) {
-    source->dialect = language_of(source->path, self->options.standard)->dialects;
+    source->dialect = source->language->dialects;
     source->front = run_front_end(self, source, source->dialect);
     while (!source->front.succeeded && (++source->dialect)->options) {
         run_result next = run_front_end(self, source, source->dialect);
@@ -139,12 +142,21 @@ static void show_messages(const run_result *step) {
     fwrite(step->messages.data, 1, trace ? (size_t)(trace - step->messages.data) : step->messages.size, stderr);
 }
 
+/* Files that are compiled together have one producer, so a CUDA source chooses it for all. */
+static const char *wanted_producer(const compile_request *request) {
+    for (size_t i = 0; !request->producer && i < request->file_count; i++)
+        if (language_of(request->files[i], NULL)->is_cuda) return "clang";
+    return request->producer;
+}
+
 static source_file read_source(compiler *self, const char *path) {
     source_file source = {.path = path, .text = host_read(path)};
     if (is_spirv(&source.text)) return source;
     if (ends_with(path, ".spv")) compile_fail("%s is not SPIR-V; 'ambi inspect' can tell what it is", path);
     if (ends_with(path, ".spvasm")) compile_fail("%s is SPIR-V assembly; give it to spirv-as", path);
-    if (!self->tools.producer) self->tools = toolchain_find(self->request->producer);
+    if (!self->tools.producer) self->tools = toolchain_find(wanted_producer(self->request));
+    source.language = language_of(path, self->options.standard);
+    if (source.language->is_cuda) toolchain_check_for_cuda(&self->tools, path);
     try_dialects(self, &source);
     if (source.front.succeeded && strstr(source.front.output.data, "\ntarget triple = ")) return source;
     show_messages(&source.front);
@@ -185,14 +197,29 @@ static void try_float_literals(const compiler *self, const source_file *source, 
     strings_free(&storage);
 }
 
+static blob translate_cuda(const compiler *self, const char *path, const blob *code) {
+    run_result prepared = cuda_prepare(&self->tools, code);
+    show_messages(&prepared);
+    if (!prepared.succeeded) compile_fail("clang cannot optimise %s", path);
+    blob module = translate(self, path, &prepared.output);
+    run_result_free(&prepared);
+    return module;
+}
+
+static blob translate_opencl(const compiler *self, source_file *source) {
+    blob module = translate(self, source->path, &source->front.output);
+    if (computes_with_doubles(&source->front.output)) try_float_literals(self, source, &module);
+    return module;
+}
+
 /* Frees what the source holds. */
 static blob make_module(const compiler *self, source_file *source, strings *inputs) {
     strings_add(inputs, "%s", source->path);
     if (!source->dialect) return source->text;
     show_messages(&source->front);
     add_headers(inputs, &source->front.side_output);
-    blob module = translate(self, source->path, &source->front.output);
-    if (computes_with_doubles(&source->front.output)) try_float_literals(self, source, &module);
+    blob module = source->language->is_cuda ? translate_cuda(self, source->path, &source->front.output)
+                                            : translate_opencl(self, source);
     run_result_free(&source->front);
     blob_free(&source->text);
     return module;

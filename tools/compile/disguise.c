@@ -51,14 +51,14 @@ void disguise_functions(blob *code, const char *const *names) {
 }
 
 void reveal_functions(blob *module) {
-    enum { WORD = 4, HEADER_WORDS = 5, OP_NAME = 5, OP_DECORATE = 71, LINKAGE_ATTRIBUTES = 41 };
+    enum { WORD = 4, HEADER_WORDS = 5, OP_NAME = 5, OP_ENTRY_POINT = 15, OP_DECORATE = 71, LINKAGE_ATTRIBUTES = 41 };
     size_t count = module->size / WORD, length = 1;
     for (size_t at = HEADER_WORDS; at + 3 < count && length > 0; at += length) {
         uint32_t words[3];
         memcpy(words, module->data + at * WORD, sizeof words);
         length = words[0] >> 16;
         uint32_t op = words[0] & 0xffff;
-        if (op != OP_NAME && (op != OP_DECORATE || words[2] != LINKAGE_ATTRIBUTES)) continue;
+        if (op != OP_NAME && op != OP_ENTRY_POINT && (op != OP_DECORATE || words[2] != LINKAGE_ATTRIBUTES)) continue;
         char *name = module->data + (at + (op == OP_NAME ? 2 : 3)) * WORD;
         for (size_t i = 0; i < LENGTH(starts); i++)
             if (starts_with(name, starts[i].disguised)) memcpy(name, starts[i].real, strlen(starts[i].real));

@@ -24,14 +24,29 @@ static const dialect opencl_cpp_dialects[] = {{"-cl-std=CLC++ " PORTABLE, true},
 /* Newer versions of clang have made errors of these, which the compilers in drivers let pass. */
 #define LENIENT "-Wno-error=incompatible-pointer-types -Wno-error=int-conversion -Wno-error=implicit-int"
 
+/* Only the device's side, and nothing of a toolkit that may be installed. */
+#define CUDA                                                                                                           \
+    "-x cuda --offload=spirv64 --cuda-device-only -nogpuinc -nogpulib --cuda-path=/nonexistent -fdeclspec "            \
+    "-fno-math-errno -fno-strict-aliasing"
+
+/* What nvcc lets pass, and warnings about host code, which is not translated. */
+#define LIKE_NVCC                                                                                                      \
+    "-fgpu-defer-diag -Wno-c++11-narrowing -Wno-register -Wno-invalid-constexpr -Wno-non-pod-varargs "                 \
+    "-Wno-missing-template-arg-list-after-template-kw -Wno-reserved-user-defined-literal -Wno-vla-cxx-extension "      \
+    "-Wno-cuda-compat -Wno-unused-result -Wno-writable-strings"
+
+static const dialect cuda_dialects[] = {{"-std=gnu++17", true}, {0}};
+
 /* The first is the default. -fgnu89-inline is for a source that undoes what the header makes of `inline`. */
 static const language languages[] = {
-    {".cl", "-x cl -cl-kernel-arg-info -fgnu89-inline " LENIENT, "opencl_c.h", opencl_c_dialects},
-    {".clcpp", "-x clcpp -cl-kernel-arg-info", "opencl_c.h", opencl_cpp_dialects},
+    {".cl", false, "-x cl -cl-kernel-arg-info -fgnu89-inline " LENIENT, "opencl_c.h", opencl_c_dialects},
+    {".clcpp", false, "-x clcpp -cl-kernel-arg-info", "opencl_c.h", opencl_cpp_dialects},
+    {".cu", true, CUDA " " LIKE_NVCC, "cuda.h", cuda_dialects},
 };
 
 const language *language_of(const char *path, const char *standard) {
-    if (standard && (starts_with(standard, "CLC++") || starts_with(standard, "clc++"))) path = ".clcpp";
+    if (!ends_with(path, ".cu") && standard && (starts_with(standard, "CLC++") || starts_with(standard, "clc++")))
+        path = ".clcpp";
     for (size_t i = 0; i < LENGTH(languages); i++)
         if (ends_with(path, languages[i].ending)) return &languages[i];
     return &languages[0];

@@ -11,12 +11,13 @@ typedef struct {
 
 typedef struct {
     const char *ending;
+    bool is_cuda;
     const char *options;
     const char *header;      /* in ambi/device/; it is included before the source */
     const dialect *dialects; /* tried in turn until the source compiles; one without options ends the list */
 } language;
 
-/* C++ if `standard`, the value of -cl-std or NULL, says so. Else by the name's ending, and OpenCL C for any other. */
+/* By the name's ending, and OpenCL C for any other. `standard`, the value of -cl-std or NULL, can make that C++. */
 const language *language_of(const char *path, const char *standard);
 
 #endif

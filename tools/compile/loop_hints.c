@@ -1,20 +1,13 @@
 #include "tools/compile/loop_hints.h"
 
+#include "tools/compile/lines.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum { UNROLL = 0x1, DONT_UNROLL = 0x2, PARTIAL_COUNT = 0x100 }; /* SPIR-V's loop controls */
 
 #define LOOP_TAG ", !llvm.loop !"
-
-typedef struct {
-    const char *start;
-    int length;
-} span;
-
-static span until(const char *start, const char *stops) {
-    return (span){start, (int)strcspn(start, stops)};
-}
 
 /* The rest of each line of metadata, after its "!NUMBER = ", by that number. */
 typedef struct {
@@ -62,7 +55,7 @@ void keep_loop_hints(blob *code) {
     if (!strstr(code->data, "\"llvm.loop.unroll.")) return;
     strings lines = {0}, storage = {0};
     for (const char *at = code->data; *at; at += *at == '\n') {
-        span line = until(at, "\n");
+        span line = span_until(at, "\n");
         strings_add(&lines, "%.*s", line.length, line.start);
         at += line.length;
     }
@@ -72,11 +65,11 @@ void keep_loop_hints(blob *code) {
     span function = {"", 0}, block = {"", 0};
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i], *loop = starts_with(line, "  br ") ? strstr(line, LOOP_TAG) : NULL;
-        if (starts_with(line, "define ")) function = until(strchr(line, '@'), "(");
-        if (line[0] != ' ' && line[strcspn(line, ": ")] == ':') block = until(line, ":");
+        if (starts_with(line, "define ")) function = span_until(strchr(line, '@'), "(");
+        if (line[0] != ' ' && line[strcspn(line, ": ")] == ':') block = span_until(line, ":");
         const char *controls = loop ? controls_of(&index, loop + strlen(LOOP_TAG), &storage) : NULL;
         if (controls) {
-            span target = until(strstr(line, "label ") + strlen("label "), ",");
+            span target = span_until(strstr(line, "label ") + strlen("label "), ",");
             append_line(code, strings_add(&storage,
                                           "  call void (...) @llvm.spv.loop.merge(ptr blockaddress(%.*s, %.*s), "
                                           "ptr blockaddress(%.*s, %%%.*s), %s)",

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* cmake/AmbiKernels.cmake looks for the same programs, and names those that it found in the same variables. */
-enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20 };
+enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20, OLDEST_FOR_CUDA = 22 };
 
 /* Those that Ambi reads. A producer uses one only where the source calls for it. */
 #define SPIRV_EXTENSIONS                                                                                               \
@@ -61,14 +61,20 @@ static int version_of(const char *clang) {
     return version;
 }
 
+static strings command_for_code(const toolchain *tools, const char *options) {
+    strings command = {0};
+    strings_add(&command, "%s", tools->clang);
+    tools->producer->add_target(tools, &command);
+    strings_add_words(&command, "-w -fno-crash-diagnostics -x ir - -o -");
+    strings_add_words(&command, options);
+    return command;
+}
+
 /* Has clang compile IR, with those of the user's options that concern this step. -O0 keeps a backend from optimising.
  */
 static run_result compile_ir(const toolchain *tools, const blob *code, const char *own_options,
                              const strings *options) {
-    strings command = {0};
-    strings_add(&command, "%s", tools->clang);
-    tools->producer->add_target(tools, &command);
-    strings_add_words(&command, "-O0 -Xclang -disable-llvm-passes -w -fno-crash-diagnostics -c -x ir - -o -");
+    strings command = command_for_code(tools, "-O0 -Xclang -disable-llvm-passes -c");
     strings_add_words(&command, own_options);
     for (size_t i = 0; i < options->count; i++) {
         const char *option = options->items[i];
@@ -220,12 +226,23 @@ void toolchain_free(toolchain *tools) {
     strings_free(&tools->storage);
 }
 
-strings toolchain_front_end(const toolchain *tools) {
+void toolchain_check_for_cuda(const toolchain *tools, const char *path) {
+    if (tools->producer->find != find_backend || tools->version < OLDEST_FOR_CUDA)
+        compile_fail("%s is CUDA, which needs the producer 'clang' of version %d or later (Debian: clang-22)", path,
+                     OLDEST_FOR_CUDA);
+}
+
+strings toolchain_front_end(const toolchain *tools, bool is_cuda) {
     strings command = {0};
     strings_add(&command, "%s", tools->clang);
-    tools->producer->add_target(tools, &command);
+    if (!is_cuda) tools->producer->add_target(tools, &command);
     strings_add_words(&command, "-emit-llvm -S");
     return command;
+}
+
+run_result toolchain_run_on_code(const toolchain *tools, const blob *code, const char *options) {
+    strings command = command_for_code(tools, options);
+    return run_and_free(&command, code);
 }
 
 run_result toolchain_finish(const toolchain *tools, blob *code, const strings *options) {

@@ -19,10 +19,16 @@ typedef struct {
 toolchain toolchain_find(const char *name);
 void toolchain_free(toolchain *tools);
 
-/* Starts a clang command that writes LLVM IR as text. */
-strings toolchain_front_end(const toolchain *tools);
+/* Fails unless these are the tools for CUDA. */
+void toolchain_check_for_cuda(const toolchain *tools, const char *path);
 
-/* Turns that IR, which it changes, into SPIR-V. Of the user's options it takes those that concern this step. */
+/* Starts a clang command that writes LLVM IR as text. For CUDA the target is left to the language's options. */
+strings toolchain_front_end(const toolchain *tools, bool is_cuda);
+
+/* Runs clang on such IR. */
+run_result toolchain_run_on_code(const toolchain *tools, const blob *code, const char *options);
+
+/* Turns such IR, which it changes, into SPIR-V. Of the user's options it takes those that concern this step. */
 run_result toolchain_finish(const toolchain *tools, blob *code, const strings *options);
 
 #endif

@@ -35,7 +35,9 @@ typedef struct {
     ir_value *(*provide)(ir_function *kernel, ir_value *global);
 } ir_handover;
 void ir_pass_down(ir_module *module, ir_handover handover);
+bool ir_has_global(const ir_module *module, bool (*selects)(const ir_value *global));
 
+void ir_add_dynamic_locals(ir_module *module);
 void ir_pass_down_locals(ir_module *module);
 void ir_localize_private_globals(ir_module *module);
 void ir_copy_private_tables(ir_module *module); /* in place of the last, for a module that stays linkable */

@@ -40,7 +40,7 @@ void ir_pass_down(ir_module *module, ir_handover handover) {
     for (uint32_t i = 0; i < module->functions.count; i++) pass_down_in(module->functions.items[i], handover);
 }
 
-static bool has_global(const ir_module *module, bool (*selects)(const ir_value *global)) {
+bool ir_has_global(const ir_module *module, bool (*selects)(const ir_value *global)) {
     for (uint32_t i = 0; i < module->globals.count; i++) {
         if (selects(module->globals.items[i])) return true;
     }
@@ -58,7 +58,7 @@ static ir_value *keep_global(ir_function *kernel, ir_value *global) {
 
 /* OpenCL C declares local variables only in kernels. */
 void ir_pass_down_locals(ir_module *module) {
-    if (has_global(module, is_local)) ir_pass_down(module, (ir_handover){is_local, keep_global});
+    if (ir_has_global(module, is_local)) ir_pass_down(module, (ir_handover){is_local, keep_global});
 }
 
 static bool is_private(const ir_value *global) {
@@ -76,7 +76,7 @@ static ir_value *make_private_copy(ir_function *kernel, ir_value *global) {
 /* An export can get no further parameter, so each function gets its own copy. That will do only for a table that is
  * never written, and whose address does not outlive the function. */
 void ir_copy_private_tables(ir_module *module) {
-    if (!has_global(module, is_private)) return;
+    if (!ir_has_global(module, is_private)) return;
     for (uint32_t f = 0; f < module->functions.count; f++) {
         ir_function *function = module->functions.items[f];
         if (function->result->holds_pointer) continue;
@@ -96,7 +96,7 @@ void ir_copy_private_tables(ir_module *module) {
 
 /* LLVM puts tables of its own making in the private address space, where OpenCL has no globals. */
 void ir_localize_private_globals(ir_module *module) {
-    if (!has_global(module, is_private)) return;
+    if (!ir_has_global(module, is_private)) return;
     ir_pass_down(module, (ir_handover){is_private, make_private_copy});
     ir_clean_up(module);
 }

@@ -25,6 +25,16 @@ static ir_value *pointer_behind(const ir_module *module, const ir_value *integer
     return is_address ? integer->operands[0] : NULL;
 }
 
+/* clang makes a pointer generic by way of its address, which would hide its space. */
+static ir_value *simplify_round_trip(ir_builder *builder, const ir_value *conversion) {
+    ir_value *pointer = pointer_behind(builder->module, conversion->operands[0]);
+    if (!pointer) return NULL;
+    SpvStorageClass from = pointer->type->storage, to = conversion->type->storage;
+    if (from != to && (from != SpvStorageClassCrossWorkgroup || to != SpvStorageClassGeneric)) return NULL;
+    pointer = ir_build_pointer_to(builder, conversion->type->element, pointer);
+    return from == to ? pointer : IR_BUILD(builder, SpvOpPtrCastToGeneric, conversion->type, pointer);
+}
+
 /* Before SPIR-V 1.4, pointers are compared as integers; but a null pointer's integer depends on its space. */
 static void recover_pointer_comparison(ir_module *module, ir_value *comparison) {
     ir_value *left = pointer_behind(module, comparison->operands[0]);
@@ -103,6 +113,7 @@ static ir_value *simplify(ir_builder *builder, ir_value *instruction, void *cont
     case SpvOpCopyObject: return instruction->operands[0];
     case SpvOpBitcast: return simplify_bitcast(instruction);
     case SpvOpCompositeExtract: return simplify_extract(builder->module, instruction);
+    case SpvOpConvertUToPtr: return simplify_round_trip(builder, instruction);
     case SpvOpUConvert:
     case SpvOpSConvert:
     case SpvOpFConvert: return instruction->operands[0]->type == instruction->type ? instruction->operands[0] : NULL;

@@ -1,0 +1,34 @@
+/* `ambi compile` and ambi_add_kernels() include this before a CUDA source. It builds the language from what clang
+ * offers for SPIR-V. The headers in cuda/ have the names that sources include, and that folder is on the search path.
+ *
+ * A function named __spirv_* and left undefined becomes the instruction of that name. */
+#ifndef AMBI_DEVICE_CUDA_H
+#define AMBI_DEVICE_CUDA_H
+
+#pragma clang system_header
+
+#define __CUDACC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 9
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#ifndef __CUDA_ARCH__
+#define __CUDA_ARCH__ 750
+#endif
+#undef __CUDA_ARCH_LIST__
+#define __CUDA_ARCH_LIST__ __CUDA_ARCH__
+
+/* The order matters. The device's overloads must come before the C++ library, which then takes them into std. */
+/* clang-format off */
+#include "cuda/host_defines.h"
+#include "cuda/math_functions.h"
+#include "cuda/common_functions.h"
+#include "cuda/vector_types.h"
+#include "cuda/device_launch_parameters.h"
+#include "cuda/device_functions.h"
+#include "cuda/device_atomic_functions.h"
+#include "cuda/cuda_runtime.h"
+/* clang-format on */
+
+#endif

@@ -1,0 +1,51 @@
+/* The functions of CUDA's runtime, for host code that stands in a file with kernels. That code is never translated, so
+ * most take any arguments. Naming a template kernel in a call instantiates it. */
+#pragma once
+#pragma clang system_header
+
+#include "driver_types.h"
+
+#define CUDART_VERSION 12090
+
+/* clang makes one of these of <<<...>>>. */
+extern "C" cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = 0);
+extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = 0);
+
+const char *cudaGetErrorName(cudaError_t), *cudaGetErrorString(cudaError_t);
+cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth);
+cudaPitchedPtr make_cudaPitchedPtr(void *start, size_t pitch, size_t width, size_t height);
+cudaPos make_cudaPos(size_t x, size_t y, size_t z);
+
+cudaError_t cudaDeviceReset(), cudaDeviceSynchronize(), cudaGetLastError(), cudaPeekAtLastError(), cudaProfilerStart(),
+    cudaProfilerStop(), cudaThreadExit(), cudaThreadSynchronize();
+
+/* Sources take the addresses of these, for smart pointers. */
+cudaError_t cudaFree(void *), cudaFreeHost(void *);
+
+cudaError_t cudaChooseDevice(...), cudaCtxResetPersistingL2Cache(...), cudaDeviceCanAccessPeer(...),
+    cudaDeviceDisablePeerAccess(...), cudaDeviceEnablePeerAccess(...), cudaDeviceGetAttribute(...),
+    cudaDeviceGetDefaultMemPool(...), cudaDeviceGetLimit(...), cudaDeviceGetPCIBusId(...),
+    cudaDeviceGetStreamPriorityRange(...), cudaDeviceSetCacheConfig(...), cudaDeviceSetLimit(...),
+    cudaDeviceSetSharedMemConfig(...), cudaDriverGetVersion(...), cudaEventCreate(...), cudaEventCreateWithFlags(...),
+    cudaEventDestroy(...), cudaEventElapsedTime(...), cudaEventQuery(...), cudaEventRecord(...),
+    cudaEventSynchronize(...), cudaFreeAsync(...), cudaFuncGetAttributes(...), cudaFuncSetAttribute(...),
+    cudaFuncSetCacheConfig(...), cudaFuncSetSharedMemConfig(...), cudaGetDevice(...), cudaGetDeviceCount(...),
+    cudaGetDeviceProperties(...), cudaGetSymbolAddress(...), cudaGetSymbolSize(...), cudaGraphAddHostNode(...),
+    cudaGraphAddKernelNode(...), cudaGraphAddMemcpyNode(...), cudaGraphAddMemsetNode(...), cudaGraphClone(...),
+    cudaGraphCreate(...), cudaGraphDestroy(...), cudaGraphExecDestroy(...), cudaGraphExecKernelNodeSetParams(...),
+    cudaGraphExecUpdate(...), cudaGraphGetNodes(...), cudaGraphInstantiate(...), cudaGraphInstantiateWithFlags(...),
+    cudaGraphLaunch(...), cudaHostAlloc(...), cudaHostGetDevicePointer(...), cudaHostRegister(...),
+    cudaHostUnregister(...), cudaLaunchCooperativeKernel(...), cudaLaunchHostFunc(...), cudaLaunchKernel(...),
+    cudaMalloc(...), cudaMalloc3D(...), cudaMallocAsync(...), cudaMallocHost(...), cudaMallocManaged(...),
+    cudaMallocPitch(...), cudaMemAdvise(...), cudaMemGetInfo(...), cudaMemPoolSetAttribute(...),
+    cudaMemPrefetchAsync(...), cudaMemcpy(...), cudaMemcpy2D(...), cudaMemcpy2DAsync(...), cudaMemcpy3D(...),
+    cudaMemcpy3DAsync(...), cudaMemcpyAsync(...), cudaMemcpyFromSymbol(...), cudaMemcpyFromSymbolAsync(...),
+    cudaMemcpyPeer(...), cudaMemcpyPeerAsync(...), cudaMemcpyToSymbol(...), cudaMemcpyToSymbolAsync(...),
+    cudaMemset(...), cudaMemset2D(...), cudaMemset2DAsync(...), cudaMemset3D(...), cudaMemsetAsync(...),
+    cudaOccupancyAvailableDynamicSMemPerBlock(...), cudaOccupancyMaxActiveBlocksPerMultiprocessor(...),
+    cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(...), cudaOccupancyMaxPotentialBlockSize(...),
+    cudaOccupancyMaxPotentialBlockSizeVariableSMem(...), cudaPointerGetAttributes(...), cudaRuntimeGetVersion(...),
+    cudaSetDevice(...), cudaSetDeviceFlags(...), cudaStreamAddCallback(...), cudaStreamAttachMemAsync(...),
+    cudaStreamBeginCapture(...), cudaStreamCreate(...), cudaStreamCreateWithFlags(...),
+    cudaStreamCreateWithPriority(...), cudaStreamDestroy(...), cudaStreamEndCapture(...), cudaStreamQuery(...),
+    cudaStreamSynchronize(...), cudaStreamWaitEvent(...), cudaThreadSetCacheConfig(...);

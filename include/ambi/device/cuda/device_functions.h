@@ -1,0 +1,63 @@
+/* Barriers, fences, and the intrinsics for integers, floats and memory. */
+#pragma once
+#pragma clang system_header
+
+/* ---- Barriers and fences ---- */
+
+__device__ void __spirv_ControlBarrier(int execution, int memory, int semantics);
+__device__ void __spirv_MemoryBarrier(int memory, int semantics);
+__device__ int __spirv_GroupIAdd(int execution, int operation, int value);
+
+__AMBI_DEVICE void __syncthreads() {
+    __spirv_ControlBarrier(__ambi::block_scope, __ambi::block_scope, __ambi::all_memory_in_order);
+}
+__AMBI_DEVICE int __syncthreads_count(int predicate) {
+    __syncthreads();
+    return __spirv_GroupIAdd(__ambi::block_scope, 0 /* Reduce */, predicate != 0);
+}
+__AMBI_DEVICE int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
+__AMBI_DEVICE int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
+
+__AMBI_DEVICE void __threadfence_block() { __spirv_MemoryBarrier(__ambi::block_scope, __ambi::all_memory_in_order); }
+__AMBI_DEVICE void __threadfence() { __spirv_MemoryBarrier(__ambi::device_scope, __ambi::all_memory_in_order); }
+__AMBI_DEVICE void __threadfence_system() { __threadfence(); }
+
+__AMBI_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
+__AMBI_DEVICE void __brkpt() { __builtin_trap(); }
+__AMBI_DEVICE void __nanosleep(unsigned) {} /* it may sleep for no time at all */
+
+/* ---- Loads and stores with a hint for the caches ---- */
+
+namespace __ambi {
+
+template <size_t size> struct word { using type = unsigned long long; };
+template <> struct word<1> { using type = unsigned char; };
+template <> struct word<2> { using type = unsigned short; };
+template <> struct word<4> { using type = unsigned; };
+
+/* Sees what other blocks have written. */
+template <class T> __AMBI_DEVICE T load_afresh(const T *address) {
+    using Word = typename word<alignof(T)>::type;
+    struct {
+        Word at[sizeof(T) / sizeof(Word)];
+    } words;
+#pragma unroll
+    for (size_t i = 0; i < sizeof(T) / sizeof(Word); i++) words.at[i] = ((const volatile Word *)address)[i];
+    return bits_as<T>(words);
+}
+
+} // namespace __ambi
+
+template <class T> __AMBI_DEVICE T __ldg(const T *address) { return *address; }
+template <class T> __AMBI_DEVICE T __ldca(const T *address) { return *address; }
+template <class T> __AMBI_DEVICE T __ldcs(const T *address) { return *address; }
+template <class T> __AMBI_DEVICE T __ldlu(const T *address) { return *address; }
+template <class T> __AMBI_DEVICE T __ldcg(const T *address) { return __ambi::load_afresh(address); }
+template <class T> __AMBI_DEVICE T __ldcv(const T *address) { return __ambi::load_afresh(address); }
+template <class T> __AMBI_DEVICE void __stwb(T *address, __ambi::same_as<T> value) { *address = value; }
+template <class T> __AMBI_DEVICE void __stcg(T *address, __ambi::same_as<T> value) { *address = value; }
+template <class T> __AMBI_DEVICE void __stcs(T *address, __ambi::same_as<T> value) { *address = value; }
+template <class T> __AMBI_DEVICE void __stwt(T *address, __ambi::same_as<T> value) { *address = value; }
+
+#include "intrinsics/floats.h"
+#include "intrinsics/integers.h"
