@@ -33,6 +33,14 @@ typedef struct backend_sampler backend_sampler;
 /* The host memory that the driver of a CPU device needs for itself, most of it to compile. */
 enum { CPU_DRIVER_ROOM = 256 << 20 };
 
+/* How memory comes by an address that outlasts a launch, in a backend without address(). */
+typedef enum {
+    ADDRESSING_NONE,
+    ADDRESSING_PROBE,     /* every buffer stays where it is, and a kernel can report the place */
+    ADDRESSING_SVM,       /* allocations are shared virtual memory, which is mapped at the address that kernels see */
+    ADDRESSING_EXTENSION, /* cl_ext_buffer_device_address */
+} backend_addressing;
+
 typedef struct {
     void *driver; /* cl_platform_id or ze_driver_handle_t */
     void *handle; /* cl_device_id or ze_device_handle_t */
@@ -46,14 +54,17 @@ typedef struct {
     uint32_t model_id; /* tells apart devices of one name whose binaries differ; 0 if unknown */
     uint8_t uuid[16];  /* zeros if unknown */
     bool shares_host_memory;
-    bool reads_sources_early;   /* copy() may read host memory before earlier commands are done */
-    bool copies_only_rows;      /* between two windows, copy() takes one row at a time */
-    bool keeps_addresses;       /* an address that map() gave for allocate() or wrap() stays good after unmap() */
-    bool has_recordings;        /* recording_create() may be used */
-    bool lacks_windows;         /* window() is not to be used, so every buffer is an allocation of its own */
-    bool lacks_pinning;         /* what pin() gives is no faster to copy than other memory */
-    bool expects_ragged_groups; /* the backend's own: the compiler must be told that groups divide the range */
-    bool needs_one_queue;       /* the backend's own: a context's queues are all the same queue of the driver */
+    bool reads_sources_early;     /* copy() may read host memory before earlier commands are done */
+    bool copies_only_rows;        /* between two windows, copy() takes one row at a time */
+    bool keeps_addresses;         /* an address that map() gave for allocate() or wrap() stays good after unmap() */
+    bool has_recordings;          /* recording_create() may be used */
+    bool lacks_windows;           /* window() is not to be used, so every buffer is an allocation of its own */
+    bool lacks_pinning;           /* what pin() gives is no faster to copy than other memory */
+    bool expects_ragged_groups;   /* the backend's own: the compiler must be told that groups divide the range */
+    bool needs_one_queue;         /* the backend's own: a context's queues are all the same queue of the driver */
+    bool needs_allocations_named; /* a kernel that follows pointers needs name_allocations() */
+    bool orders_by_arguments;     /* commands with no argument in common may overlap, unless barrier() parts them */
+    backend_addressing addressing;
     uint32_t compute_units;
     uint64_t memory_size;
     uint64_t max_allocation; /* with every means that the backend has */
@@ -184,8 +195,13 @@ typedef struct {
     ambi_status (*wrap)(backend_context *context, void *host, size_t size, backend_memory **memory);
     /* Takes what any of the three above, or memory_adopt(), made. */
     void (*memory_destroy)(backend_context *context, backend_memory *memory);
+    /* Optional. Takes what allocate() made, in place of memory_destroy(). */
+    void (*deallocate)(backend_context *context, backend_memory *allocation);
     /* Optional. A backend that has it takes offsets in set_argument(); the others' kernels get hidden parameters. */
     uint64_t (*address)(const backend_memory *memory);
+    /* In place of address(), for a device with `addressing`. It may be slow, but waits for no queue of the runtime's.
+     * Memory that has no address is AMBI_ERROR_UNSUPPORTED. */
+    ambi_status (*find_address)(backend_context *context, backend_memory *memory, uint64_t *address);
     bool (*can_map)(const backend_context *context, ambi_memory_kind kind);
     ambi_status (*pin)(backend_context *context, size_t size, backend_pinned *pinned);
     void (*unpin)(backend_context *context, backend_pinned pinned);
@@ -209,6 +225,9 @@ typedef struct {
     void (*kernel_destroy)(backend_context *context, backend_kernel *kernel);
     /* An argument stays until it is set again, and the runtime sets only those that changed. */
     ambi_status (*set_argument)(backend_kernel *kernel, uint32_t index, const backend_argument *argument);
+    /* Optional. An address in each allocation that the kernel's later launches may reach. */
+    ambi_status (*name_allocations)(backend_context *context, backend_kernel *kernel, const uint64_t *addresses,
+                                    size_t count);
 
     /* ---- Queues: in order, so each command sees everything that earlier ones wrote ---- */
 
@@ -235,6 +254,8 @@ typedef struct {
     ambi_status (*unmap)(backend_queue *queue, backend_memory *memory, void *address);
     /* Holds back later commands until `event`, a marker of another queue or a host event, is done. */
     ambi_status (*wait)(backend_queue *queue, backend_event *event);
+    /* Optional. Holds back later commands until the earlier ones are done. */
+    ambi_status (*barrier)(backend_queue *queue);
 
     /* Flushes, and makes an event that is done when all earlier commands are, and the host and other queues can see
      * what they wrote. The runtime adds one to a busy queue at least every few thousand commands. */

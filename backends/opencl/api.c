@@ -24,7 +24,9 @@ ambi_status opencl_load(void) {
         if (!os_library_find(loader, functions[i].name, functions[i].slot))
             return fail(AMBI_ERROR_NO_DEVICE, OS_OPENCL_LOADER " lacks %s; install a loader for OpenCL 1.2 or later",
                         functions[i].name);
-    os_library_find(loader, "clCreateProgramWithIL", &cl.CreateProgramWithIL);
+#define FIND(name) os_library_find(loader, "cl" #name, &cl.name);
+    OPENCL_LATER_FUNCTIONS(FIND)
+#undef FIND
     return AMBI_OK;
 }
 

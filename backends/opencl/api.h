@@ -21,12 +21,16 @@
     X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) X(CreateUserEvent) X(SetUserEventStatus)                \
     X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent)                                          \
     X(RetainContext) X(RetainCommandQueue) X(RetainMemObject) X(GetCommandQueueInfo) X(GetMemObjectInfo)
+
+/* Of OpenCL 2.0 and later. Each is NULL if the loader lacks it. */
+#define OPENCL_LATER_FUNCTIONS(X)                                                                                      \
+    X(SVMAlloc) X(SVMFree) X(SetKernelExecInfo) X(CreateProgramWithIL) X(CreateBufferWithProperties)
 /* clang-format on */
 
 typedef struct {
 #define DECLARE(name) __typeof__(&cl##name) name; /* NOLINT(bugprone-macro-parentheses): a member's name */
     OPENCL_FUNCTIONS(DECLARE)
-    DECLARE(CreateProgramWithIL) /* NULL before OpenCL 2.1 */
+    OPENCL_LATER_FUNCTIONS(DECLARE)
 #undef DECLARE
 } opencl_api;
 

@@ -5,6 +5,7 @@
 
 static void context_destroy(backend_context *context) {
     opencl_context *self = opencl_context_of(context);
+    if (self->handle) opencl_addresses_close(self);
     if (self->service) cl.ReleaseCommandQueue(self->service);
     if (self->only) cl.ReleaseCommandQueue(self->only);
     if (self->handle) cl.ReleaseContext(self->handle);
@@ -22,6 +23,7 @@ static ambi_status context_open(opencl_context *self, cl_context native) {
         self->handle = cl.CreateContext(properties, 1, &device, NULL, NULL, &code);
         TRY(opencl_check("clCreateContext", code));
     }
+    opencl_addresses_open(self);
     self->service = cl.CreateCommandQueue(self->handle, device, 0, &code);
     if (code == CL_SUCCESS && self->device->needs_one_queue)
         self->only = cl.CreateCommandQueue(self->handle, device, CL_QUEUE_PROFILING_ENABLE, &code);

@@ -81,6 +81,23 @@ static const char *compiler_library(spirv_driver driver) {
     }
 }
 
+static bool has_address_extension(cl_device_id handle) {
+    char extensions[16 * TEXT_SIZE] = "";
+    get_info(handle, CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL);
+    return cl.CreateBufferWithProperties && opencl_lists_extension(extensions, "cl_ext_buffer_device_address");
+}
+
+/* Any buffer may be asked for its address later, so the means must cost the others nothing. SVM gives a CPU one address
+ * on both sides. On a GPU it may take host memory too, and on NVIDIA's it is slow to allocate. */
+static backend_addressing choose_addressing(cl_device_id handle, const backend_device *device, spirv_driver driver) {
+    if (driver == SPIRV_DRIVER_NVIDIA || driver == SPIRV_DRIVER_AMD) return ADDRESSING_PROBE;
+    cl_device_svm_capabilities svm = 0;
+    if (cl.SVMAlloc && device->vendor_id != NVIDIA_VENDOR_ID) QUERY(handle, CL_DEVICE_SVM_CAPABILITIES, svm);
+    if (svm && device->type == AMBI_DEVICE_CPU) return ADDRESSING_SVM;
+    if (has_address_extension(handle)) return ADDRESSING_EXTENSION;
+    return svm ? ADDRESSING_SVM : ADDRESSING_NONE;
+}
+
 /* What a driver needs that no query tells. docs/drivers.md lists these. */
 static void describe_habits(cl_device_id handle, backend_device *device) {
     opencl_driver driver = opencl_identify_driver(queries_for(handle));
@@ -114,6 +131,13 @@ static void describe_habits(cl_device_id handle, backend_device *device) {
     /* AMD refuses a global size over 32 bits. From OpenCL C 2.0 on, it compiles for a smaller last group. */
     device->max_global_size = driver.kind == SPIRV_DRIVER_AMD ? UINT32_MAX : 0;
     device->expects_ragged_groups = driver.kind == SPIRV_DRIVER_AMD;
+
+    /* It also starts a kernel before the last has ended, if their arguments do not overlap. */
+    device->orders_by_arguments = driver.kind == SPIRV_DRIVER_AMD;
+
+    device->addressing = choose_addressing(handle, device, driver.kind);
+    device->needs_allocations_named = device->addressing == ADDRESSING_EXTENSION ||
+                                      (device->addressing == ADDRESSING_SVM && device->type != AMBI_DEVICE_CPU);
 }
 
 /* The image queries follow each other: width, height and then depth. */

@@ -1,7 +1,7 @@
 /* Buffers, sub-buffers and pinned memory. */
 #include "backends/opencl/opencl.h"
 
-static ambi_status create_buffer(opencl_context *context, cl_mem_flags flags, size_t size, void *host, cl_mem *buffer) {
+ambi_status opencl_create_buffer(opencl_context *context, cl_mem_flags flags, size_t size, void *host, cl_mem *buffer) {
     cl_int code;
     *buffer = cl.CreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, size, host, &code);
     return opencl_check("clCreateBuffer", code);
@@ -20,12 +20,12 @@ ambi_status opencl_allocate(backend_context *context, ambi_memory_kind kind, siz
     if (self->device->window_gap) size = smaller(size + self->device->window_gap, self->device->max_allocation);
     cl_mem_flags flags = on_host ? CL_MEM_ALLOC_HOST_PTR : opencl_eager_flag(self);
     cl_mem buffer;
-    TRY(create_buffer(self, flags, size, NULL, &buffer));
+    TRY(opencl_create_with_address(self, flags, size, &buffer));
     ambi_status status = flags ? AMBI_OK : commit(self, buffer);
     if (status == AMBI_OK)
         *memory = (backend_memory *)buffer;
     else
-        cl.ReleaseMemObject(buffer);
+        opencl_deallocate(context, (backend_memory *)buffer);
     return status;
 }
 
@@ -45,7 +45,7 @@ ambi_status opencl_window(backend_context *context, backend_memory *allocation, 
 
 ambi_status opencl_wrap(backend_context *context, void *host, size_t size, backend_memory **memory) {
     cl_mem buffer;
-    TRY(create_buffer(opencl_context_of(context), CL_MEM_USE_HOST_PTR, size, host, &buffer));
+    TRY(opencl_create_buffer(opencl_context_of(context), CL_MEM_USE_HOST_PTR, size, host, &buffer));
     *memory = (backend_memory *)buffer;
     return AMBI_OK;
 }
@@ -64,7 +64,7 @@ bool opencl_can_map(const backend_context *context, ambi_memory_kind kind) {
 ambi_status opencl_pin(backend_context *context, size_t size, backend_pinned *pinned) {
     opencl_context *self = opencl_context_of(context);
     cl_mem buffer;
-    TRY(create_buffer(self, CL_MEM_ALLOC_HOST_PTR, size, NULL, &buffer));
+    TRY(opencl_create_buffer(self, CL_MEM_ALLOC_HOST_PTR, size, NULL, &buffer));
     cl_int code;
     void *host =
         cl.EnqueueMapBuffer(self->service, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &code);

@@ -4,14 +4,23 @@
 
 #include "backends/backend.h"
 #include "backends/opencl/api.h"
+#include "base/os.h"
 
 enum { OPENCL_MAX_DEVICES = 256 }; /* of one platform */
 
 typedef struct {
     const backend_device *device;
     cl_context handle;
-    cl_command_queue service; /* commits and pins memory; it never waits for a user's work */
+    cl_command_queue service; /* commits, pins and probes memory; it never waits for a user's work */
     cl_command_queue only;    /* NULL unless the device needs_one_queue */
+
+    backend_addressing addressing; /* the device's, if it works in this context */
+    void *spare_svm;               /* a byte that stands in for an empty list */
+    struct {
+        os_mutex lock;
+        cl_kernel kernel; /* NULL until it is needed */
+        cl_mem answer;
+    } probe;
 } opencl_context;
 
 static inline opencl_context *opencl_context_of(backend_context *context) {
@@ -24,6 +33,17 @@ static inline cl_mem_flags opencl_eager_flag(const opencl_context *context) {
     return context->device->type == AMBI_DEVICE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0;
 }
 
+/* memory.c */
+ambi_status opencl_create_buffer(opencl_context *context, cl_mem_flags flags, size_t size, void *host, cl_mem *buffer);
+
+/* addresses.c. SVM takes the place of `flags`. */
+void opencl_addresses_open(opencl_context *context);
+void opencl_addresses_close(opencl_context *context);
+ambi_status opencl_create_with_address(opencl_context *context, cl_mem_flags flags, size_t size, cl_mem *buffer);
+
+/* Builds now what find_address() will need, since on NVIDIA a build waits for the kernels that are running. */
+ambi_status opencl_expect_addresses(opencl_context *context);
+
 /* queue.c. For a call that waits. There, CL_OUT_OF_RESOURCES is how drivers report that earlier work faulted. */
 ambi_status opencl_check_wait(const char *call, cl_int code);
 
@@ -35,7 +55,8 @@ ambi_status opencl_check_wait(const char *call, cl_int code);
     X(kernel_create) X(kernel_destroy) X(set_argument) X(queue_create) X(queue_destroy) X(launch) X(copy) X(fill)      \
     X(image_copy) X(map) X(unmap) X(wait) X(add_marker) X(flush) X(finish) X(copy_and_finish) X(host_event_create)     \
     X(host_event_signal) X(event_wait) X(event_poll) X(event_times) X(event_destroy) X(context_expose)                 \
-    X(memory_expose) X(queue_expose) X(queue_adopt) X(memory_adopt)
+    X(memory_expose) X(queue_expose) X(queue_adopt) X(memory_adopt) X(deallocate) X(find_address)                      \
+    X(name_allocations) X(barrier)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(*opencl_backend.name) opencl_##name;

@@ -110,7 +110,7 @@ static ambi_status query_limits(cl_kernel kernel, cl_device_id device, backend_k
 ambi_status opencl_kernel_create(backend_context *context, backend_program *program, const char *name,
                                  const spirv_kernel *signature, backend_kernel **kernel,
                                  backend_kernel_limits *limits) {
-    (void)signature; /* OpenCL buffers have no addresses that last beyond a launch, and any wait prints */
+    if (signature && signature->follows_pointers) TRY(opencl_expect_addresses(opencl_context_of(context)));
     cl_int code;
     cl_kernel created = cl.CreateKernel((cl_program)program, name, &code);
     TRY(opencl_check("clCreateKernel", code));

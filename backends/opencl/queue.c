@@ -27,6 +27,10 @@ ambi_status opencl_wait(backend_queue *queue, backend_event *event) {
     return CL_CALL(EnqueueBarrierWithWaitList, (cl_command_queue)queue, 1, &handle, NULL);
 }
 
+ambi_status opencl_barrier(backend_queue *queue) {
+    return CL_CALL(EnqueueBarrierWithWaitList, (cl_command_queue)queue, 0, NULL, NULL);
+}
+
 ambi_status opencl_add_marker(backend_queue *queue, backend_event **event) {
     cl_event marker;
     TRY(CL_CALL(EnqueueMarkerWithWaitList, (cl_command_queue)queue, 0, NULL, &marker));

@@ -51,7 +51,9 @@ typedef struct ambi_device_info {
     bool has_fp16;
     bool has_fp64;
     bool has_images;
-    bool is_simulated; /* its times say nothing about hardware */
+    bool is_simulated;     /* its times say nothing about hardware */
+    bool has_addresses;    /* ambi_buffer_get_address() works */
+    bool shares_addresses; /* ambi_map() gives AMBI_MEMORY_SHARED the address that kernels see */
 } ambi_device_info;
 
 /* The devices of every platform and driver of `choice`, Level Zero's first. A backend that is not asked for is not

@@ -90,6 +90,12 @@ static inline ambi_arg ambi_arg_int(uint64_t value, size_t size) {
     return ambi_arg_scalar_(AMBI_NUMBER_INT, size, value);
 }
 
+/* For a pointer parameter: 0, or an address in a buffer for which ambi_buffer_get_address() has been called. The launch
+ * uses that buffer, and a graph keeps it. AMBI_LAUNCH takes any 64-bit integer or pointer for one too. */
+static inline ambi_arg ambi_arg_address(uint64_t address) {
+    return ambi_arg_int(address, sizeof address);
+}
+
 static inline ambi_arg ambi_arg_float(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);

@@ -30,8 +30,10 @@ AMBI_API ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_
 
 AMBI_API ambi_status ambi_buffer_get_size(const ambi_buffer *buffer, size_t *size);
 
-/* The address that kernels see, to store in other buffers or in structs. Under OpenCL it is AMBI_ERROR_UNSUPPORTED.
- * Such a buffer must not be released before the last launch that reaches it has been queued. */
+/* The address that kernels see: a pointer to store in buffers and structs, or to pass as an argument. It stays the same
+ * while the buffer lives. A buffer that kernels reach through stored pointers must not be mapped then, nor released
+ * before the last such launch has been queued. The call waits for no queue. It is AMBI_ERROR_UNSUPPORTED unless the
+ * device has_addresses, and on some GPUs for memory that is adopted or wrapped in place. */
 AMBI_API ambi_status ambi_buffer_get_address(ambi_buffer *buffer, uint64_t *address);
 
 AMBI_API ambi_status ambi_buffer_retain(ambi_buffer *buffer);

@@ -53,7 +53,7 @@ typedef enum ambi_arg_kind {
     AMBI_ARG_LOCAL = 4,  /* a pointer to local memory; the launch gives its size */
     AMBI_ARG_IMAGE = 5,
     AMBI_ARG_SAMPLER = 6,
-    AMBI_ARG_HOST_POINTER = 7, /* never right: what AMBI_LAUNCH makes of one, so that the error can name it */
+    AMBI_ARG_HOST_POINTER = 7, /* what AMBI_LAUNCH makes of a pointer; right only if it is a buffer's address */
     AMBI_ARG_KIND_MAX_ = INT32_MAX
 } ambi_arg_kind;
 

@@ -90,6 +90,8 @@ FIELD(ambi_device_info, has_fp16, 113, bool);
 FIELD(ambi_device_info, has_fp64, 114, bool);
 FIELD(ambi_device_info, has_images, 115, bool);
 FIELD(ambi_device_info, is_simulated, 116, bool);
+FIELD(ambi_device_info, has_addresses, 117, bool);
+FIELD(ambi_device_info, shares_addresses, 118, bool);
 
 FIELD(ambi_module_info, producer, 0, const char *);
 FIELD(ambi_module_info, spirv_version, 8, uint32_t);

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "runtime/api/descriptor.h"
 #include "runtime/core/exit.h"
+#include "runtime/memory/address_book.h"
 #include "runtime/memory/pinned.h"
 #include "runtime/memory/pool.h"
 #include "runtime/module/disk_cache.h"
@@ -29,6 +30,7 @@ static void context_close(ambi_context *context) {
     object_cache_destroy(&context->fused_kernels);
     object_sweep(context);
     pool_destroy(context->pool);
+    address_book_destroy(context->addresses);
     streams_destroy(context);
     copy_threads_destroy(context->copy_threads);
     if (context->driver) context->backend->context_destroy(context->driver);
@@ -66,6 +68,7 @@ static ambi_status context_open(ambi_context *context, void *native, const ambi_
     TRY(trace_start());
     TRY(setting_read_switch("AMBI_FUSION", &context->fuses));
     TRY(copy_threads_create(&context->copy_threads));
+    TRY(address_book_create(&context->addresses));
     TRY(pool_create(context, desc->memory_cache_limit, &context->pool));
     TRY(context->backend->context_create(context->device->facts, native, &context->driver));
     context->save_at_exit = wrap_save_changes;

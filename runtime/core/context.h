@@ -1,6 +1,6 @@
 /* One open device, as every part of the runtime sees it. context/ creates it, and fills in the parts.
  * Locks are taken in this order: a queue's graph_lock or a graph's lock, pinned memory, a stream's submit lock, a
- * binding, the pool. */
+ * binding, the pool, the address book. */
 #ifndef AMBI_RUNTIME_CORE_CONTEXT_H
 #define AMBI_RUNTIME_CORE_CONTEXT_H
 
@@ -32,6 +32,7 @@ struct ambi_context {
     bool fuses;
     char *cache_folder; /* NULL if there is no disk cache */
     struct pool *pool;
+    struct address_book *addresses;
     struct copy_threads *copy_threads;
     void (*close)(ambi_context *self); /* its destructor, which belongs to the top layer since it knows all parts */
     void (*save_at_exit)(ambi_context *self); /* likewise: reads what the last exit handlers may need from the device */

@@ -22,6 +22,12 @@ void object_retain(object *self) {
     atomic_fetch_add(&self->references, 1);
 }
 
+bool object_try_retain(object *self) {
+    unsigned seen = atomic_load(&self->references);
+    while (seen && !atomic_compare_exchange_weak(&self->references, &seen, seen + 1)) continue;
+    return seen;
+}
+
 void *object_publish(object *self, ambi_status status) {
     if (status != AMBI_OK) {
         object_release(self);

@@ -48,6 +48,7 @@ typedef struct {
 /* Zeroed, with one reference and no handle. Returns NULL, with the message set, if memory is short. */
 void *object_create(const object_type *type, ambi_context *context);
 void object_retain(object *self);
+bool object_try_retain(object *self); /* for one in a list that holds no reference; false if its last has gone */
 void object_release(object *self);
 
 /* Ends a constructor: returns the object as the user's first handle, or after a failure releases it and returns NULL.

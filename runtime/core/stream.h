@@ -52,6 +52,8 @@ struct stream {
     _Atomic uint64_t finish_time;      /* the backend's finish() has returned for the commands up to this time */
     _Atomic uint64_t host_writes_time; /* until this time, it may still be writing to the user's host memory */
 
+    _Atomic uint64_t followed_version; /* see address_book_order() */
+
     os_mutex event_lock; /* for the list of markers that are not known to be done; it holds a reference to each */
     _Atomic(ambi_event *) oldest; /* without the lock, it may be tested for NULL */
     ambi_event *newest;

@@ -86,6 +86,8 @@ static void describe(device *all, uint32_t index, const source *from, uint32_t i
         .has_fp64 = facts->target.features & SPIRV_FEATURE_FP64,
         .has_images = facts->target.features & SPIRV_FEATURE_IMAGES,
         .is_simulated = text_contains(facts->name, "simulat"), /* Oclgrind calls itself a simulator too */
+        .has_addresses = from->backend->address || facts->addressing != ADDRESSING_NONE,
+        .shares_addresses = from->backend->address ? facts->shares_host_memory : facts->addressing == ADDRESSING_SVM,
     };
     for (uint32_t other = 0; other < index && !self->info.same_as; other++)
         if (all[other].backend != self->backend && is_same_gpu(all[other].facts, facts))

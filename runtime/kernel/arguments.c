@@ -37,20 +37,29 @@ static ambi_status check_value(const ambi_arg_info *wanted, const ambi_arg *arg)
                  is_scalar ? "numbers are not converted, so cast it" : kinds[AMBI_ARG_STRUCT].remedy);
 }
 
-static ambi_status check_buffer(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_buffer *buffer) {
-    if (!buffer) return AMBI_OK;
-    TRY(handle_check_in(kernel->base.context, buffer, &buffer_type));
-    bool in_place = !buffer->root->storage.block;
+static ambi_status check_fit(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_buffer *buffer) {
+    const char *noun = buffer->stands_for_address ? "address" : buffer->root->storage.block ? "view" : "wrapped memory";
     size_t start = buffer->start;
     if (start && wanted->alignment && start % wanted->alignment != 0)
-        return WRONG("must be aligned to %zu bytes, but the %s starts %zu past that", wanted->alignment,
-                     in_place ? "wrapped memory" : "view", start % wanted->alignment);
+        return WRONG("must be aligned to %zu bytes, but the %s starts %zu past that", wanted->alignment, noun,
+                     start % wanted->alignment);
     uint64_t limit = kernel->rules.facts->max_constant_size;
     const ambi_buffer *bound = kernel->base.context->backend->address ? buffer : buffer->root;
     if (wanted->is_constant && bound->size > limit)
         return WRONG("got %s%zu bytes, and the device has %llu of constant memory; declare it `global const`",
                      bound == buffer ? "" : "a view of a buffer of ", bound->size, (unsigned long long)limit);
     return AMBI_OK;
+}
+
+static ambi_status check_buffer(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_buffer *buffer) {
+    if (!buffer) return AMBI_OK;
+    TRY(handle_check_in(kernel->base.context, buffer, &buffer_type));
+    return check_fit(kernel, wanted, buffer);
+}
+
+static bool may_be_address(const ambi_arg *arg) {
+    if (!is_value(arg->kind) || arg->size != sizeof(uint64_t)) return arg->kind == AMBI_ARG_HOST_POINTER;
+    return arg->number == AMBI_NUMBER_INT || (arg->number == AMBI_NUMBER_NONE && arg->as.pointer);
 }
 
 static ambi_status check_image(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_image *image) {
@@ -62,6 +71,7 @@ static ambi_status check_image(const ambi_kernel *kernel, const spirv_arg *wante
 static ambi_status check(const ambi_kernel *kernel, const ambi_arg_info *info, const spirv_arg *wanted,
                          const ambi_arg *arg) {
     if (is_value(info->kind) && is_value(arg->kind)) return check_value(info, arg);
+    if (info->kind == AMBI_ARG_BUFFER && may_be_address(arg)) return AMBI_OK;
     if (arg->kind != info->kind)
         return WRONG("got %s; %s", kinds[(size_t)arg->kind < COUNT_OF(kinds) ? arg->kind : 0].name,
                      kinds[info->kind].remedy);
@@ -73,11 +83,32 @@ static ambi_status check(const ambi_kernel *kernel, const ambi_arg_info *info, c
     }
 }
 
-ambi_status arguments_check_one(const ambi_kernel *kernel, size_t index, const ambi_arg *arg) {
+static ambi_status blame(const ambi_kernel *kernel, size_t index) {
     const ambi_arg_info *info = &kernel->module->args[kernel->info->index][index];
-    if (check(kernel, info, &kernel->signature->args[index], arg) == AMBI_OK) return AMBI_OK;
     return WRONG("kernel \"%s\", argument %zu (%s%s%s): %s", kernel->info->name, index, info->type_name,
                  *info->name ? " " : "", info->name, ambi_error_message());
+}
+
+ambi_status arguments_check_one(const ambi_kernel *kernel, size_t index, const ambi_arg *arg) {
+    const ambi_arg_info *info = &kernel->module->args[kernel->info->index][index];
+    return check(kernel, info, &kernel->signature->args[index], arg) == AMBI_OK ? AMBI_OK : blame(kernel, index);
+}
+
+ambi_status arguments_resolve(const ambi_kernel *kernel, size_t index, const ambi_arg *arg, ambi_arg *resolved) {
+    const spirv_arg *wanted = &kernel->signature->args[index];
+    *resolved = *arg;
+    if (wanted->kind != SPIRV_ARG_BUFFER || arg->kind == AMBI_ARG_BUFFER) return AMBI_OK;
+    uint64_t address;
+    memcpy(&address, arg_points_to_value(arg) ? arg->as.pointer : &arg->as, sizeof address);
+    ambi_buffer *view = NULL;
+    ambi_status status = address ? buffer_at_address(kernel->base.context, address, &view) : AMBI_OK;
+    *resolved = ambi_arg_buffer(view);
+    if (status != AMBI_ERROR_NOT_FOUND && status != AMBI_OK) return status;
+    if (status == AMBI_ERROR_NOT_FOUND)
+        error_set("got %s; %s (%s)", kinds[arg->kind].name, kinds[AMBI_ARG_BUFFER].remedy, ambi_error_message());
+    else if (view)
+        status = check_fit(kernel, wanted, view);
+    return status == AMBI_OK ? AMBI_OK : blame(kernel, index);
 }
 
 ambi_status arguments_check_local_memory(const ambi_kernel *kernel, const ambi_arg *args) {

@@ -16,11 +16,19 @@ typedef struct argument_rule {
 typedef struct {
     unsigned variant;
     bool needs_ordering; /* see buffer_order() */
+    bool has_addresses;  /* they have to be resolved, and the two above say nothing of them */
 } argument_needs;
 
 ambi_status arguments_make_rules(ambi_kernel *kernel);
 ambi_status arguments_check_one(const ambi_kernel *kernel, size_t index, const ambi_arg *arg);
 ambi_status arguments_check_local_memory(const ambi_kernel *kernel, const ambi_arg *args);
+
+/* Copies a checked argument, and makes a buffer of an address. Call arguments_forget() afterwards, also on failure. */
+ambi_status arguments_resolve(const ambi_kernel *kernel, size_t index, const ambi_arg *arg, ambi_arg *resolved);
+
+static inline void arguments_forget(const ambi_arg *arg, const ambi_arg *resolved) {
+    if (resolved->kind != arg->kind) object_release(arg_object(resolved));
+}
 
 /* For a list that has the wrong count, or is NULL. */
 ambi_status arguments_refuse_list(const ambi_kernel *kernel, size_t count) COLD;
@@ -51,7 +59,8 @@ static ALWAYS_INLINE ambi_status arguments_check(const ambi_kernel *kernel, cons
     for (size_t i = 0; i < count; i++, rule++) {
         if (UNLIKELY(!argument_is_usual(kernel->base.context, rule, &args[i]))) {
             TRY(arguments_check_one(kernel, i, &args[i]));
-            if (!args[i].as.pointer) continue;
+            needs->has_addresses |= rule->form == RULE_BUFFER && args[i].kind != AMBI_ARG_BUFFER;
+            if (args[i].kind != AMBI_ARG_BUFFER || !args[i].as.pointer) continue;
         }
         if (rule->form != RULE_BUFFER) continue;
         const ambi_buffer *buffer = args[i].as.pointer;
@@ -60,7 +69,7 @@ static ALWAYS_INLINE ambi_status arguments_check(const ambi_kernel *kernel, cons
         earlier_streams |= buffer->root->storage.inherited.streams;
     }
     needs->variant = variant_for(kernel, offsets, slab_sizes);
-    needs->needs_ordering = earlier_streams & ~stream_own_bit(runner);
+    needs->needs_ordering = (earlier_streams & ~stream_own_bit(runner)) | kernel->follows_pointers;
     return UNLIKELY(kernel->may_exceed_local_memory) ? arguments_check_local_memory(kernel, args) : AMBI_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/kernel/binding.h"
 
+#include "runtime/memory/address_book.h"
 #include "runtime/memory/image.h"
 
 #include <stdlib.h>
@@ -76,6 +77,18 @@ HOT ambi_status binding_set_other(binding *self, parameter *slot, const ambi_arg
 ambi_status binding_forget(binding *self, parameter *slot, ambi_status failure) {
     slot->held = UNKNOWN_IDENTITY;
     return context_observe(self->context, failure);
+}
+
+/* ---- Launching ---- */
+
+ambi_status binding_launch_with_pointers(binding *self, backend_queue *queue, const backend_grid *grid,
+                                         backend_event **timed) {
+    ambi_context *context = self->context;
+    bool needs_barriers = context->device->facts->orders_by_arguments;
+    TRY(address_book_name_allocations(context, self->handle, &self->named_version));
+    if (needs_barriers) TRY(BACKEND(context, barrier, queue));
+    TRY(BACKEND(context, launch, queue, self->handle, grid, timed));
+    return needs_barriers ? RETRY_OR_LOSE(context, BACKEND(context, barrier, queue)) : AMBI_OK;
 }
 
 /* ---- Making and destroying ---- */

@@ -32,6 +32,7 @@ typedef struct {
     const program *program;
     const ambi_buffer *variables; /* the module's, or NULL */
     backend_kernel_limits limits;
+    uint64_t named_version; /* see address_book_name_allocations() */
     parameter parameters[]; /* all that the driver sees */
 } binding;
 
@@ -92,5 +93,9 @@ static ALWAYS_INLINE ambi_status binding_set(binding *self, const ambi_arg *args
     }
     return AMBI_OK;
 }
+
+/* The backend's launch(), with what a driver needs beside it if the kernel follows pointers. */
+ambi_status binding_launch_with_pointers(binding *self, backend_queue *queue, const backend_grid *grid,
+                                         backend_event **timed);
 
 #endif

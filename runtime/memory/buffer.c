@@ -18,9 +18,13 @@ static void buffer_destroy(object *base) {
 }
 
 /* A freed block passes its usage to its next owner, which has to follow every stream in it. That is cheap for the few
- * streams with a bit of their own. The others can be any number, so a buffer that they use is retired instead. */
+ * streams with a bit of their own. The others can be any number, so a buffer that they use is retired instead.
+ * Kernels that follow pointers count as users of all memory, which for a block the pool sees to. */
 static size_t buffer_on_last_release(object *base) {
-    const ambi_buffer *self = (const ambi_buffer *)base;
+    ambi_buffer *self = (ambi_buffer *)base;
+    if (UNLIKELY(self->address)) buffer_withdraw_address(self, self->address);
+    if (self->storage.memory && !self->storage.block)
+        usage_note(&base->usage, usage_read(&base->context->indirect_usage));
     bool passes_usage_on =
         self->storage.block && !self->mappings.count && !(atomic_load(&base->usage.streams) & STREAM_SHARED_BIT);
     return passes_usage_on ? NEED_NOT_WAIT : self->size;
@@ -150,19 +154,6 @@ ambi_status ambi_buffer_get_size(const ambi_buffer *buffer, size_t *size) {
     REQUIRE(size);
     TRY(handle_check(buffer, &buffer_type));
     *size = buffer->size;
-    return AMBI_OK;
-}
-
-ambi_status ambi_buffer_get_address(ambi_buffer *buffer, uint64_t *address) {
-    REQUIRE(address);
-    TRY(handle_enter(buffer, &buffer_type));
-    ambi_context *context = buffer->base.context;
-    if (!context->backend->address)
-        return fail(
-            AMBI_ERROR_UNSUPPORTED,
-            "OpenCL buffers have no lasting address; pass the buffer as an argument, and store offsets into it");
-    TRY(buffer_expose(buffer));
-    *address = context->backend->address(buffer->root->storage.memory) + buffer->offset;
     return AMBI_OK;
 }
 

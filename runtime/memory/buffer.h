@@ -34,6 +34,7 @@ struct ambi_buffer {
      * aligned. The pool's memory is aligned for any type, and counts from 0, as does memory whose address is unknown.
      */
     uintptr_t start;
+    bool stands_for_address; /* a view made for an argument, from which a kernel may also go back in the root */
 
     /* Only in a root, apart from `mirror`. */
     allocation storage;    /* with no block, it is the caller's own: wrapped in place, or adopted */
@@ -47,6 +48,7 @@ struct ambi_buffer {
     atomic_bool has_changed;          /* a command may have written to a copy of wrapped memory */
     char *saved_at_exit;              /* the contents of such a copy when the process began to exit; or NULL */
     mapping_set mappings;
+    _Atomic(struct buffer_address *) address; /* NULL until that has been given out */
 };
 
 extern const object_type buffer_type;
@@ -66,6 +68,10 @@ ambi_status buffer_check_size(const ambi_context *context, size_t size);
 
 /* Returns the user's handle. */
 ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buffer);
+
+/* address.c. A view from the address to the end of its root, with a reference; or AMBI_ERROR_NOT_FOUND. */
+ambi_status buffer_at_address(ambi_context *context, uint64_t address, ambi_buffer **view);
+void buffer_withdraw_address(ambi_buffer *root, struct buffer_address *entry);
 
 /* Fails unless the buffer is a handle of `context` that holds the range. */
 static inline ambi_status buffer_check_range(const ambi_context *context, const ambi_buffer *buffer, size_t offset,

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "runtime/core/stream.h"
+#include "runtime/memory/address_book.h"
 #include "runtime/memory/headroom.h"
 #include "runtime/memory/heap.h"
 #include "runtime/trace/trace.h"
@@ -26,6 +27,8 @@ typedef struct slab {
     size_t size;
     block *whole;               /* while the slab is empty */
     struct slab *older, *newer; /* in the list of empty slabs */
+    range_node named;           /* in the address book, where the driver needs that */
+    _Atomic uint64_t address;   /* 0 until it is asked for */
 } slab;
 
 /* The backend's handle for a block. Making one is a call to the driver, so recent ones are kept. */
@@ -36,6 +39,7 @@ typedef struct window {
     size_t offset;
     size_t size;
     uint64_t serial;
+    _Atomic uint64_t address; /* 0 until it is asked for */
 } window;
 
 struct pool {
@@ -149,7 +153,8 @@ static ambi_status window_create(ambi_context *context, const block *taken, wind
 static void slab_destroy(object *base) {
     slab *self = (slab *)base;
     if (!self->memory) return;
-    base->context->backend->memory_destroy(base->context->driver, self->memory);
+    const backend *api = base->context->backend;
+    (api->deallocate ? api->deallocate : api->memory_destroy)(base->context->driver, self->memory);
     headroom_give_back(base->context, self->size);
     atomic_fetch_sub(&base->context->pool->reserved_bytes, self->size);
 }
@@ -179,6 +184,7 @@ static void evict_oldest(pool *self, object **evicted) {
     block *whole = empty->whole;
     unlist(self, empty);
     heap_remove(&self->heaps[empty->kind], whole);
+    whole->usage = usage_merge(whole->usage, address_book_remove_allocation(self->context, &empty->named));
     usage_note(&empty->base.usage, whole->usage);
     self->evicted_usage = usage_merge(usage_pending(self->context, self->evicted_usage), whole->usage);
     free(whole);
@@ -230,6 +236,15 @@ static ambi_status ask_driver(ambi_context *context, ambi_memory_kind kind, size
     return status;
 }
 
+/* A kernel can store the address of its argument, so any slab may be reached, whether or not the host has asked. */
+static ambi_status name_slab(ambi_context *context, slab *created) {
+    if (!context->device->facts->needs_allocations_named) return AMBI_OK;
+    uint64_t address;
+    ambi_status status = BACKEND(context, find_address, context->driver, created->memory, &address);
+    if (status == AMBI_OK) address_book_add_allocation(context, &created->named, address);
+    return status == AMBI_ERROR_UNSUPPORTED ? AMBI_OK : status;
+}
+
 /* Returns the new slab as one taken block. */
 static ambi_status slab_create(pool *self, ambi_memory_kind kind, size_t size, block **whole) {
     ambi_context *context = self->context;
@@ -238,15 +253,19 @@ static ambi_status slab_create(pool *self, ambi_memory_kind kind, size_t size, b
     backend_memory *memory = NULL;
     uint64_t start = trace_now();
     ambi_status status = *whole ? ask_driver(context, kind, size, &memory) : fail_host_memory();
+    uint64_t reserved = 0;
+    if (status == AMBI_OK) {
+        created->memory = memory;
+        created->kind = kind;
+        created->size = size;
+        reserved = atomic_fetch_add(&self->reserved_bytes, size) + size;
+        status = name_slab(context, created);
+    }
     if (status != AMBI_OK) {
         free(*whole);
         object_release((object *)created);
         return status;
     }
-    created->memory = memory;
-    created->kind = kind;
-    created->size = size;
-    uint64_t reserved = atomic_fetch_add(&self->reserved_bytes, size) + size;
 
     os_lock(&self->lock);
     self->stats.driver_allocations++;
@@ -322,6 +341,17 @@ ambi_status pool_allocate(pool *self, ambi_memory_kind kind, size_t size, alloca
     }
     result->memory = result->window->memory;
     result->serial = result->window->serial;
+    return AMBI_OK;
+}
+
+/* Asking the driver may take a kernel, so the answer is kept for the block's next owner. */
+ambi_status pool_find_address(pool *self, const allocation *taken, uint64_t *address) {
+    window *asked = taken->window;
+    _Atomic uint64_t *known = asked->memory == asked->slab->memory ? &asked->slab->address : &asked->address;
+    *address = atomic_load(known);
+    if (*address) return AMBI_OK;
+    TRY(BACKEND(self->context, find_address, self->context->driver, asked->memory, address));
+    atomic_store(known, *address);
     return AMBI_OK;
 }
 

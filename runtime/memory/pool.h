@@ -27,6 +27,9 @@ void pool_destroy(pool *self);
 
 ambi_status pool_allocate(pool *self, ambi_memory_kind kind, size_t size, allocation *result);
 
+/* For a backend without address(). */
+ambi_status pool_find_address(pool *self, const allocation *taken, uint64_t *address);
+
 /* Never waits. */
 void pool_free(pool *self, const allocation *freed, usage use);
 

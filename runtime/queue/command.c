@@ -1,5 +1,7 @@
 #include "runtime/queue/command.h"
 
+#include "runtime/memory/address_book.h"
+
 host_range place_host_range(const backend_place *place, ambi_extent extent) {
     uintptr_t start = (uintptr_t)place->host + place->offset;
     return (host_range){start, start + extent_span(extent, place->row_pitch, place->slice_pitch)};
@@ -44,6 +46,7 @@ ambi_status command_check_access(const command *self) {
 ambi_status command_order(const command *self, stream *runner) {
     if (self->kind == COMMAND_COPY) return copy_order(&self->copy, runner);
     if (self->kind == COMMAND_FILL) return buffer_order(self->fill.buffer, runner);
+    if (self->launch.kernel->follows_pointers) TRY(address_book_order(runner));
     for (uint32_t i = 0; i < self->launch.kernel->signature->arg_count; i++) {
         const ambi_arg *arg = &self->launch.args[i];
         if (arg->kind == AMBI_ARG_BUFFER && arg->as.pointer) TRY(buffer_order((ambi_buffer *)arg->as.pointer, runner));

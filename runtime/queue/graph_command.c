@@ -100,8 +100,12 @@ ambi_status graph_command_set_arg(graph_command *self, size_t index, const ambi_
     TRY(arguments_check_one(kernel, index, arg));
 
     ambi_arg old = self->args[index];
-    TRY(arg_keep(&self->args[index], arg));
-    ambi_status status = rebind(self);
+    ambi_arg resolved;
+    ambi_status status = arguments_resolve(kernel, index, arg, &resolved);
+    if (status == AMBI_OK) status = arg_keep(&self->args[index], &resolved);
+    arguments_forget(arg, &resolved);
+    TRY(status);
+    status = rebind(self);
     arg_drop(status == AMBI_OK ? &old : &self->args[index]);
     if (status != AMBI_OK) self->args[index] = old;
     return status;

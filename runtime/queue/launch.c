@@ -3,6 +3,8 @@
 #include "runtime/kernel/arguments.h"
 #include "runtime/queue/queue.h"
 
+#include <stdlib.h>
+
 static COLD ambi_status explain_failure(const launch_command *launch, ambi_status status) {
     error_set("kernel \"%s\": %s", launch->kernel->info->name, ambi_error_message());
     size_t items = volume(launch->grid.padded.group), limit = launch->binding->limits.max_group_size;
@@ -34,7 +36,9 @@ static ALWAYS_INLINE ambi_status issue(const launch_command *launch, backend_que
     light_lock_take(&bound->lock);
     ambi_status status = binding_set(bound, launch->args, &launch->grid, runner);
     if (LIKELY(status == AMBI_OK))
-        status = BACKEND(bound->context, launch, queue, bound->handle, &launch->grid.padded, timed);
+        status = UNLIKELY(launch->kernel->follows_pointers)
+                     ? binding_launch_with_pointers(bound, queue, &launch->grid.padded, timed)
+                     : BACKEND(bound->context, launch, queue, bound->handle, &launch->grid.padded, timed);
     light_lock_release(&bound->lock);
     return LIKELY(status == AMBI_OK) ? AMBI_OK : explain_failure(launch, status);
 }
@@ -66,6 +70,22 @@ ambi_status queue_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_rang
                   (argument_needs){arguments_variant(kernel, args), .needs_ordering = true});
 }
 
+static COLD ambi_status launch_with_addresses(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range,
+                                              const ambi_arg *args) {
+    ambi_arg *resolved = malloc(kernel->arg_count * sizeof *resolved);
+    if (!resolved) return fail_host_memory();
+    uint32_t count = 0;
+    ambi_status status = AMBI_OK;
+    while (status == AMBI_OK && count < kernel->arg_count) {
+        status = arguments_resolve(kernel, count, &args[count], &resolved[count]);
+        count++;
+    }
+    if (status == AMBI_OK) status = queue_launch(queue, kernel, range, resolved);
+    for (uint32_t i = 0; i < count; i++) arguments_forget(&args[i], &resolved[i]);
+    free(resolved);
+    return status;
+}
+
 HOT ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
                             size_t arg_count) {
     TRY(handle_check(queue, &queue_type));
@@ -74,5 +94,6 @@ HOT ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_r
     REQUIRE(range);
     argument_needs needs = {0};
     TRY(arguments_check(kernel, args, arg_count, queue->stream, &needs));
+    if (UNLIKELY(needs.has_addresses)) return launch_with_addresses(queue, kernel, range, args);
     return submit(queue, kernel, range, args, needs);
 }

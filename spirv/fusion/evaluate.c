@@ -421,7 +421,8 @@ footprint fusion_evaluate(const spirv_sequence *sequence, const spirv_launch *la
 
     const spirv_bound_arg *buffer = &launch->args[access->argument];
     int64_t start = (int64_t)buffer->start;
-    footprint found = {buffer->memory, buffer->kind, .low = start, .high = start + (int64_t)buffer->size};
+    footprint found = {buffer->memory, buffer->kind, .low = start - (int64_t)buffer->reach_back,
+                       .high = start + (int64_t)buffer->size};
     if (buffer->kind == SPIRV_MEMORY_SELF_ALIASED) return found;
     bounded offset;
     found.is_linear = unwrap(&items, evaluate(&items, access->offset), launch->summary->address_bits, true, &offset) &&

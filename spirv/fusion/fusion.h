@@ -40,6 +40,7 @@ typedef struct {
     const void *memory; /* NULL for a null pointer */
     const void *owner;  /* buffers with one owner and one start may stand for each other */
     uint64_t start, size;
+    uint64_t reach_back;    /* the bytes before `start` that the kernel may touch too */
     uint64_t rest_of_owner; /* the bytes around a view, which OpenCL binds along with it */
     spirv_memory_kind kind;
 } spirv_bound_arg;

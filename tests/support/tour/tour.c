@@ -297,7 +297,7 @@ static ambi_status visit_launches(scene *self) {
 }
 
 static ambi_status visit_stored_addresses(scene *self) {
-    if (self->device->backend != AMBI_BACKEND_LEVEL_ZERO) return AMBI_OK;
+    if (!self->device->has_addresses) return AMBI_OK;
     ambi_buffer *table, *targets[COUNT_OF(kinds)];
     uint64_t addresses[COUNT_OF(kinds)];
     ambi_kernel *add_through;
