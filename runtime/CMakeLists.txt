@@ -3,7 +3,7 @@ add_library(ambi-runtime OBJECT
     device/devices.c device/select.c
     trace/trace.c
     core/context.c core/event.c core/exit.c core/host_writes.c core/markers.c core/object.c core/object_cache.c
-    core/retire.c core/stream.c core/stream_set.c core/stream_trace.c core/usage.c
+    core/kernel_faults.c core/retire.c core/stream.c core/stream_set.c core/stream_trace.c core/usage.c
     memory/access.c memory/address.c memory/address_book.c
     memory/alias.c memory/box.c memory/buffer.c memory/headroom.c memory/heap.c memory/image.c
     memory/mapping.c memory/pinned.c memory/pool.c memory/range_tree.c memory/trim.c

@@ -3,23 +3,24 @@ add_library(ambi-spirv STATIC
     ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c ir/ir.c ir/ops.c
     ir/retype.c ir/spirv_tools.cpp ir/table.c ir/text.c ir/type_names.c ir/types.c
     analysis/addresses.c analysis/entries.c analysis/loops.c analysis/reflect.c
-    read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/library.c
-    read/module.c read/operands.c read/specialization.c read/symbols.c read/unknown.c read/words.c
+    read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/libc.c
+    read/libm.c read/library.c read/module.c read/operands.c read/specialization.c read/symbols.c
+    read/unknown.c read/words.c
     link/link.c link/signatures.c
     write/declarations.c write/functions.c write/module.c write/validate.c write/words.c
     print/atomics.c print/dump.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c
     print/memory.c print/printf.c print/program.c print/text.c print/types.c print/values.c
-    passes/opt/demote.c passes/opt/promote.c passes/opt/simplify.c
+    passes/opt/demote.c passes/opt/one_barrier.c passes/opt/promote.c passes/opt/simplify.c
     passes/repair/contraction.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
     passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
-    passes/repair/pointer_arrays.c
+    passes/repair/formats.c passes/repair/pointer_arrays.c passes/repair/strings.c passes/repair/traps.c
     passes/lower/built_ins.c passes/lower/doubles.c passes/lower/edge_values.c passes/lower/expand.c
     passes/lower/float_atomics.c passes/lower/generic.c passes/lower/generic_tags.c passes/lower/half.c
     passes/lower/lanes.c passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c
     passes/lower/sub_group_sizes.c passes/lower/sub_groups.c passes/lower/work_groups.c
     passes/abi/dynamic_locals.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
-    passes/abi/setup.c passes/abi/variables.c
+    passes/abi/kernel_faults.c passes/abi/setup.c passes/abi/variables.c
     drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c drivers/workarounds.c
     drivers/intel/edges.c drivers/intel/instructions.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c

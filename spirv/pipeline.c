@@ -73,6 +73,7 @@ static void normalize_function(ir_function *function) {
     ir_check_function(function);
     if (function->refusal) return;
     ir_size_pointer_arrays(function);
+    ir_restore_traps(function);
     ir_simplify(function);
     ir_promote_variables(function);
     ir_rewrite_function(function, to_core, NULL);
@@ -99,6 +100,7 @@ static void tidy_kernels(ir_module *module) {
 
 static const pass preparation[] = {
     {"normalize", .run = normalize},
+    {"use-literal-strings", ir_use_literal_strings, .if_used = IR_USES_PRINTF | IR_USES_KERNEL_FAULTS},
     {"tidy-kernels", .run = tidy_kernels},
     {"add-dynamic-locals", .run = ir_add_dynamic_locals},
 };
@@ -131,6 +133,11 @@ static void provide_work_group_functions(translation *job) {
 
 static void add_variables_buffer(translation *job) {
     if (job->output.variables.size) ir_add_variables_buffer(job->module);
+}
+
+static void lower_kernel_faults(translation *job) {
+    ir_lower_kernel_faults(job->module, job->options->kernel_faults,
+                           ir_choose_dialect(job->options).exits_free_barriers);
 }
 
 static void avoid_compiler_faults(translation *job) {
@@ -175,6 +182,7 @@ static const pass for_a_driver[] = {
     {"add-range-guard", ir_add_range_guard, .only_for = RANGE_GUARD},
     {"add-dimensions", ir_add_dimensions, .only_for = DIMENSIONS},
     {"add-variables-buffer", .run_with = add_variables_buffer},
+    {"lower-kernel-faults", .run_with = lower_kernel_faults, .if_used = IR_USES_KERNEL_FAULTS},
     {"pass-down-locals", ir_pass_down_locals, .only_for = OPENCL_C},
     {"pin-edge-values", ir_pin_edge_values, .only_for = OPENCL_C},
     {"avoid-compiler-faults", .run_with = avoid_compiler_faults},

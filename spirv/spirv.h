@@ -6,6 +6,7 @@
 #ifndef AMBI_SPIRV_SPIRV_H
 #define AMBI_SPIRV_SPIRV_H
 
+#include "spirv/kernel_fault.h"
 #include "spirv/target.h"
 
 #include <stdbool.h>
@@ -99,6 +100,7 @@ typedef struct {
     bool sees_groups;                 /* its result may depend on how the range is cut into groups or sub-groups */
     bool follows_pointers;            /* it may reach buffers through addresses that are not its arguments */
     bool prints;
+    bool may_fault; /* see spirv_kernel_fault */
     bool uses_sub_groups;
     bool is_constructor; /* of C++ globals; the setup calls these in order */
 } spirv_kernel;
@@ -151,16 +153,18 @@ typedef struct {
     bool range_guard;    /* for a launch that is padded to whole groups; kernels that see groups are left out */
     bool dimensions;     /* for a driver that is not told how many a launch has */
     bool variables;      /* for a target without program-scope variables */
+    bool kernel_faults;  /* only for kernels that may fault; without it, they print their faults */
 
     const spirv_watcher *watcher; /* may be NULL */
 } spirv_options;
 
 typedef enum {
-    SPIRV_PARAMETER_ARGUMENT,   /* the kernel's own, number `source` */
-    SPIRV_PARAMETER_OFFSET,     /* the bytes to add to argument `source` */
-    SPIRV_PARAMETER_TRUE_SIZE,  /* the global size along axis `source`; work-items beyond it return at once */
-    SPIRV_PARAMETER_DIMENSIONS, /* what get_work_dim() gives */
-    SPIRV_PARAMETER_VARIABLES,  /* the buffer of spirv_output.variables; the other hidden ones are 64-bit integers */
+    SPIRV_PARAMETER_ARGUMENT,     /* the kernel's own, number `source` */
+    SPIRV_PARAMETER_OFFSET,       /* the bytes to add to argument `source` */
+    SPIRV_PARAMETER_TRUE_SIZE,    /* the global size along axis `source`; work-items beyond it return at once */
+    SPIRV_PARAMETER_DIMENSIONS,   /* what get_work_dim() gives */
+    SPIRV_PARAMETER_KERNEL_FAULT, /* a buffer that holds a spirv_kernel_fault */
+    SPIRV_PARAMETER_VARIABLES,    /* the buffer of spirv_output.variables; the other hidden ones are 64-bit integers */
 } spirv_parameter_kind;
 
 typedef struct {

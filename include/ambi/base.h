@@ -41,9 +41,10 @@ typedef enum ambi_status {
     AMBI_ERROR_BUILD_FAILED = 7,     /* the driver's compiler refused; the message has its log */
     AMBI_ERROR_OUT_OF_HOST_MEMORY = 8,
     AMBI_ERROR_OUT_OF_DEVICE_MEMORY = 9,
-    AMBI_ERROR_DEVICE_LOST = 10, /* no more work runs on the context; release it and make a new one */
-    AMBI_ERROR_FORKED = 11,      /* drivers do not survive fork(): the child must exec before it uses a device */
-    AMBI_ERROR_DRIVER = 12,      /* any other driver failure; the message has the call and its code */
+    AMBI_ERROR_DEVICE_LOST = 10,  /* no more work runs on the context; release it and make a new one */
+    AMBI_ERROR_FORKED = 11,       /* drivers do not survive fork(): the child must exec before it uses a device */
+    AMBI_ERROR_DRIVER = 12,       /* any other driver failure; the message has the call and its code */
+    AMBI_ERROR_KERNEL_FAULT = 13, /* a kernel that was waited for failed an assertion, say; the context stays usable */
     AMBI_STATUS_MAX_ = INT32_MAX
 } ambi_status;
 

@@ -29,6 +29,7 @@ const char *ambi_status_name(ambi_status status) {
         NAME(AMBI_ERROR_DEVICE_LOST),
         NAME(AMBI_ERROR_FORKED),
         NAME(AMBI_ERROR_DRIVER),
+        NAME(AMBI_ERROR_KERNEL_FAULT),
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : "an unknown status";
 }

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "runtime/api/descriptor.h"
 #include "runtime/core/exit.h"
+#include "runtime/core/kernel_faults.h"
 #include "runtime/memory/address_book.h"
 #include "runtime/memory/pinned.h"
 #include "runtime/memory/pool.h"
@@ -19,6 +20,11 @@ enum { EXPRESSIONS_KEPT = 128, FUSED_KERNELS_KEPT = MAX_CACHED_OBJECTS };
 
 static void context_close(ambi_context *context) {
     exit_unregister(context);
+    FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) {
+        if (atomic_load(&context->lost) || process_needs_check()) break;
+        if (kernel_faults_check(each) == AMBI_ERROR_KERNEL_FAULT)
+            log_line(LOG_ERROR, "no call waited for this fault: %s", ambi_error_message());
+    }
     /* Work that cannot be waited for is given up, which makes everything below count as idle. */
     (void)RETRY_OR_LOSE(context, usage_wait(context, USAGE_EVERYTHING));
     FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) {

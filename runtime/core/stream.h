@@ -41,7 +41,8 @@ struct stream {
     struct stream_trace *trace; /* NULL unless it is traced */
 
     ambi_context *context;
-    stream_span sharing; /* just this stream if its bit is the shared one, and otherwise empty */
+    struct fault_watch *faults; /* never NULL */
+    stream_span sharing;        /* just this stream if its bit is the shared one, and otherwise empty */
     uint32_t number;
     bool timing;
     atomic_bool is_exposed; /* the application has the queue, and may add work that the stream does not know of */

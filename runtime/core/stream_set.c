@@ -1,5 +1,5 @@
 /* A context's streams: found by number, and lent to queues. */
-#include "runtime/core/stream.h"
+#include "runtime/core/kernel_faults.h"
 #include "runtime/core/stream_trace.h"
 
 #include <stdlib.h>
@@ -54,12 +54,16 @@ static ambi_status give_number(stream_set *streams, stream *self) {
 static void stream_destroy(stream *self) {
     if (self->queue) self->context->backend->queue_destroy(self->queue);
     stream_trace_destroy(self->trace);
+    if (self->faults) kernel_faults_destroy(self);
+    free(self->faults);
     os_mutex_destroy(&self->event_lock);
     free(self);
 }
 
 static ambi_status stream_open(stream *self) {
     ambi_context *context = self->context;
+    self->faults = calloc(1, sizeof *self->faults);
+    if (!self->faults) return fail_host_memory();
     backend_queue *queue;
     TRY(self->adopted ? BACKEND(context, queue_adopt, context->driver, self->adopted, &queue)
                       : BACKEND(context, queue_create, context->driver, self->timing || trace_is_on(), &queue));

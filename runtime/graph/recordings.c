@@ -26,12 +26,14 @@ static bool is_running(recording *self) {
     return self && usage_first_pending(self->base.context, usage_read(&self->base.usage));
 }
 
-/* A single step costs no more by itself, and a driver prints only what a launch of its own wrote. */
+/* A single step costs no more by itself. A driver prints only what a launch of its own wrote, and a kernel that may
+ * fault takes the record of the stream that runs it. */
 static bool is_worth_recording(const ambi_graph *graph) {
     size_t steps = 0;
     FOR_EACH_STEP(step, graph) {
         const command *work = step_work(step);
-        if (work->kind == COMMAND_LAUNCH && work->launch.kernel->signature->prints) return false;
+        const spirv_kernel *signature = work->kind == COMMAND_LAUNCH ? work->launch.kernel->signature : NULL;
+        if (signature && (signature->prints || signature->may_fault)) return false;
         steps++;
     }
     return steps > 1;

@@ -1,5 +1,6 @@
 #include "runtime/kernel/binding.h"
 
+#include "runtime/core/kernel_faults.h"
 #include "runtime/memory/address_book.h"
 #include "runtime/memory/image.h"
 
@@ -44,6 +45,7 @@ static parameter_identity identify(parameter *slot, const ambi_arg *args, const 
         break;
     case SPIRV_PARAMETER_TRUE_SIZE: value = grid->true_size[source]; break;
     case SPIRV_PARAMETER_DIMENSIONS: value = grid->padded.dimensions; break;
+    case SPIRV_PARAMETER_KERNEL_FAULT: value = runner->number; break;
     case SPIRV_PARAMETER_VARIABLES: break; /* they never change */
     }
     return (parameter_identity){value, 0};
@@ -68,9 +70,19 @@ static backend_argument argument_for(const binding *self, const parameter *slot,
     return (backend_argument){arg->kind, 0, 0, ((const ambi_sampler *)arg->as.pointer)->handle};
 }
 
+/* Each stream has its own, which is why such a kernel is never in a backend's recording. */
+static ambi_status set_fault_record(binding *self, parameter *slot, parameter_identity wanted, const stream *runner) {
+    backend_memory *record;
+    TRY(kernel_faults_watch(runner, &record));
+    if (parameter_holds(slot, wanted)) return AMBI_OK;
+    return binding_send(self, slot, wanted, (backend_argument){AMBI_ARG_BUFFER, 0, 0, record});
+}
+
 HOT ambi_status binding_set_other(binding *self, parameter *slot, const ambi_arg *args, const launch_grid *grid,
                                   const stream *runner) {
     parameter_identity wanted = identify(slot, args, grid, runner);
+    if (UNLIKELY(slot->meaning.kind == SPIRV_PARAMETER_KERNEL_FAULT))
+        return set_fault_record(self, slot, wanted, runner);
     return parameter_holds(slot, wanted) ? AMBI_OK : binding_send(self, slot, wanted, argument_for(self, slot, args));
 }
 

@@ -33,6 +33,7 @@ static ambi_status emit(const build *self, ambi_spirv_mode form, spirv_output **
         .range_guard = request->variant & VARIANT_GUARDED,
         .dimensions = !self->context->backend->provides_work_dim,
         .variables = true,
+        .kernel_faults = true,
     };
     spirv_error error;
     return status_from_spirv(spirv_emit(self->source->ir, &options, code, &error), &error);

@@ -1,5 +1,6 @@
 /* Gives a module's program-scope variables their buffer and their first values. Each step is waited for, so none notes
  * a usage. */
+#include "runtime/core/kernel_faults.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/module/module.h"
 
@@ -41,13 +42,20 @@ static ambi_status run_setup(const ambi_module *self, stream *runner, const prog
     TRY(BACKEND(context, kernel_create, context->driver, built->handle, setup->entry,
                 &(spirv_kernel){.follows_pointers = true, .prints = true}, &kernel, &limits));
     ambi_status status = AMBI_OK;
+    backend_memory *record = NULL;
     for (uint32_t i = 0; status == AMBI_OK && i < setup->parameter_count; i++) {
         backend_argument argument = {AMBI_ARG_VALUE, sizeof dimensions, 0, &dimensions};
         if (setup->parameters[i].kind == SPIRV_PARAMETER_VARIABLES)
             argument = (backend_argument){AMBI_ARG_BUFFER, 0, 0, self->variables->storage.memory};
-        status = BACKEND(context, set_argument, kernel, i, &argument);
+        if (setup->parameters[i].kind == SPIRV_PARAMETER_KERNEL_FAULT) {
+            stream_begin(runner);
+            status = stream_end(runner, kernel_faults_watch(runner, &record));
+            argument = (backend_argument){AMBI_ARG_BUFFER, 0, 0, record};
+        }
+        if (status == AMBI_OK) status = BACKEND(context, set_argument, kernel, i, &argument);
     }
     if (status == AMBI_OK) status = launch_and_wait(runner, kernel);
+    if (status == AMBI_OK && record) status = kernel_faults_check(runner);
     context->backend->kernel_destroy(context->driver, kernel);
     return status;
 }

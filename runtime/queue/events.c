@@ -5,6 +5,7 @@
 ambi_status ambi_event_record(ambi_queue *queue, ambi_event **event) {
     REQUIRE_RESULT(event);
     TRY(queue_enter_unrecorded(queue, __func__));
+    TRY(kernel_faults_fetch(queue->stream));
     ambi_event *marker;
     TRY(stream_add_marker(queue->stream, &marker));
     *event = object_publish(&marker->base, AMBI_OK);
@@ -17,7 +18,8 @@ ambi_status ambi_event_wait(ambi_event *event) {
     TRY(context_check(event->base.context));
     TRY(event_wait(event));
     object_sweep(event->base.context);
-    return context_check(event->base.context);
+    TRY(context_check(event->base.context));
+    return kernel_faults_report(event->stream);
 }
 
 ambi_status ambi_event_query(ambi_event *event, bool *done) {
@@ -28,7 +30,8 @@ ambi_status ambi_event_query(ambi_event *event, bool *done) {
     TRY(context_check(event->base.context));
     TRY(event_poll(event, done));
     if (*done) object_sweep(event->base.context);
-    return context_check(event->base.context);
+    TRY(context_check(event->base.context));
+    return *done ? kernel_faults_report(event->stream) : AMBI_OK;
 }
 
 static ambi_status read_tick(ambi_event *event, uint64_t *tick) {

@@ -66,13 +66,15 @@ HOT ambi_status ambi_queue_finish(ambi_queue *queue) {
     if (UNLIKELY(status != AMBI_OK))
         return status == AMBI_ERROR_DEVICE_LOST && stream_is_done_at_exit(queue->stream, UINT64_MAX) ? AMBI_OK : status;
     TRY(stream_finish(queue->stream));
-    return context_check(queue->base.context); /* a background transfer may have lost the device */
+    TRY(context_check(queue->base.context)); /* a background transfer may have lost the device */
+    return kernel_faults_check(queue->stream);
 }
 
 ambi_status ambi_queue_wait_event(ambi_queue *queue, ambi_event *event) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(handle_check_in(queue->base.context, event, &event_type));
     TRY(stream_wait_event(queue->stream, event));
+    kernel_faults_follow(queue->stream, event->stream);
     /* What the other stream has yet to write to host memory now comes before this stream's commands too. */
     host_range unwritten = stream_host_writes(event->stream);
     if (unwritten.end) stream_note_host_writes(queue->stream, unwritten);

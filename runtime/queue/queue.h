@@ -2,6 +2,7 @@
 #ifndef AMBI_RUNTIME_QUEUE_QUEUE_H
 #define AMBI_RUNTIME_QUEUE_QUEUE_H
 
+#include "runtime/core/kernel_faults.h"
 #include "runtime/queue/command.h"
 
 struct ambi_queue {

@@ -40,6 +40,7 @@ ambi_status ambi_copy_between(ambi_queue *destination_queue, ambi_buffer *destin
     TRY(buffer_check_range(source_queue->base.context, source, source_offset, size));
     TRY(transfer_check_access(source_queue, source, source_offset, size, false));
     TRY(transfer_check_access(destination_queue, destination, destination_offset, size, true));
+    TRY(kernel_faults_check(source_queue->stream));
     if (destination->base.context == source->base.context)
         return copy_within(destination_queue, destination, destination_offset, source_queue, source, source_offset,
                            size);

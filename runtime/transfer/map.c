@@ -46,6 +46,7 @@ static ambi_status map(const char *call, ambi_queue *queue, ambi_buffer *buffer,
     if (access < AMBI_ACCESS_READ || access > AMBI_ACCESS_READ_WRITE)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%d is not an ambi_access", (int)access);
     TRY(buffer_check_single_copy((buffer_use){buffer, buffer->offset + offset, size, access & AMBI_ACCESS_WRITE}));
+    if (blocking) TRY(kernel_faults_check(queue->stream)); /* first, since a call that fails maps nothing */
 
     ambi_buffer *root = buffer->root;
     mapping *range = mapping_create(queue->stream, buffer->offset + offset, size, access);

@@ -52,8 +52,10 @@ static ambi_status image_copy(const char *call, ambi_queue *queue, ambi_image *i
 
     stream *runner = queue->stream;
     TRY(stream_await_host_writes(runner)); /* a driver may take the pixels early */
-    if ((uintptr_t)pixels % image_pixel_size(desc) == 0) return move_pixels(runner, image, region, pixels, to_image);
-    return move_unaligned_pixels(runner, image, region, pixels, size, to_image);
+    bool is_aligned = (uintptr_t)pixels % image_pixel_size(desc) == 0;
+    TRY(is_aligned ? move_pixels(runner, image, region, pixels, to_image)
+                   : move_unaligned_pixels(runner, image, region, pixels, size, to_image));
+    return kernel_faults_check(runner);
 }
 
 ambi_status ambi_image_write(ambi_queue *queue, ambi_image *image, const ambi_image_region *region, const void *pixels,

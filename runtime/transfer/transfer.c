@@ -94,7 +94,8 @@ HOT static ambi_status linear_call(const char *call, ambi_queue *queue, ambi_buf
     TRY(buffer_check_range(queue->base.context, buffer, offset, size));
     if (!host && size > 0) return fail(AMBI_ERROR_INVALID_ARGUMENT, "%s: the host pointer is NULL", call);
     TRY(transfer_check_access(queue, buffer, offset, size, flags & TRANSFER_TO_DEVICE));
-    return transfer_linear(queue, buffer, offset, host, size, flags);
+    TRY(transfer_linear(queue, buffer, offset, host, size, flags));
+    return flags & TRANSFER_BLOCKING ? kernel_faults_check(queue->stream) : AMBI_OK;
 }
 
 HOT ambi_status ambi_write(ambi_queue *queue, ambi_buffer *buffer, size_t offset, const void *source, size_t size) {
@@ -140,11 +141,14 @@ static ambi_status box_call(const char *call, ambi_queue *queue, ambi_buffer *bu
     unsigned flags = direction | TRANSFER_BLOCKING;
     transfer job = describe(buffer, layout, host, extent, flags);
     stream *runner = queue->stream;
-    if (needs_staging(runner->context, &job) || is_worth_staging(runner, extent_bytes(extent), flags))
-        return staging_transfer(runner, &job);
-    command work;
-    command_set_transfer(&work, buffer, job.device, host.place, extent, job.to_device);
-    return command_run_and_wait(runner, &work);
+    if (needs_staging(runner->context, &job) || is_worth_staging(runner, extent_bytes(extent), flags)) {
+        TRY(staging_transfer(runner, &job));
+    } else {
+        command work;
+        command_set_transfer(&work, buffer, job.device, host.place, extent, job.to_device);
+        TRY(command_run_and_wait(runner, &work));
+    }
+    return kernel_faults_check(runner);
 }
 
 static host_box pitched(const void *host, ambi_layout layout) {

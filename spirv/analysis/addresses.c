@@ -29,7 +29,9 @@ uint32_t ir_mark_plain_variables(ir_function *function) {
 const char *ir_constant_string(ir_module *module, ir_value *pointer) {
     int64_t offset = 0;
     const ir_value *global = ir_base_pointer(pointer, &offset);
-    if (!(global->flags & IR_GLOBAL) || global->type->storage != SpvStorageClassUniformConstant) return NULL;
+    if (!(global->flags & IR_GLOBAL) || global->op != SpvOpVariable) return NULL;
+    bool is_constant = global->type->storage == SpvStorageClassUniformConstant;
+    if (!is_constant && !(global->flags & IR_READ_ONLY)) return NULL;
     const ir_type *type = global->type->element;
     if (type->kind != IR_ARRAY || type->element != ir_int_type(module, 8) || !global->operand_count) return NULL;
 
@@ -37,7 +39,8 @@ const char *ir_constant_string(ir_module *module, ir_value *pointer) {
     for (uint64_t i = (uint64_t)offset; i < type->length; i++) {
         char letter = (char)ir_constant_part(module, global->operands[0], i)->literal;
         ir_append(&module->arena, &text, &letter, 1);
-        if (!letter) return text.data;
+        /* The host may write to a read-only variable, so one counts only if it has the exact size of a literal. */
+        if (!letter) return is_constant || i + 1 == type->length ? text.data : NULL;
     }
     return NULL;
 }

@@ -16,6 +16,10 @@ typedef struct {
 
 bool ir_has_barrier(const ir_block *block);
 
+static inline bool ir_is_group_barrier(const ir_value *instruction) {
+    return instruction->op == SpvOpControlBarrier && instruction->operands[0]->literal == SpvScopeWorkgroup;
+}
+
 /* One for each block, by its index. It uses the blocks' `scratch`. */
 const ir_loop *ir_find_loops(const ir_function *function);
 
@@ -29,7 +33,7 @@ ir_value *ir_base_pointer(ir_value *pointer, int64_t *offset);
 /* Gives the returned mark to the function's variables that are only ever loaded and stored, whole and not volatile. */
 uint32_t ir_mark_plain_variables(ir_function *function);
 
-/* The text that a pointer into constant memory leads to, or NULL. */
+/* The text that a pointer into a constant or a read-only global leads to, or NULL. */
 const char *ir_constant_string(ir_module *module, ir_value *pointer);
 
 #endif

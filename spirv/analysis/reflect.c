@@ -207,6 +207,7 @@ static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
         .sees_groups = !known || (function->uses & IR_USES_GROUPS),
         .follows_pointers = !known || known->follows_pointers,
         .prints = function->uses & IR_USES_PRINTF,
+        .may_fault = function->uses & IR_USES_KERNEL_FAULTS,
         .is_constructor = kernel->is_constructor,
         .uses_sub_groups = function->uses & IR_USES_SUB_GROUPS,
     };

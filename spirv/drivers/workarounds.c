@@ -70,7 +70,7 @@ static bool speaks_ptx(const spirv_options *options) {
 
 ir_dialect ir_choose_dialect(const spirv_options *options) {
     static const c_hooks none;
-    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, &nvidia_warp} : (ir_dialect){&none, NULL};
+    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, &nvidia_warp, true} : (ir_dialect){.hooks = &none};
 }
 
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options) {

@@ -6,8 +6,9 @@
 #include "spirv/print/print.h"
 
 typedef struct {
-    const c_hooks *hooks; /* never NULL */
-    const ir_warp *warp;  /* NULL unless Ambi can build sub-groups on the hardware's own */
+    const c_hooks *hooks;     /* never NULL */
+    const ir_warp *warp;      /* NULL unless Ambi can build sub-groups on the hardware's own */
+    bool exits_free_barriers; /* a barrier does not wait for a work-item that has left the kernel */
 } ir_dialect;
 
 ir_dialect ir_choose_dialect(const spirv_options *options);

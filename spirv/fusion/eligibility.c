@@ -6,6 +6,7 @@ static const struct {
     const char *refusal;
 } refused_uses[] = {
     {IR_USES_PRINTF, "calls printf"},
+    {IR_USES_KERNEL_FAULTS, "can fail an assertion or trap"},
     {IR_USES_IMAGES, "uses images"},
     {IR_USES_SUB_GROUPS, "uses sub-groups"},
 };

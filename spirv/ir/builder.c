@@ -182,6 +182,20 @@ void ir_continue_in(ir_builder *builder, ir_block *block) {
     *builder = ir_at_end(block);
 }
 
+ir_value *ir_begin_loop(ir_builder *builder, const ir_type *type) {
+    ir_block *before = builder->block;
+    ir_value *zero = ir_null(builder->module, type);
+    ir_continue_in(builder, ir_add_block(before->function));
+    return ir_build_phi(builder, 2, (ir_value *[]){zero, zero}, (ir_block *[]){before, NULL});
+}
+
+void ir_end_loop(ir_builder *builder, ir_value *counter, ir_block *next) {
+    counter->operands[1] = ir_build_with_constant(builder, SpvOpIAdd, counter, 1);
+    counter->targets[1] = builder->block;
+    ir_build_branch(builder, counter->block);
+    if (next) *builder = ir_at_end(next);
+}
+
 ir_value *ir_build_return(ir_builder *builder, ir_value *value) {
     if (value && value->type->kind != IR_VOID) return IR_BUILD(builder, SpvOpReturnValue, NULL, value);
     return ir_build(builder, SpvOpReturn, NULL, 0, NULL);
@@ -189,6 +203,26 @@ ir_value *ir_build_return(ir_builder *builder, ir_value *value) {
 
 ir_value *ir_build_phi(ir_builder *builder, uint32_t count, ir_value *const *values, ir_block *const *from) {
     return with_targets(builder, ir_build(builder, SpvOpPhi, values[0]->type, count, values), count, from);
+}
+
+ir_value *ir_build_string_length(ir_builder *builder, ir_value *text, uint64_t most) {
+    ir_module *module = builder->module;
+    ir_value *length = ir_begin_loop(builder, ir_size_type(module));
+    ir_value *limit = ir_constant(module, length->type, most);
+    ir_block *done = ir_begin_if(builder, ir_build_compare(builder, SpvOpINotEqual, length, limit));
+    ir_value *byte = ir_build_load(builder, ir_build_offset(builder, ir_int_type(module, 8), text, length));
+    ir_block *goes_on = ir_add_block(done->function);
+    ir_build_branch_if(builder, ir_build_compare(builder, SpvOpIEqual, byte, ir_null(module, byte->type)), done,
+                       goes_on);
+    *builder = ir_at_end(goes_on);
+    ir_end_loop(builder, length, done);
+    return length;
+}
+
+void ir_build_kernel_fault(ir_builder *builder, spirv_kernel_fault_kind kind, const char *subject) {
+    ir_module *module = builder->module;
+    ir_value *text = ir_add_string(module, subject), *empty = ir_add_string(module, "");
+    IR_BUILD(builder, IR_OP_KERNEL_FAULT, NULL, text, empty, empty, ir_constant_u32(module, 0))->literal = kind;
 }
 
 void ir_rewrite_function(ir_function *function, ir_rewriter *rewriter, void *context) {

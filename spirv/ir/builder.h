@@ -62,9 +62,18 @@ ir_value *ir_build_switch(ir_builder *builder, ir_value *selector, uint32_t coun
                           uint64_t *cases);
 /* Moves the builder into a new block that runs if the condition holds, and returns the new block for the other case. */
 ir_block *ir_begin_if(ir_builder *builder, ir_value *condition);
-void ir_continue_in(ir_builder *builder, ir_block *block);       /* branches there, and moves the builder there */
+void ir_continue_in(ir_builder *builder, ir_block *block); /* branches there, and moves the builder there */
+/* Moves the builder into a loop, and gives its counter, which starts at 0. */
+ir_value *ir_begin_loop(ir_builder *builder, const ir_type *type);
+void ir_end_loop(ir_builder *builder, ir_value *counter,
+                 ir_block *next);                                /* moves the builder there, unless it is NULL */
 ir_value *ir_build_return(ir_builder *builder, ir_value *value); /* NULL or a void value: nothing */
 ir_value *ir_build_phi(ir_builder *builder, uint32_t count, ir_value *const *values, ir_block *const *from);
+
+ir_value *ir_build_string_length(ir_builder *builder, ir_value *text, uint64_t most); /* a loop */
+
+/* One that has no place in the source. */
+void ir_build_kernel_fault(ir_builder *builder, spirv_kernel_fault_kind kind, const char *subject);
 
 /* Gets each instruction, with current operands and a builder just before it; what it builds is not visited. It returns
  * what replaces the instruction, or NULL to leave it; it may also remove the instruction. If it replaces any other

@@ -100,6 +100,16 @@ ir_value *ir_add_global(ir_module *module, SpvStorageClass storage, const ir_typ
     return global;
 }
 
+ir_value *ir_add_string(ir_module *module, const char *text) {
+    const ir_type *byte = ir_int_type(module, 8), *array = ir_array_type(module, byte, strlen(text) + 1);
+    ir_value *letters = ir_new_value(module, SpvOpConstantComposite, array, (uint32_t)array->length, NULL);
+    for (uint32_t i = 0; i < letters->operand_count; i++)
+        letters->operands[i] = ir_constant(module, byte, (unsigned char)text[i]);
+    ir_value *global = ir_add_global(module, SpvStorageClassUniformConstant, array);
+    ir_add_operands(module, global, 1, &letters);
+    return global;
+}
+
 ir_block *ir_add_block(ir_function *function) {
     ir_block *block = IR_NEW(&function->module->arena, ir_block, 1);
     block->function = function;

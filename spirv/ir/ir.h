@@ -184,6 +184,7 @@ ir_function *ir_new_function(ir_module *module, const ir_type *result);
 ir_value *ir_add_parameter(ir_function *function, const ir_type *type);
 ir_value *ir_add_variable(ir_function *function, const ir_type *pointee);
 ir_value *ir_add_global(ir_module *module, SpvStorageClass storage, const ir_type *pointee);
+ir_value *ir_add_string(ir_module *module, const char *text); /* a global in constant memory */
 ir_block *ir_add_block(ir_function *function);
 ir_block *ir_add_entry_block(ir_function *function); /* the old one takes its place at the end */
 ir_kernel *ir_add_kernel(ir_function *function, const char *name);

@@ -65,6 +65,7 @@ enum {
     }
 #define ROW(op, signature, spelling, traits, uses) NAMED(op, #op, signature, spelling, traits, uses)
 #define OP(name, signature, spelling, traits) NAMED(SpvOp##name, #name, signature, spelling, traits, 0)
+#define NEWER_OP(name, signature) NAMED(IR_NEWER(name), #name, signature, NULL, 0, 0)
 #define STD(name, signature, spelling, traits) NAMED(IR_STD(name), "std." #name, signature, spelling, traits, 0)
 #define GROUP(name, signature, spelling, traits, uses)                                                                 \
     NAMED(SpvOp##name, #name, signature, spelling, (traits) | IR_OP_COLLECTIVE | IR_OP_EFFECT, uses)
@@ -79,6 +80,10 @@ const ir_op_info *ir_describe_op(ir_op op) {
 bool ir_op_has(ir_op op, uint32_t traits) {
     const ir_op_info *info = ir_describe_op(op);
     return info && (info->traits & traits);
+}
+
+bool ir_op_takes_strings(ir_op op) {
+    return op == IR_STD(Printf) || op == IR_OP_KERNEL_FAULT;
 }
 
 bool ir_op_is_pointer_chain(ir_op op) {

@@ -15,6 +15,7 @@ enum {
     IR_OP_ADDRESS,            /* a constant: the address of its operand, a global, plus `literal` bytes */
     IR_OP_INTRINSIC,          /* a call of its `intrinsic`, which only gives a value */
     IR_OP_INTRINSIC_EFFECT,   /* the same, but it stays where it is, used or not */
+    IR_OP_KERNEL_FAULT,       /* ends the work-item; a spirv_kernel_fault's subject, file, function, line and kind */
     IR_OP_FIRST_STD = 0x20000,
 };
 #define IR_STD(name) (IR_OP_FIRST_STD + OpenCLstd_##name)
@@ -58,6 +59,7 @@ typedef struct {
 /* NULL if Ambi does not support the instruction. */
 const ir_op_info *ir_describe_op(ir_op op);
 bool ir_op_has(ir_op op, uint32_t traits); /* any of them */
+bool ir_op_takes_strings(ir_op op);
 bool ir_op_is_access_chain(ir_op op);
 bool ir_op_is_pointer_chain(ir_op op); /* its first index steps over whole pointees */
 bool ir_op_is_pointer_cast(ir_op op);  /* between pointers, if its operand is one */

@@ -54,6 +54,7 @@ typedef enum {
     IR_USES_MIPMAPS = 1 << 22,
     IR_USES_BARRIERS = 1 << 23,
     IR_USES_SPECIALIZABLE_LENGTH = 1 << 24,
+    IR_USES_KERNEL_FAULTS = 1 << 30,
 } ir_uses;
 
 struct ir_type {

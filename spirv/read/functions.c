@@ -200,9 +200,9 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
         want_function(callee);
     }
     read_operands(in, rest, instruction);
-    if (callee && read_is_unresolved(callee) && !in->refusal &&
-        !read_library_call(instruction, callee->about->link_name))
-        in->reading->unresolved = callee->about->link_name;
+    if (!callee || !read_is_unresolved(callee) || in->refusal) return;
+    const char *name = callee->about->link_name;
+    if (!read_library_call(instruction, name) && !read_libc_call(instruction, name)) in->reading->unresolved = name;
 }
 
 static void read_body(reader *in, definition *declared) {

@@ -109,6 +109,14 @@ void read_operands(reader *in, cursor *at, ir_value *instruction);
 /* library.c: replaces a call to a function of OpenCL C by its instruction. False if the name is none of those. */
 bool read_library_call(ir_value *call, const char *symbol);
 
+/* libc.c: for imports from the libraries of C and C++. Each gives false if the name is none that it knows. */
+bool read_provide_body(ir_function *import, const char *name);
+bool read_libc_call(ir_value *call, const char *name);
+bool read_has_prototype(const ir_function *function, const char *prototype, uint32_t float_bits);
+
+/* libm.c: a part of read_provide_body(). */
+bool read_provide_math(ir_function *import, const char *name);
+
 /* constructors.c. The binary's kernels start at that place in the module's list. */
 void read_constructors(const reader *in, uint32_t first_kernel);
 

@@ -34,7 +34,8 @@ void read_symbol(reader *in, definition *declared) {
 
 bool read_is_unresolved(const definition *declared) {
     const ir_symbol *symbol = declared->about->symbol;
-    return symbol && symbol->linkage == IR_IMPORTED && !symbol->target;
+    return symbol && symbol->linkage == IR_IMPORTED && !symbol->target &&
+           !(symbol->function && symbol->function->blocks.count);
 }
 
 /* The variable becomes the other one, seen through its own type. A refusal of the other's initialiser reaches it. */
@@ -51,6 +52,7 @@ void read_linked_symbol(reader *in, definition *declared) {
     if (about->symbol && about->symbol->target && !about->function)
         replace_variable(in, declared, about->symbol->target->source);
     if (!read_is_unresolved(declared) || about->refusal || in->module->stays_linkable) return;
+    if (about->function && read_provide_body(about->function, about->link_name)) return;
     if (!about->function && ir_points_to(declared->value->type, SpvStorageClassWorkgroup))
         declared->value->flags |= IR_DYNAMIC;
     else if (about->function)

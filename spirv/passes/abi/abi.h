@@ -17,6 +17,10 @@ ir_value *ir_add_hidden_parameter(ir_function *kernel, spirv_parameter parameter
 ir_value *ir_hidden_value(ir_module *module, spirv_parameter parameter);
 void ir_pass_down_hidden_values(ir_module *module);
 
+/* With `records`, kernels that may fault take a record; otherwise they print. `exits_free_barriers` says that a barrier
+ * does not wait for a work-item that has left the kernel. */
+void ir_lower_kernel_faults(ir_module *module, bool records, bool exits_free_barriers);
+
 /* ---- Program-scope variables ---- */
 
 /* The layout comes before every other pass. It gives a function for the setup to call first, or NULL. */

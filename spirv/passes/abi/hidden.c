@@ -2,8 +2,8 @@
 #include "spirv/passes/abi/abi.h"
 
 static const ir_type *type_of(ir_module *module, spirv_parameter parameter) {
-    return parameter.kind == SPIRV_PARAMETER_VARIABLES ? ir_byte_pointer_type(module, SpvStorageClassCrossWorkgroup)
-                                                       : ir_int_type(module, 64);
+    bool is_buffer = parameter.kind == SPIRV_PARAMETER_VARIABLES || parameter.kind == SPIRV_PARAMETER_KERNEL_FAULT;
+    return is_buffer ? ir_byte_pointer_type(module, SpvStorageClassCrossWorkgroup) : ir_int_type(module, 64);
 }
 
 ir_value *ir_add_hidden_parameter(ir_function *kernel, spirv_parameter parameter) {

@@ -61,22 +61,12 @@ typedef struct {
     const char *text;
 } printed_string;
 
-static ir_value *add_string(ir_module *module, const char *text) {
-    const ir_type *byte = ir_int_type(module, 8), *array = ir_array_type(module, byte, strlen(text) + 1);
-    ir_value *letters = ir_new_value(module, SpvOpConstantComposite, array, (uint32_t)array->length, NULL);
-    for (uint32_t i = 0; i < letters->operand_count; i++)
-        letters->operands[i] = ir_constant(module, byte, (unsigned char)text[i]);
-    ir_value *global = ir_add_global(module, SpvStorageClassUniformConstant, array);
-    ir_add_operands(module, global, 1, &letters);
-    return global;
-}
-
-/* Every pointer to constant memory becomes one to global memory. Only printf's strings stay, as copies. */
+/* Every pointer to constant memory becomes one to global memory. Only the strings of messages stay, as copies. */
 static void move_constants(ir_module *module) {
     IR_LIST(printed_string) strings = {0};
     for (uint32_t f = 0; f < module->functions.count; f++) {
         IR_FOR_INSTRUCTIONS (print, module->functions.items[f]) {
-            for (uint32_t i = 0; print->op == IR_STD(Printf) && i < print->operand_count; i++) {
+            for (uint32_t i = 0; ir_op_takes_strings(print->op) && i < print->operand_count; i++) {
                 const char *text = ir_constant_string(module, print->operands[i]);
                 if (text) IR_PUSH(&module->arena, strings, ((printed_string){&print->operands[i], text}));
                 if (!text && i == 0)
@@ -86,7 +76,8 @@ static void move_constants(ir_module *module) {
         }
     }
     ir_retype(module, constant_as_global);
-    for (uint32_t i = 0; i < strings.count; i++) *strings.items[i].operand = add_string(module, strings.items[i].text);
+    for (uint32_t i = 0; i < strings.count; i++)
+        *strings.items[i].operand = ir_add_string(module, strings.items[i].text);
 }
 
 /* ---- The layout ---- */

@@ -205,6 +205,33 @@ static ir_value *expand_bit_count(ir_builder *builder, const ir_value *count) {
     return ir_build_resize(builder, count->type, IR_BUILD(builder, IR_STD(Popcount), value->type, value), false);
 }
 
+/* A bfloat16 is the upper half of a float. This rounds to nearest even, and keeps a NaN one. */
+static ir_value *expand_to_bfloat16(ir_builder *builder, const ir_value *conversion) {
+    ir_module *module = builder->module;
+    const ir_type *words = ir_shaped_like(module, ir_int_type(module, 32), conversion->type);
+    const ir_type *floats = ir_shaped_like(module, ir_float_type(module, 32), conversion->type);
+    ir_value *number = IR_BUILD(builder, SpvOpFConvert, floats, conversion->operands[0]);
+    ir_value *bits = ir_build_bitcast(builder, words, number);
+    ir_value *upper = ir_build_with_constant(builder, SpvOpShiftRightLogical, bits, 16);
+    ir_value *bias = ir_build_with_constant(builder, SpvOpBitwiseAnd, upper, 1);
+    bias = ir_build_with_constant(builder, SpvOpIAdd, bias, 0x7fff);
+    ir_value *rounded = ir_build_binary(builder, SpvOpIAdd, bits, bias);
+    rounded = ir_build_with_constant(builder, SpvOpShiftRightLogical, rounded, 16);
+    ir_value *quiet = ir_build_with_constant(builder, SpvOpBitwiseOr, upper, 0x40);
+    ir_value *magnitude = ir_build_with_constant(builder, SpvOpBitwiseAnd, bits, 0x7fffffff);
+    ir_value *is_nan = ir_build_compare(builder, SpvOpUGreaterThan, magnitude, ir_constant(module, words, 0x7f800000));
+    return ir_build_resize(builder, conversion->type, ir_build_select(builder, is_nan, quiet, rounded), false);
+}
+
+static ir_value *expand_from_bfloat16(ir_builder *builder, const ir_value *conversion) {
+    ir_module *module = builder->module;
+    const ir_type *words = ir_shaped_like(module, ir_int_type(module, 32), conversion->type);
+    ir_value *bits = ir_build_resize(builder, words, conversion->operands[0], false);
+    bits = ir_build_with_constant(builder, SpvOpShiftLeftLogical, bits, 16);
+    ir_value *number = ir_build_bitcast(builder, ir_shaped_like(module, ir_float_type(module, 32), words), bits);
+    return IR_BUILD(builder, SpvOpFConvert, conversion->type, number);
+}
+
 ir_value *ir_expand(ir_builder *builder, ir_value *instruction) {
     ir_value **operands = instruction->operands;
     switch (instruction->op) {
@@ -229,6 +256,8 @@ ir_value *ir_expand(ir_builder *builder, ir_value *instruction) {
     case SpvOpAny:
     case SpvOpAll: return expand_any_or_all(builder, instruction);
     case SpvOpBitcast: return expand_bitcast(builder, instruction);
+    case IR_NEWER(ConvertFToBF16INTEL): return expand_to_bfloat16(builder, instruction);
+    case IR_NEWER(ConvertBF16ToFINTEL): return expand_from_bfloat16(builder, instruction);
     case SpvOpPtrDiff: return expand_pointer_difference(builder, instruction);
     case SpvOpSizeOf: return ir_constant(builder->module, instruction->type, operands[0]->type->element->size);
     case SpvOpAtomicLoad:

@@ -7,6 +7,10 @@
 void ir_mend_llvm_helper(ir_function *function); /* before its blocks are ordered */
 void ir_size_pointer_arrays(ir_function *function);
 void ir_mend_copy(ir_value *copy);
+void ir_restore_traps(ir_function *function);
+
+void ir_use_literal_strings(ir_module *module);
+void ir_mend_format(ir_value *print); /* a part of the last */
 
 /* Each of these says whether it has changed anything. */
 bool ir_separate_kernels(ir_module *module);

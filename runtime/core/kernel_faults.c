@@ -1,0 +1,114 @@
+#include "runtime/core/kernel_faults.h"
+
+#include <inttypes.h>
+
+/* ---- The record. A command has been begun for each of these ---- */
+
+static ambi_status clear_record(const stream *self) {
+    static const uint32_t zero = 0;
+    return BACKEND(self->context, fill, self->queue, self->faults->record, 0, sizeof(spirv_kernel_fault), &zero,
+                   sizeof zero, NULL);
+}
+
+static ambi_status read_record(const stream *self, void *host, size_t size) {
+    backend_copy copy = {
+        .to = {NULL, host, 0, size, size}, .from = {self->faults->record, NULL, 0, size, size}, .extent = {size, 1, 1}};
+    return BACKEND(self->context, copy, self->queue, &copy, NULL);
+}
+
+static ambi_status read_count(const stream *self) {
+    _Static_assert(offsetof(spirv_kernel_fault, count) == 0, "the count is the record's start");
+    TRY(read_record(self, self->faults->count.host, sizeof(uint32_t)));
+    atomic_store(&self->faults->is_outdated, false);
+    return AMBI_OK;
+}
+
+/* What a failure leaves is used by the next attempt. */
+static ambi_status create_record(const stream *self) {
+    ambi_context *context = self->context;
+    fault_watch *watch = self->faults;
+    if (!watch->count.host) {
+        backend_pinned count;
+        TRY(BACKEND(context, pin, context->driver, sizeof(uint32_t), &count));
+        *(uint32_t *)count.host = 0;
+        watch->count = count;
+    }
+    if (!watch->record) {
+        backend_memory *record;
+        TRY(BACKEND(context, allocate, context->driver, AMBI_MEMORY_DEVICE, sizeof(spirv_kernel_fault), &record));
+        watch->record = record;
+    }
+    TRY(clear_record(self));
+    atomic_store(&watch->has_record, true);
+    atomic_store(&watch->is_in_use, true);
+    return AMBI_OK;
+}
+
+ambi_status kernel_faults_watch(const stream *runner, backend_memory **record) {
+    fault_watch *watch = runner->faults;
+    if (!atomic_load(&watch->has_record)) TRY(create_record(runner));
+    atomic_store(&watch->is_outdated, true);
+    *record = watch->record;
+    return AMBI_OK;
+}
+
+void kernel_faults_destroy(stream *self) {
+    const ambi_context *context = self->context;
+    if (self->faults->record) context->backend->memory_destroy(context->driver, self->faults->record);
+    if (self->faults->count.host) context->backend->unpin(context->driver, self->faults->count);
+}
+
+ambi_status kernel_faults_fetch(stream *self) {
+    if (!atomic_load(&self->faults->is_outdated)) return AMBI_OK;
+    stream_begin(self);
+    return stream_end(self, read_count(self));
+}
+
+void kernel_faults_follow(stream *self, const stream *other) {
+    if (!atomic_load(&other->faults->is_in_use)) return;
+    usage_note(&self->faults->followed, usage_merge(stream_so_far(other), usage_read(&other->faults->followed)));
+    atomic_store(&self->faults->is_in_use, true);
+}
+
+/* ---- Reporting ---- */
+
+/* A kernel that runs out of bounds may have written anything to the record, so no text is trusted to end. */
+static ambi_status describe(const spirv_kernel_fault *fault) {
+    enum { MOST = SPIRV_KERNEL_FAULT_TEXT_SIZE };
+    error_set("kernel \"%.*s\" %s", MOST, fault->kernel, spirv_describe_kernel_fault(fault->kind));
+    if (fault->subject[0]) error_append(" `%.*s`", MOST, fault->subject);
+    error_append(", in work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", fault->work_item[0], fault->work_item[1],
+                 fault->work_item[2]);
+    if (fault->file[0]) error_append(", at %.*s:%" PRIu32, MOST, fault->file, fault->line);
+    if (fault->function[0]) error_append(" in %.*s", MOST, fault->function);
+    if (fault->count > 1)
+        error_append("; %" PRIu32 " more work-item%s failed", fault->count - 1, fault->count > 2 ? "s" : "");
+    return AMBI_ERROR_KERNEL_FAULT;
+}
+
+/* The three commands are one, so that of two threads only one gets the fault, and none is lost in between. */
+static ambi_status take_fault(stream *self) {
+    const fault_watch *watch = self->faults;
+    if (!atomic_load(&watch->has_record) || !*(volatile const uint32_t *)watch->count.host) return AMBI_OK;
+    spirv_kernel_fault fault;
+    stream_begin(self);
+    ambi_status taken = read_record(self, &fault, sizeof fault);
+    if (taken == AMBI_OK) taken = clear_record(self);
+    ambi_status status = stream_end(self, taken == AMBI_OK ? read_count(self) : taken);
+    TRY(stream_finish_or_lose(self));
+    return taken == AMBI_OK && fault.count ? describe(&fault) : status;
+}
+
+ambi_status kernel_faults_report(stream *self) {
+    FOR_EACH_STREAM(other, self->context, usage_read(&self->faults->followed)) TRY(take_fault(other));
+    return take_fault(self);
+}
+
+ambi_status kernel_faults_check_fully(stream *self) {
+    uint64_t followed = atomic_load(&self->faults->followed.streams);
+    TRY(kernel_faults_fetch(self));
+    TRY(stream_finish(self));
+    TRY(kernel_faults_report(self));
+    atomic_fetch_and(&self->faults->followed.streams, ~followed);
+    return AMBI_OK;
+}
