@@ -267,6 +267,12 @@ typedef struct {
     /* Optional. Says that all of the queue's commands are known to be done, so that the next need not follow them. */
     void (*note_idle)(backend_queue *queue);
 
+    /* Optional, for a backend that holds reads back until the queue's next call, in case that is a finish. Then it may
+     * set `fetched` to an event. The runtime waits for that, lets other threads use the queue meanwhile, and destroys
+     * it after deliver_reads(). That sets `is_finished` if none did, and all of the queue's commands are done. */
+    ambi_status (*fetch_reads)(backend_queue *queue, backend_event **fetched);
+    ambi_status (*deliver_reads)(backend_queue *queue, backend_event *fetched, bool *is_finished);
+
     /* Optional, where they beat add_marker() and event_wait(). flush() and finish() may run beside the queue's other
      * calls.
      */

@@ -71,12 +71,15 @@ typedef struct {
         OS_PAGES_PRIVATE,
         OS_PAGES_SHARED, /* one stretch of one file, or of other memory that can be mapped again */
     } kind;
-    bool is_writable;              /* all of it, for certain */
     uint64_t device, file, offset; /* of the first byte, if it is shared */
 } os_pages;
 
 /* It takes time in proportion to the process's mappings. */
 os_pages os_find_pages(uintptr_t start, size_t size);
+
+/* Likewise: how many bytes from `start` on are all writable or all read-only, and which. 0 if the system does not say.
+ */
+size_t os_find_protection(uintptr_t start, size_t size, bool *is_writable);
 
 /* ---- Threads ---- */
 

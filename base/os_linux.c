@@ -71,11 +71,12 @@ unsigned os_processor_count(void) {
 }
 
 /* A line of /proc/self/maps reads "start-end rwxs offset major:minor inode name". Gives the pages from `address` on. */
-static os_pages read_mapping(char *line, uintptr_t address, uintptr_t *end) {
+static os_pages read_mapping(char *line, uintptr_t address, uintptr_t *end, bool *is_writable) {
     uintptr_t start = strtoull(line, &line, 16);
     *end = strtoull(line + 1, &line, 16);
     if (start > address) return (os_pages){.kind = OS_PAGES_MIXED};
-    os_pages found = {.kind = line[4] == 's' ? OS_PAGES_SHARED : OS_PAGES_PRIVATE, .is_writable = line[2] == 'w'};
+    os_pages found = {.kind = line[4] == 's' ? OS_PAGES_SHARED : OS_PAGES_PRIVATE};
+    *is_writable = line[2] == 'w';
     if (found.kind == OS_PAGES_PRIVATE) return found;
     found.offset = strtoull(line + 5, &line, 16) + (address - start);
     found.device = strtoull(line, &line, 16) << 32;
@@ -98,16 +99,34 @@ os_pages os_find_pages(uintptr_t start, size_t size) {
     size_t room = 0, covered = 0;
     while (covered < size && getline(&line, &room, maps) > 0) {
         uintptr_t end;
-        os_pages next = read_mapping(line, start + covered, &end);
+        os_pages next = read_mapping(line, start + covered, &end, &(bool){false});
         if (end <= start + covered) continue;
         if (covered == 0) first = next;
         if (!pages_continue(first, covered, next)) break;
-        first.is_writable &= next.is_writable;
         covered = end - start;
     }
     free(line);
     fclose(maps);
     return covered >= size ? first : (os_pages){.kind = OS_PAGES_MIXED};
+}
+
+size_t os_find_protection(uintptr_t start, size_t size, bool *is_writable) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps) return 0;
+    char *line = NULL;
+    size_t room = 0, covered = 0;
+    while (covered < size && getline(&line, &room, maps) > 0) {
+        uintptr_t end;
+        bool can_write = false;
+        os_pages next = read_mapping(line, start + covered, &end, &can_write);
+        if (end <= start + covered) continue;
+        if (next.kind == OS_PAGES_MIXED || (covered > 0 && can_write != *is_writable)) break;
+        *is_writable = can_write;
+        covered = end - start;
+    }
+    free(line);
+    fclose(maps);
+    return covered < size ? covered : size;
 }
 
 int os_process_id(void) {

@@ -28,6 +28,10 @@ static ambi_status find_engines(level_zero_context *context) {
     return AMBI_OK;
 }
 
+static bool is_ponte_vecchio(uint32_t device_id) {
+    return device_id >> 4 == 0xbd || device_id >> 4 == 0xb6;
+}
+
 static ambi_status open_context(level_zero_context *context) {
     ze_driver_handle_t driver = context->description->driver;
     ze_driver_properties_t driver_properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
@@ -40,6 +44,8 @@ static ambi_status open_context(level_zero_context *context) {
     uint32_t build = level_zero_build(device_properties.vendorId, driver_properties.driverVersion);
     context->keeps_order = build >= FIRST_BUILD_IN_ORDER;
     context->recycles_patterns = build >= FIRST_BUILD_RECYCLING_PATTERNS && ze.zeCommandListHostSynchronize;
+    context->reads_on_cpu =
+        device_properties.vendorId == INTEL_VENDOR_ID && is_ponte_vecchio(device_properties.deviceId);
 
     ze_context_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
     return context->is_adopted ? AMBI_OK : ZE_CALL(zeContextCreate, driver, &desc, &context->handle);

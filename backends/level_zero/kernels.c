@@ -10,6 +10,7 @@ typedef struct {
     uint32_t group[3];
     uint32_t offset[3];
     bool prints;
+    bool follows_pointers;
 } level_zero_kernel;
 
 static ambi_status find_limits(const level_zero_context *context, ze_kernel_handle_t kernel,
@@ -44,8 +45,9 @@ ambi_status level_zero_kernel_create(backend_context *context, backend_program *
     }
 
     kernel->prints = signature && signature->prints;
+    kernel->follows_pointers = signature && signature->follows_pointers;
     status = find_limits((level_zero_context *)context, kernel->handle, limits);
-    if (status == AMBI_OK && signature && signature->follows_pointers)
+    if (status == AMBI_OK && kernel->follows_pointers)
         status = ZE_CALL(zeKernelSetIndirectAccess, kernel->handle,
                          ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
                              ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
@@ -102,8 +104,12 @@ static ambi_status append_launch(level_zero_queue *queue, const level_zero_kerne
     TRY(level_zero_single_command_begin(queue, ENGINE_COMPUTE, NULL));
     ze_event_handle_t signal = event ? event->handle : NULL;
     if (event) level_zero_event_join_list(event, queue);
-    TRY(ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups, signal,
-                WAIT_LIST(queue->awaited)));
+    queue->follows_pointers |= kernel->follows_pointers;
+    if (kernel->follows_pointers) atomic_fetch_add(&level_zero_indirect_appends.begun, 1);
+    ambi_status status = ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups,
+                                 signal, AWAITED(queue));
+    if (kernel->follows_pointers) atomic_fetch_add(&level_zero_indirect_appends.ended, 1);
+    TRY(status);
 
     /* Intel's drivers print when the host waits for the kernel's own event, from a buffer that its next launch reuses.
      */

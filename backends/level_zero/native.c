@@ -11,6 +11,7 @@ void *level_zero_context_expose(backend_context *context) {
 ambi_status level_zero_queue_expose(backend_queue *opaque, void **native) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
     TRY(level_zero_command_end(queue, level_zero_command_begin(queue, ENGINE_COMPUTE, NULL), NULL));
+    queue->is_exposed = true;
     *native = level_zero_list(queue);
     return AMBI_OK;
 }
@@ -24,6 +25,7 @@ ambi_status level_zero_queue_adopt(backend_context *context, void *native, backe
         .context = (level_zero_context *)context,
         .lists[ENGINE_COMPUTE] = native,
         .is_adopted = true,
+        .is_exposed = true,
         .needs_barrier = true,
     };
     return level_zero_queue_open(shape, adopted);

@@ -45,14 +45,15 @@ void level_zero_note_idle(backend_queue *opaque) {
 }
 
 static ambi_status append_awaited(level_zero_queue *queue) {
-    if (queue->awaited) TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, level_zero_list(queue), 1, &queue->awaited));
-    queue->awaited = NULL;
+    if (queue->awaited_count == 0) return AMBI_OK;
+    TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, level_zero_list(queue), AWAITED(queue)));
+    note_append(queue);
+    queue->awaited_count = 0;
     return AMBI_OK;
 }
 
-/* `signal` may be NULL. */
+/* `signal` may be NULL. It leaves `awaited` to the next command. */
 static ambi_status append_barrier(level_zero_queue *queue, level_zero_event *signal) {
-    TRY(append_awaited(queue));
     if (signal) level_zero_event_join_list(signal, queue);
     TRY(ZE_CALL(zeCommandListAppendBarrier, level_zero_list(queue), signal ? signal->handle : NULL, 0, NULL));
     note_append(queue);
@@ -87,9 +88,10 @@ static ambi_status end_in_event(level_zero_queue *queue) {
 static ambi_status switch_engine(level_zero_queue *queue, level_zero_engine engine) {
     if (queue->engine == engine) return AMBI_OK;
     if (!queue->lists[engine]) TRY(create_list(queue, engine, &queue->lists[engine]));
+    if (queue->awaited_count == MAX_AWAITED) TRY(append_awaited(queue));
     if (!queue->is_idle) {
         TRY(end_in_event(queue));
-        queue->awaited = queue->unattached->handle;
+        queue->awaited[queue->awaited_count++] = queue->unattached->handle;
         note_append(queue);
         queue->needs_barrier = false;
     }
@@ -97,15 +99,22 @@ static ambi_status switch_engine(level_zero_queue *queue, level_zero_engine engi
     return AMBI_OK;
 }
 
-ambi_status level_zero_passed_event(level_zero_queue *queue, ze_event_handle_t *event) {
+/* A wait on the copy engine would hold up the transfers of all queues. */
+static ambi_status await_on_compute_engine(level_zero_queue *queue) {
+    TRY(switch_engine(queue, ENGINE_COMPUTE));
+    return append_awaited(queue);
+}
+
+ambi_status level_zero_await_something(level_zero_queue *queue) {
     level_zero_event **passed = &queue->passed[queue->engine];
+    if (queue->awaited_count > 0) return AMBI_OK;
     if (!*passed) TRY(signal_new_event(queue, EVENT_ORDERING, passed));
-    *event = (*passed)->handle;
+    queue->awaited[queue->awaited_count++] = (*passed)->handle;
     return AMBI_OK;
 }
 
-ambi_status level_zero_drain(backend_queue *opaque) {
-    level_zero_queue *queue = (level_zero_queue *)opaque;
+static ambi_status drain_lists(level_zero_queue *queue) {
+    TRY(append_awaited(queue));
     TRY(level_zero_event_reset(queue->drained));
     TRY(append_barrier(queue, queue->drained));
     TRY(level_zero_event_wait((backend_event *)queue->drained));
@@ -115,11 +124,16 @@ ambi_status level_zero_drain(backend_queue *opaque) {
     return AMBI_OK;
 }
 
+ambi_status level_zero_drain(backend_queue *opaque) {
+    TRY(drain_lists((level_zero_queue *)opaque));
+    return level_zero_drain_held_reads((level_zero_queue *)opaque);
+}
+
 /* The caller takes a failed command as never queued, and may free what it names. So any part that did get queued has
  * to finish first. */
 static ambi_status abandon_command(level_zero_queue *queue, ambi_status status) {
     if (queue->is_recording || status == AMBI_ERROR_DEVICE_LOST) return status;
-    TRY(level_zero_drain((backend_queue *)queue));
+    TRY(drain_lists(queue));
     return status;
 }
 
@@ -128,9 +142,11 @@ static ambi_status abandon_command(level_zero_queue *queue, ambi_status status) 
 /* A timed command lies between two barriers with timestamps, since it may take several appends. */
 ambi_status level_zero_single_command_begin(level_zero_queue *queue, level_zero_engine engine, backend_event **timed) {
     if (timed) *timed = NULL;
+    TRY(level_zero_issue_held_reads(queue));
     TRY(switch_engine(queue, engine));
     if (timed) {
         level_zero_event *start = NULL;
+        TRY(append_awaited(queue));
         TRY(signal_new_event(queue, EVENT_TIMING, &start));
         *timed = (backend_event *)start;
     }
@@ -157,7 +173,7 @@ static ambi_status end_timing(level_zero_queue *queue, ambi_status status, backe
 ambi_status level_zero_command_end(level_zero_queue *queue, ambi_status status, backend_event **timed) {
     note_append(queue);
     queue->needs_barrier = true;
-    if (status == AMBI_OK) queue->awaited = NULL;
+    if (status == AMBI_OK) queue->awaited_count = 0;
     if (timed) status = end_timing(queue, status, timed);
     return status == AMBI_OK ? AMBI_OK : abandon_command(queue, status);
 }
@@ -177,20 +193,24 @@ ambi_status level_zero_command_end_signalling(level_zero_queue *queue, ambi_stat
     return AMBI_OK;
 }
 
-/* Not a barrier with a wait event, which would wait for that event instead of the list's earlier commands. If there is
- * no memory for the wait, the host waits instead: callers have often started work that only this orders. */
+/* The next command does the waiting, on its own engine. One place is left for a change of engine. */
+static ambi_status add_awaited(level_zero_queue *queue, const level_zero_event *event) {
+    TRY(level_zero_issue_held_reads(queue));
+    if (queue->awaited_count >= MAX_AWAITED - 1) TRY(await_on_compute_engine(queue));
+    queue->awaited[queue->awaited_count++] = event->handle;
+    return queue->is_exposed ? await_on_compute_engine(queue) : AMBI_OK;
+}
+
+/* If there is no memory for the wait, the host waits instead: callers have often started work that only this orders. */
 ambi_status level_zero_wait(backend_queue *opaque, backend_event *event) {
-    level_zero_queue *queue = (level_zero_queue *)opaque;
-    ambi_status status =
-        ZE_CALL(zeCommandListAppendWaitOnEvents, level_zero_list(queue), 1, &((level_zero_event *)event)->handle);
-    note_append(queue);
+    ambi_status status = add_awaited((level_zero_queue *)opaque, (level_zero_event *)event);
     return status == AMBI_OK || status == AMBI_ERROR_DEVICE_LOST ? status : level_zero_event_wait(event);
 }
 
 /* All of them are on the compute engine, so that any two are read off one clock. */
 static ambi_status end_in_timestamp(level_zero_queue *queue) {
     level_zero_event *event = NULL;
-    TRY(switch_engine(queue, ENGINE_COMPUTE));
+    TRY(await_on_compute_engine(queue));
     TRY(signal_new_event(queue, EVENT_TIMING, &event));
     release_with_next_marker(queue, event);
     return AMBI_OK;
@@ -198,6 +218,8 @@ static ambi_status end_in_timestamp(level_zero_queue *queue) {
 
 ambi_status level_zero_add_marker(backend_queue *opaque, backend_event **event) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
+    TRY(level_zero_issue_held_reads(queue));
+    if (queue->awaited_count > 0) TRY(await_on_compute_engine(queue));
     TRY(queue->timing ? end_in_timestamp(queue) : end_in_event(queue));
     level_zero_event *marker = queue->unattached;
     marker->attached = marker->next;
@@ -230,21 +252,10 @@ ambi_status level_zero_queue_create(backend_context *opaque, bool timing, backen
     return level_zero_queue_open(shape, created);
 }
 
-ambi_status level_zero_free_patterns(level_zero_queue *queue) {
-    ze_command_list_handle_t old = queue->lists[ENGINE_COMPUTE];
-    if (queue->context->recycles_patterns) return ZE_CALL(zeCommandListHostSynchronize, old, UINT64_MAX);
-    if (queue->is_adopted) return AMBI_OK;
-    TRY(level_zero_drain((backend_queue *)queue));
-    TRY(create_list(queue, ENGINE_COMPUTE, &queue->lists[ENGINE_COMPUTE]));
-    level_zero_events_leave_list(queue, ENGINE_COMPUTE);
-    ZE_RELEASE(zeCommandListDestroy, old);
-    return AMBI_OK;
-}
-
 void level_zero_queue_destroy(backend_queue *opaque) {
     level_zero_queue *queue = (level_zero_queue *)opaque;
     /* A marker that failed half-way leaves a barrier that the runtime knows nothing of. */
-    if (queue->needs_marker && !queue->is_recording && !level_zero_is_unloaded()) (void)level_zero_drain(opaque);
+    if (queue->needs_marker && !queue->is_recording && !level_zero_is_unloaded()) (void)drain_lists(queue);
     for (level_zero_engine engine = ENGINE_COMPUTE; engine < ENGINE_COUNT; engine++) {
         level_zero_events_leave_list(queue, engine);
         bool is_ours = engine != ENGINE_COMPUTE || !queue->is_adopted;
@@ -254,5 +265,6 @@ void level_zero_queue_destroy(backend_queue *opaque) {
     level_zero_event_release_all(queue->unattached);
     level_zero_event_release(queue->drained);
     if (queue->scratch) level_zero_memory_destroy((backend_context *)queue->context, queue->scratch);
+    if (queue->held.pinned.host) level_zero_unpin((backend_context *)queue->context, queue->held.pinned);
     free(queue);
 }

@@ -107,8 +107,7 @@ typedef enum ambi_access {
 
 /* Gives the host a range of the buffer, with no copy where memory is shared. Until it is unmapped, a command that
  * touches the range is an error, and so is another mapping that overlaps it, unless both only read. The asynchronous
- * form returns the address at once; use it when the queue has got that far. Only for wrapped memory that is read-only
- * may it wait. */
+ * form returns the address at once; use it when the queue has got that far. */
 AMBI_API ambi_status ambi_map(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size, ambi_access access,
                               void **address);
 AMBI_API ambi_status ambi_map_async(ambi_queue *queue, ambi_buffer *buffer, size_t offset, size_t size,

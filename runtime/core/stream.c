@@ -71,8 +71,40 @@ ambi_status stream_flush(stream *self) {
     return AMBI_OK;
 }
 
+static ambi_status deliver_reads(stream *self, backend_event *fetched) {
+    bool is_finished = false;
+    TRY(RETRY_OR_LOSE(self->context, BACKEND(self->context, event_wait, fetched)));
+    light_lock_take(&self->submit_lock);
+    uint64_t time = atomic_load(&self->last_time);
+    self->time_is_open = false;
+    ambi_status status = BACKEND(self->context, deliver_reads, self->queue, fetched, &is_finished);
+    light_lock_release(&self->submit_lock);
+    if (is_finished) stream_advance(self, time);
+    return status;
+}
+
+/* Finishes the reads that the backend holds back. If that fails, the wait that follows has them issued. */
+static ambi_status finish_reads(stream *self) {
+    ambi_context *context = self->context;
+    backend_event *fetched = NULL;
+    light_lock_take(&self->submit_lock);
+    ambi_status status = BACKEND(context, fetch_reads, self->queue, &fetched);
+    light_lock_release(&self->submit_lock);
+    if (!fetched) return status;
+    status = deliver_reads(self, fetched);
+    context->backend->event_destroy(context->driver, fetched);
+    return status;
+}
+
+static ambi_status wait_for_last_marker(stream *self) {
+    uint64_t time = atomic_load(&self->last_time);
+    bool may_hold_reads = self->context->backend->fetch_reads && !stream_is_idle(self);
+    if (may_hold_reads && finish_reads(self) == AMBI_ERROR_DEVICE_LOST) return AMBI_ERROR_DEVICE_LOST;
+    return stream_wait_until(self, time);
+}
+
 static inline ambi_status wait_for_all(stream *self) {
-    if (!self->context->backend->finish) return stream_wait_until(self, UINT64_MAX);
+    if (!self->context->backend->finish) return wait_for_last_marker(self);
     bool is_ours_alone = !atomic_load(&self->is_exposed);
     if (is_ours_alone && atomic_load(&self->finish_time) == atomic_load(&self->last_time)) return AMBI_OK;
     if (UNLIKELY(process_is_exiting()) && stream_is_idle(self)) return AMBI_OK; /* the driver may be gone */

@@ -27,11 +27,19 @@ static inline bool is_worth_staging(const stream *runner, size_t size, unsigned 
     return size >= least && !context->device->facts->lacks_pinning;
 }
 
-/* Only the host can pick out the changes. Where that would mean a wait, memory that can be written takes all bytes. */
-static bool takes_changes_only(const ambi_context *context, const void *host, size_t size, unsigned flags) {
-    if (!(flags & TRANSFER_CHANGES_TO_HOST)) return false;
-    return flags & TRANSFER_BLOCKING || context->backend->host_event_create ||
-           !os_find_pages((uintptr_t)host, size).is_writable;
+/* Only the host can pick out the changes, which without host events would mean a wait. So memory that can be written
+ * takes all bytes, and the rest none: no command may have changed it. */
+static ambi_status read_into_writable_pages(ambi_queue *queue, ambi_buffer *buffer, size_t offset, const char *host,
+                                            size_t size) {
+    for (size_t done = 0, alike; done < size; done += alike) {
+        bool is_writable;
+        alike = os_find_protection((uintptr_t)host + done, size - done, &is_writable);
+        if (alike == 0)
+            return transfer_linear(queue, buffer, offset + done, host + done, size - done,
+                                   TRANSFER_CHANGES_TO_HOST | TRANSFER_BLOCKING);
+        if (is_writable) TRY(transfer_linear(queue, buffer, offset + done, host + done, alike, TRANSFER_TO_HOST));
+    }
+    return AMBI_OK;
 }
 
 /* Whether the box is one that the driver cannot copy by itself. */
@@ -59,9 +67,11 @@ HOT ambi_status transfer_linear(ambi_queue *queue, ambi_buffer *buffer, size_t o
     if (flags == (TRANSFER_TO_HOST | TRANSFER_BLOCKING) && size <= MAX_SHORT_TRANSFER &&
         !runner->context->device->facts->shares_host_memory)
         return staging_read_short(runner, buffer, offset, (void *)host, size);
+    if (flags == TRANSFER_CHANGES_TO_HOST && !runner->context->backend->host_event_create)
+        return read_into_writable_pages(queue, buffer, offset, host, size);
     ambi_extent extent = {size, 1, 1};
     ambi_layout layout = {offset, size, size};
-    bool changes_only = takes_changes_only(runner->context, host, size, flags);
+    bool changes_only = flags & TRANSFER_CHANGES_TO_HOST;
     if (changes_only || (is_worth_staging(runner, size, flags) && !atomic_load(&queue->open_graph))) {
         host_box box = {.place = place_packed((void *)host, extent), .takes_changes_only = changes_only};
         transfer job = describe(buffer, layout, box, extent, flags);

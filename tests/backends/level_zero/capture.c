@@ -93,6 +93,12 @@ Test(capture, a_buffer_over_4_gib_is_accepted) {
     REQUIRE_OK(visit_large_buffer(&the_scene));
 }
 
+Test(capture, more_fills_than_the_driver_is_given_are_accepted) {
+    ambi_buffer *buffer;
+    REQUIRE_OK(scene_buffer(&the_scene, AMBI_MEMORY_DEVICE, 64, &buffer));
+    for (uint32_t i = 1; i < 1030; i++) REQUIRE_OK(ambi_fill(the_scene.queue, buffer, 4, &i, sizeof i, 16));
+}
+
 /* The scene plays the application, whose objects a second context adopts. */
 Test(capture, native_objects_are_given_out_and_adopted) {
     ze_driver_handle_t driver;

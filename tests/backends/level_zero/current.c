@@ -12,6 +12,7 @@ static const size_t counts[] = {1, 256, 1 << 18, 1 << 20, MOST}; /* on both side
 static scene self;
 static ambi_kernel *add;
 static ambi_buffer *busy;
+static int interruptions;
 
 static void open_on_current_driver(void) {
     setenv("AMBI_SIM_DRIVER_VERSION", "1.3.39122", 1);
@@ -116,16 +117,20 @@ Test(current, a_wrapped_copy_comes_back_without_a_wait) {
     scene_check(values, COUNT, 7, 1);
 }
 
-Test(current, wrapped_memory_that_is_read_only_is_not_written) {
+Test(current, only_the_writable_pages_of_wrapped_memory_come_back_and_without_a_wait) {
     ambi_buffer *wrapped;
+    ambi_kernel *add_at;
     void *address;
-    uint32_t *values = scene_ramp(&self, COUNT, 0);
+    uint32_t *values = scene_ramp(&self, 3 * (size_t)COUNT, 0);
     cr_assert_eq(mprotect(values, SIZE, PROT_READ), 0);
-    REQUIRE_OK(ambi_buffer_wrap(self.context, values, SIZE, &wrapped));
-    launch(wrapped, 0);
-    REQUIRE_OK(ambi_map_async(self.queue, wrapped, 0, SIZE, AMBI_ACCESS_READ, &address));
+    cr_assert_eq(mprotect(values + 2 * (size_t)COUNT, SIZE, PROT_READ), 0);
+    REQUIRE_OK(scene_kernel(&self, "add_at", &add_at));
+    REQUIRE_OK(ambi_buffer_wrap(self.context, values, 3 * (size_t)SIZE, &wrapped));
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add_at, ambi_range_1d(COUNT), wrapped, (uint64_t)COUNT, 5u));
+    EXPECT_NO_STALL(REQUIRE_OK(ambi_map_async(self.queue, wrapped, 0, 3 * (size_t)SIZE, AMBI_ACCESS_READ, &address)));
     REQUIRE_OK(ambi_queue_finish(self.queue));
-    scene_check(address, COUNT, 0, 1);
+    for (uint32_t page = 0; page < 3; page++)
+        scene_check((uint32_t *)address + (size_t)page * COUNT, COUNT, page * COUNT + (page == 1 ? 5 : 0), 1);
     REQUIRE_OK(ambi_unmap(self.queue, wrapped, address));
     REQUIRE_OK(ambi_buffer_release(wrapped));
 }
@@ -173,6 +178,57 @@ Test(current, a_mapped_address_past_4_gib_can_be_the_hosts_side_of_a_transfer) {
     REQUIRE_OK(ambi_unmap(self.queue, large, address));
 }
 
+/* ---- Reads that are held back ---- */
+
+Test(current, short_reads_before_a_finish_pin_nothing) {
+    enum { READS = 4, PART = COUNT / READS };
+    ambi_queue *other;
+    ambi_buffer *buffer;
+    uint32_t *values = scene_ramp(&self, COUNT, 1000000);
+    REQUIRE_OK(scene_own_queue(&self, &other));
+    REQUIRE_OK(scene_ramp_buffer(&self, AMBI_MEMORY_DEVICE, COUNT, &buffer));
+    REQUIRE_OK(AMBI_LAUNCH(other, add, ambi_range_1d(COUNT), buffer, 7u));
+    launch(busy, 0);
+    uint64_t delayed = simulator()->counts().delayed_transfers;
+    REQUIRE_OK(ambi_read_async(other, buffer, SIZE - 12, values, 12)); /* the next one overwrites it */
+    for (size_t at = 0; at < COUNT; at += PART)
+        REQUIRE_OK(ambi_read_async(other, buffer, at * sizeof *values, values + at, PART * sizeof *values));
+    REQUIRE_OK(ambi_queue_finish(other));
+    cr_expect_eq(simulator()->counts().delayed_transfers, delayed);
+    scene_check(values, COUNT, 7, 1);
+}
+
+Test(current, more_short_reads_than_are_held_all_arrive) {
+    uint32_t *values = scene_ramp(&self, 40, 1000000);
+    for (size_t i = 0; i < 40; i++) {
+        if (i % 20 == 0) launch(busy, i == 0);
+        REQUIRE_OK(ambi_read_async(self.queue, busy, i * sizeof *values, values + i, sizeof *values));
+    }
+    REQUIRE_OK(ambi_queue_finish(self.queue));
+    scene_check(values, 40, 1, 1);
+}
+
+static uint32_t *between, *later;
+
+static void pass_it_on(void) {
+    REQUIRE_OK(ambi_write_async(self.queue, busy, SIZE / 2, between, SIZE / 2));
+    REQUIRE_OK(ambi_read_async(self.queue, busy, SIZE / 2, later, SIZE / 2));
+    interruptions++;
+}
+
+Test(current, commands_that_are_queued_during_a_finish_see_what_a_held_read_brings) {
+    between = scene_ramp(&self, COUNT / 2, 1000000);
+    later = scene_ramp(&self, COUNT / 2, 1000000);
+    launch(busy, 3);
+    REQUIRE_OK(ambi_read_async(self.queue, busy, 0, between, SIZE / 2));
+    simulator()->interrupt("zeEventHostSynchronize", pass_it_on);
+    REQUIRE_OK(ambi_queue_finish(self.queue));
+    cr_assert_eq(interruptions, 1);
+    scene_check(between, COUNT / 2, 3, 1);
+    REQUIRE_OK(ambi_queue_finish(self.queue));
+    scene_check(later, COUNT / 2, 3, 1);
+}
+
 /* ---- Memory ---- */
 
 Test(current, freeing_idle_memory_waits_for_nothing) {
@@ -183,12 +239,49 @@ Test(current, freeing_idle_memory_waits_for_nothing) {
     cr_expect_lt(simulator()->counts().live[AMBI_SIM_ALLOCATION], allocations);
 }
 
-Test(current, the_patterns_of_fills_are_freed) {
+/* To evict one would be a breach. */
+Test(current, an_allocation_of_2_mib_is_not_evicted) {
+    ambi_buffer *buffer;
+    uint64_t before = simulator()->counts().allocated_bytes;
+    while (simulator()->counts().allocated_bytes == before)
+        REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 1 << 16, &buffer));
+    cr_expect_eq(simulator()->counts().allocated_bytes - before, 2 << 20);
+}
+
+static ambi_kernel *add_through;
+static ambi_buffer *table;
+
+static void add_through_table(void) {
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add_through, ambi_range_2d(COUNT, 1), table, 1u));
+    interruptions++;
+}
+
+static void point_table_at(ambi_buffer *buffer) {
+    uint64_t address;
+    REQUIRE_OK(ambi_buffer_get_address(buffer, &address));
+    REQUIRE_OK(ambi_write(self.queue, table, 0, &address, sizeof address));
+}
+
+Test(current, a_launch_between_an_allocation_and_its_eviction_does_not_hide_it_from_pointers) {
+    ambi_buffer *fresh;
+    REQUIRE_OK(scene_kernel(&self, "add_through", &add_through));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &table));
+    point_table_at(busy);
+    simulator()->interrupt("zeContextEvictMemory", add_through_table);
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, MOST, &fresh));
+    cr_assert_eq(interruptions, 1);
+    REQUIRE_OK(ambi_copy(self.queue, fresh, 0, busy, 0, SIZE));
+    point_table_at(fresh);
+    add_through_table();
+    REQUIRE_OK(scene_check_buffer(&self, fresh, 0, COUNT, 2, 1));
+}
+
+Test(current, the_patterns_of_fills_do_not_pile_up) {
     enum { FILLS = 2500 };
-    need_new_loader();
     for (uint32_t i = 1; i <= FILLS; i++) REQUIRE_OK(ambi_fill(self.queue, busy, 0, &i, sizeof i, sizeof i));
     cr_expect_leq(simulator()->counts().kept_patterns, 1024);
     REQUIRE_OK(scene_check_buffer(&self, busy, 0, 1, FILLS, 0));
+    cr_expect_eq(simulator()->counts().launches == 0, getenv("AMBI_TEST_NEW_LOADER") != NULL, "Ambi's own kernel");
 }
 
 /* ---- Graphs ---- */

@@ -33,21 +33,6 @@ Test(habits, a_write_sees_what_an_earlier_read_brings_to_its_source) {
     REQUIRE_OK(scene_check_buffer(&self, second, 0, COUNT, 0, 1));
 }
 
-Test(habits, events_outlive_a_list_that_fills_have_worn_out) {
-    enum { FILLS = 2500 };
-    ambi_buffer *buffer;
-    ambi_event *start, *end;
-    uint64_t elapsed;
-    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, COUNT, &buffer));
-    REQUIRE_OK(scene_event(&self, self.timing_queue, &start));
-    uint64_t lists = simulator()->counts().created[AMBI_SIM_LIST];
-    for (uint32_t i = 1; i <= FILLS; i++) REQUIRE_OK(ambi_fill(self.timing_queue, buffer, 0, &i, sizeof i, sizeof i));
-    cr_assert_gt(simulator()->counts().created[AMBI_SIM_LIST], lists);
-    REQUIRE_OK(scene_event(&self, self.timing_queue, &end));
-    REQUIRE_OK(ambi_event_elapsed(start, end, &elapsed));
-    REQUIRE_OK(scene_check_buffer(&self, buffer, 0, 1, FILLS, 0));
-}
-
 Test(habits, a_long_fill_goes_in_parts) {
     const uint32_t pattern[] = {5, 6};
     ambi_buffer *buffer;
@@ -76,6 +61,25 @@ Test(habits, a_range_past_32_bits_tells_the_kernel_its_size_or_is_refused) {
     cr_expect_eq(simulator()->counts().created[AMBI_SIM_MODULE], modules + 1, "the build that takes its size");
     cr_expect_eq(AMBI_LAUNCH(self.queue, reverse, range, buffer, buffer, ambi_arg_local(SIZE)), AMBI_ERROR_UNSUPPORTED);
     cr_expect(strstr(ambi_error_message(), "4294967296 work-items along x"), "%s", ambi_error_message());
+}
+
+/* The simulator refuses a large allocation to a kernel that was built without the option. */
+Test(habits, a_padded_range_on_a_buffer_over_4_gib_gets_a_build_for_both) {
+    enum { PRIME = 4093 };
+    const size_t far = 4 * GIB;
+    ambi_kernel *add_at;
+    ambi_buffer *small, *large;
+    REQUIRE_OK(scene_kernel(&self, "add_at", &add_at));
+    REQUIRE_OK(scene_ramp_buffer(&self, AMBI_MEMORY_DEVICE, COUNT, &small));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, far / sizeof(uint32_t) + COUNT, &large));
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add_at, ambi_range_1d(COUNT), large, (uint64_t)0, 0u));
+    uint64_t modules = simulator()->counts().created[AMBI_SIM_MODULE];
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add_at, ambi_range_1d(PRIME), small, (uint64_t)0, 1u));
+    cr_assert_gt(simulator()->counts().created[AMBI_SIM_MODULE], modules, "the range is padded");
+    REQUIRE_OK(ambi_copy(self.queue, large, far, small, 0, SIZE));
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add_at, ambi_range_1d(PRIME), large, (uint64_t)(far / sizeof(uint32_t)), 10u));
+    REQUIRE_OK(scene_check_buffer(&self, large, far, PRIME, 11, 1));
+    REQUIRE_OK(scene_check_buffer(&self, large, far + PRIME * sizeof(uint32_t), COUNT - PRIME, PRIME, 1));
 }
 
 /* An application's own pointer, `shift` bytes into an allocation of that size. */

@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <time.h>
 
-enum { SMALL = 64, LARGE = 1 << 20 }; /* values: below and above what a copy engine takes */
+enum { SMALL = 64, LARGE = 5 << 18 }; /* values: below and above what a copy engine takes */
 
 static void run_tour(void) {
     for (size_t i = 0; i < tour_length; i++) {
@@ -73,12 +73,13 @@ Test(simulated, an_old_validation_layer_before_a_new_driver_means_barriers) {
     cr_expect_eq(barriers_for_ten_fills("1.3.32149"), 9);
 }
 
-static uint64_t copy_engine_commands_for(scene *self, ambi_memory_kind to_kind, size_t count) {
+static uint64_t copy_engine_commands_for(scene *self, ambi_memory_kind from_kind, ambi_memory_kind to_kind,
+                                         size_t count) {
     ambi_buffer *to, *from;
     ambi_kernel *add;
     REQUIRE_OK(scene_kernel(self, "add", &add));
     REQUIRE_OK(scene_buffer(self, to_kind, count, &to));
-    REQUIRE_OK(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, count, &from));
+    REQUIRE_OK(scene_ramp_buffer(self, from_kind, count, &from));
     REQUIRE_OK(AMBI_LAUNCH(self->queue, add, ambi_range_1d(count), from, 1u));
     REQUIRE_OK(ambi_queue_finish(self->queue));
 
@@ -93,13 +94,83 @@ static uint64_t copy_engine_commands_for(scene *self, ambi_memory_kind to_kind, 
     return commands;
 }
 
-Test(simulated, only_large_copies_across_the_bus_take_the_copy_engine_and_stay_in_order) {
+Test(simulated, behind_a_kernel_only_a_large_write_takes_the_copy_engine_and_stays_in_order) {
+    const ambi_memory_kind host = AMBI_MEMORY_HOST, device = AMBI_MEMORY_DEVICE;
     scene self;
     REQUIRE_OK(scene_open(&self));
-    cr_expect_eq(copy_engine_commands_for(&self, AMBI_MEMORY_HOST, LARGE) > 0, !self.device->shares_host_memory);
-    cr_expect_eq(copy_engine_commands_for(&self, AMBI_MEMORY_HOST, SMALL), 0);
-    cr_expect_eq(copy_engine_commands_for(&self, AMBI_MEMORY_DEVICE, LARGE), 0);
+    cr_expect_eq(copy_engine_commands_for(&self, host, device, LARGE) > 0, !self.device->shares_host_memory);
+    cr_expect_eq(copy_engine_commands_for(&self, host, device, SMALL), 0);
+    cr_expect_eq(copy_engine_commands_for(&self, device, host, LARGE), 0);
+    cr_expect_eq(copy_engine_commands_for(&self, device, device, LARGE), 0);
     scene_close(&self);
+}
+
+Test(simulated, a_queue_waits_for_many_events_at_once) {
+    enum { EVENTS = 7 };
+    scene self;
+    ambi_queue *other;
+    ambi_kernel *add;
+    ambi_buffer *buffers[EVENTS];
+    ambi_event *events[EVENTS];
+    REQUIRE_OK(scene_open(&self));
+    REQUIRE_OK(scene_own_queue(&self, &other));
+    REQUIRE_OK(scene_kernel(&self, "add", &add));
+    for (int i = 0; i < EVENTS; i++) REQUIRE_OK(scene_ramp_buffer(&self, AMBI_MEMORY_DEVICE, SMALL, &buffers[i]));
+    for (uint32_t i = 0; i < EVENTS; i++) {
+        REQUIRE_OK(ambi_fill(other, buffers[i], 0, &i, sizeof i, sizeof i));
+        REQUIRE_OK(scene_event(&self, other, &events[i]));
+    }
+    for (int i = EVENTS; i-- > 0;) REQUIRE_OK(ambi_queue_wait_event(self.queue, events[i]));
+    for (uint32_t i = EVENTS; i-- > 0;) REQUIRE_OK(scene_check_buffer(&self, buffers[i], 0, 1, i, 0));
+    scene_close(&self);
+}
+
+/* A Max's driver reads a few bytes on the CPU once the list is done, so they need no pinned memory. */
+Test(simulated, a_max_is_given_short_reads_when_its_list_is_done) {
+    scene self;
+    ambi_kernel *add;
+    ambi_buffer *buffer;
+    setenv("AMBI_SIM_DEVICE_ID", "3029", 1);
+    setenv("AMBI_SIM_DRIVER_VERSION", "1.3.39122", 1);
+    REQUIRE_OK(scene_open(&self));
+    REQUIRE_OK(scene_kernel(&self, "add", &add));
+    REQUIRE_OK(scene_ramp_buffer(&self, AMBI_MEMORY_DEVICE, SMALL, &buffer));
+    uint32_t *values = scene_ramp(&self, SMALL, 1000000);
+    uint64_t allocations = simulator()->counts().created[AMBI_SIM_ALLOCATION];
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add, ambi_range_1d(SMALL), buffer, 5u));
+    for (size_t at = 0; at < SMALL; at += SMALL / 2)
+        REQUIRE_OK(ambi_read_async(self.queue, buffer, at * sizeof *values, values + at, SMALL / 2 * sizeof *values));
+    REQUIRE_OK(ambi_queue_finish(self.queue));
+    scene_check(values, SMALL, 5, 1);
+    cr_expect_eq(simulator()->counts().created[AMBI_SIM_ALLOCATION], allocations);
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add, ambi_range_1d(SMALL), buffer, 5u));
+    REQUIRE_OK(scene_check_buffer(&self, buffer, 0, SMALL, 10, 1));
+    scene_close(&self);
+}
+
+static uint64_t lists_for_a_replay(const char *driver_version) {
+    scene self;
+    ambi_buffer *buffer;
+    setenv("AMBI_SIM_DRIVER_VERSION", driver_version, 1);
+    REQUIRE_OK(scene_open(&self));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &buffer));
+    REQUIRE_OK(ambi_graph_begin(self.queue));
+    for (uint32_t i = 0; i < 2; i++) REQUIRE_OK(ambi_fill(self.queue, buffer, i * sizeof i, &i, sizeof i, sizeof i));
+    REQUIRE_OK(ambi_graph_end(self.queue, NULL, &self.graph));
+    uint64_t before = simulator()->counts().created[AMBI_SIM_LIST];
+    REQUIRE_OK(ambi_graph_launch(self.queue, self.graph));
+    uint64_t lists = simulator()->counts().created[AMBI_SIM_LIST] - before;
+    REQUIRE_OK(scene_check_buffer(&self, buffer, 0, 2, 0, 1));
+    scene_close(&self);
+    return lists;
+}
+
+Test(simulated, the_last_driver_that_starts_an_appended_list_early_gets_none) {
+    cr_expect_eq(lists_for_a_replay("1.3.33275"), 0);
+}
+
+Test(simulated, the_next_driver_gets_one_if_the_loader_can_append_it) {
+    cr_expect_eq(lists_for_a_replay("1.3.33276"), getenv("AMBI_TEST_NEW_LOADER") != NULL);
 }
 
 static uint64_t now(void) {
@@ -154,19 +225,27 @@ Test(simulated, a_box_whose_rows_span_over_2_gib_is_copied_in_parts) {
     scene_close(&self);
 }
 
-Test(simulated, fills_stay_in_order_when_their_list_is_renewed) {
-    enum { FILLS = 2500 };
+/* Ambi's own kernel does those past the patterns that this driver would keep for ever. */
+Test(simulated, thousands_of_fills_stay_in_order_and_take_any_pattern_at_any_place) {
+    enum { FILLS = 1200, SPAN = 1024 };
     scene self;
     ambi_buffer *buffer;
     REQUIRE_OK(scene_open(&self));
     REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, FILLS, &buffer));
-    ambi_sim_counts before = simulator()->counts();
     for (uint32_t i = 0; i < FILLS; i++)
         REQUIRE_OK(ambi_fill(self.queue, buffer, i * sizeof i, &i, sizeof i, (FILLS - i) * sizeof i));
-    ambi_sim_counts after = simulator()->counts();
-    cr_expect_gt(after.created[AMBI_SIM_LIST], before.created[AMBI_SIM_LIST]);
-    cr_expect_eq(after.live[AMBI_SIM_LIST], before.live[AMBI_SIM_LIST]);
     REQUIRE_OK(scene_check_buffer(&self, buffer, 0, FILLS, 0, 1));
+
+    unsigned char pattern[128], bytes[SPAN];
+    for (size_t i = 0; i < sizeof pattern; i++) pattern[i] = (unsigned char)(i + 1);
+    for (size_t period = 2; period <= sizeof pattern; period *= 2) {
+        REQUIRE_OK(ambi_fill(self.queue, buffer, 0, "", 1, SPAN));
+        REQUIRE_OK(ambi_fill(self.queue, buffer, period, pattern, period, SPAN - 2 * period));
+        REQUIRE_OK(ambi_read(self.queue, buffer, 0, bytes, SPAN));
+        for (size_t i = 0; i < SPAN; i++)
+            cr_assert_eq(bytes[i], i < period || i >= SPAN - period ? 0 : pattern[i % period], "byte %zu", i);
+    }
+    cr_expect_eq(simulator()->counts().kept_patterns, 1024);
     scene_close(&self);
 }
 

@@ -55,6 +55,8 @@ typedef struct {
     void (*fail)(ambi_sim_failure failure, uint64_t nth);
     /* True until the armed failure has happened: a sweep over n ends when this stays true. */
     bool (*is_armed)(void);
+    /* Calls `run` just before this thread's next call of that name, as another thread might get in. */
+    void (*interrupt)(const char *call, void (*run)(void));
     ambi_sim_counts (*counts)(void);
     /* Does now what the simulator does at exit: any live object is a breach. */
     void (*check_leaks)(void);

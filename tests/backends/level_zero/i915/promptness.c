@@ -94,6 +94,28 @@ void call_behind_kernel(rig *self) {
     release_behind_kernel(self);
 }
 
+static void write_on_other_queue(rig *self, size_t size) {
+    REQUIRE_OK(ambi_write(self->queues[1], self->buffers[1], 0, self->hosts[1], size));
+    REQUIRE_OK(ambi_queue_finish(self->queues[1]));
+}
+
+/* The third queue has last used the copy engine, which the second needs. */
+static void overlap_waiting_queues(rig *self, size_t size) {
+    ambi_queue *first = self->queues[0], *third;
+    ambi_event *event, *after;
+    BEHIND_KERNEL(size, REQUIRE_OK(ambi_read_async(first, self->buffers[0], 0, self->hosts[0], size));
+                  write_on_other_queue(self, size));
+
+    REQUIRE_OK(ambi_queue_create(self->scene.context, NULL, &third));
+    REQUIRE_OK(ambi_read(third, self->buffers[0], 0, self->hosts[0], size));
+    BEHIND_KERNEL(size, REQUIRE_OK(ambi_event_record(first, &event)); REQUIRE_OK(ambi_queue_wait_event(third, event));
+                  REQUIRE_OK(ambi_event_record(third, &after)); write_on_other_queue(self, size));
+    REQUIRE_OK(ambi_queue_finish(third));
+    REQUIRE_OK(ambi_event_release(event));
+    REQUIRE_OK(ambi_event_release(after));
+    REQUIRE_OK(ambi_queue_release(third));
+}
+
 void overlap_queues(rig *self) {
     if (self->scene.device->shares_host_memory) {
         printf("  skipped: the device has one engine\n");
@@ -102,9 +124,12 @@ void overlap_queues(rig *self) {
     ambi_queue *other = self->queues[1];
     for (const size_t *size = sizes; *size < BUFFER_SIZE; size++) {
         BEHIND_KERNEL(*size, REQUIRE_OK(ambi_read(other, self->buffers[1], 0, self->hosts[1], *size)));
-        BEHIND_KERNEL(*size, REQUIRE_OK(ambi_write(other, self->buffers[1], 0, self->hosts[1], *size));
-                      REQUIRE_OK(ambi_queue_finish(other)));
+        BEHIND_KERNEL(*size, write_on_other_queue(self, *size));
         BEHIND_KERNEL(*size, REQUIRE_OK(ambi_write_async(other, self->buffers[1], 0, self->hosts[1], *size));
                       REQUIRE_OK(ambi_queue_finish(other)));
+        if (*size > 2 * MIB) continue;
+        BEHIND_KERNEL(*size, REQUIRE_OK(ambi_read_async(other, self->buffers[1], 0, self->hosts[1], *size));
+                      REQUIRE_OK(ambi_queue_finish(other)));
     }
+    overlap_waiting_queues(self, 16 * MIB);
 }

@@ -132,14 +132,8 @@ static void round_trip(rig *self, size_t size, bool blocks) {
     rig_finish(self);
 }
 
-/* A card's driver may wait for the kernel inside a read, which Ambi does not let it do. It then needs no submission to
- * copy a few bytes, and none to pin the host's memory. A large asynchronous read also changes engines. */
-static int allowance(const rig *self, size_t size, bool blocks) {
-    return self->scene.device->shares_host_memory ? 0 : (size <= KIB) + !blocks;
-}
-
 void count_round_trips(rig *self) {
-    static const size_t sizes[] = {64, 4 * KIB, MIB, 3 * MIB, 16 * MIB};
+    static const size_t sizes[] = {64, KIB, 4 * KIB, MIB, 2 * MIB, 3 * MIB, 16 * MIB};
     plain_program plain;
     plain_open(&plain, self);
     bool costs_more = false;
@@ -151,7 +145,7 @@ void count_round_trips(rig *self) {
         COUNT_SUBMISSIONS(by_hand, plain_round_trip(&plain, self, size, blocks));
         printf("  %s write, launch and read of %zu bytes: %d submissions; plain Level Zero %d\n",
                blocks ? "blocking" : "asynchronous", size, by_ambi, by_hand);
-        costs_more |= by_ambi > by_hand + allowance(self, size, blocks);
+        costs_more |= by_ambi > by_hand;
     }
     plain_close(&plain);
     REQUIRE_THAT(!costs_more);

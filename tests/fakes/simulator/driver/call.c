@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     MAX_CLAIMS = 2,      /* a launch claims its list and its kernel */
@@ -24,6 +25,11 @@ static _Thread_local struct {
     sim_object *claims[MAX_CLAIMS];
     unsigned claim_count;
 } current;
+
+static _Thread_local struct {
+    const char *name;
+    void (*run)(void);
+} interruption;
 
 static void note_fork(void) {
     forked = true;
@@ -45,7 +51,16 @@ void unlock_simulator(void) {
     pthread_mutex_unlock(&lock);
 }
 
+void call_interrupt(const char *name, void (*run)(void)) {
+    interruption.name = name + sizeof "ze" - 1;
+    interruption.run = run;
+}
+
 bool call_enter(const char *name) {
+    if (interruption.name && strcmp(interruption.name, name) == 0) {
+        interruption.name = NULL;
+        interruption.run();
+    }
     current.name = name;
     REQUIRE(!forked, RULE_FORK, "a forked child used the driver that its parent initialised");
     lock_simulator();

@@ -19,6 +19,9 @@ typedef struct sim_object sim_object;
 bool call_enter(const char *name);
 void call_leave(bool *unused);
 
+/* See ambi_sim_controls.interrupt. Needs no lock. */
+void call_interrupt(const char *name, void (*run)(void));
+
 /* The calling thread's call without its "ze", or NULL. Needs no lock. */
 const char *call_name(void);
 

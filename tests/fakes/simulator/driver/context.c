@@ -5,8 +5,11 @@
 #include "device.h"
 #include "failure.h"
 #include "schedule.h"
+#include "settings.h"
 
 #include <utlist.h>
+
+#define MAX_POOLED (2 * MIB)
 
 static sim_context *contexts;
 
@@ -95,7 +98,10 @@ static ze_result_t simContextEvictMemory(ze_context_handle_t handle, ze_device_h
     const sim_device *device = device_find(device_handle);
     sim_allocation *allocation = memory_require(context, device, address, size, RULE_RESIDENCY);
     object_require_idle(&allocation->object, RULE_RESIDENCY, "evicted");
+    REQUIRE(!settings.is_current_driver || allocation->size > MAX_POOLED, RULE_RESIDENCY,
+            "an allocation of %zu bytes may be part of a pool, which is evicted as a whole", allocation->size);
     allocation->resident_mask &= ~device_bit(device);
+    if (allocation->indirect_state == INDIRECT_RESIDENT) allocation->indirect_state = INDIRECT_EVICTED;
     return ZE_RESULT_SUCCESS;
 }
 

@@ -45,6 +45,7 @@ __attribute__((destructor)) static void check_leaks_at_exit(void) {
 __attribute__((visibility("default"))) const ambi_sim_controls ambi_sim_control = {
     .fail = fail,
     .is_armed = is_armed,
+    .interrupt = call_interrupt,
     .counts = read_counts,
     .check_leaks = check_leaks,
     .allow_leaks = allow_leaks,

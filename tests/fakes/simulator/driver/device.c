@@ -79,7 +79,7 @@ static ze_result_t simDeviceGetProperties(ze_device_handle_t handle, ze_device_p
         .pNext = properties->pNext,
         .type = ZE_DEVICE_TYPE_GPU,
         .vendorId = VENDOR_INTEL,
-        .deviceId = device->id,
+        .deviceId = settings.device_id ? settings.device_id : device->id,
         .flags = settings.is_discrete ? 0 : ZE_DEVICE_PROPERTY_FLAG_INTEGRATED,
         .coreClockRate = 1000,
         .maxMemAllocSize = settings.memory_bytes < MAX_ALLOCATION ? settings.memory_bytes : MAX_ALLOCATION,

@@ -2,6 +2,7 @@
 #include "image.h"
 #include "kernel.h"
 #include "list.h"
+#include "settings.h"
 
 #define MAX_SEARCHED_FOR_POINTERS KIB
 
@@ -45,8 +46,17 @@ static bool is_resident(const sim_command *command, const sim_allocation *alloca
         if (command->uses[i] == object) return true;
     }
     const sim_launch *launch = command->operands;
-    return (launch->state.indirect_access & flag_of_type[allocation->type]) ||
+    bool has_access = launch->state.indirect_access & flag_of_type[allocation->type];
+    return (has_access && allocation->indirect_state != INDIRECT_EVICTED) ||
            (allocation->resident_mask & device_bit(command->device));
+}
+
+static void make_new_memory_resident(void) {
+    size_t count;
+    sim_allocation *const *allocations = pages_list(&count);
+    for (size_t i = 0; i < count; i++) {
+        if (allocations[i]->indirect_state == INDIRECT_NOT_YET) allocations[i]->indirect_state = INDIRECT_RESIDENT;
+    }
 }
 
 static void expose_resident_memory(const sim_command *command) {
@@ -196,6 +206,7 @@ static ze_result_t simCommandListAppendLaunchKernel(ze_command_list_handle_t han
     require_local_memory_fits(kernel);
     command->operands = record_launch(kernel, groups);
     command->execute = execute_launch;
+    if (settings.is_current_driver && list->is_immediate && kernel->state.indirect_access) make_new_memory_resident();
     return list_append(list, command);
 }
 

@@ -69,6 +69,7 @@ sim_settings settings_from_environment(void) {
         .seed = number_setting("AMBI_SIM_SEED", "1", UINT64_MAX),
         .is_discrete = !choice_setting("AMBI_SIM_PROFILE", "discrete", "integrated"),
         .driver_version = version_setting(),
+        .device_id = (uint32_t)number_setting("AMBI_SIM_DEVICE_ID", "0", UINT16_MAX),
         .drops_barriers = choice_setting("AMBI_SIM_DROP_BARRIERS", "0", "1"),
         .allows_leaks = choice_setting("AMBI_SIM_LEAKS", "fail", "allow"),
         .memory_bytes = number_setting("AMBI_SIM_MEMORY_MIB", "16384", UINT32_MAX) * MIB,

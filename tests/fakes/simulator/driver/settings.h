@@ -8,6 +8,7 @@ typedef struct {
     uint64_t seed;
     bool is_discrete;
     uint32_t driver_version;
+    uint32_t device_id;     /* 0: the profile's own */
     bool is_recent_driver;  /* else it has the habits of Intel's driver 22.43 */
     bool is_current_driver; /* it is recent, and has those of 26.27 too */
     bool drops_barriers;

@@ -44,6 +44,7 @@ _Noreturn void check_failed(const char *file, int line, const char *condition);
 #define DEFAULTS ""
 #define INTEGRATED "AMBI_SIM_PROFILE=integrated "
 #define RECENT_DRIVER "AMBI_SIM_DRIVER_VERSION=1.6.32149 "
+#define CURRENT_DRIVER "AMBI_SIM_DRIVER_VERSION=1.3.39122 "
 #define IMPATIENT "AMBI_SIM_DEADLOCK_MS=50 "
 
 #endif

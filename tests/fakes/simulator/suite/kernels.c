@@ -191,3 +191,17 @@ TWINS(kernels, reaches_evicted_memory, DEFAULTS, "residency: the kernel load_thr
     if (wrong) OK(zeContextEvictMemory(rig.context, rig.device, target, 4));
     load_through_inverted(target, 0);
 }
+
+TWINS(kernels, evicts_a_part_of_a_pool, CURRENT_DRIVER, "residency: *part of a pool") {
+    size_t size = (2 << 20) + !wrong;
+    OK(zeContextEvictMemory(rig.context, rig.device, device_memory(size), size));
+}
+
+TWINS(kernels, evicts_what_indirect_access_has_made_resident, CURRENT_DRIVER,
+      "residency: the kernel load_through_inverted") {
+    const size_t size = 4 << 20;
+    int *target = device_memory(size);
+    if (wrong) load_through_inverted(target, ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE);
+    OK(zeContextEvictMemory(rig.context, rig.device, target, size));
+    load_through_inverted(target, ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE);
+}
