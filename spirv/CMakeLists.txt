@@ -15,9 +15,11 @@ add_library(ambi-spirv STATIC
     passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
     passes/repair/formats.c passes/repair/pointer_arrays.c passes/repair/strings.c passes/repair/traps.c
     passes/lower/built_ins.c passes/lower/doubles.c passes/lower/edge_values.c passes/lower/expand.c
-    passes/lower/float_atomics.c passes/lower/generic.c passes/lower/generic_tags.c passes/lower/half.c
+    passes/lower/float_atomics.c passes/lower/half.c
     passes/lower/lanes.c passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c
     passes/lower/sub_group_sizes.c passes/lower/sub_groups.c passes/lower/work_groups.c
+    passes/lower/rounded_division.c
+    passes/generic/resolve.c passes/generic/stored.c passes/generic/tags.c
     passes/abi/dynamic_locals.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
     passes/abi/kernel_faults.c passes/abi/setup.c passes/abi/variables.c

@@ -2,6 +2,7 @@
 #include "spirv/pipeline.h"
 #include "spirv/drivers/workarounds.h"
 #include "spirv/passes/abi/abi.h"
+#include "spirv/passes/generic/generic.h"
 #include "spirv/passes/lower/lower.h"
 #include "spirv/passes/repair/repair.h"
 #include "spirv/print/dump.h"
@@ -131,6 +132,10 @@ static void provide_work_group_functions(translation *job) {
     ir_provide_work_group_functions(job->module, job->options->target, ir_choose_dialect(job->options).warp);
 }
 
+static void round_divisions(translation *job) {
+    if (ir_round_divisions(job->module, job->options->target)) job->output.build_options = SPIRV_EXACT_DIVISION_OPTION;
+}
+
 static void add_variables_buffer(translation *job) {
     if (job->output.variables.size) ir_add_variables_buffer(job->module);
 }
@@ -171,6 +176,10 @@ static const pass for_a_driver[] = {
      .unless_feature = SPIRV_FEATURE_GROUP_COLLECTIVES},
     {"emulate-float-atomics", ir_emulate_float_atomics, .if_used = IR_USES_ATOMICS,
      .unless_feature = SPIRV_FEATURE_FLOAT_ATOMICS},
+    {"round-divisions", .run_with = round_divisions, .if_used = IR_USES_ROUNDED_DIVISION,
+     .unless_feature = SPIRV_FEATURE_ROUNDED_DIVISION},
+    {"narrow-stored-pointers", ir_narrow_stored_pointers, .if_used = IR_USES_GENERIC,
+     .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"resolve-generic-pointers", ir_resolve_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"tag-generic-pointers", ir_tag_generic_pointers, .if_used = IR_USES_GENERIC,
@@ -257,7 +266,9 @@ spirv_output ir_emit(ir_module *module, const spirv_options *options) {
     output.size = code.size;
     /* Without it, Intel's CPU driver looks for OpenCL 1.2's functions even for SPIR-V with generic pointers. */
     bool needs_language = options->format == SPIRV_FORMAT_OPENCL_C || (ir_module_uses(module) & IR_USES_GENERIC);
-    output.build_options = needs_language ? ir_print_build_options(module, target) : "";
+    const char *language = needs_language ? ir_print_build_options(module, target) : "";
+    output.build_options =
+        output.build_options ? ir_format(module->results, "%s %s", output.build_options, language) : language;
 
     spirv_emitted_kernel *kernels = IR_NEW(module->results, spirv_emitted_kernel, kernel_count);
     for (uint32_t i = 0; i < kernel_count; i++) kernels[i] = describe_kernel(module, module->kernels.items[i]);

@@ -189,6 +189,7 @@ static ambi_status describe_compiler(const driver_facts *driver, backend_device 
     if (has_fp64) target->features |= SPIRV_FEATURE_FP64;
     if (module.flags & ZE_DEVICE_MODULE_FLAG_FP16) target->features |= SPIRV_FEATURE_FP16;
     if (module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) target->features |= SPIRV_FEATURE_INT64_ATOMICS;
+    if (module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) target->features |= SPIRV_FEATURE_EXACT_DIVISION;
     if (does_atomic_arithmetic(atomics.fp32Flags) && (!has_fp64 || does_atomic_arithmetic(atomics.fp64Flags)))
         target->features |= SPIRV_FEATURE_FLOAT_ATOMICS;
     spirv_set_driver(target, device->vendor_id == INTEL_VENDOR_ID ? SPIRV_DRIVER_INTEL : SPIRV_DRIVER_OTHER, 0);

@@ -87,6 +87,12 @@ static bool has_all_float_atomics(device_queries queries, uint32_t features) {
            (!(features & SPIRV_FEATURE_FP64) || does_atomic_arithmetic(queries, DOUBLE_FP_ATOMICS));
 }
 
+static bool can_divide_exactly(device_queries queries) {
+    cl_device_fp_config abilities = 0;
+    queries.get_info(queries.device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof abilities, &abilities, NULL);
+    return abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+}
+
 static uint32_t newest_spirv_version(const char *versions) {
     static const char prefix[] = "SPIR-V_1.";
     uint32_t newest = 0;
@@ -182,6 +188,7 @@ spirv_target opencl_describe_target(device_queries queries) {
     target.features = features_of_extensions(extensions);
     if (!has_all_float_atomics(queries, target.features)) target.features &= ~(uint32_t)SPIRV_FEATURE_FLOAT_ATOMICS;
     if (query_uint(queries, CL_DEVICE_IMAGE_SUPPORT)) target.features |= SPIRV_FEATURE_IMAGES;
+    if (can_divide_exactly(queries)) target.features |= SPIRV_FEATURE_EXACT_DIVISION;
     describe_language(queries, &target);
     opencl_driver driver = opencl_identify_driver(queries);
     spirv_set_driver(&target, driver.kind, driver.version);

@@ -83,6 +83,7 @@ typedef struct ambi_kernel_info {
     uint32_t arg_count;
     uint32_t required_group_size[3];  /* zeros if any size will do */
     uint32_t required_sub_group_size; /* 0 if any */
+    const char *source_name; /* "ns::scale<float>(float*, int)" if `name` is a C++ symbol, and otherwise the same */
 } ambi_kernel_info;
 
 /* For a pointer, the number and the sizes describe what it points to. */
@@ -106,7 +107,9 @@ typedef struct ambi_constant_info {
     uint64_t default_bits; /* the module's own value, in the low bits */
 } ambi_constant_info;
 
-/* An index runs from 0 to the count in the module's or the kernel's info. A missing name is AMBI_ERROR_NOT_FOUND. */
+/* An index runs from 0 to the count in the module's or the kernel's info. A C++ kernel is also found by its source
+ * name, from which parameters, template arguments and outer scopes may be left out. A name that fits no kernel, or
+ * several, is AMBI_ERROR_NOT_FOUND. */
 AMBI_API ambi_status ambi_module_get_info(const ambi_module *module, const ambi_module_info **info);
 AMBI_API ambi_status ambi_module_get_kernel(const ambi_module *module, uint32_t index, const ambi_kernel_info **info);
 AMBI_API ambi_status ambi_module_find_kernel(const ambi_module *module, const char *name,

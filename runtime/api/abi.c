@@ -106,6 +106,7 @@ FIELD(ambi_kernel_info, index, 8, uint32_t);
 FIELD(ambi_kernel_info, arg_count, 12, uint32_t);
 FIELD(ambi_kernel_info, required_group_size, 16, uint32_t[3]);
 FIELD(ambi_kernel_info, required_sub_group_size, 28, uint32_t);
+FIELD(ambi_kernel_info, source_name, 32, const char *);
 
 FIELD(ambi_arg_info, name, 0, const char *);
 FIELD(ambi_arg_info, type_name, 8, const char *);

@@ -1,5 +1,6 @@
 /* What a module contains, in the public API's terms. */
 #include "runtime/module/module.h"
+#include "runtime/module/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,10 +41,11 @@ static ambi_status describe_kernel(ambi_module *self, uint32_t index) {
         .index = index,
         .arg_count = kernel->arg_count,
         .required_sub_group_size = kernel->required_sub_group_size,
+        .source_name = source_name_of(kernel->name),
     };
     memcpy(info->required_group_size, kernel->required_group_size, sizeof info->required_group_size);
     self->args[index] = calloc(kernel->arg_count + 1, sizeof(ambi_arg_info));
-    if (!self->args[index]) return fail_host_memory();
+    if (!self->args[index] || !info->source_name) return fail_host_memory();
     for (uint32_t i = 0; i < kernel->arg_count; i++) self->args[index][i] = describe_arg(&kernel->args[i]);
     return AMBI_OK;
 }
@@ -73,6 +75,7 @@ ambi_status module_describe(ambi_module *self) {
 
 void module_forget_description(ambi_module *self) {
     for (uint32_t i = 0; self->args && i < self->info.kernel_count; i++) free(self->args[i]);
+    for (uint32_t i = 0; self->kernels && i < self->info.kernel_count; i++) free((char *)self->kernels[i].source_name);
     free(self->args);
     free(self->kernels);
     free(self->constants);
@@ -102,13 +105,11 @@ ambi_status ambi_module_find_kernel(const ambi_module *module, const char *name,
     REQUIRE_RESULT(info);
     TRY(handle_check(module, &module_type));
     REQUIRE(name);
-    uint32_t count = module->info.kernel_count;
-    for (uint32_t i = 0; i < count && !*info; i++)
-        if (strcmp(module->kernels[i].name, name) == 0) *info = &module->kernels[i];
-    if (*info) return AMBI_OK;
-    error_set("the module has no kernel \"%s\"; it has%s", name, count ? ":" : " none");
-    for (uint32_t i = 0; i < count; i++) error_append("%s %s", i ? "," : "", module->kernels[i].name);
-    return AMBI_ERROR_NOT_FOUND;
+    uint32_t index;
+    TRY(find_by_name((symbol_list){"kernel", &module->kernels->name, sizeof **info, module->info.kernel_count}, name,
+                     &index));
+    *info = &module->kernels[index];
+    return AMBI_OK;
 }
 
 ambi_status ambi_module_get_arg(const ambi_module *module, uint32_t kernel_index, uint32_t index,

@@ -55,7 +55,10 @@ void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t versio
     }
 }
 
-enum { COMMON_FEATURES = SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES };
+enum {
+    COMMON_FEATURES =
+        SPIRV_FEATURE_EXACT_DIVISION | SPIRV_FEATURE_FP64 | SPIRV_FEATURE_INT64_ATOMICS | SPIRV_FEATURE_IMAGES
+};
 
 static const struct {
     const char *name;

@@ -232,8 +232,8 @@ static void merge(ir_module *module, void *context) {
 spirv_status spirv_fuse(const spirv_plan *plan, spirv_output **output, spirv_error *error) {
     /* Every feature that a member may use, and no driver's faults. What the device lacks or gets wrong is dealt with
      * when the module is loaded, just as it was for the members. */
-    static const spirv_target everything = {.features = SPIRV_FEATURE_FP16 | SPIRV_FEATURE_FP64 |
-                                                        SPIRV_FEATURE_GENERIC_POINTERS |
+    static const spirv_target everything = {.features = SPIRV_FEATURE_ROUNDED_DIVISION | SPIRV_FEATURE_FP16 |
+                                                        SPIRV_FEATURE_FP64 | SPIRV_FEATURE_GENERIC_POINTERS |
                                                         SPIRV_FEATURE_PROGRAM_VARIABLES | SPIRV_FEATURE_NO_WRAP,
                                             .spirv_version = SPIRV_VERSION(1, 6)};
     merger self = {.full = (const full_plan *)plan};

@@ -28,6 +28,7 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
     uint32_t uses = info->uses | instruction->type->uses;
     if (instruction->op == IR_OP_BUILT_IN) uses |= ir_describe_built_in(instruction->literal)->uses;
     if (instruction->flags & IR_NO_CONTRACTION) uses |= IR_USES_NO_CONTRACTION;
+    if ((instruction->flags & IR_ROUNDED) && !(info->traits & IR_OP_CONVERTS)) uses |= IR_USES_ROUNDED_DIVISION;
     if (instruction->op == SpvOpControlBarrier) uses |= IR_USES_BARRIERS;
     if (instruction->op == SpvOpImageWrite && instruction->operands[0]->type->dimension == SpvDim3D)
         uses |= IR_USES_3D_IMAGE_WRITES;

@@ -26,7 +26,7 @@ typedef enum {
     IR_NO_UNSIGNED_WRAP = 1 << 2,
     IR_NO_CONTRACTION = 1 << 3,
     IR_SATURATED = 1 << 4,
-    IR_ROUNDED = 1 << 5,  /* a conversion whose `literal` is a SpvFPRoundingMode */
+    IR_ROUNDED = 1 << 5,  /* a conversion, division or square root whose `literal` is a SpvFPRoundingMode */
     IR_BY_VALUE = 1 << 6, /* a parameter that points to a copy of its own */
     IR_RESTRICT = 1 << 7,
     IR_READ_ONLY = 1 << 8,

@@ -55,6 +55,7 @@ typedef enum {
     IR_USES_BARRIERS = 1 << 23,
     IR_USES_SPECIALIZABLE_LENGTH = 1 << 24,
     IR_USES_KERNEL_FAULTS = 1 << 30,
+    IR_USES_ROUNDED_DIVISION = 1 << 30, /* or square root */
 } ir_uses;
 
 struct ir_type {

@@ -84,7 +84,7 @@ static uint32_t flags_that_apply(const ir_value *value) {
     case SpvOpShiftLeftLogical: return IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP;
     case SpvOpFAdd:
     case SpvOpFSub:
-    case SpvOpFMul:
+    case SpvOpFMul: return IR_NO_CONTRACTION | IR_ROUNDED;
     case SpvOpVectorTimesScalar: return IR_NO_CONTRACTION;
     case SpvOpConvertFToU:
     case SpvOpConvertFToS: return IR_SATURATED | IR_ROUNDED;
@@ -92,15 +92,26 @@ static uint32_t flags_that_apply(const ir_value *value) {
     case SpvOpSConvert: return IR_SATURATED;
     case SpvOpConvertUToF:
     case SpvOpConvertSToF:
-    case SpvOpFConvert: return IR_ROUNDED;
+    case SpvOpFConvert:
+    case SpvOpFDiv:
+    case IR_STD(Sqrt): return IR_ROUNDED;
     default: return 0;
     }
+}
+
+/* Sums and products are correctly rounded anyway, unless they are fused. */
+static void round_arithmetic(reader *in, ir_value *operation) {
+    if (operation->literal != SpvFPRoundingModeRTE)
+        read_refuse(in, "has arithmetic that rounds other than to the nearest, which Ambi does not support");
+    if (flags_that_apply(operation) & IR_NO_CONTRACTION)
+        operation->flags = (operation->flags & ~(uint32_t)IR_ROUNDED) | IR_NO_CONTRACTION;
 }
 
 void read_apply_decorations(reader *in, const cursor *at, const definition *from, ir_value *to) {
     to->flags |= from->about->flags & flags_that_apply(to);
     if (to->flags & (IR_BUILT_IN | IR_ROUNDED)) to->literal = from->about->literal;
     if ((to->flags & IR_ROUNDED) && to->literal > SpvFPRoundingModeRTN) read_fail(in, at, "has an unknown rounding");
+    if ((to->flags & IR_ROUNDED) && !ir_op_has(to->op, IR_OP_CONVERTS)) round_arithmetic(in, to);
     if (to->block || to->type->kind != IR_POINTER) return;
 
     uint64_t alignment = from->about->alignment;

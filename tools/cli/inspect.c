@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const kind_names[] = {
     [AMBI_ARG_VALUE] = "value", [AMBI_ARG_STRUCT] = "struct", [AMBI_ARG_BUFFER] = "buffer",
@@ -53,8 +54,9 @@ static json_t *describe_kernel(const ambi_module *module, const ambi_kernel_info
     const uint32_t *size = kernel->required_group_size;
     json_t *group = size[0] ? json_pack("[III]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]) : NULL;
     json_t *sub_group = kernel->required_sub_group_size ? json_integer(kernel->required_sub_group_size) : NULL;
-    return json_pack("{s:o, s:o?, s:o?, s:o, s:o}", "name", json_text(kernel->name), "required_group_size", group,
-                     "required_sub_group_size", sub_group, "args", args, "refusal", json_text(refusal));
+    return json_pack("{s:o, s:o, s:o?, s:o?, s:o, s:o}", "name", json_text(kernel->name), "source_name",
+                     json_text(kernel->source_name), "required_group_size", group, "required_sub_group_size", sub_group,
+                     "args", args, "refusal", json_text(refusal));
 }
 
 /* The default is a string, since JSON's numbers hold neither infinity nor every 64-bit integer. */
@@ -91,7 +93,8 @@ static void print_module_as_json(const module_file *file, char *const *refusals)
 
 static void print_kernel(const ambi_module *module, const ambi_kernel_info *kernel, const char *refusal) {
     putchar('\n');
-    print_line("kernel %s", kernel->name);
+    print_line("kernel %s", kernel->source_name);
+    if (strcmp(kernel->name, kernel->source_name) != 0) print_line("  symbol %s", kernel->name);
     if (refusal) print_line("  cannot run on any device: it %s", refusal);
     const uint32_t *size = kernel->required_group_size;
     if (size[0]) printf("  needs groups of %u x %u x %u\n", size[0], size[1], size[2]);
@@ -149,7 +152,7 @@ int command_inspect(const command_line *line) {
         if (!refusals[i]) continue;
         const ambi_kernel_info *kernel = NULL;
         must(ambi_module_get_kernel(file.module, i, &kernel));
-        complain("%s: no device can run kernel \"%s\": it %s", file.path, kernel->name, refusals[i]);
+        complain("%s: no device can run kernel \"%s\": it %s", file.path, kernel->source_name, refusals[i]);
         free(refusals[i]);
         status = EXIT_FAILURE;
     }

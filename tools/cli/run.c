@@ -55,7 +55,7 @@ static ambi_range parse_range(const command_line *line) {
 
 /* "saxpy(global float* y, float a)" */
 static char *kernel_signature(const ambi_module *module, const ambi_kernel_info *kernel) {
-    char *signature = format_text("%s(", kernel->name);
+    char *signature = format_text("%.*s(", (int)strcspn(kernel->source_name, "("), kernel->source_name);
     for (uint32_t i = 0; i < kernel->arg_count; i++) {
         const ambi_arg_info *arg = NULL;
         must(ambi_module_get_arg(module, kernel->index, i, &arg));

@@ -86,17 +86,21 @@ static const char optimiser_options[] =
 /* ---- After it ---- */
 
 /* The backend forbids contraction in every kernel, unless the module has the first of these. The second is the
- * decoration FPFastMathMode None, which forbids it for one instruction. */
-#define LONE_OPERATION "!999999990"
-static const char contraction_metadata[] =
-    "!opencl.enable.FP_CONTRACT = !{}\n" LONE_OPERATION " = !{!{i32 40, i32 0}}\n";
+ * decoration FPRoundingMode RTE, which Ambi takes to mean that an operation is correctly rounded, by itself. */
+#define ROUNDED "!999999999"
+static const char arithmetic_metadata[] = "!opencl.enable.FP_CONTRACT = !{}\n" ROUNDED " = !{!{i32 39, i32 0}}\n";
 
-static bool forbid_contraction(blob *out, const char *line) {
-    const char *operation = instruction_of(line);
-    bool may_fuse =
-        starts_with(operation, "fadd ") || starts_with(operation, "fsub ") || starts_with(operation, "fmul ");
-    if (!may_fuse || strstr(operation, " contract ") || strstr(operation, " fast ")) return false;
-    blob_print(out, "%s, !spirv.Decorations " LONE_OPERATION "\n", line);
+static bool must_be_rounded(const char *operation) {
+    if (strstr(operation, " fast ")) return false;
+    if (starts_with(operation, "fadd ") || starts_with(operation, "fsub ") || starts_with(operation, "fmul "))
+        return !strstr(operation, " contract ");
+    return (starts_with(operation, "fdiv ") && strstr(operation, " float ")) ||
+           strstr(operation, "@_Z16__spirv_ocl_sqrtf(");
+}
+
+static bool decorate_arithmetic(blob *out, const char *line) {
+    if (!must_be_rounded(instruction_of(line))) return false;
+    blob_print(out, "%s, !spirv.Decorations " ROUNDED "\n", line);
     return true;
 }
 
@@ -105,8 +109,8 @@ run_result cuda_prepare(const toolchain *tools, const blob *code) {
     run_result result = toolchain_run_on_code(tools, &defined, optimiser_options);
     blob_free(&defined);
     if (!result.succeeded) return result;
-    blob marked = rewrite_lines(&result.output, forbid_contraction);
-    blob_print(&marked, "%s", contraction_metadata);
+    blob marked = rewrite_lines(&result.output, decorate_arithmetic);
+    blob_print(&marked, "%s", arithmetic_metadata);
     blob_free(&result.output);
     result.output = marked;
     return result;

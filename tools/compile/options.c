@@ -2,12 +2,19 @@
 
 #include "tools/compile/host.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* In these lists, which end with NULL, a * stands for any ending. */
 
 /* Options for a driver's own compiler, which clang does not know. None changes what a kernel must compute. */
 static const char *const ignored[] = {"-cl-nv-*", "-cl-intel-*", "-cl-no-subgroup-ifp", NULL};
+
+/* The same for nvcc, and those that are always on. The second list has a value as the next word. */
+static const char *const ignored_of_nvcc[] = {
+    "--expt-*",   "--extended-lambda", "-lineinfo",    "-maxrregcount=*", "--maxrregcount=*", "-rdc=*",
+    "-fmad=true", "--fmad=true",       "-arch=native", "-Xcompiler=*",    "-Xptxas=*",        NULL};
+static const char *const ignored_with_value[] = {"-Xcompiler", "-Xptxas", "-maxrregcount", "--maxrregcount", NULL};
 
 /* The next word is a value, whatever it looks like. */
 static const char *const with_value[] = {"-D", "-U", "-I", "-include", "-isystem", "-iquote", "-mllvm", NULL};
@@ -67,6 +74,19 @@ static const char *take_value(const char *const *words, size_t count, size_t *at
     return words[*at];
 }
 
+/* Returns whether the word is an option of nvcc's that clang spells differently. */
+static bool translate_from_nvcc(strings *for_clang, const char *word) {
+    word += starts_with(word, "--");
+    if (strcmp(word, "-fmad=false") == 0) {
+        strings_add(for_clang, "-ffp-contract=off");
+        return true;
+    }
+    if (!starts_with(word, "-arch=sm_") && !starts_with(word, "-arch=compute_")) return false;
+    strings_add(for_clang, "-U__CUDA_ARCH__");
+    strings_add(for_clang, "-D__CUDA_ARCH__=%ld0", strtol(strchr(word, '_') + 1, NULL, 10));
+    return true;
+}
+
 user_options options_sort(const char *const *words, size_t count) {
     user_options options = {0};
     for (size_t i = 0; i < count; i++) {
@@ -79,7 +99,10 @@ user_options options_sort(const char *const *words, size_t count) {
             options.rule.path = take_value(words, count, &i);
         } else if (starts_with(word, "-MT") || starts_with(word, "-MQ")) {
             rule_add_target(&options.rule, take_value(words, count, &i), starts_with(word, "-MQ"));
-        } else if (!is_among(word, ignored)) {
+        } else if (is_among(word, ignored_with_value)) {
+            i++;
+        } else if (!is_among(word, ignored) && !is_among(word, ignored_of_nvcc) &&
+                   !translate_from_nvcc(&options.for_clang, word)) {
             check(word, 0);
             if (starts_with(word, "-cl-std=") || starts_with(word, "-std=")) options.standard = strchr(word, '=') + 1;
             strings_add(&options.for_clang, "%s", word);

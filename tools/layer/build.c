@@ -10,8 +10,6 @@
 #include <string.h>
 
 /* The one compile option that makes results stricter, and so has to last through links and binaries. */
-#define EXACT_DIVISION "-cl-fp32-correctly-rounded-divide-sqrt"
-
 /* ---- The request ---- */
 
 cl_int settle_request(const layer_program *program, build_request *request) {
@@ -71,7 +69,7 @@ cl_int begin_build(layer_program *program, const char *options) {
     free(build->log);
     build->options = copy;
     build->log = NULL;
-    bool divides_exactly = program->divides_exactly || has_option(options, EXACT_DIVISION);
+    bool divides_exactly = program->divides_exactly || has_option(options, SPIRV_EXACT_DIVISION_OPTION);
     /* These two are all that a compiled object consists of, besides the module. */
     bool is_same = divides_exactly == build->divides_exactly && same_constants(&build->constants, &program->constants);
     if (build->binary_type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT && !is_same) forget_devices(program);
@@ -167,8 +165,8 @@ static cl_int construct_globals(layer_program *program, const build_request *req
 cl_int translate_to(cl_program_binary_type type, layer_program *program, const build_request *request) {
     cl_int status = translate(program, request);
     if (status != CL_SUCCESS) return status;
-    char *required =
-        driver_options(program->build.output->build_options, program->divides_exactly ? EXACT_DIVISION : "");
+    char *required = driver_options(program->build.output->build_options,
+                                    program->divides_exactly ? SPIRV_EXACT_DIVISION_OPTION : "");
     char *options = required ? driver_options(required, request->options) : NULL;
     free(required);
     if (!options) return CL_OUT_OF_HOST_MEMORY;

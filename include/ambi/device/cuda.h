@@ -13,9 +13,6 @@
 #define __CUDACC_VER_BUILD__ 0
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 #define __CUDACC_EXTENDED_LAMBDA__ 1
-#ifndef __CUDA_ARCH__
-#define __CUDA_ARCH__ 750
-#endif
 #undef __CUDA_ARCH_LIST__
 #define __CUDA_ARCH_LIST__ __CUDA_ARCH__
 

@@ -16,8 +16,7 @@ void ir_choose_sub_group_sizes(ir_module *module, const spirv_options *options, 
 void ir_provide_sub_groups(ir_module *module, const spirv_options *options, const ir_warp *warp);
 void ir_provide_work_group_functions(ir_module *module, const spirv_target *target, const ir_warp *warp);
 void ir_emulate_float_atomics(ir_module *module);
-void ir_resolve_generic_pointers(ir_module *module);
-void ir_tag_generic_pointers(ir_module *module);
+bool ir_round_divisions(ir_module *module, const spirv_target *target); /* whether it needs the build option */
 void ir_lower_private_atomics(ir_module *module);
 void ir_emulate_half(ir_module *module);
 void ir_pin_edge_values(ir_module *module);

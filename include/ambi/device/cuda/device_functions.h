@@ -61,3 +61,4 @@ template <class T> __AMBI_DEVICE void __stwt(T *address, __ambi::same_as<T> valu
 
 #include "intrinsics/floats.h"
 #include "intrinsics/integers.h"
+#include "intrinsics/special_functions.h"

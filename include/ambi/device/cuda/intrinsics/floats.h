@@ -183,3 +183,25 @@ __AMBI_DEVICE float __frsqrt_rn(float x) {
     float residue = fma(-fma(x, guess, -root), guess, fma(-root, guess, 1.0f));
     return isfinite(residue) ? fma(residue, 0.5f * guess, guess) : guess;
 }
+
+/* ---- On the way to a float of 16 bits ---- */
+
+namespace __ambi {
+
+/* Of the two floats around a number, gives the one whose last bit is set. Rounding that to fewer digits, in any
+ * direction, gives the same as rounding the number. */
+__AMBI_ANYWHERE float to_odd(float nearest, bool is_too_small, bool is_too_large) {
+    int bits = bits_as<int>(nearest), up = is_too_small - is_too_large;
+    return bits_as<float>(bits + (bits & 1 ? 0 : bits < 0 ? -up : up));
+}
+
+__AMBI_ANYWHERE float to_odd(float x) { return x; }
+__AMBI_ANYWHERE float to_odd(double x) { return to_odd((float)x, (float)x<x, (float)x> x); }
+
+template <class Int> __AMBI_ANYWHERE float to_odd(Int x) {
+    unsigned long long size = x < 0 ? 0ULL - x : +x, lost = ~0ULL >> __builtin_clzll(size | 1) >> 24;
+    float magnitude = (float)((size | ((size & lost) + lost)) & ~lost);
+    return x < 0 ? -magnitude : magnitude;
+}
+
+} // namespace __ambi

@@ -1,15 +1,11 @@
 /* Holds the generic pointers whose space is known only at run time as 64-bit integers, with the space in the top three
  * bits. A global pointer has no tag and keeps all its bits, so one that the host stored in memory is valid as it is. */
-#include "spirv/passes/lower/lower.h"
+#include "spirv/passes/generic/generic.h"
 
 enum { TAG_SHIFT = 61, PRIVATE_TAG = 1, LOCAL_TAG = 2 };
 
-static bool is_generic(const ir_type *type) {
-    return ir_points_to(type, SpvStorageClassGeneric);
-}
-
 static const ir_type *as_integer_type(ir_module *module, const ir_type *type) {
-    return is_generic(type) ? ir_size_type(module) : type;
+    return ir_is_generic(type) ? ir_size_type(module) : type;
 }
 
 static uint64_t tag_for(SpvStorageClass storage) {
@@ -121,7 +117,7 @@ static ir_value *dispatch(ir_builder *builder, const ir_value *access, uint32_t 
 static ir_value *rewrite_access(ir_builder *builder, ir_value *access, ir_table *dispatchers) {
     uint32_t addresses = access->op == SpvOpStore || access->op == IR_STD(Printf) ? 1 : access->operand_count;
     for (uint32_t i = 0; i < addresses; i++) {
-        if (!is_generic(access->operands[i]->type)) continue;
+        if (!ir_is_generic(access->operands[i]->type)) continue;
         if (access->op != SpvOpGroupWaitEvents) return dispatch(builder, access, i, dispatchers);
         access->operands[i] = to_space(builder, access->operands[i], SpvStorageClassFunction);
     }
@@ -156,10 +152,10 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *dispa
         return rewrite_access(builder, instruction, dispatchers);
     if (!instruction->operand_count) return NULL;
     ir_value *first = instruction->operands[0];
-    if (is_generic(first->type)) return rewrite_use(builder, instruction, first);
+    if (ir_is_generic(first->type)) return rewrite_use(builder, instruction, first);
 
     const ir_type *size = ir_size_type(builder->module);
-    if (instruction->op == SpvOpConvertUToPtr && is_generic(instruction->type))
+    if (instruction->op == SpvOpConvertUToPtr && ir_is_generic(instruction->type))
         return ir_build_bitcast(builder, instruction->type, ir_build_resize(builder, size, first, false));
     if (instruction->op != SpvOpPtrCastToGeneric) return NULL;
     ir_value *bits = IR_BUILD(builder, SpvOpConvertPtrToU, size, first);
@@ -174,7 +170,7 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *dispa
 static void drop_pointer_attributes(ir_function *function) {
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         ir_value *parameter = function->parameters.items[i];
-        if (is_generic(parameter->type)) parameter->flags = parameter->alignment = 0;
+        if (ir_is_generic(parameter->type)) parameter->flags = parameter->alignment = 0;
     }
 }
 

@@ -1,9 +1,9 @@
 /* Finds the address space behind each generic pointer, and gives the pointer that space. A function that takes generic
  * pointers is copied for each combination of spaces that it is called with. What stays generic is left to
- * generic_tags.c. */
+ * tags.c. */
 #include "spirv/ir/clone.h"
 #include "spirv/ir/limits.h"
-#include "spirv/passes/lower/lower.h"
+#include "spirv/passes/generic/generic.h"
 
 #include <string.h>
 
@@ -38,10 +38,6 @@ typedef struct {
 
 static const instance *instantiate(resolver *shared, ir_function *function, const uint8_t *spaces);
 
-static bool is_generic(const ir_type *type) {
-    return ir_points_to(type, SpvStorageClassGeneric);
-}
-
 static space join(space a, space b) {
     return a == NOWHERE || a == b ? b : b == NOWHERE ? a : ANYWHERE;
 }
@@ -59,7 +55,7 @@ static space space_of_type(const ir_type *type) {
 
 /* Variables are private pointers: their facts are about what they hold. */
 static space space_of(const inference *self, const ir_value *value) {
-    if (!is_generic(value->type)) return space_of_type(value->type);
+    if (!ir_is_generic(value->type)) return space_of_type(value->type);
     const fact *known = fact_of(self, value);
     return known ? known->space : NOWHERE;
 }
@@ -74,7 +70,7 @@ static void raise_to(inference *self, ir_value *value, space at_least) {
 static const instance *instance_for_call(inference *self, const ir_value *call) {
     uint8_t *spaces = IR_NEW(&self->shared->module->arena, uint8_t, call->operand_count);
     for (uint32_t i = 0; i < call->operand_count; i++) {
-        if (is_generic(call->operands[i]->type)) spaces[i] = (uint8_t)space_of(self, call->operands[i]);
+        if (ir_is_generic(call->operands[i]->type)) spaces[i] = (uint8_t)space_of(self, call->operands[i]);
     }
     return instantiate(self->shared, call->callee, spaces);
 }
@@ -107,11 +103,11 @@ static void connect_instruction(inference *self, ir_value *instruction) {
     bool is_variable_access =
         (op == SpvOpLoad || op == SpvOpStore) && operands[0]->op == SpvOpVariable && fact_of(self, operands[0]);
     if (is_variable_access && op == SpvOpStore) connect(self, operands[1], operands[0]);
-    if (!is_generic(instruction->type)) return;
+    if (!ir_is_generic(instruction->type)) return;
 
     if (op == SpvOpPhi || op == SpvOpSelect || op == SpvOpFunctionCall) {
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
-            if (is_generic(operands[i]->type)) connect(self, operands[i], instruction);
+            if (ir_is_generic(operands[i]->type)) connect(self, operands[i], instruction);
         }
         if (op == SpvOpFunctionCall) raise_to(self, instruction, instance_for_call(self, instruction)->result);
     } else if (is_variable_access || ir_op_is_access_chain(op) || ir_op_is_pointer_cast(op)) {
@@ -125,15 +121,15 @@ static void infer(inference *self, ir_function *function, const uint8_t *spaces)
     uint32_t plain = ir_mark_plain_variables(function);
     for (uint32_t i = 0; i < function->variables.count; i++) {
         ir_value *variable = function->variables.items[i];
-        if (variable->mark == plain && is_generic(variable->type->element)) track(self, variable);
+        if (variable->mark == plain && ir_is_generic(variable->type->element)) track(self, variable);
     }
     for (uint32_t i = 0; i < function->parameters.count; i++) {
-        if (!is_generic(function->parameters.items[i]->type)) continue;
+        if (!ir_is_generic(function->parameters.items[i]->type)) continue;
         track(self, function->parameters.items[i]);
         raise_to(self, function->parameters.items[i], (space)spaces[i]);
     }
     IR_FOR_INSTRUCTIONS (instruction, function) {
-        if (is_generic(instruction->type)) track(self, instruction);
+        if (ir_is_generic(instruction->type)) track(self, instruction);
     }
     IR_FOR_INSTRUCTIONS (instruction, function) {
         connect_instruction(self, instruction);
@@ -184,7 +180,7 @@ static space resolve_uses(inference *self, ir_function *function) {
         if (instruction->op == SpvOpReturnValue) result = join(result, space_of(self, instruction->operands[0]));
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             ir_value **operand = &instruction->operands[i];
-            if (!is_generic((*operand)->type)) continue;
+            if (!ir_is_generic((*operand)->type)) continue;
             if (space_of(self, *operand) == NOWHERE) {
                 *operand = ir_null(module, (*operand)->type);
             } else if (instruction->op == SpvOpConvertPtrToU) { /* the integer may become a generic pointer again */
@@ -202,7 +198,7 @@ static void resolve(resolver *shared, instance *target, const uint8_t *spaces) {
     infer(&self, function, spaces);
     target->result = resolve_uses(&self, function);
 
-    if (is_generic(function->result)) function->result = in_space(shared->module, function->result, target->result);
+    if (ir_is_generic(function->result)) function->result = in_space(shared->module, function->result, target->result);
     for (uint32_t i = 0; i < function->parameters.count; i++) apply_fact(&self, function->parameters.items[i]);
     for (uint32_t i = 0; i < function->variables.count; i++) apply_fact(&self, function->variables.items[i]);
     IR_FOR_INSTRUCTIONS (instruction, function) apply_fact(&self, instruction);
@@ -228,7 +224,7 @@ static const instance *instantiate(resolver *shared, ir_function *function, cons
     uint8_t *general = IR_NEW(&shared->module->arena, uint8_t, function->parameters.count);
     bool takes_generic = false;
     for (uint32_t i = 0; i < function->parameters.count; i++) {
-        if (is_generic(function->parameters.items[i]->type)) general[i] = ANYWHERE;
+        if (ir_is_generic(function->parameters.items[i]->type)) general[i] = ANYWHERE;
         takes_generic |= general[i] == ANYWHERE;
     }
     if (takes_generic && memcmp(spaces, general, function->parameters.count) != 0) {

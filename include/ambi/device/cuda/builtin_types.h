@@ -1,0 +1,1 @@
+/* What this header stands for has been included before the source. */

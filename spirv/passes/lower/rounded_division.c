@@ -1,0 +1,86 @@
+/* Divisions and square roots of floats that must be correctly rounded, as CUDA's are. OpenCL allows them an error of a
+ * few units, unless the driver offers a build option. Without it, they are mended by their residues. */
+#include "spirv/passes/lower/lower.h"
+
+/* a - b * c, which is exact where b * c is nearly a. */
+static ir_value *residue(ir_builder *builder, ir_value *a, ir_value *b, ir_value *c) {
+    return IR_BUILD(builder, IR_STD(Fma), a->type, IR_BUILD(builder, SpvOpFNegate, a->type, b), c, a);
+}
+
+static ir_value *exponent_of(ir_builder *builder, ir_value *x) {
+    return IR_BUILD(builder, IR_STD(Ilogb), ir_shaped_like(builder->module, ir_int_type(builder->module, 32), x->type),
+                    x);
+}
+
+static ir_value *scaled_down(ir_builder *builder, ir_value *x, ir_value *exponent) {
+    return ir_build_binary(builder, IR_STD(Ldexp), x, IR_BUILD(builder, SpvOpSNegate, exponent->type, exponent));
+}
+
+/* The float whose bits are the next or the previous integer. */
+static ir_value *neighbour(ir_builder *builder, ir_value *x, ir_op step) {
+    return ir_build_on_bits(builder, step, x, ir_constant_u32(builder->module, 1));
+}
+
+static ir_value *test(ir_builder *builder, ir_op comparison, ir_value *x) {
+    return ir_build_compare(builder, comparison, x, ir_null(builder->module, x->type));
+}
+
+static ir_value *magnitude(ir_builder *builder, ir_value *x) {
+    return IR_BUILD(builder, IR_STD(Fabs), x->type, x);
+}
+
+/* Zeros, infinities and NaNs spoil the mending, and need none. */
+static ir_value *choose(ir_builder *builder, ir_value *estimate, ir_value *mended, ir_value *exponent,
+                        ir_value *plain) {
+    return ir_build_select(builder, test(builder, SpvOpFOrdNotEqual, estimate),
+                           ir_build_binary(builder, IR_STD(Ldexp), mended, exponent), plain);
+}
+
+/* The operands are scaled to lie near 1. A step of Newton's method leaves one of the two floats around the quotient,
+ * and the one with the smaller residue is right. A denormal quotient is then rounded a second time. */
+static ir_value *divide(ir_builder *builder, ir_value *plain) {
+    ir_value *upper = exponent_of(builder, plain->operands[0]), *lower = exponent_of(builder, plain->operands[1]);
+    ir_value *a = scaled_down(builder, plain->operands[0], upper), *b = scaled_down(builder, plain->operands[1], lower);
+    ir_value *first = ir_build_binary(builder, SpvOpFDiv, a, b);
+    ir_value *estimate = ir_build_binary(builder, SpvOpFAdd, first,
+                                         ir_build_binary(builder, SpvOpFDiv, residue(builder, a, first, b), b));
+    ir_value *best = estimate;
+    for (int i = 0; i < 2; i++) {
+        ir_value *other = neighbour(builder, estimate, i ? SpvOpIAdd : SpvOpISub);
+        ir_value *is_closer =
+            ir_build_compare(builder, SpvOpFOrdLessThan, magnitude(builder, residue(builder, a, other, b)),
+                             magnitude(builder, residue(builder, a, best, b)));
+        best = ir_build_select(builder, is_closer, other, best);
+    }
+    return choose(builder, estimate, best, ir_build_binary(builder, SpvOpISub, upper, lower), plain);
+}
+
+/* Likewise. A root is right if x lies between its products with its two neighbours. */
+static ir_value *take_root(ir_builder *builder, ir_value *plain) {
+    ir_value *half =
+        ir_build_with_constant(builder, SpvOpShiftRightArithmetic, exponent_of(builder, plain->operands[0]), 1);
+    ir_value *x = scaled_down(builder, plain->operands[0], ir_build_binary(builder, SpvOpIAdd, half, half));
+    ir_value *first = IR_BUILD(builder, IR_STD(Sqrt), x->type, x),
+             *twice = ir_build_binary(builder, SpvOpFAdd, first, first);
+    ir_value *estimate = ir_build_binary(builder, SpvOpFAdd, first,
+                                         ir_build_binary(builder, SpvOpFDiv, residue(builder, x, first, first), twice));
+    ir_value *above = neighbour(builder, estimate, SpvOpIAdd), *below = neighbour(builder, estimate, SpvOpISub);
+    ir_value *best = ir_build_select(builder, test(builder, SpvOpFOrdGreaterThan, residue(builder, x, estimate, above)),
+                                     above, estimate);
+    best = ir_build_select(builder, test(builder, SpvOpFOrdLessThanEqual, residue(builder, x, estimate, below)), below,
+                           best);
+    return choose(builder, estimate, best, half, plain);
+}
+
+static ir_value *lower(ir_builder *builder, ir_value *instruction, void *has_option) {
+    if (!(ir_instruction_uses(instruction) & IR_USES_ROUNDED_DIVISION)) return NULL;
+    instruction->flags &= ~(uint32_t)IR_ROUNDED;
+    if (*(const bool *)has_option || ir_scalar_of(instruction->type)->bits != 32) return NULL;
+    return (instruction->op == SpvOpFDiv ? divide : take_root)(builder, ir_build_copy(builder, instruction));
+}
+
+bool ir_round_divisions(ir_module *module, const spirv_target *target) {
+    bool has_option = target->features & SPIRV_FEATURE_EXACT_DIVISION;
+    ir_rewrite(module, lower, &has_option);
+    return has_option;
+}
