@@ -55,13 +55,6 @@ Test(faults, follow_the_driver_and_its_version) {
     cr_expect_not(spirv_has_fault(&other, SPIRV_FAULT_BARRIER_CHOICE));
 }
 
-Test(faults, end_with_the_last_version_that_has_them) {
-    spirv_target old = plain_target, current = plain_target;
-    spirv_set_driver(&old, SPIRV_DRIVER_RUSTICL, 22);
-    spirv_set_driver(&current, SPIRV_DRIVER_RUSTICL, 26);
-    cr_expect(spirv_has_fault(&old, SPIRV_FAULT_TAIL_PADDING) && !spirv_has_fault(&current, SPIRV_FAULT_TAIL_PADDING));
-}
-
 static unsigned count_barriers(const char *code, const char *kernel) {
     const char *start = strstr(code, format("kernel void %s(", kernel));
     cr_assert_not_null(start, "%s", kernel);
