@@ -193,10 +193,9 @@ typedef struct {
                           backend_memory **window);
     /* Optional; called only for a device that shares host memory. Uses the caller's memory in place. */
     ambi_status (*wrap)(backend_context *context, void *host, size_t size, backend_memory **memory);
-    /* Takes what any of the three above, or memory_adopt(), made. */
-    void (*memory_destroy)(backend_context *context, backend_memory *memory);
-    /* Optional. Takes what allocate() made, in place of memory_destroy(). */
+    /* The first takes what allocate() made, and the second what window(), wrap() or memory_adopt() did. */
     void (*deallocate)(backend_context *context, backend_memory *allocation);
+    void (*memory_destroy)(backend_context *context, backend_memory *memory);
     /* Optional. A backend that has it takes offsets in set_argument(); the others' kernels get hidden parameters. */
     uint64_t (*address)(const backend_memory *memory);
     /* In place of address(), for a device with `addressing`. It may be slow, but waits for no queue of the runtime's.

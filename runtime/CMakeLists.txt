@@ -8,7 +8,7 @@ add_library(ambi-runtime OBJECT
     memory/alias.c memory/box.c memory/buffer.c memory/headroom.c memory/heap.c memory/image.c
     memory/mapping.c memory/pinned.c memory/pool.c memory/range_tree.c memory/trim.c
     module/builds.c module/disk_cache.c module/module.c module/names.c
-    module/program.c module/reflection.c module/setup.c
+    module/program.c module/reflection.c module/variables.c
     kernel/arguments.c kernel/binding.c kernel/grid.c kernel/kernel.c kernel/plans.c
     queue/command.c queue/command_trace.c queue/events.c queue/graph_command.c queue/launch.c queue/queue.c
     transfer/blocking.c transfer/copy.c transfer/copy_between.c transfer/copy_threads.c transfer/map.c transfer/pack.c

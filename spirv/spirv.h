@@ -113,6 +113,15 @@ typedef struct {
     uint64_t default_bits;
 } spirv_constant;
 
+/* One of program scope that has a name in the source. */
+typedef struct {
+    const char *name;
+    const char *type_name;
+    uint64_t size;
+    uint32_t alignment;
+    bool is_fixed; /* its value is a part of the code */
+} spirv_variable;
+
 typedef struct {
     uint32_t version; /* SPIRV_VERSION() */
     uint32_t address_bits;
@@ -121,6 +130,8 @@ typedef struct {
     uint32_t kernel_count;
     const spirv_constant *constants;
     uint32_t constant_count;
+    const spirv_variable *variables;
+    uint32_t variable_count;
     uint32_t instruction_count; /* of all that its kernels run, each counted once */
     const char *unresolved;     /* the name of an import that is used and that nothing exports; NULL if there is none */
 } spirv_reflection;
@@ -185,6 +196,7 @@ typedef struct {
     uint64_t size;       /* 0 if there is none */
     const void *initial; /* its first bytes; the rest are zeros */
     size_t initial_size;
+    const uint64_t *offsets; /* of each of spirv_reflection.variables that is not fixed, by its index there */
 } spirv_variables;
 
 typedef struct {

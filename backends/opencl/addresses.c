@@ -9,12 +9,14 @@ enum { MEM_PRIVATE_ADDRESS = 0x5000, MEM_ADDRESS = 0x5001, KERNEL_DEVICE_POINTER
 /* ---- Allocating ---- */
 
 /* SVM can fail in an application's context that has other devices too. Its buffers then have no addresses. */
-void opencl_addresses_open(opencl_context *context) {
+ambi_status opencl_addresses_open(opencl_context *context, bool is_adopted) {
     os_mutex_init(&context->probe.lock);
     context->addressing = context->device->addressing;
-    if (context->addressing != ADDRESSING_SVM) return;
+    if (context->addressing != ADDRESSING_SVM) return AMBI_OK;
     context->spare_svm = cl.SVMAlloc(context->handle, CL_MEM_READ_WRITE, 1, 0);
+    if (!context->spare_svm && !is_adopted) return fail(AMBI_ERROR_OUT_OF_DEVICE_MEMORY, "clSVMAlloc failed");
     if (!context->spare_svm) context->addressing = ADDRESSING_NONE;
+    return AMBI_OK;
 }
 
 void opencl_addresses_close(opencl_context *context) {

@@ -23,7 +23,7 @@ static ambi_status context_open(opencl_context *self, cl_context native) {
         self->handle = cl.CreateContext(properties, 1, &device, NULL, NULL, &code);
         TRY(opencl_check("clCreateContext", code));
     }
-    opencl_addresses_open(self);
+    TRY(opencl_addresses_open(self, native));
     self->service = cl.CreateCommandQueue(self->handle, device, 0, &code);
     if (code == CL_SUCCESS && self->device->needs_one_queue)
         self->only = cl.CreateCommandQueue(self->handle, device, CL_QUEUE_PROFILING_ENABLE, &code);

@@ -37,7 +37,7 @@ static inline cl_mem_flags opencl_eager_flag(const opencl_context *context) {
 ambi_status opencl_create_buffer(opencl_context *context, cl_mem_flags flags, size_t size, void *host, cl_mem *buffer);
 
 /* addresses.c. SVM takes the place of `flags`. */
-void opencl_addresses_open(opencl_context *context);
+ambi_status opencl_addresses_open(opencl_context *context, bool is_adopted);
 void opencl_addresses_close(opencl_context *context);
 ambi_status opencl_create_with_address(opencl_context *context, cl_mem_flags flags, size_t size, cl_mem *buffer);
 

@@ -75,6 +75,7 @@ typedef struct ambi_module_info {
     /* These two describe its first build, which for a large module comes with its first kernel. */
     ambi_spirv_mode built_as; /* AMBI_SPIRV_NATIVE or AMBI_SPIRV_TRANSLATE; 0 without a context */
     bool from_cache;
+    uint32_t variable_count;
 } ambi_module_info;
 
 typedef struct ambi_kernel_info {
@@ -107,6 +108,16 @@ typedef struct ambi_constant_info {
     uint64_t default_bits; /* the module's own value, in the low bits */
 } ambi_constant_info;
 
+/* A global variable that has a name in the source. */
+typedef struct ambi_variable_info {
+    const char *name;
+    const char *source_name; /* "ns::table" if `name` is a C++ symbol, and otherwise the same */
+    const char *type_name;   /* "float[16]" */
+    size_t size;
+    size_t alignment;
+    bool is_fixed; /* OpenCL C's `constant`: compilers fold its value into the code, so it has no buffer */
+} ambi_variable_info;
+
 /* An index runs from 0 to the count in the module's or the kernel's info. A C++ kernel is also found by its source
  * name, from which parameters, template arguments and outer scopes may be left out. A name that fits no kernel, or
  * several, is AMBI_ERROR_NOT_FOUND. */
@@ -118,6 +129,16 @@ AMBI_API ambi_status ambi_module_get_arg(const ambi_module *module, uint32_t ker
                                          const ambi_arg_info **info);
 AMBI_API ambi_status ambi_module_get_constant(const ambi_module *module, uint32_t index,
                                               const ambi_constant_info **info);
+
+AMBI_API ambi_status ambi_module_get_variable(const ambi_module *module, uint32_t index,
+                                              const ambi_variable_info **info);
+
+/* ---- Variables ---- */
+
+/* A buffer over the bytes of a global variable, such as CUDA's __device__ and __constant__ ones, to be released like
+ * any other. Write, read, copy, record or map it, or take its address. All kernels of the module share the variable,
+ * and count as using it. The buffer may outlive the module. The name is matched as a kernel's is. */
+AMBI_API ambi_status ambi_module_get_variable_buffer(ambi_module *module, const char *name, ambi_buffer **buffer);
 
 /* ---- Kernels ---- */
 

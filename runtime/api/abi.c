@@ -100,6 +100,7 @@ FIELD(ambi_module_info, kernel_count, 16, uint32_t);
 FIELD(ambi_module_info, constant_count, 20, uint32_t);
 FIELD(ambi_module_info, built_as, 24, ambi_spirv_mode);
 FIELD(ambi_module_info, from_cache, 28, bool);
+FIELD(ambi_module_info, variable_count, 32, uint32_t);
 
 FIELD(ambi_kernel_info, name, 0, const char *);
 FIELD(ambi_kernel_info, index, 8, uint32_t);
@@ -123,6 +124,13 @@ FIELD(ambi_constant_info, id, 8, uint32_t);
 FIELD(ambi_constant_info, number, 12, ambi_number_kind);
 FIELD(ambi_constant_info, size, 16, size_t);
 FIELD(ambi_constant_info, default_bits, 24, uint64_t);
+
+FIELD(ambi_variable_info, name, 0, const char *);
+FIELD(ambi_variable_info, source_name, 8, const char *);
+FIELD(ambi_variable_info, type_name, 16, const char *);
+FIELD(ambi_variable_info, size, 24, size_t);
+FIELD(ambi_variable_info, alignment, 32, size_t);
+FIELD(ambi_variable_info, is_fixed, 40, bool);
 
 /* ---- Structs that go by value or in arrays, and never change ---- */
 

@@ -54,7 +54,7 @@ ambi_status kernel_faults_watch(const stream *runner, backend_memory **record) {
 
 void kernel_faults_destroy(stream *self) {
     const ambi_context *context = self->context;
-    if (self->faults->record) context->backend->memory_destroy(context->driver, self->faults->record);
+    if (self->faults->record) context->backend->deallocate(context->driver, self->faults->record);
     if (self->faults->count.host) context->backend->unpin(context->driver, self->faults->count);
 }
 

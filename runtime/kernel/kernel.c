@@ -100,9 +100,7 @@ ambi_status kernel_create(ambi_module *module, const char *name, ambi_kernel **k
 ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kernel **kernel) {
     REQUIRE_RESULT(kernel);
     TRY(handle_enter(module, &module_type));
-    if (!module->base.context)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT,
-                    "the module was loaded without a context, so it can only be inspected");
+    TRY(module_check_built(module));
     TRY(kernel_create(module, name, kernel));
     object_publish(&(*kernel)->base, AMBI_OK);
     return AMBI_OK;

@@ -153,8 +153,7 @@ static ambi_status window_create(ambi_context *context, const block *taken, wind
 static void slab_destroy(object *base) {
     slab *self = (slab *)base;
     if (!self->memory) return;
-    const backend *api = base->context->backend;
-    (api->deallocate ? api->deallocate : api->memory_destroy)(base->context->driver, self->memory);
+    base->context->backend->deallocate(base->context->driver, self->memory);
     headroom_give_back(base->context, self->size);
     atomic_fetch_sub(&base->context->pool->reserved_bytes, self->size);
 }

@@ -11,12 +11,14 @@ struct ambi_module {
     const spirv_reflection *reflection;
     spirv_constant_value *values;
     uint32_t value_count;
-    ambi_buffer *variables; /* those of program scope, or NULL */
+    ambi_buffer *variables;           /* those of program scope, or NULL */
+    const uint64_t *variable_offsets; /* in that buffer; the first program owns them */
 
     ambi_module_info info;
     ambi_kernel_info *kernels;
     ambi_arg_info **args; /* for each kernel */
     ambi_constant_info *constants;
+    ambi_variable_info *named_variables;
 
     os_mutex lock;                     /* guards the rest */
     program *programs;                 /* newest first */
@@ -35,6 +37,11 @@ static inline const char *module_kernel_title(const ambi_module *self, uint32_t 
     return self->label.title ? self->label.title : self->kernels[index].name;
 }
 
+static inline ambi_status module_check_built(const ambi_module *self) {
+    if (self->base.context) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT, "the module was loaded without a context, so it can only be inspected");
+}
+
 /* reflection.c */
 ambi_status module_describe(ambi_module *self);
 void module_forget_description(ambi_module *self);
@@ -44,7 +51,7 @@ ambi_status module_build(ambi_module *self);
 ambi_status module_get_program(ambi_module *self, uint32_t kernel_index, unsigned variant, const program **found);
 void module_destroy_programs(ambi_module *self);
 
-/* setup.c. `built` has the module's setup. */
+/* variables.c. `built` has the module's setup. */
 ambi_status module_set_up(ambi_module *self, const program *built);
 
 #endif

@@ -58,11 +58,13 @@ ambi_status module_describe(ambi_module *self) {
         .address_bits = reflection->address_bits,
         .kernel_count = reflection->kernel_count,
         .constant_count = reflection->constant_count,
+        .variable_count = reflection->variable_count,
     };
     self->kernels = calloc(reflection->kernel_count + 1, sizeof *self->kernels);
     self->args = calloc(reflection->kernel_count + 1, sizeof *self->args);
     self->constants = calloc(reflection->constant_count + 1, sizeof *self->constants);
-    if (!self->kernels || !self->args || !self->constants) return fail_host_memory();
+    self->named_variables = calloc(reflection->variable_count + 1, sizeof *self->named_variables);
+    if (!self->kernels || !self->args || !self->constants || !self->named_variables) return fail_host_memory();
 
     for (uint32_t i = 0; i < reflection->kernel_count; i++) TRY(describe_kernel(self, i));
     for (uint32_t i = 0; i < reflection->constant_count; i++) {
@@ -70,15 +72,25 @@ ambi_status module_describe(ambi_module *self) {
         self->constants[i] = (ambi_constant_info){constant->name, constant->id, number_kinds[constant->number.kind],
                                                   constant->size, constant->default_bits};
     }
+    for (uint32_t i = 0; i < reflection->variable_count; i++) {
+        const spirv_variable *variable = &reflection->variables[i];
+        self->named_variables[i] = (ambi_variable_info){variable->name,      source_name_of(variable->name),
+                                                        variable->type_name, variable->size,
+                                                        variable->alignment, variable->is_fixed};
+        if (!self->named_variables[i].source_name) return fail_host_memory();
+    }
     return AMBI_OK;
 }
 
 void module_forget_description(ambi_module *self) {
     for (uint32_t i = 0; self->args && i < self->info.kernel_count; i++) free(self->args[i]);
     for (uint32_t i = 0; self->kernels && i < self->info.kernel_count; i++) free((char *)self->kernels[i].source_name);
+    for (uint32_t i = 0; self->named_variables && i < self->info.variable_count; i++)
+        free((char *)self->named_variables[i].source_name);
     free(self->args);
     free(self->kernels);
     free(self->constants);
+    free(self->named_variables);
 }
 
 static ambi_status check_index(const char *what, uint32_t index, uint32_t count) {
@@ -127,5 +139,13 @@ ambi_status ambi_module_get_constant(const ambi_module *module, uint32_t index, 
     TRY(handle_check(module, &module_type));
     TRY(check_index("constant", index, module->info.constant_count));
     *info = &module->constants[index];
+    return AMBI_OK;
+}
+
+ambi_status ambi_module_get_variable(const ambi_module *module, uint32_t index, const ambi_variable_info **info) {
+    REQUIRE_RESULT(info);
+    TRY(handle_check(module, &module_type));
+    TRY(check_index("variable", index, module->info.variable_count));
+    *info = &module->named_variables[index];
     return AMBI_OK;
 }

@@ -33,6 +33,10 @@ ir_value *ir_base_pointer(ir_value *pointer, int64_t *offset);
 /* Gives the returned mark to the function's variables that are only ever loaded and stored, whole and not volatile. */
 uint32_t ir_mark_plain_variables(ir_function *function);
 
+/* Whether one of `declared_globals` is among spirv_reflection.variables, and whether it is fixed there. */
+bool ir_is_named_variable(const ir_value *global);
+bool ir_is_fixed_variable(const ir_value *global);
+
 /* The text that a pointer into a constant or a read-only global leads to, or NULL. */
 const char *ir_constant_string(ir_module *module, ir_value *pointer);
 

@@ -97,8 +97,8 @@ static bool follow_instruction(search *self, ir_value *instruction) {
             add_access(self, operands[i], access_by(instruction, i));
     }
     if (op == SpvOpFunctionCall) return ((const pointer_uses *)instruction->callee->scratch)->follows_pointers;
-    if (op == SpvOpCompositeExtract) return may_be_buffer(instruction->type);
-    return (op == SpvOpLoad || op == SpvOpConvertUToPtr) && may_be_buffer(instruction->type);
+    bool from_bits = op == SpvOpConvertUToPtr || (op == SpvOpBitcast && operands[0]->type->kind != IR_POINTER);
+    return (from_bits || op == SpvOpCompositeExtract || ir_op_has(op, IR_OP_READS)) && may_be_buffer(instruction->type);
 }
 
 static void find_pointer_uses(ir_function *function) {
@@ -215,11 +215,43 @@ static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
     return result;
 }
 
+/* Compilers put a dot in the names of their own objects, such as strings. */
+bool ir_is_named_variable(const ir_value *global) {
+    bool is_in_buffer = ir_points_to(global->type, SpvStorageClassCrossWorkgroup) ||
+                        ir_points_to(global->type, SpvStorageClassUniformConstant);
+    return global->op == SpvOpVariable && is_in_buffer && !global->type->element->holds_handle && global->name &&
+           *global->name && !strchr(global->name, '.');
+}
+
+/* A producer may have folded the value of such a constant already. One that has no value is for the host to set. */
+bool ir_is_fixed_variable(const ir_value *global) {
+    return global->type->storage == SpvStorageClassUniformConstant && global->operand_count &&
+           global->operands[0]->op != SpvOpUndef;
+}
+
+static void describe_variables(ir_module *module, spirv_reflection *reflection) {
+    spirv_variable *variables = IR_NEW(module->results, spirv_variable, module->declared_globals.count);
+    for (uint32_t i = 0; i < module->declared_globals.count; i++) {
+        const ir_value *global = module->declared_globals.items[i];
+        if (!ir_is_named_variable(global)) continue;
+        const ir_type *type = global->type->element;
+        variables[reflection->variable_count++] = (spirv_variable){
+            .name = ir_format(module->results, "%s", global->name),
+            .type_name = ir_format(module->results, "%s", describe_type(&module->arena, type)),
+            .size = type->size,
+            .alignment = global->alignment > type->alignment ? global->alignment : type->alignment,
+            .is_fixed = ir_is_fixed_variable(global),
+        };
+    }
+    reflection->variables = variables;
+}
+
 void ir_reflect(ir_module *module, spirv_reflection *reflection) {
     for (uint32_t i = 0; i < module->functions.count; i++) find_pointer_uses(module->functions.items[i]);
     spirv_kernel *kernels = IR_NEW(module->results, spirv_kernel, module->kernels.count);
     for (uint32_t i = 0; i < module->kernels.count; i++)
         kernels[i] = describe_kernel(module->results, module->kernels.items[i]);
+    describe_variables(module, reflection);
     reflection->kernels = kernels;
     reflection->kernel_count = module->kernels.count;
     for (uint32_t i = 0; i < module->functions.count; i++)

@@ -38,7 +38,7 @@ json_t *describe_device(const ambi_device_info *device) {
     json_object_set_new(object, "max_buffer_size", json_size(device->max_buffer_size));
     json_object_set_new(object, "local_memory_size", json_size(device->local_memory_size));
     json_object_set_new(object, "shares_host_memory", json_boolean(device->shares_host_memory));
-    json_object_set_new(object, "has_addresses", json_boolean(device->has_addresses));
+    json_object_set_new(object, "addresses", json_boolean(device->has_addresses));
     json_object_set_new(object, "shares_addresses", json_boolean(device->shares_addresses));
     json_object_set_new(object, "fp16", json_boolean(device->has_fp16));
     json_object_set_new(object, "fp64", json_boolean(device->has_fp64));

@@ -69,6 +69,20 @@ static json_t *describe_constant(const ambi_constant_info *constant) {
     return object;
 }
 
+static json_t *describe_variables(const module_file *file) {
+    json_t *variables = json_array();
+    for (uint32_t i = 0; i < file->info->variable_count; i++) {
+        const ambi_variable_info *variable = NULL;
+        must(ambi_module_get_variable(file->module, i, &variable));
+        json_array_append_new(variables,
+                              json_pack("{s:o, s:o, s:o, s:I, s:I, s:b}", "name", json_text(variable->name),
+                                        "source_name", json_text(variable->source_name), "type",
+                                        json_text(variable->type_name), "size", (json_int_t)variable->size, "alignment",
+                                        (json_int_t)variable->alignment, "is_fixed", variable->is_fixed));
+    }
+    return variables;
+}
+
 static void print_module_as_json(const module_file *file, char *const *refusals) {
     json_t *kernels = json_array(), *constants = json_array();
     for (uint32_t i = 0; i < file->info->kernel_count; i++) {
@@ -81,10 +95,10 @@ static void print_module_as_json(const module_file *file, char *const *refusals)
         must(ambi_module_get_constant(file->module, i, &constant));
         json_array_append_new(constants, describe_constant(constant));
     }
-    json_t *module =
-        json_pack("{s:o, s:o, s:I, s:o, s:o, s:o}", "file", json_text(file->path), "spirv_version",
-                  json_spirv_version(file->info->spirv_version), "address_bits", (json_int_t)file->info->address_bits,
-                  "producer", json_text(file->info->producer), "kernels", kernels, "constants", constants);
+    json_t *module = json_pack("{s:o, s:o, s:I, s:o, s:o, s:o, s:o}", "file", json_text(file->path), "spirv_version",
+                               json_spirv_version(file->info->spirv_version), "address_bits",
+                               (json_int_t)file->info->address_bits, "producer", json_text(file->info->producer),
+                               "kernels", kernels, "constants", constants, "variables", describe_variables(file));
     print_json(module);
     json_decref(module);
 }
@@ -139,6 +153,13 @@ static void print_module(const module_file *file, char *const *refusals) {
         const ambi_constant_info *constant = NULL;
         must(ambi_module_get_constant(file->module, i, &constant));
         print_constant(constant);
+    }
+    if (info->variable_count) putchar('\n');
+    for (uint32_t i = 0; i < info->variable_count; i++) {
+        const ambi_variable_info *variable = NULL;
+        must(ambi_module_get_variable(file->module, i, &variable));
+        print_line("variable %s: %s, %zu byte%s%s", variable->source_name, variable->type_name, variable->size,
+                   plural(variable->size), variable->is_fixed ? ", fixed" : "");
     }
 }
 

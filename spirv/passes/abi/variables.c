@@ -38,11 +38,13 @@ static bool needs_constants_moved(const ir_value *holder, ir_value *part, uint32
 
 /* Constants move into the buffer too if they point to variables or variables to them, since neither's address is known
  * when the other is initialised. They also move if they may point to each other in a cycle, which SPIR-V cannot hold;
- * any chain of three constants is taken for one. For some drivers, any address in a constant is reason enough. */
+ * any chain of three constants is taken for one. For some drivers, any address in a constant is reason enough. So is
+ * a constant that the host has to set. */
 static bool must_move_constants(ir_module *module, const spirv_target *target) {
     uint32_t seen[] = {ir_new_mark(module), ir_new_mark(module)};
     for (uint32_t i = 0; i < module->declared_globals.count; i++) {
         const ir_value *global = module->declared_globals.items[i];
+        if (is_constant_data(global) && ir_is_named_variable(global) && !ir_is_fixed_variable(global)) return true;
         bool may_point = starts_with_address(global) && (is_variable(global) || is_constant_data(global));
         if (may_point && is_constant_data(global) && spirv_has_fault(target, SPIRV_FAULT_ADDRESS_IN_CONSTANT))
             return true;
@@ -113,6 +115,15 @@ static void place_variables(layout *self, bool those_of_zeros) {
         global->literal =
             reserve(self, type->size, global->alignment > type->alignment ? global->alignment : type->alignment);
     }
+}
+
+static const uint64_t *list_offsets(const ir_module *module) {
+    uint64_t *offsets = IR_NEW(module->results, uint64_t, module->declared_globals.count), *next = offsets;
+    for (uint32_t i = 0; i < module->declared_globals.count; i++) {
+        if (ir_is_named_variable(module->declared_globals.items[i]))
+            *next++ = module->declared_globals.items[i]->literal;
+    }
+    return offsets;
 }
 
 static void put_number(unsigned char *bytes, uint64_t number, uint64_t size) {
@@ -198,6 +209,7 @@ ir_function *ir_lay_out_variables(ir_module *module, const spirv_target *target,
     place_variables(&self, true);
     if (!self.size) return NULL;
 
+    const uint64_t *offsets = list_offsets(module);
     const char *refusal = write_initial_values(&self, initial_size);
     if (self.moves_constants) move_constants(module);
     for (uint32_t i = 0; i < module->globals.count; i++) {
@@ -208,7 +220,7 @@ ir_function *ir_lay_out_variables(ir_module *module, const spirv_target *target,
         if (module->functions.items[i]->uses & IR_USES_VARIABLES) ir_refuse(module->functions.items[i], "%s", refusal);
     }
     if (refusal) return NULL;
-    *variables = (spirv_variables){self.size, self.initial, (size_t)initial_size};
+    *variables = (spirv_variables){self.size, self.initial, (size_t)initial_size, offsets};
     return self.addresses.count ? add_relocation(&self) : NULL;
 }
 

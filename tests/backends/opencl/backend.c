@@ -125,6 +125,13 @@ Test(backend, an_adopted_buffer_that_the_host_may_not_touch_says_so) {
     clReleaseMemObject(memory);
 }
 
+Test(backend, a_driver_of_version_1_2_gives_no_addresses) {
+    uint64_t address;
+    cr_expect(!device->has_addresses && !device->shares_addresses);
+    REFUSED(ambi_buffer_get_address(new_buffer(AMBI_MEMORY_SHARED, 4), &address), AMBI_ERROR_UNSUPPORTED,
+            "no lasting address");
+}
+
 Test(backend, a_flat_box_may_start_past_its_own_size) {
     const ambi_layout in_buffer = {.offset = 13, .row_pitch = 4}, on_host = {.offset = 7, .row_pitch = 3};
     const ambi_extent square = {2, 2, 1};

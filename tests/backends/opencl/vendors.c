@@ -24,6 +24,13 @@ static ambi_kernel *vendors_kernel(const char *name) {
     return new_kernel(new_module(vendors_spv, vendors_spv_size, NULL), name);
 }
 
+static void store_through_address(ambi_kernel *store_at, ambi_buffer *buffer) {
+    uint64_t address;
+    OK(ambi_buffer_get_address(filled(buffer, 0), &address));
+    OK(AMBI_LAUNCH(queue, store_at, ambi_range_1d(1), address, 7u));
+    cr_expect_eq(*(uint32_t *)download(buffer), 7);
+}
+
 TestSuite(rusticl, .fini = fixture_close);
 
 Test(rusticl, without_a_timer_there_is_no_elapsed_time) {
@@ -51,7 +58,62 @@ Test(rusticl, on_the_cpu_all_queues_are_one) {
     cr_expect_eq(first, second);
 }
 
-TestSuite(amd, .fini = fixture_close);
+/* PoCL 3.1 has SVM alone, and 7.1 also cl_ext_buffer_device_address. */
+Test(rusticl, a_kernel_that_follows_pointers_is_told_of_the_allocations_that_exist) {
+    open_as("rusticl");
+    ambi_kernel *store_at = vendors_kernel("store_at");
+    ambi_buffer *small = new_buffer(AMBI_MEMORY_DEVICE, 4), *large;
+    OK(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, 4 * MIB, &large));
+    OK(AMBI_LAUNCH(queue, vendors_kernel("does_nothing"), ambi_range_1d(1)));
+    cr_expect_eq(seen()->list_kind, 0);
+    store_through_address(store_at, large);
+    cr_expect_eq(seen()->list_length, 2);
+    cr_expect_eq(seen()->list_kind == CL_KERNEL_EXEC_INFO_SVM_PTRS, device->shares_addresses);
+
+    OK(ambi_buffer_release(large));
+    OK(ambi_memory_trim(context));
+    store_through_address(store_at, small);
+    cr_expect_eq(seen()->list_length, 1);
+}
+
+TestSuite(amd, .fini = fixture_close, .timeout = 300);
+
+Test(amd, only_a_kernel_that_follows_pointers_runs_between_barriers) {
+    open_as("amd");
+    cr_expect(device->has_addresses && !device->shares_addresses);
+    OK(AMBI_LAUNCH(queue, vendors_kernel("does_nothing"), ambi_range_1d(1)));
+    cr_expect_eq(seen()->barriers, 0);
+    store_through_address(vendors_kernel("store_at"), new_view(new_buffer(AMBI_MEMORY_DEVICE, 64), 12, 4));
+    cr_expect_eq(seen()->barriers, 2);
+}
+
+Test(amd, an_address_does_not_wait_for_the_work_on_its_buffer) {
+    open_as("amd");
+    cl_context native;
+    cl_command_queue native_queue;
+    OK(ambi_opencl_get_context(context, &native, NULL));
+    OK(ambi_opencl_get_queue(queue, &native_queue));
+    cl_event gate = clCreateUserEvent(native, NULL);
+    cr_assert_eq(clEnqueueBarrierWithWaitList(native_queue, 1, &gate, NULL), CL_SUCCESS);
+    uint64_t address;
+    OK(ambi_buffer_get_address(filled(new_buffer(AMBI_MEMORY_DEVICE, 64), 1), &address));
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clReleaseEvent(gate);
+}
+
+Test(amd, an_adopted_buffer_has_an_address) {
+    open_as("amd");
+    cl_context native;
+    OK(ambi_opencl_get_context(context, &native, NULL));
+    cl_mem whole = clCreateBuffer(native, CL_MEM_READ_WRITE, 2 * KIB, NULL, NULL);
+    cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){KIB, 4}, NULL);
+    ambi_buffer *adopted;
+    OK(ambi_opencl_adopt_buffer(context, part, &adopted));
+    store_through_address(vendors_kernel("store_at"), adopted);
+    OK(ambi_buffer_release(adopted));
+    clReleaseMemObject(part);
+    clReleaseMemObject(whole);
+}
 
 Test(amd, only_a_kernel_that_requires_it_gets_a_group_over_256) {
     open_as("amd");

@@ -6,3 +6,7 @@ kernel __attribute__((reqd_work_group_size(1024, 1, 1))) void requires_1024(glob
 
 kernel void does_nothing(void) {
 }
+
+kernel void store_at(ulong address, uint value) {
+    *(global uint *)address = value;
+}

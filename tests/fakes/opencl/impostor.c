@@ -114,6 +114,17 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     return driver->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, source, count, waits, event);
 }
 
+static cl_int set_list(cl_kernel kernel, cl_kernel_exec_info kind, size_t size, const void *list) {
+    impostor_seen.list_kind = kind;
+    impostor_seen.list_length = size / sizeof(void *);
+    return driver->clSetKernelExecInfo(kernel, kind, size, list);
+}
+
+static cl_int barrier(cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event) {
+    impostor_seen.barriers++;
+    return driver->clEnqueueBarrierWithWaitList(queue, count, waits, event);
+}
+
 static cl_int get_time(cl_event event, cl_profiling_info name, size_t size, void *value, size_t *used) {
     return is("old-rusticl") ? ANSWER(cl_ulong, 0) : driver->clGetEventProfilingInfo(event, name, size, value, used);
 }
@@ -128,6 +139,8 @@ const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
         .clEnqueueNDRangeKernel = launch,
         .clEnqueueCopyBufferRect = copy_box,
         .clEnqueueWriteBuffer = write_buffer,
+        .clSetKernelExecInfo = set_list,
+        .clEnqueueBarrierWithWaitList = barrier,
         .clGetEventProfilingInfo = get_time,
     };
     driver = target;

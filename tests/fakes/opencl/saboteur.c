@@ -52,6 +52,7 @@ static const outputs makers[] = {
     {"EnqueueWriteBufferRect", 0, 14}, {"EnqueueCopyBufferRect", 0, 13}, {"EnqueueReadImage", 0, 11},
     {"EnqueueWriteImage", 0, 11},     {"EnqueueUnmapMemObject", 0, 6},   {"EnqueueMigrateMemObjects", 0, 7},
     {"EnqueueMarkerWithWaitList", 0, 4}, {"EnqueueBarrierWithWaitList", 0, 4},
+    {"CreateBufferWithProperties", 6, 0},
 };
 /* clang-format on */
 
@@ -169,8 +170,23 @@ static void note_success(const char *name, outputs places, const word *arguments
     if (starts_with(name, "EnqueueUnmap")) remove_object(name, arguments[2], arguments[1]);
 }
 
+/* These two have no error code. */
+static word intercept_svm(const char *name, any_function *real, PARAMETERS) {
+    if (strcmp(name, "SVMFree") == 0) {
+        remove_object(name, b, NULL);
+        return real(ARGUMENTS);
+    }
+    word memory = choose_failure() ? NULL : real(ARGUMENTS);
+    if (memory) add_object(name, memory, NULL);
+    if (!memory && is_lost) settle();
+    return memory;
+}
+
 static word intercept(const char *name, any_function *real, PARAMETERS) {
     if (starts_with(name, "GetExtensionFunctionAddress")) return NULL; /* its calls would go past the layer */
+    if (starts_with(name, "SVM")) return intercept_svm(name, real, ARGUMENTS);
+    /* A step of freeing SVM, which drivers answer from the object itself. */
+    if (strcmp(name, "GetMemObjectInfo") == 0 && (cl_mem_info)(uintptr_t)b == CL_MEM_HOST_PTR) return real(ARGUMENTS);
     const word arguments[] = {ARGUMENTS};
     outputs places = outputs_of(name);
     bool releases = starts_with(name, "Release");
@@ -195,7 +211,7 @@ static word intercept(const char *name, any_function *real, PARAMETERS) {
     return NULL;
 }
 
-#define EVERY_FUNCTION(X) OPENCL_FUNCTIONS(X) X(CreateProgramWithIL)
+#define EVERY_FUNCTION(X) OPENCL_FUNCTIONS(X) OPENCL_LATER_FUNCTIONS(X)
 
 #define DEFINE(name)                                                                                                   \
     static word intercept_##name(PARAMETERS) {                                                                         \

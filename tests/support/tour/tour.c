@@ -274,7 +274,12 @@ static ambi_status visit_program_variables(scene *self) {
     TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 1, &out));
     for (uint32_t amount = 1; amount <= 3; amount++)
         TRY(AMBI_LAUNCH(self->queue, accumulate, ambi_range_1d(1), out, amount));
-    return scene_check_buffer(self, out, 0, 1, 46, 0);
+    TRY(scene_check_buffer(self, out, 0, 1, 46, 0));
+
+    const ambi_variable_info *total;
+    TRY(ambi_module_get_variable(self->other_module, 0, &total));
+    TRY(ambi_module_get_variable_buffer(self->other_module, total->name, &self->buffers[self->buffer_count]));
+    return scene_check_buffer(self, self->buffers[self->buffer_count++], 0, 1, 46, 0);
 }
 
 static ambi_status visit_launches(scene *self) {
@@ -310,7 +315,10 @@ static ambi_status visit_stored_addresses(scene *self) {
     TRY(ambi_write(self->queue, table, 0, addresses, sizeof addresses));
     TRY(AMBI_LAUNCH(self->queue, add_through, ambi_range_2d(FEW, COUNT_OF(kinds)), table, 40u));
     for (size_t i = 0; i < COUNT_OF(kinds); i++) TRY(scene_check_buffer(self, targets[i], 0, FEW, 40, 1));
-    return AMBI_OK;
+    ambi_kernel *add;
+    TRY(scene_kernel(self, "add", &add));
+    TRY(AMBI_LAUNCH(self->queue, add, ambi_range_1d(FEW), ambi_arg_address(addresses[0]), 2u));
+    return scene_check_buffer(self, targets[0], 0, FEW, 42, 1);
 }
 
 static ambi_status visit_images(scene *self) {

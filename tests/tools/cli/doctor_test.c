@@ -205,14 +205,14 @@ static size_t count_results(const json_t *report, const char *result) {
 
 Test(doctor, the_self_test_passes_on_opencl) {
     shell(0, "%s --self-test --json", doctor);
-    cr_expect_eq(count_results(printed_json(), "passed"), 20);
+    cr_expect_eq(count_results(printed_json(), "passed"), 21);
 }
 
 Test(doctor, the_self_test_passes_on_level_zero_and_skips_what_the_device_lacks) {
     shell(0, "ZE_ENABLE_ALT_DRIVERS=\"$SIMULATOR\" AMBI_SIM_PROFILE=integrated %s --self-test --json", doctor);
     const json_t *report = printed_json();
-    cr_expect_eq(count_results(report, "passed"), 19);
-    expect_json(report, "self_test/13/detail", "\"The device has no fp64.\"");
+    cr_expect_eq(count_results(report, "passed"), 20);
+    expect_json(report, "self_test/14/detail", "\"The device has no fp64.\"");
 }
 
 Test(doctor, the_self_test_catches_a_driver_that_ignores_barriers) {
@@ -230,6 +230,6 @@ Test(doctor, every_check_of_the_self_test_can_fail) {
           doctor);
     const json_t *report = printed_json();
     if (!json_object_get(report, "self_test")) cr_skip_test("Intel's Level Zero driver is not installed");
-    cr_expect_eq(count_results(report, "failed"), 20);
+    cr_expect_eq(count_results(report, "failed"), 21);
     expect_text(text_of(json_array_get(json_object_get(report, "self_test"), 0), "detail"), "device memory: element");
 }

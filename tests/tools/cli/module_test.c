@@ -53,6 +53,16 @@ Test(module, inspect_gives_the_defaults_of_constants) {
     expect_text(text.out, "constant 7: Boolean, true by default");
 }
 
+Test(module, inspect_lists_variables) {
+    shell(0, "echo 'global int n[3]; constant char c[] = \"ab\"; kernel void k(void) { n[*n] = c[*n]; }' | ambi "
+             "compile - -o v.spv");
+    outcome text = shell(0, "ambi inspect v.spv");
+    expect_text(text.out, "variable n: int[3], 12 bytes\n");
+    expect_text(text.out, "variable c: char[3], 3 bytes, fixed\n");
+    shell(0, "ambi inspect v.spv --json");
+    cr_expect_eq(json_array_size(json_object_get(printed_json(), "variables")), 2);
+}
+
 Test(module, names_of_any_bytes_stay_text) {
     shell(0, "LC_ALL=C sed 's/XXXXXXX/\\xff\"\\x1b\\n\\xc3\\xa9\\xc3/g' constants.spv >\"$(printf 'odd\\377')\"");
     shell(0, "ambi inspect --json odd*");

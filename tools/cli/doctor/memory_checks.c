@@ -68,11 +68,43 @@ static void check_mapping(test_rig *rig) {
     }
 }
 
+static void expect_mapping_at(test_rig *rig, ambi_buffer *buffer, uint64_t address) {
+    void *mapped = NULL;
+    must(ambi_map(rig->queue, buffer, 0, WORD, AMBI_ACCESS_READ, &mapped));
+    expect_equal("the address of mapped shared memory", 0, (uintptr_t)mapped, address);
+    must(ambi_unmap(rig->queue, buffer, mapped));
+}
+
+/* The kernel gets only a table of addresses. The host reads between launches, so a driver's stale copy would show. */
+static void check_addresses(test_rig *rig) {
+    enum { TARGET = COUNT - 1, STEP = 15 };
+    const ambi_device_info *device = NULL;
+    must(ambi_context_get_device(rig->context, &device));
+    ambi_buffer *buffers[3], *table = rig_buffer(rig, AMBI_MEMORY_DEVICE, COUNT);
+    for (size_t kind = 0; kind < 3; kind++) {
+        uint64_t address = 0;
+        buffers[kind] = rig_buffer(rig, kinds[kind], COUNT);
+        must(ambi_buffer_get_address(buffers[kind], &address));
+        if (kinds[kind] == AMBI_MEMORY_SHARED && device->shares_addresses)
+            expect_mapping_at(rig, buffers[kind], address);
+        address += (size_t)TARGET * WORD;
+        must(ambi_write(rig->queue, table, kind * sizeof address, &address, sizeof address));
+    }
+    ambi_kernel *follow = rig_kernel(rig, "follow", NULL);
+    for (uint32_t round = 1; round <= 2; round++) {
+        must(AMBI_LAUNCH(rig->queue, follow, ambi_range_1d(3), table));
+        for (size_t kind = 0; kind < 3; kind++)
+            expect_equal(kind_names[kind], TARGET, rig_read(rig, buffers[kind], COUNT)[TARGET],
+                         rig->words[TARGET] + round * STEP);
+    }
+}
+
 const self_check memory_checks[] = {
     {"unaligned transfers, in each kind of memory", check_small_transfers, NULL},
     {"a 40 MiB transfer", check_large_transfer, NULL},
     {"fill and copy", check_fill_and_copy, NULL},
     {"pitched transfers", check_boxes, NULL},
     {"mapping, in each kind of memory", check_mapping, NULL},
+    {"stored addresses, of each kind of memory", check_addresses, "addresses"},
     {0},
 };

@@ -1,10 +1,13 @@
-/* Gives a module's program-scope variables their buffer and their first values. Each step is waited for, so none notes
- * a usage. */
+/* Gives a module's program-scope variables their buffer and their first values, and finds them by name. */
 #include "runtime/core/kernel_faults.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/module/module.h"
+#include "runtime/module/names.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* ---- Setting up. Each step is waited for, so none notes a usage ---- */
 
 static ambi_status write_and_wait(stream *runner, const ambi_buffer *buffer, void *bytes) {
     ambi_extent extent = {buffer->size, 1, 1};
@@ -18,6 +21,7 @@ static ambi_status write_and_wait(stream *runner, const ambi_buffer *buffer, voi
 
 static ambi_status create_variables(ambi_module *self, stream *runner, const spirv_variables *variables) {
     TRY(buffer_create(self->base.context, AMBI_MEMORY_DEVICE, (size_t)variables->size, &self->variables));
+    self->variable_offsets = variables->offsets;
     TRY(buffer_order(self->variables, runner));
     void *bytes = spirv_copy_variables(variables);
     if (!bytes) return fail_host_memory();
@@ -70,4 +74,38 @@ ambi_status module_set_up(ambi_module *self, const program *built) {
     if (runner) stream_give_back(runner);
     if (status != AMBI_OK) error_set("setting up the module's variables: %s", ambi_error_message());
     return status;
+}
+
+/* ---- By name ---- */
+
+/* Linked files may each have a static variable of one name. */
+static ambi_status find_variable(const ambi_module *self, const char *name, uint32_t *index) {
+    const ambi_variable_info *all = self->named_variables;
+    TRY(find_by_name((symbol_list){"variable", &all->name, sizeof *all, self->info.variable_count}, name, index));
+    for (uint32_t i = *index + 1; i < self->info.variable_count; i++)
+        if (strcmp(all[i].name, all[*index].name) == 0)
+            return fail(AMBI_ERROR_NOT_FOUND, "the name \"%s\" is ambiguous, as several linked files have it", name);
+    return AMBI_OK;
+}
+
+ambi_status ambi_module_get_variable_buffer(ambi_module *module, const char *name, ambi_buffer **buffer) {
+    REQUIRE_RESULT(buffer);
+    TRY(handle_enter(module, &module_type));
+    REQUIRE(name);
+    TRY(module_check_built(module));
+    uint32_t index = 0;
+    TRY(find_variable(module, name, &index));
+    const ambi_variable_info *variable = &module->named_variables[index];
+    if (variable->is_fixed)
+        return fail(
+            AMBI_ERROR_UNSUPPORTED,
+            "\"%s\" is `constant`, so its value is a part of the code; declare it `global`, as OpenCL C 2.0 allows",
+            name);
+    if (!module->variables)
+        return fail(AMBI_ERROR_UNSUPPORTED, "the module's variables could not be set up; ambi_kernel_create() gives "
+                                            "the reason for a kernel that uses one");
+    ambi_buffer *view = buffer_create_view(module->variables, module->variable_offsets[index], variable->size);
+    if (!view) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    *buffer = object_publish(&view->base, AMBI_OK);
+    return AMBI_OK;
 }
