@@ -215,12 +215,16 @@ static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
     return result;
 }
 
-/* Compilers put a dot in the names of their own objects, such as strings. */
+/* A string's has a dot, and C++ mangles guards and virtual tables with a prefix of their own. */
+static bool is_compilers_name(const char *name) {
+    return !*name || strchr(name, '.') || strncmp(name, "_ZG", 3) == 0 || strncmp(name, "_ZT", 3) == 0;
+}
+
 bool ir_is_named_variable(const ir_value *global) {
     bool is_in_buffer = ir_points_to(global->type, SpvStorageClassCrossWorkgroup) ||
                         ir_points_to(global->type, SpvStorageClassUniformConstant);
     return global->op == SpvOpVariable && is_in_buffer && !global->type->element->holds_handle && global->name &&
-           *global->name && !strchr(global->name, '.');
+           !is_compilers_name(global->name);
 }
 
 /* A producer may have folded the value of such a constant already. One that has no value is for the host to set. */

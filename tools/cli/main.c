@@ -49,8 +49,8 @@ static const char compile_help[] =
     "  ambi compile blur.cl -o blur.spv -- -DRADIUS=3 -I include -cl-std=CL2.0\n";
 
 static const char inspect_help[] =
-    "Prints a module's kernels, their arguments and its specialisation constants. Needs\n"
-    "no device. Exits with 1 if there is a kernel that no device could run.\n"
+    "Prints a module's kernels, their arguments, its specialisation constants and its\n"
+    "variables. Needs no device. Exits with 1 if there is a kernel that no device could run.\n"
     "\n"
     "  --json  print JSON\n";
 
@@ -117,7 +117,8 @@ static const command commands[] = {
      "find out why a device is missing, or test it", doctor_help},
     {"compile", command_compile, "op", 1, SIZE_MAX, "FILE... -o OUT.spv [--producer NAME] [-- OPTION...]",
      "make a module from kernels' sources, and link modules", compile_help},
-    {"inspect", command_inspect, "j", 1, 1, "FILE [--json]", "show a module's kernels and constants", inspect_help},
+    {"inspect", command_inspect, "j", 1, 1, "FILE [--json]", "show a module's kernels, constants and variables",
+     inspect_help},
     {"translate", command_translate, "sad", 1, 1, "FILE [--target NAME] [--dump-ir] [--spec ID=VALUE]...",
      "print a module as OpenCL C", translate_help},
     {"run", command_run, "glsR", 2, SIZE_MAX,

@@ -22,7 +22,7 @@ ambi_add_test(opencl-vendors COMMAND test-opencl-vendors
                           "AMBI_TEST_COMPILER=${CMAKE_CURRENT_BINARY_DIR}/libamd_comgr.so")
 
 if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
-    ambi_add_test(opencl-device-addresses COMMAND test-opencl-vendors --filter "rusticl/*follows_pointers*"
+    ambi_add_test(opencl-device-addresses COMMAND test-opencl-vendors --filter "rusticl/*@(pointers|address)*"
                   ENVIRONMENT ${impostor} "OCL_ICD_VENDORS=${AMBI_TEST_VENDORS}/pocl-native")
 endif()
 

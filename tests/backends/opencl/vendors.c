@@ -31,6 +31,18 @@ static void store_through_address(ambi_kernel *store_at, ambi_buffer *buffer) {
     cr_expect_eq(*(uint32_t *)download(buffer), 7);
 }
 
+static ambi_buffer *adopt_a_sub_buffer(void) {
+    cl_context native;
+    OK(ambi_opencl_get_context(context, &native, NULL));
+    cl_mem whole = clCreateBuffer(native, CL_MEM_READ_WRITE, 2 * KIB, NULL, NULL);
+    cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){KIB, 4}, NULL);
+    ambi_buffer *adopted;
+    OK(ambi_opencl_adopt_buffer(context, part, &adopted));
+    clReleaseMemObject(part);
+    clReleaseMemObject(whole);
+    return adopted;
+}
+
 TestSuite(rusticl, .fini = fixture_close);
 
 Test(rusticl, without_a_timer_there_is_no_elapsed_time) {
@@ -76,6 +88,21 @@ Test(rusticl, a_kernel_that_follows_pointers_is_told_of_the_allocations_that_exi
     cr_expect_eq(seen()->list_length, 1);
 }
 
+Test(rusticl, on_the_cpu_an_adopted_buffer_has_an_address) {
+    open_as("old-rusticl");
+    ambi_buffer *adopted = adopt_a_sub_buffer();
+    store_through_address(vendors_kernel("store_at"), adopted);
+    OK(ambi_buffer_release(adopted));
+}
+
+Test(rusticl, on_a_gpu_a_plain_adopted_buffer_has_no_address) {
+    open_as("rusticl");
+    ambi_buffer *adopted = adopt_a_sub_buffer();
+    uint64_t address;
+    REFUSED(ambi_buffer_get_address(adopted, &address), AMBI_ERROR_UNSUPPORTED, "ambi_buffer_create()");
+    OK(ambi_buffer_release(adopted));
+}
+
 TestSuite(amd, .fini = fixture_close, .timeout = 300);
 
 Test(amd, only_a_kernel_that_follows_pointers_runs_between_barriers) {
@@ -103,16 +130,9 @@ Test(amd, an_address_does_not_wait_for_the_work_on_its_buffer) {
 
 Test(amd, an_adopted_buffer_has_an_address) {
     open_as("amd");
-    cl_context native;
-    OK(ambi_opencl_get_context(context, &native, NULL));
-    cl_mem whole = clCreateBuffer(native, CL_MEM_READ_WRITE, 2 * KIB, NULL, NULL);
-    cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){KIB, 4}, NULL);
-    ambi_buffer *adopted;
-    OK(ambi_opencl_adopt_buffer(context, part, &adopted));
+    ambi_buffer *adopted = adopt_a_sub_buffer();
     store_through_address(vendors_kernel("store_at"), adopted);
     OK(ambi_buffer_release(adopted));
-    clReleaseMemObject(part);
-    clReleaseMemObject(whole);
 }
 
 Test(amd, only_a_kernel_that_requires_it_gets_a_group_over_256) {
