@@ -95,6 +95,8 @@ typedef pthread_once_t os_once_flag;
 /* The thread takes none of the signals that are sent to the process. */
 bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
 void os_join_thread(os_thread thread);
+void os_detach_thread(os_thread thread); /* in place of joining it */
+_Noreturn void os_end_thread(void);
 void os_yield(void);
 void os_sleep(uint32_t nanoseconds); /* less than a second; a signal may cut it short */
 void os_once(os_once_flag *flag, void (*run)(void));

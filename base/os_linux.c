@@ -244,6 +244,14 @@ void os_join_thread(os_thread thread) {
     pthread_join(thread, NULL);
 }
 
+void os_detach_thread(os_thread thread) {
+    pthread_detach(thread);
+}
+
+void os_end_thread(void) {
+    pthread_exit(NULL);
+}
+
 void os_yield(void) {
     sched_yield();
 }

@@ -2,6 +2,7 @@ add_library(ambi-runtime OBJECT
     api/abi.c api/descriptor.c api/process.c api/status.c
     device/devices.c device/select.c
     trace/trace.c
+    core/callbacks.c
     core/context.c core/event.c core/exit.c core/host_writes.c core/markers.c core/object.c core/object_cache.c
     core/kernel_faults.c core/retire.c core/stream.c core/stream_set.c core/stream_trace.c core/usage.c
     memory/access.c memory/address.c memory/address_book.c
@@ -11,9 +12,11 @@ add_library(ambi-runtime OBJECT
     module/program.c module/reflection.c module/variables.c
     kernel/arguments.c kernel/binding.c kernel/grid.c kernel/kernel.c kernel/plans.c
     queue/command.c queue/command_trace.c queue/events.c queue/graph_command.c queue/launch.c queue/queue.c
+    queue/census.c queue/parameter.c queue/stand_ins.c
     transfer/blocking.c transfer/copy.c transfer/copy_between.c transfer/copy_threads.c transfer/map.c transfer/pack.c
     transfer/pixels.c transfer/staging.c transfer/staging_thread.c transfer/transfer.c transfer/wrap.c
     graph/describe.c graph/fused_kernels.c graph/fused_launch.c graph/fusion.c graph/graph.c graph/recordings.c
+    graph/loops.c graph/own_kernels.c graph/replay.c graph/temporaries.c graph/updates.c
     expression/compiled.c expression/error_position.c expression/evaluate.c expression/operands.c
     context/interop.c context/lifecycle.c)
 target_compile_definitions(ambi-runtime PRIVATE AMBI_WITH_LEVEL_ZERO=$<BOOL:${AMBI_WITH_LEVEL_ZERO}>

@@ -28,7 +28,8 @@ add_library(ambi-spirv STATIC
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
-    copy_kernel.c module.c pipeline.c
+    drivers/pocl/early_returns.c
+    copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
     fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/register_copies.c
     fusion/summary.c

@@ -14,7 +14,14 @@
 /* ---- Running a list of passes ---- */
 
 /* What a pass may depend on. Those after the first two are the options of the same names. */
-enum { BINARY = 1 << 0, OPENCL_C = 1 << 1, BUFFER_OFFSETS = 1 << 2, RANGE_GUARD = 1 << 3, DIMENSIONS = 1 << 4 };
+enum {
+    BINARY = 1 << 0,
+    OPENCL_C = 1 << 1,
+    BUFFER_OFFSETS = 1 << 2,
+    RANGE_GUARD = 1 << 3,
+    DIMENSIONS = 1 << 4,
+    GATE = 1 << 5
+};
 
 typedef struct {
     ir_module *module;
@@ -189,6 +196,7 @@ static const pass for_a_driver[] = {
     {"align-local-parameters", .run = ir_align_local_parameters},
     {"add-buffer-offsets", ir_add_buffer_offsets, .only_for = BUFFER_OFFSETS},
     {"add-range-guard", ir_add_range_guard, .only_for = RANGE_GUARD},
+    {"add-gate", ir_add_gate, .only_for = GATE},
     {"add-dimensions", ir_add_dimensions, .only_for = DIMENSIONS},
     {"add-variables-buffer", .run_with = add_variables_buffer},
     {"lower-kernel-faults", .run_with = lower_kernel_faults, .if_used = IR_USES_KERNEL_FAULTS},
@@ -223,6 +231,7 @@ static spirv_output lower(ir_module *module, const spirv_options *options) {
     job.facts = options->format == SPIRV_FORMAT_BINARY ? BINARY : OPENCL_C;
     if (options->buffer_offsets) job.facts |= BUFFER_OFFSETS;
     if (options->range_guard) job.facts |= RANGE_GUARD;
+    if (options->gate) job.facts |= GATE;
     if (options->dimensions) job.facts |= DIMENSIONS;
     if (job.facts & OPENCL_C) job.features &= ~(uint32_t)(SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_FLOAT_ATOMICS);
     if (module->stays_linkable)

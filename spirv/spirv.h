@@ -162,6 +162,7 @@ typedef struct {
     /* Each of these adds hidden parameters, which follow a kernel's own: see spirv_parameter_kind. */
     bool buffer_offsets; /* OpenCL has no other way to pass an address inside a buffer */
     bool range_guard;    /* for a launch that is padded to whole groups; kernels that see groups are left out */
+    bool gate;           /* kernels take one more buffer, and do nothing if its first 32 bits are 0 */
     bool dimensions;     /* for a driver that is not told how many a launch has */
     bool variables;      /* for a target without program-scope variables */
     bool kernel_faults;  /* only for kernels that may fault; without it, they print their faults */
@@ -174,6 +175,7 @@ typedef enum {
     SPIRV_PARAMETER_OFFSET,       /* the bytes to add to argument `source` */
     SPIRV_PARAMETER_TRUE_SIZE,    /* the global size along axis `source`; work-items beyond it return at once */
     SPIRV_PARAMETER_DIMENSIONS,   /* what get_work_dim() gives */
+    SPIRV_PARAMETER_GATE,         /* the buffer of spirv_options.gate; `source` is the count of the arguments */
     SPIRV_PARAMETER_KERNEL_FAULT, /* a buffer that holds a spirv_kernel_fault */
     SPIRV_PARAMETER_VARIABLES,    /* the buffer of spirv_output.variables; the other hidden ones are 64-bit integers */
 } spirv_parameter_kind;

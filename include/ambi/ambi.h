@@ -26,6 +26,7 @@
 #include "launch.h"
 #include "memory.h"
 #include "module.h"
+#include "parameter.h"
 #include "queue.h"
 
 #endif

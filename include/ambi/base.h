@@ -26,6 +26,7 @@ typedef struct ambi_graph ambi_graph;
 typedef struct ambi_image ambi_image;
 typedef struct ambi_kernel ambi_kernel;
 typedef struct ambi_module ambi_module;
+typedef struct ambi_parameter ambi_parameter;
 typedef struct ambi_queue ambi_queue;
 typedef struct ambi_sampler ambi_sampler;
 

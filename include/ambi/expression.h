@@ -34,6 +34,7 @@ typedef enum ambi_operand_kind {
     AMBI_OPERAND_BUFFER = 2,
     AMBI_OPERAND_HOST = 3,       /* an array in host memory */
     AMBI_OPERAND_CONST_HOST = 4, /* the same, but the text may not assign to it */
+    AMBI_OPERAND_PARAMETER = 5,  /* a scalar that an ambi_parameter holds */
     AMBI_OPERAND_KIND_MAX_ = INT32_MAX
 } ambi_operand_kind;
 
@@ -42,7 +43,7 @@ typedef struct ambi_operand {
     ambi_operand_kind kind;
     ambi_type type; /* of the scalar, or of each element */
     union {
-        const void *pointer; /* an ambi_buffer, or the first element */
+        const void *pointer; /* an ambi_buffer or ambi_parameter, or the first element */
         uint64_t bits;       /* a scalar, in the low bits */
     } as;
 } ambi_operand;
@@ -55,6 +56,11 @@ static inline ambi_operand ambi_operand_make_(const char *name, ambi_operand_kin
 
 static inline ambi_operand ambi_operand_buffer(const char *name, ambi_type type, ambi_buffer *buffer) {
     return ambi_operand_make_(name, AMBI_OPERAND_BUFFER, type, buffer);
+}
+
+/* The parameter holds a number of that type. */
+static inline ambi_operand ambi_operand_parameter(const char *name, ambi_type type, ambi_parameter *parameter) {
+    return ambi_operand_make_(name, AMBI_OPERAND_PARAMETER, type, parameter);
 }
 
 /* A number, or a pointer to a host array of numbers, with the type that it has in C. */

@@ -75,6 +75,11 @@ static inline ambi_arg ambi_arg_sampler(ambi_sampler *sampler) {
     return ambi_arg_make_(AMBI_ARG_SAMPLER, AMBI_NUMBER_NONE, 0, sampler);
 }
 
+/* What the parameter holds when the launch, or a replay of it, is queued. */
+static inline ambi_arg ambi_arg_parameter(ambi_parameter *parameter) {
+    return ambi_arg_make_(AMBI_ARG_PARAMETER, AMBI_NUMBER_NONE, 0, parameter);
+}
+
 /* `size` bytes of local memory for each group. */
 static inline ambi_arg ambi_arg_local(size_t size) {
     return ambi_arg_make_(AMBI_ARG_LOCAL, AMBI_NUMBER_NONE, size, NULL);

@@ -54,6 +54,7 @@ typedef enum ambi_arg_kind {
     AMBI_ARG_IMAGE = 5,
     AMBI_ARG_SAMPLER = 6,
     AMBI_ARG_HOST_POINTER = 7, /* what AMBI_LAUNCH makes of a pointer; right only if it is a buffer's address */
+    AMBI_ARG_PARAMETER = 8,    /* in a launch, it stands for what an ambi_parameter holds */
     AMBI_ARG_KIND_MAX_ = INT32_MAX
 } ambi_arg_kind;
 

@@ -33,6 +33,15 @@ AMBI_API ambi_status ambi_event_record(ambi_queue *queue, ambi_event **event);
 AMBI_API ambi_status ambi_event_wait(ambi_event *event);
 AMBI_API ambi_status ambi_event_query(ambi_event *event, bool *done);
 
+/* `status` is AMBI_OK, or AMBI_ERROR_DEVICE_LOST; ambi_error_message() then says why. */
+typedef void ambi_event_callback(ambi_status status, void *data);
+
+/* Has `callback` called once, when the event is done or the device is lost, and never inside this call. The event may
+ * be released at once. The callback runs on a thread of Ambi's, holds up no queue, and may make any call. Those for one
+ * queue's events run one at a time, in the order of the events. The release that ends the context, and exit(), wait for
+ * all that are left. */
+AMBI_API ambi_status ambi_event_on_done(ambi_event *event, ambi_event_callback *callback, void *data);
+
 /* Waits for both events, and gives the device time from the first to the second. Both must come from queues with
  * AMBI_QUEUE_TIMING, of one context. If `end` came first, that is an error on one queue and 0 between two. A device's
  * counter may wrap (within minutes on most Intel GPUs), and the host's clock then tells how often. If the events were

@@ -27,6 +27,7 @@ AMBI_OVERLOAD_(ambi_arg, ambi_arg_same_)
 AMBI_OVERLOAD_(ambi_buffer *, ambi_arg_buffer)
 AMBI_OVERLOAD_(ambi_image *, ambi_arg_image)
 AMBI_OVERLOAD_(ambi_sampler *, ambi_arg_sampler)
+AMBI_OVERLOAD_(ambi_parameter *, ambi_arg_parameter)
 AMBI_OVERLOAD_(float, ambi_arg_float)
 AMBI_OVERLOAD_(double, ambi_arg_double)
 AMBI_OVERLOAD_(decltype(nullptr), ambi_arg_buffer)
@@ -74,7 +75,7 @@ static inline ambi_status ambi_launch_(ambi_queue *queue, ambi_kernel *kernel, a
 
 /* clang-format off */
 #define AMBI_ARG(value) _Generic((value), \
-    ambi_arg: ambi_arg_same_, \
+    ambi_arg: ambi_arg_same_, ambi_parameter *: ambi_arg_parameter, \
     ambi_buffer *: ambi_arg_buffer, ambi_image *: ambi_arg_image, ambi_sampler *: ambi_arg_sampler, \
     float: ambi_arg_float, double: ambi_arg_double, bool: ambi_arg_flag_, \
     char: ambi_arg_char_, signed char: ambi_arg_schar_, unsigned char: ambi_arg_uchar_, \

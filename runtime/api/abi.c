@@ -37,7 +37,10 @@ ENDS_WITH(ambi_queue_desc, flags);
 
 FIELD(ambi_graph_desc, size, 0, size_t);
 FIELD(ambi_graph_desc, flags, 8, uint64_t);
-ENDS_WITH(ambi_graph_desc, flags);
+FIELD(ambi_graph_desc, repeat_while, 16, ambi_buffer *);
+FIELD(ambi_graph_desc, turns, 24, ambi_buffer *);
+FIELD(ambi_graph_desc, max_turns, 32, uint64_t);
+ENDS_WITH(ambi_graph_desc, max_turns);
 
 FIELD(ambi_module_desc, size, 0, size_t);
 FIELD(ambi_module_desc, constants, 8, const ambi_constant *);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "runtime/api/descriptor.h"
+#include "runtime/core/callbacks.h"
 #include "runtime/core/exit.h"
 #include "runtime/core/kernel_faults.h"
 #include "runtime/memory/address_book.h"
@@ -27,6 +28,7 @@ static void context_close(ambi_context *context) {
     }
     /* Work that cannot be waited for is given up, which makes everything below count as idle. */
     (void)RETRY_OR_LOSE(context, usage_wait(context, USAGE_EVERYTHING));
+    callbacks_finish(context);
     FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) {
         staging_thread_destroy(each->staging_thread);
         pinned_destroy(each->pinned);
@@ -34,6 +36,7 @@ static void context_close(ambi_context *context) {
     FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) stream_advance(each, UINT64_MAX);
     object_cache_destroy(&context->expressions);
     object_cache_destroy(&context->fused_kernels);
+    for (size_t i = 0; i < OWN_KERNELS; i++) object_release((object *)atomic_load(&context->own_kernels[i]));
     object_sweep(context);
     pool_destroy(context->pool);
     address_book_destroy(context->addresses);

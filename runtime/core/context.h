@@ -1,5 +1,5 @@
 /* One open device, as every part of the runtime sees it. context/ creates it, and fills in the parts.
- * Locks are taken in this order: a queue's graph_lock or a graph's lock, pinned memory, a stream's submit lock, a
+ * Locks are taken in this order: a queue's graph_lock, a graph's lock, pinned memory, a stream's submit lock, a
  * binding, the pool, the address book. */
 #ifndef AMBI_RUNTIME_CORE_CONTEXT_H
 #define AMBI_RUNTIME_CORE_CONTEXT_H
@@ -20,6 +20,8 @@ typedef struct {
     struct stream **table[32]; /* blocks of streams; see stream_set.c */
     spare_streams plain, timing, adopted;
 } stream_set;
+
+enum { OWN_KERNELS = 5 }; /* see graph/own_kernels.c */
 
 struct ambi_context {
     object base; /* each object that the user holds has a reference */
@@ -51,6 +53,7 @@ struct ambi_context {
     ambi_context *next_in_process;
     stream_set streams;
     object_cache expressions, fused_kernels;
+    _Atomic(ambi_kernel *) own_kernels[OWN_KERNELS]; /* each with a reference, once it has been needed */
 };
 
 extern const object_type context_type;

@@ -1,6 +1,6 @@
 #include "runtime/core/exit.h"
 
-#include "runtime/core/stream.h"
+#include "runtime/core/callbacks.h"
 #include "runtime/trace/trace.h"
 
 #include <stdlib.h>
@@ -17,6 +17,11 @@ static void finish_all_work(void) {
         FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) stream_finish_at_exit(each);
     os_unlock(&registry_lock);
     trace_flush();
+}
+
+static void finish_work_and_callbacks(void) {
+    finish_all_work();
+    if (callbacks_finish_at_exit()) finish_all_work();
 }
 
 /* A thread that a signal has interrupted may hold any lock, so two other threads do its part of exit(). They are
@@ -64,6 +69,7 @@ static bool finish_after_a_signal(void) {
     if (process_is_interrupted()) return true;
     if (!os_is_in_signal_handler()) return false;
     process_note_interrupted();
+    callbacks_abandon();
     if (exit_helpers.has_finisher) {
         os_semaphore_raise(&exit_helpers.finish);
         os_semaphore_raise(&exit_helpers.watch);
@@ -76,7 +82,7 @@ static bool finish_after_a_signal(void) {
  * compiler installs new ones while it works, and those run first and destroy it. */
 static void end_thread(void *unused) {
     (void)unused;
-    if (!process_is_forked() && !finish_after_a_signal() && os_is_main_thread()) finish_all_work();
+    if (!process_is_forked() && !finish_after_a_signal() && os_is_main_thread()) finish_work_and_callbacks();
 }
 
 void exit_watch_thread(void) {
@@ -93,7 +99,7 @@ __attribute__((constructor)) static void watch_first_thread(void) {
 static void finish_at_exit(void) {
     bool is_first = !atomic_exchange(&process_exiting, true);
     if (process_is_forked() || finish_after_a_signal() || !is_first) return;
-    finish_all_work();
+    finish_work_and_callbacks();
     os_lock(&registry_lock);
     for (ambi_context *context = registry; context; context = context->next_in_process)
         if (!atomic_load(&context->lost)) context->save_at_exit(context);

@@ -46,8 +46,9 @@ struct stream {
     uint32_t number;
     bool timing;
     atomic_bool is_exposed; /* the application has the queue, and may add work that the stream does not know of */
-    _Atomic(struct pinned_memory *) pinned; /* made when a queue first borrows the stream */
-    struct staging_thread *staging_thread;  /* started by the first transfer that needs it, under pinned->lock */
+    _Atomic(struct pinned_memory *) pinned;  /* made when a queue first borrows the stream */
+    struct staging_thread *staging_thread;   /* started by the first transfer that needs it, under pinned->lock */
+    struct callback_thread *callback_thread; /* started by the first callback */
 
     _Atomic uint64_t done_time;        /* all of its commands up to this time are done */
     _Atomic uint64_t finish_time;      /* the backend's finish() has returned for the commands up to this time */

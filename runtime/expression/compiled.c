@@ -28,7 +28,7 @@ static const object_type compiled_expression_type = {"expression", sizeof(compil
                                                      compiled_expression_destroy, NULL};
 
 static expression_operand describe(const ambi_operand *given) {
-    return (expression_operand){given->name, (expression_type)given->type, given->kind != AMBI_OPERAND_SCALAR,
+    return (expression_operand){given->name, (expression_type)given->type, !operand_is_scalar(given),
                                 given->kind == AMBI_OPERAND_CONST_HOST};
 }
 

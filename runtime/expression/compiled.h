@@ -8,6 +8,10 @@
 
 #include <ambi/expression.h>
 
+static inline bool operand_is_scalar(const ambi_operand *operand) {
+    return operand->kind == AMBI_OPERAND_SCALAR || operand->kind == AMBI_OPERAND_PARAMETER;
+}
+
 typedef enum {
     FORM_NARROW,    /* an element for each work-item, which fills the device soonest */
     FORM_WIDE,      /* vectors, which move memory fastest */

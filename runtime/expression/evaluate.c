@@ -29,6 +29,7 @@ typedef struct {
     ambi_arg args[EXPRESSION_MAX_OPERANDS + EXTRA_ARGS];
     uint32_t arg_count; /* of those that stand for operands */
     bool is_aligned;
+    bool has_parameters;
 } evaluation;
 
 static size_t divide_rounding_up(size_t amount, size_t divisor) {
@@ -55,6 +56,11 @@ static ambi_status add_arg(evaluation *self, uint32_t index) {
         *arg = ambi_arg_scalar_(is_float ? AMBI_NUMBER_FLOAT : AMBI_NUMBER_INT, element, operand->as.bits);
         return AMBI_OK;
     }
+    if (operand->kind == AMBI_OPERAND_PARAMETER) {
+        self->has_parameters = true;
+        *arg = ambi_arg_parameter((ambi_parameter *)operand->as.pointer);
+        return AMBI_OK;
+    }
     if (operand_is_host_array(operand)) TRY(copy_to_device(self, index));
     ambi_buffer *buffer = operand_is_host_array(operand) ? self->copies[index] : (ambi_buffer *)operand->as.pointer;
     *arg = ambi_arg_buffer(buffer);
@@ -77,7 +83,8 @@ static ambi_status copy_results_to_host(const evaluation *self) {
 static ambi_status launch(evaluation *self, ambi_kernel *kernel, size_t groups, size_t group_size, size_t count) {
     self->args[self->arg_count] = ambi_arg_int(count, sizeof(uint64_t));
     ambi_range range = ambi_range_grouped(ambi_range_1d(groups * group_size), group_size, 1, 1);
-    return queue_launch(self->queue, kernel, &range, self->args);
+    return self->has_parameters ? queue_launch_with_stand_ins(self->queue, kernel, &range, self->args)
+                                : queue_launch(self->queue, kernel, &range, self->args, NULL);
 }
 
 static ambi_status run_without_results(evaluation *self) {
@@ -135,7 +142,7 @@ ambi_status ambi_evaluate(ambi_queue *queue, const char *text, size_t count, con
     if (count > PTRDIFF_MAX)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "an expression cannot have %zu elements; is the count negative?",
                     count);
-    TRY(operands_check_list(operands, operand_count));
+    TRY(operands_check_list(queue->base.context, operands, operand_count));
 
     evaluation self = {.queue = queue, .operands = operands, .count = count, .is_aligned = true};
     TRY(compiled_expression_find(queue->base.context, text, operands, (uint32_t)operand_count, &self.compiled));

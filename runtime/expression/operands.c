@@ -2,20 +2,34 @@
 
 #include "runtime/expression/error_position.h"
 #include "runtime/memory/alias.h"
+#include "runtime/queue/parameter.h"
 
 #define WRONG(...) fail(AMBI_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
-ambi_status operands_check_list(const ambi_operand *operands, size_t operand_count) {
+static ambi_status check_parameter(const ambi_context *context, const ambi_operand *operand) {
+    const ambi_parameter *parameter = operand->as.pointer;
+    if (handle_check_in(context, parameter, &parameter_type) != AMBI_OK)
+        return WRONG("`%s`: %s", operand->name, ambi_error_message());
+    ambi_number_kind number = expression_types[operand->type].is_float ? AMBI_NUMBER_FLOAT : AMBI_NUMBER_INT;
+    if (parameter->type.number == number && parameter->type.size == operand_element_size(operand)) return AMBI_OK;
+    error_set("`%s` is to be a number of type %s, but its parameter holds ", operand->name,
+              expression_types[operand->type].name);
+    parameter_append_type(parameter);
+    return AMBI_ERROR_INVALID_ARGUMENT;
+}
+
+ambi_status operands_check_list(const ambi_context *context, const ambi_operand *operands, size_t operand_count) {
     if (operand_count > EXPRESSION_MAX_OPERANDS)
         return WRONG("the expression has %zu operands, and the limit is %d; split it over several calls", operand_count,
                      EXPRESSION_MAX_OPERANDS);
     for (size_t i = 0; i < operand_count; i++) {
         const ambi_operand *each = &operands[i];
         if (!each->name) return WRONG("operand %zu of the expression has no name", i);
-        if (each->kind < AMBI_OPERAND_SCALAR || each->kind > AMBI_OPERAND_CONST_HOST)
+        if (each->kind < AMBI_OPERAND_SCALAR || each->kind > AMBI_OPERAND_PARAMETER)
             return WRONG("operand `%s`: %d is not an ambi_operand_kind", each->name, (int)each->kind);
         if (each->type < AMBI_TYPE_BOOL || each->type > AMBI_TYPE_DOUBLE)
             return WRONG("operand `%s`: %d is not an ambi_type", each->name, (int)each->type);
+        if (each->kind == AMBI_OPERAND_PARAMETER) TRY(check_parameter(context, each));
     }
     return AMBI_OK;
 }
@@ -85,7 +99,7 @@ ambi_status operands_check_arrays(const compiled_expression *compiled, const amb
     const expression_use *uses = compiled->summary->uses;
     for (uint32_t i = 0; i < compiled->operand_count; i++) {
         sizes[i] = 0;
-        if (!uses[i].is_used || operands[i].kind == AMBI_OPERAND_SCALAR) continue;
+        if (!uses[i].is_used || operand_is_scalar(&operands[i])) continue;
         uint64_t elements = uses[i].by_element && count > uses[i].entries ? count : uses[i].entries;
         if (check_array(compiled, &operands[i], elements, &sizes[i]) != AMBI_OK) return fail_at_operand(compiled, i);
     }

@@ -4,7 +4,7 @@
 
 #include "runtime/expression/compiled.h"
 
-ambi_status operands_check_list(const ambi_operand *operands, size_t operand_count);
+ambi_status operands_check_list(const ambi_context *context, const ambi_operand *operands, size_t operand_count);
 
 /* Also gives the bytes that the call touches at the start of each array; 0 for anything else. */
 ambi_status operands_check_arrays(const compiled_expression *compiled, const ambi_operand *operands, size_t count,

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Kept free for the hidden parameters of a padded range, and for their alignment. */
-enum { HIDDEN_BYTES = 32 };
+/* Kept free for the hidden parameters of a padded range and of a gate, and for their alignment. */
+enum { HIDDEN_BYTES = 40 };
 
 ambi_status fusion_find_summary(const ambi_kernel *kernel, const spirv_summary **summary) {
     ambi_module *module = kernel->module;
@@ -29,9 +29,10 @@ static const spirv_memory_kind kind_of_pages[] = {
     [OS_PAGES_MIXED] = SPIRV_MEMORY_SELF_ALIASED,
 };
 
-static spirv_bound_arg describe_arg(const ambi_arg *arg) {
+static spirv_bound_arg describe_arg(const ambi_arg *arg, const ambi_parameter *followed) {
     if (arg->kind != AMBI_ARG_BUFFER)
-        return (spirv_bound_arg){.value = arg_points_to_value(arg) ? arg->as.pointer : &arg->as.bits};
+        return (spirv_bound_arg){.value = arg_points_to_value(arg) ? arg->as.pointer : &arg->as.bits,
+                                 .varies = followed};
     const ambi_buffer *buffer = arg->as.pointer;
     if (!buffer) return (spirv_bound_arg){0};
     const ambi_buffer *root = buffer->root;
@@ -58,7 +59,7 @@ ambi_status fusion_describe_launches(const graph_command *commands, size_t count
         launches[i].args = args;
         memcpy(launches[i].group, grid_of(&commands[i])->padded.group, sizeof launches[i].group);
         for (uint32_t index = 0; index < kernel->info->arg_count; index++)
-            *args++ = describe_arg(&commands[i].args[index]);
+            *args++ = describe_arg(&commands[i].args[index], graph_command_parameter(&commands[i], index));
     }
     return AMBI_OK;
 }

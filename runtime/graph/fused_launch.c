@@ -69,7 +69,7 @@ static ambi_status fused_launch_create(ambi_kernel *kernel, const spirv_plan *pl
     self->work.launch.kernel = kernel;
     object_retain(&kernel->base);
     self->span = plan->launch_count;
-    self->work.launch.args = self->args = calloc(plan->source_count + 1, sizeof *self->args);
+    self->work.launch.args = self->args = calloc(plan->source_count + 2, sizeof *self->args);
     self->sources = calloc(plan->source_count + 1, sizeof *self->sources);
     if (!self->args || !self->sources) return fail_host_memory();
     for (uint32_t i = 0; i < plan->source_count; i++) self->sources[i] = plan->sources[i];

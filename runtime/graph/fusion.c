@@ -93,6 +93,10 @@ static const char *why_not_in_run(const graph_command *later) {
     const graph_command *earlier = later - 1;
     if (earlier->work.kind != COMMAND_LAUNCH) return "a copy or a fill lies between them";
     if (!graph_command_runs_kernel(earlier) || !graph_command_runs_kernel(later)) return "a range is empty";
+    if (earlier->gate != later->gate) return "a loop starts or ends between them";
+    if (earlier->stays_separate || later->stays_separate) return "one is from a graph that is not to be fused";
+    if (graph_command_range_parameter(earlier) != graph_command_range_parameter(later))
+        return "their ranges do not follow the same parameter";
     const launch_grid *one = grid_of(earlier), *other = grid_of(later);
     if (one->padded.dimensions != other->padded.dimensions ||
         memcmp(one->true_size, other->true_size, sizeof one->true_size) != 0 ||
@@ -106,7 +110,10 @@ static void update_run(run self) {
     command_change change = take_changes(self);
     if (change == CHANGE_OF_PROOF) {
         if (self.commands->number > 0) report_obstacle(self.commands, why_not_in_run(self.commands));
-        if (self.count > 1) plan_run(self);
+        if (self.count > 1)
+            plan_run(self);
+        else
+            fused_launches_drop(self.commands, 1);
     }
     for (size_t i = 0; change == CHANGE_OF_VALUE && i < self.count; i++) {
         if (self.commands[i].fused) fused_launch_gather_args(self.commands[i].fused, &self.commands[i]);
@@ -122,9 +129,15 @@ void fusion_update(graph_command *commands, size_t count) {
     }
 }
 
-void fusion_note_update(graph_command *changed, size_t index) {
+static bool steers_proof(const graph_command *changed, size_t index) {
+    if (index == kernel_of(changed)->arg_count) return true;
+    if (graph_command_parameter(changed, index) && changed->args[index].kind != AMBI_ARG_BUFFER) return false;
     const spirv_summary *summary = NULL;
-    bool steers = fusion_find_summary(kernel_of(changed), &summary) != AMBI_OK ||
-                  spirv_argument_affects_plan(summary, (uint32_t)index);
-    if (changed->change != CHANGE_OF_PROOF) changed->change = steers ? CHANGE_OF_PROOF : CHANGE_OF_VALUE;
+    return fusion_find_summary(kernel_of(changed), &summary) != AMBI_OK ||
+           spirv_argument_affects_plan(summary, (uint32_t)index);
+}
+
+void fusion_note_update(graph_command *changed, size_t index) {
+    if (changed->change != CHANGE_OF_PROOF)
+        changed->change = steers_proof(changed, index) ? CHANGE_OF_PROOF : CHANGE_OF_VALUE;
 }

@@ -10,9 +10,11 @@ typedef struct fused_launch {
     object base;
     command work;
     size_t span;           /* the commands that it stands for */
-    ambi_arg *args;        /* borrowed from those commands */
+    ambi_arg *args;        /* borrowed from those commands, and a spare for its gate */
     spirv_source *sources; /* where each argument but the last comes from */
     own_bindings own;
+    uint32_t
+        turns; /* if it stands for a whole turn of a loop and tests the gate itself, the most that it makes; or 0 */
 } fused_launch;
 
 static inline const command *step_work(const graph_command *self) {
@@ -28,7 +30,8 @@ static inline size_t step_span(const graph_command *self) {
     for (const graph_command *(step) = (graph)->commands; (step) < (graph)->commands + (graph)->count;                 \
          (step) += step_span(step))
 
-/* After an argument has been set. The graph must not be replayed before fusion_update(). */
+/* After an argument has been set, or with the index after the last the range. The graph must not be replayed before
+ * fusion_update(). */
 void fusion_note_update(graph_command *changed, size_t index);
 
 /* Fuses the commands that are new or have changed, or parts them again. */

@@ -1,21 +1,11 @@
-/* The public calls on graphs. A replay issues the graph's steps: its commands, with fused launches in place of some. */
+/* The public calls on graphs. */
+#include "runtime/graph/graph.h"
 
 #include "runtime/api/descriptor.h"
 #include "runtime/graph/recordings.h"
-#include "runtime/transfer/wrap.h"
+#include "runtime/queue/census.h"
 
 #include <stdlib.h>
-
-static ambi_status issue_steps(const ambi_graph *self, stream *runner) {
-    FOR_EACH_STEP(step, self) TRY(command_issue(step_work(step), runner));
-    return AMBI_OK;
-}
-
-/* Fusion is put off until a replay, since a kernel for the state between two updates would be built in vain. */
-static void update_fusion(ambi_graph *self) {
-    if (self->has_changes) fusion_update(self->commands, self->count);
-    self->has_changes = false;
-}
 
 static void graph_destroy(object *base) {
     ambi_graph *self = (ambi_graph *)base;
@@ -23,6 +13,8 @@ static void graph_destroy(object *base) {
     for (size_t i = self->count; i-- > 0;) graph_command_clear(&self->commands[i]);
     free(self->commands);
     free(self->launch_starts);
+    free(self->followed);
+    census_destroy(self->census);
     os_mutex_destroy(&self->lock);
 }
 
@@ -43,15 +35,42 @@ static size_t graph_on_last_release(object *base) {
 
 static const object_type graph_type = {"graph", sizeof(ambi_graph), graph_destroy, graph_on_last_release};
 
+static ambi_status graph_create(ambi_context *context, ambi_graph **created) {
+    *created = object_create(&graph_type, context);
+    if (!*created) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
+    os_mutex_init(&(*created)->lock);
+    return AMBI_OK;
+}
+
+/* ---- Recording ---- */
+
 ambi_status ambi_graph_begin(ambi_queue *queue) {
     TRY(handle_enter(queue, &queue_type));
-    ambi_graph *self = object_create(&graph_type, queue->base.context);
-    if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    os_mutex_init(&self->lock);
-    ambi_graph *none = NULL;
+    ambi_graph *self, *none = NULL;
+    TRY(graph_create(queue->base.context, &self));
     if (atomic_compare_exchange_strong(&queue->open_graph, &none, self)) return AMBI_OK;
     object_release(&self->base);
     return fail(AMBI_ERROR_INVALID_ARGUMENT, "the queue is recording already; call ambi_graph_end() first");
+}
+
+static ambi_status complete(ambi_graph *self, const ambi_graph_desc *desc) {
+    TRY(updates_index_parameters(self));
+    self->fuses = self->base.context->fuses && !(desc->flags & AMBI_GRAPH_NO_FUSION);
+    for (graph_command *each = self->commands; each < self->commands + self->count; each++) {
+        each->stays_separate |= !self->fuses;
+        if (each->work.kind == COMMAND_LAUNCH) TRY(launch_replan(&each->work.launch, NULL, &each->own));
+    }
+    self->has_changes = true;
+    TRY(updates_finish(self));
+    return updates_prepare_ranges(self);
+}
+
+/* The result is a copy of the open graph, so that a failure leaves that as it was. */
+static ambi_status complete_copy(ambi_queue *queue, ambi_graph *open, const ambi_graph_desc *desc, ambi_graph **copy) {
+    TRY(temporaries_place(open));
+    TRY(graph_create(queue->base.context, copy));
+    TRY(desc->repeat_while ? loop_record(*copy, open, desc, queue->stream) : graph_add_graph(*copy, open));
+    return complete(*copy, desc);
 }
 
 ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_graph **graph) {
@@ -60,88 +79,65 @@ ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_
     ambi_graph_desc wanted;
     TRY(DESCRIPTOR_READ(ambi_graph_desc, &wanted, desc));
     TRY(descriptor_check_flags(wanted.flags, AMBI_GRAPH_NO_FUSION, "ambi_graph_desc"));
+    TRY(loop_check(queue->base.context, &wanted));
 
     os_lock(&queue->graph_lock);
-    ambi_graph *self = atomic_exchange(&queue->open_graph, NULL);
+    ambi_graph *open = atomic_load(&queue->open_graph), *self = NULL;
+    ambi_status status =
+        open ? complete_copy(queue, open, &wanted, &self)
+             : fail(AMBI_ERROR_INVALID_ARGUMENT, "the queue is not recording; call ambi_graph_begin() first");
+    if (status == AMBI_OK) atomic_store(&queue->open_graph, NULL);
     os_unlock(&queue->graph_lock);
-    if (!self) return fail(AMBI_ERROR_INVALID_ARGUMENT, "the queue is not recording; call ambi_graph_begin() first");
-    self->fuses = self->has_changes = self->base.context->fuses && !(wanted.flags & AMBI_GRAPH_NO_FUSION);
-    update_fusion(self);
-    *graph = object_publish(&self->base, AMBI_OK);
-    return AMBI_OK;
-}
-
-static ambi_status replay(ambi_graph *self, stream *runner) {
-    ambi_context *context = self->base.context;
-    if (self->count == 0) return AMBI_OK;
-    update_fusion(self);
-    recording *recorded;
-    TRY(recordings_find(self, runner, &recorded));
-    size_t steps = 0;
-    FOR_EACH_STEP(step, self) {
-        TRY(command_order(step_work(step), runner));
-        steps++;
-    }
-
-    usage use = stream_begin(runner);
-    runner->commands += steps - 1;
-    usage_note(&self->base.usage, use);
-    if (recorded) usage_note(&recorded->base.usage, use);
-    FOR_EACH_STEP(step, self) {
-        if (recorded) command_note_usage(step_work(step), runner);
-        if (step->fused) usage_note(&step->fused->base.usage, use);
-    }
-    if (recorded && self->writes_host) stream_note_host_writes(runner, ALL_HOST_MEMORY);
-    TRY(stream_end(runner,
-                   recorded ? BACKEND(context, replay, runner->queue, recorded->handle) : issue_steps(self, runner)));
-    /* The marker lets a later replay ask about this one alone. The replay is queued even if the marker fails. */
-    if (recorded) stream_flush(runner);
-    return context_check(context);
-}
-
-/* The checks go by the commands and not by the steps, so that fusion has no effect on what is refused. */
-static ambi_status replay_with_access_checks(ambi_graph *self, ambi_queue *queue) {
-    for (size_t i = 0; i < self->count; i++) TRY(command_check_access(&self->commands[i].work));
-    TRY(replay(self, queue->stream));
-    for (size_t i = 0; i < self->count; i++) TRY(wrap_after_replay(queue, &self->commands[i].work));
-    return AMBI_OK;
-}
-
-ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
-    TRY(queue_enter_unrecorded(queue, __func__));
-    TRY(handle_check_in(queue->base.context, graph, &graph_type));
-    object_collect(queue->base.context); /* updates retire recordings and fused launches */
-    os_lock(&graph->lock);
-    ambi_status status = context_checks_access(queue->base.context) ? replay_with_access_checks(graph, queue)
-                                                                    : replay(graph, queue->stream);
-    os_unlock(&graph->lock);
+    if (status == AMBI_OK) object_release(&open->base);
+    *graph = object_publish((object *)self, status);
     return status;
 }
 
-static ambi_status find_launch(ambi_graph *self, size_t wanted, graph_command **found) {
-    if (wanted >= self->launches)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "there is no launch %zu: the graph has %zu", wanted, self->launches);
-    *found = &self->commands[self->launch_starts[wanted]];
-    if ((*found)->work.launch.kernel->role == KERNEL_PLAIN) return AMBI_OK;
-    return fail(AMBI_ERROR_INVALID_ARGUMENT,
-                "launch %zu is an expression, whose operands cannot be changed; keep what varies in a buffer", wanted);
+/* ---- Replaying and updating ---- */
+
+static ambi_status record_into(ambi_graph *open, const ambi_graph *self) {
+    size_t first = open->count;
+    TRY(graph_add_graph(open, self));
+    census_count(open, first, true);
+    return AMBI_OK;
 }
 
-static ambi_status set_arg(ambi_graph *self, size_t launch, size_t index, const ambi_arg *arg) {
-    graph_command *target;
-    TRY(find_launch(self, launch, &target));
-    TRY(graph_command_set_arg(target, index, arg));
-    recordings_drop(self);
-    if (self->fuses) fusion_note_update(target, index);
-    self->has_changes = self->fuses;
-    return AMBI_OK;
+static ambi_status bring_up_to_date(ambi_graph *self) {
+    TRY(updates_follow_parameters(self));
+    return updates_finish(self);
+}
+
+/* False if the queue is not recording. */
+static bool try_to_record(ambi_queue *queue, ambi_graph *self, ambi_status *status) {
+    if (!atomic_load(&queue->open_graph)) return false;
+    os_lock(&queue->graph_lock);
+    ambi_graph *open = atomic_load(&queue->open_graph);
+    os_lock(&self->lock);
+    if (open) *status = updates_follow_parameters(self);
+    if (open && *status == AMBI_OK) *status = record_into(open, self);
+    os_unlock(&self->lock);
+    os_unlock(&queue->graph_lock);
+    return open;
+}
+
+ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
+    TRY(handle_enter(queue, &queue_type));
+    TRY(handle_check_in(queue->base.context, graph, &graph_type));
+    ambi_status status = AMBI_OK;
+    if (try_to_record(queue, graph, &status)) return status;
+    object_collect(queue->base.context); /* updates retire recordings and fused launches */
+    os_lock(&graph->lock);
+    status = bring_up_to_date(graph);
+    if (status == AMBI_OK) status = graph_replay(graph, queue);
+    os_unlock(&graph->lock);
+    return status;
 }
 
 ambi_status ambi_graph_set_arg(ambi_graph *graph, size_t launch, size_t index, const ambi_arg *arg) {
     TRY(handle_enter(graph, &graph_type));
     REQUIRE(arg);
     os_lock(&graph->lock);
-    ambi_status status = set_arg(graph, launch, index, arg);
+    ambi_status status = updates_set_arg(graph, launch, index, arg);
     os_unlock(&graph->lock);
     return status;
 }
@@ -151,10 +147,10 @@ ambi_status ambi_graph_get_launch_count(ambi_graph *graph, size_t *count) {
     REQUIRE(count);
     *count = 0;
     os_lock(&graph->lock);
-    update_fusion(graph);
-    FOR_EACH_STEP(step, graph) *count += graph_command_runs_kernel(step);
+    ambi_status status = bring_up_to_date(graph);
+    FOR_EACH_STEP(step, graph) *count += status == AMBI_OK && graph_command_runs_kernel(step);
     os_unlock(&graph->lock);
-    return AMBI_OK;
+    return status;
 }
 
 ambi_status ambi_graph_retain(ambi_graph *graph) {

@@ -3,6 +3,7 @@
 #include "runtime/memory/image.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define WRONG(...) fail(AMBI_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
@@ -18,7 +19,41 @@ static const struct {
     [AMBI_ARG_IMAGE] = {"an image", "pass an ambi_image"},
     [AMBI_ARG_SAMPLER] = {"a sampler", "pass an ambi_sampler"},
     [AMBI_ARG_HOST_POINTER] = {"a host pointer", ""},
+    [AMBI_ARG_PARAMETER] = {"a parameter", ""},
 };
+
+const char *arg_kind_name(ambi_arg_kind kind) {
+    return kinds[(size_t)kind < COUNT_OF(kinds) ? kind : 0].name;
+}
+
+ambi_status arg_check_handle(const ambi_context *context, const ambi_arg *arg) {
+    switch (arg->kind) {
+    case AMBI_ARG_BUFFER: return arg->as.pointer ? handle_check_in(context, arg->as.pointer, &buffer_type) : AMBI_OK;
+    case AMBI_ARG_IMAGE: return handle_check_in(context, arg->as.pointer, &image_type);
+    case AMBI_ARG_SAMPLER: return handle_check_in(context, arg->as.pointer, &sampler_type);
+    default: return AMBI_OK;
+    }
+}
+
+ambi_status arg_keep(ambi_arg *kept, const ambi_arg *given) {
+    if (arg_points_to_value(given)) {
+        void *bytes = malloc(given->size);
+        if (!bytes) return fail_host_memory();
+        *kept = *given;
+        kept->as.pointer = memcpy(bytes, given->as.pointer, given->size);
+        return AMBI_OK;
+    }
+    *kept = *given;
+    if (arg_object(kept)) object_retain(arg_object(kept));
+    return AMBI_OK;
+}
+
+void arg_drop(const ambi_arg *kept) {
+    if (arg_points_to_value(kept))
+        free((void *)kept->as.pointer);
+    else
+        object_release(arg_object(kept));
+}
 
 static bool is_value(ambi_arg_kind kind) {
     return kind == AMBI_ARG_VALUE || kind == AMBI_ARG_STRUCT;
@@ -51,19 +86,12 @@ static ambi_status check_fit(const ambi_kernel *kernel, const spirv_arg *wanted,
     return AMBI_OK;
 }
 
-static ambi_status check_buffer(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_buffer *buffer) {
-    if (!buffer) return AMBI_OK;
-    TRY(handle_check_in(kernel->base.context, buffer, &buffer_type));
-    return check_fit(kernel, wanted, buffer);
-}
-
 static bool may_be_address(const ambi_arg *arg) {
     if (!is_value(arg->kind) || arg->size != sizeof(uint64_t)) return arg->kind == AMBI_ARG_HOST_POINTER;
     return arg->number == AMBI_NUMBER_INT || (arg->number == AMBI_NUMBER_NONE && arg->as.pointer);
 }
 
-static ambi_status check_image(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_image *image) {
-    TRY(handle_check_in(kernel->base.context, image, &image_type));
+static ambi_status check_image(const spirv_arg *wanted, const ambi_image *image) {
     uint32_t dimensions = image->desc.depth ? 3 : 2;
     return dimensions == wanted->image_dimensions ? AMBI_OK : WRONG("got a %uD image", dimensions);
 }
@@ -72,13 +100,11 @@ static ambi_status check(const ambi_kernel *kernel, const ambi_arg_info *info, c
                          const ambi_arg *arg) {
     if (is_value(info->kind) && is_value(arg->kind)) return check_value(info, arg);
     if (info->kind == AMBI_ARG_BUFFER && may_be_address(arg)) return AMBI_OK;
-    if (arg->kind != info->kind)
-        return WRONG("got %s; %s", kinds[(size_t)arg->kind < COUNT_OF(kinds) ? arg->kind : 0].name,
-                     kinds[info->kind].remedy);
+    if (arg->kind != info->kind) return WRONG("got %s; %s", arg_kind_name(arg->kind), kinds[info->kind].remedy);
     switch (arg->kind) {
-    case AMBI_ARG_BUFFER: return check_buffer(kernel, wanted, arg->as.pointer);
-    case AMBI_ARG_IMAGE: return check_image(kernel, wanted, arg->as.pointer);
-    case AMBI_ARG_SAMPLER: return handle_check_in(kernel->base.context, arg->as.pointer, &sampler_type);
+    case AMBI_ARG_BUFFER: return arg->as.pointer ? check_fit(kernel, wanted, arg->as.pointer) : AMBI_OK;
+    case AMBI_ARG_IMAGE: return check_image(wanted, arg->as.pointer);
+    case AMBI_ARG_SAMPLER: return AMBI_OK;
     default: return arg->size > 0 ? AMBI_OK : WRONG("got 0 bytes of local memory");
     }
 }
@@ -89,25 +115,34 @@ static ambi_status blame(const ambi_kernel *kernel, size_t index) {
                  *info->name ? " " : "", info->name, ambi_error_message());
 }
 
-ambi_status arguments_check_one(const ambi_kernel *kernel, size_t index, const ambi_arg *arg) {
+ambi_status arguments_check_kept(const ambi_kernel *kernel, size_t index, const ambi_arg *arg) {
     const ambi_arg_info *info = &kernel->module->args[kernel->info->index][index];
     return check(kernel, info, &kernel->signature->args[index], arg) == AMBI_OK ? AMBI_OK : blame(kernel, index);
 }
 
-ambi_status arguments_resolve(const ambi_kernel *kernel, size_t index, const ambi_arg *arg, ambi_arg *resolved) {
+ambi_status arguments_check_one(const ambi_kernel *kernel, size_t index, const ambi_arg *arg) {
+    if (arg->kind == AMBI_ARG_PARAMETER) return AMBI_OK; /* its value is checked when that is read */
+    bool is_of_kind = arg->kind == kernel->module->args[kernel->info->index][index].kind;
+    if (is_of_kind && arg_check_handle(kernel->base.context, arg) != AMBI_OK) return blame(kernel, index);
+    return arguments_check_kept(kernel, index, arg);
+}
+
+ambi_status arguments_keep(const ambi_kernel *kernel, size_t index, const ambi_arg *arg, ambi_arg *kept) {
     const spirv_arg *wanted = &kernel->signature->args[index];
-    *resolved = *arg;
-    if (wanted->kind != SPIRV_ARG_BUFFER || arg->kind == AMBI_ARG_BUFFER) return AMBI_OK;
+    if (wanted->kind != SPIRV_ARG_BUFFER || arg->kind == AMBI_ARG_BUFFER) return arg_keep(kept, arg);
     uint64_t address;
     memcpy(&address, arg_points_to_value(arg) ? arg->as.pointer : &arg->as, sizeof address);
     ambi_buffer *view = NULL;
     ambi_status status = address ? buffer_at_address(kernel->base.context, address, &view) : AMBI_OK;
-    *resolved = ambi_arg_buffer(view);
     if (status != AMBI_ERROR_NOT_FOUND && status != AMBI_OK) return status;
     if (status == AMBI_ERROR_NOT_FOUND)
         error_set("got %s; %s (%s)", kinds[arg->kind].name, kinds[AMBI_ARG_BUFFER].remedy, ambi_error_message());
     else if (view)
         status = check_fit(kernel, wanted, view);
+    if (status == AMBI_OK)
+        *kept = ambi_arg_buffer(view);
+    else
+        object_release((object *)view);
     return status == AMBI_OK ? AMBI_OK : blame(kernel, index);
 }
 

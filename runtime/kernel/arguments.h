@@ -16,19 +16,27 @@ typedef struct argument_rule {
 typedef struct {
     unsigned variant;
     bool needs_ordering; /* see buffer_order() */
-    bool has_addresses;  /* they have to be resolved, and the two above say nothing of them */
+    bool has_stand_ins;  /* addresses or parameters, of which the two above say nothing */
 } argument_needs;
+
+const char *arg_kind_name(ambi_arg_kind kind); /* "a buffer" */
+
+/* Fails if it names an object that is not a handle of the context. */
+ambi_status arg_check_handle(const ambi_context *context, const ambi_arg *arg);
+
+/* A kept argument owns a copy of its bytes, or a reference to its object. A failure leaves `kept` alone. */
+ambi_status arg_keep(ambi_arg *kept, const ambi_arg *given);
+void arg_drop(const ambi_arg *kept);
 
 ambi_status arguments_make_rules(ambi_kernel *kernel);
 ambi_status arguments_check_one(const ambi_kernel *kernel, size_t index, const ambi_arg *arg);
 ambi_status arguments_check_local_memory(const ambi_kernel *kernel, const ambi_arg *args);
 
-/* Copies a checked argument, and makes a buffer of an address. Call arguments_forget() afterwards, also on failure. */
-ambi_status arguments_resolve(const ambi_kernel *kernel, size_t index, const ambi_arg *arg, ambi_arg *resolved);
+/* For what a parameter holds, whose object need have no handle. */
+ambi_status arguments_check_kept(const ambi_kernel *kernel, size_t index, const ambi_arg *arg);
 
-static inline void arguments_forget(const ambi_arg *arg, const ambi_arg *resolved) {
-    if (resolved->kind != arg->kind) object_release(arg_object(resolved));
-}
+/* arg_keep() for a checked argument, which makes a buffer of an address. */
+ambi_status arguments_keep(const ambi_kernel *kernel, size_t index, const ambi_arg *arg, ambi_arg *kept);
 
 /* For a list that has the wrong count, or is NULL. */
 ambi_status arguments_refuse_list(const ambi_kernel *kernel, size_t count) COLD;
@@ -59,7 +67,8 @@ static ALWAYS_INLINE ambi_status arguments_check(const ambi_kernel *kernel, cons
     for (size_t i = 0; i < count; i++, rule++) {
         if (UNLIKELY(!argument_is_usual(kernel->base.context, rule, &args[i]))) {
             TRY(arguments_check_one(kernel, i, &args[i]));
-            needs->has_addresses |= rule->form == RULE_BUFFER && args[i].kind != AMBI_ARG_BUFFER;
+            needs->has_stand_ins |=
+                rule->form == RULE_BUFFER ? args[i].kind != AMBI_ARG_BUFFER : args[i].kind == AMBI_ARG_PARAMETER;
             if (args[i].kind != AMBI_ARG_BUFFER || !args[i].as.pointer) continue;
         }
         if (rule->form != RULE_BUFFER) continue;

@@ -14,7 +14,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a scalar is read from
 /* ---- Setting ---- */
 
 /* A long value's identity is a count of its changes. */
-static uint64_t identify_bytes(parameter *slot, const ambi_arg *arg) {
+static uint64_t identify_bytes(driver_parameter *slot, const ambi_arg *arg) {
     if (!slot->bytes) {
         uint64_t bits = 0;
         memcpy(&bits, arg->as.pointer, arg->size);
@@ -25,7 +25,7 @@ static uint64_t identify_bytes(parameter *slot, const ambi_arg *arg) {
     return slot->held.value + 1;
 }
 
-static uint64_t identify_argument(parameter *slot, const ambi_arg *arg, const stream *runner) {
+static uint64_t identify_argument(driver_parameter *slot, const ambi_arg *arg, const stream *runner) {
     if (slot->form == PARAMETER_VALUE) return identify_bytes(slot, arg);
     if (arg->kind == AMBI_ARG_LOCAL) return arg->size;
     object *used = arg_object(arg);
@@ -34,7 +34,7 @@ static uint64_t identify_argument(parameter *slot, const ambi_arg *arg, const st
     return arg->kind == AMBI_ARG_IMAGE ? ((ambi_image *)used)->serial : ((ambi_sampler *)used)->serial;
 }
 
-static parameter_identity identify(parameter *slot, const ambi_arg *args, const launch_grid *grid,
+static parameter_identity identify(driver_parameter *slot, const ambi_arg *args, const launch_grid *grid,
                                    const stream *runner) {
     uint32_t source = slot->meaning.source;
     uint64_t value = 0;
@@ -46,13 +46,14 @@ static parameter_identity identify(parameter *slot, const ambi_arg *args, const 
     case SPIRV_PARAMETER_TRUE_SIZE: value = grid->true_size[source]; break;
     case SPIRV_PARAMETER_DIMENSIONS: value = grid->padded.dimensions; break;
     case SPIRV_PARAMETER_KERNEL_FAULT: value = runner->number; break;
+    case SPIRV_PARAMETER_GATE:             /* binding_set() sets it, as it does any buffer */
     case SPIRV_PARAMETER_VARIABLES: break; /* they never change */
     }
     return (parameter_identity){value, 0};
 }
 
 /* The result may point into `args` or to the parameter's identity. */
-static backend_argument argument_for(const binding *self, const parameter *slot, const ambi_arg *args) {
+static backend_argument argument_for(const binding *self, const driver_parameter *slot, const ambi_arg *args) {
     uint32_t source = slot->meaning.source;
     if (slot->form == PARAMETER_BUFFER) return (backend_argument){.kind = AMBI_ARG_BUFFER}; /* a null one */
     if (slot->form == PARAMETER_VALUE)
@@ -71,14 +72,15 @@ static backend_argument argument_for(const binding *self, const parameter *slot,
 }
 
 /* Each stream has its own, which is why such a kernel is never in a backend's recording. */
-static ambi_status set_fault_record(binding *self, parameter *slot, parameter_identity wanted, const stream *runner) {
+static ambi_status set_fault_record(binding *self, driver_parameter *slot, parameter_identity wanted,
+                                    const stream *runner) {
     backend_memory *record;
     TRY(kernel_faults_watch(runner, &record));
     if (parameter_holds(slot, wanted)) return AMBI_OK;
     return binding_send(self, slot, wanted, (backend_argument){AMBI_ARG_BUFFER, 0, 0, record});
 }
 
-HOT ambi_status binding_set_other(binding *self, parameter *slot, const ambi_arg *args, const launch_grid *grid,
+HOT ambi_status binding_set_other(binding *self, driver_parameter *slot, const ambi_arg *args, const launch_grid *grid,
                                   const stream *runner) {
     parameter_identity wanted = identify(slot, args, grid, runner);
     if (UNLIKELY(slot->meaning.kind == SPIRV_PARAMETER_KERNEL_FAULT))
@@ -86,7 +88,7 @@ HOT ambi_status binding_set_other(binding *self, parameter *slot, const ambi_arg
     return parameter_holds(slot, wanted) ? AMBI_OK : binding_send(self, slot, wanted, argument_for(self, slot, args));
 }
 
-ambi_status binding_forget(binding *self, parameter *slot, ambi_status failure) {
+ambi_status binding_forget(binding *self, driver_parameter *slot, ambi_status failure) {
     slot->held = UNKNOWN_IDENTITY;
     return context_observe(self->context, failure);
 }
@@ -106,8 +108,9 @@ ambi_status binding_launch_with_pointers(binding *self, backend_queue *queue, co
 /* ---- Making and destroying ---- */
 
 static ambi_status add_parameter(binding *self, const spirv_kernel *signature, spirv_parameter meaning) {
-    parameter *slot = self->end++;
-    *slot = (parameter){meaning, .index = (uint32_t)(slot - self->parameters), .held = UNKNOWN_IDENTITY};
+    driver_parameter *slot = self->end++;
+    *slot = (driver_parameter){meaning, .index = (uint32_t)(slot - self->parameters), .held = UNKNOWN_IDENTITY};
+    if (meaning.kind == SPIRV_PARAMETER_GATE) slot->form = PARAMETER_BUFFER;
     if (meaning.kind != SPIRV_PARAMETER_ARGUMENT) return AMBI_OK;
     const spirv_arg *arg = &signature->args[meaning.source];
     if (arg->kind == SPIRV_ARG_BUFFER) slot->form = PARAMETER_BUFFER;
@@ -156,6 +159,6 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
 void binding_destroy(binding *self) {
     if (!self) return;
     if (self->handle) self->context->backend->kernel_destroy(self->context->driver, self->handle);
-    for (parameter *slot = self->parameters; slot < self->end; slot++) free(slot->bytes);
+    for (driver_parameter *slot = self->parameters; slot < self->end; slot++) free(slot->bytes);
     free(self);
 }

@@ -15,25 +15,25 @@ typedef struct {
 
 typedef struct {
     spirv_parameter meaning;
-    enum { PARAMETER_OTHER, PARAMETER_BUFFER, PARAMETER_VALUE } form; /* the last two are the kernel's own arguments */
+    enum { PARAMETER_OTHER, PARAMETER_BUFFER, PARAMETER_VALUE } form; /* the last two are among a launch's args */
     uint32_t index;
     parameter_identity held;
     unsigned char *bytes; /* the last value, if it is too long for an identity */
-} parameter;
+} driver_parameter;
 
 typedef struct {
     light_lock lock; /* held from binding_set() through the launch */
     backend_kernel *handle;
-    parameter *end;     /* of `parameters` */
-    size_t offset_mask; /* 0 if the offsets of views are parameters of their own */
+    driver_parameter *end; /* of `parameters` */
+    size_t offset_mask;    /* 0 if the offsets of views are parameters of their own */
     ambi_context *context;
 
     unsigned variant;
     const program *program;
     const ambi_buffer *variables; /* the module's, or NULL */
     backend_kernel_limits limits;
-    uint64_t named_version; /* see address_book_name_allocations() */
-    parameter parameters[]; /* all that the driver sees */
+    uint64_t named_version;        /* see address_book_name_allocations() */
+    driver_parameter parameters[]; /* all that the driver sees */
 } binding;
 
 /* Builds the variant if this is its first use. The module must outlive the binding. */
@@ -50,14 +50,14 @@ static inline bool arg_points_to_value(const ambi_arg *arg) {
     return (arg->kind == AMBI_ARG_VALUE || arg->kind == AMBI_ARG_STRUCT) && arg->number == AMBI_NUMBER_NONE;
 }
 
-static inline bool parameter_holds(const parameter *slot, parameter_identity wanted) {
+static inline bool parameter_holds(const driver_parameter *slot, parameter_identity wanted) {
     return ((wanted.value ^ slot->held.value) | (wanted.offset ^ slot->held.offset)) == 0; /* one jump, not two */
 }
 
-ambi_status binding_forget(binding *self, parameter *slot, ambi_status failure) COLD;
+ambi_status binding_forget(binding *self, driver_parameter *slot, ambi_status failure) COLD;
 
 /* Gives the driver an argument, which may point to the parameter's identity. */
-static ALWAYS_INLINE ambi_status binding_send(binding *self, parameter *slot, parameter_identity wanted,
+static ALWAYS_INLINE ambi_status binding_send(binding *self, driver_parameter *slot, parameter_identity wanted,
                                               backend_argument argument) {
     slot->held = wanted;
     ambi_status status = self->context->backend->set_argument(self->handle, slot->index, &argument);
@@ -65,14 +65,14 @@ static ALWAYS_INLINE ambi_status binding_send(binding *self, parameter *slot, pa
 }
 
 /* binding_set() for a parameter that is neither a buffer nor a scalar. */
-ambi_status binding_set_other(binding *self, parameter *slot, const ambi_arg *args, const launch_grid *grid,
+ambi_status binding_set_other(binding *self, driver_parameter *slot, const ambi_arg *args, const launch_grid *grid,
                               const stream *runner);
 
 /* Brings the driver's kernel up to date with checked arguments. Unless `runner` is NULL, it also notes that the command
  * which is begun there uses them. */
 static ALWAYS_INLINE ambi_status binding_set(binding *self, const ambi_arg *args, const launch_grid *grid,
                                              const stream *runner) {
-    for (parameter *slot = self->parameters; slot < self->end; slot++) {
+    for (driver_parameter *slot = self->parameters; slot < self->end; slot++) {
         uint32_t source = slot->meaning.source;
         if (slot->form == PARAMETER_BUFFER && LIKELY(args[source].as.pointer)) {
             const ambi_buffer *buffer = args[source].as.pointer;

@@ -106,10 +106,13 @@ static ambi_status check_group(const grid_rules *rules, const backend_grid *grid
     return AMBI_OK;
 }
 
+ambi_status grid_check_dimensions(const ambi_range *range) {
+    if (range->dimensions >= 1 && range->dimensions <= 3) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT, "the range has %u dimensions; it must have 1, 2 or 3", range->dimensions);
+}
+
 static ambi_status read_range(const grid_rules *rules, const ambi_range *range, launch_grid *grid) {
-    if (range->dimensions < 1 || range->dimensions > 3)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "the range has %u dimensions; it must have 1, 2 or 3",
-                    range->dimensions);
+    TRY(grid_check_dimensions(range));
     grid_clear(grid, range->dimensions);
     size_t items = 1;
     for (uint32_t axis = 0; axis < range->dimensions; axis++) {

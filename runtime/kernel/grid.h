@@ -29,6 +29,7 @@ static inline void grid_clear(launch_grid *grid, uint32_t dimensions) {
     }
 }
 
+ambi_status grid_check_dimensions(const ambi_range *range);
 ambi_status grid_plan(const grid_rules *rules, const ambi_range *range, launch_grid *grid);
 
 /* The range that it was planned for. */

@@ -20,7 +20,7 @@ struct ambi_kernel {
     ambi_spirv_mode form; /* of all its builds */
     grid_rules rules;
     _Atomic(binding *) bindings[VARIANTS];
-    enum { KERNEL_PLAIN, KERNEL_BEGINS_EXPRESSION, KERNEL_ENDS_EXPRESSION } role;
+    enum { KERNEL_PLAIN, KERNEL_BEGINS_EXPRESSION, KERNEL_ENDS_EXPRESSION, KERNEL_OF_GRAPH } role;
 };
 
 extern const object_type kernel_type;

@@ -50,6 +50,18 @@ ambi_buffer *buffer_create_view(ambi_buffer *root, size_t offset, size_t size) {
     return self;
 }
 
+void buffer_free_storage(ambi_buffer *root) {
+    pool_free(root->base.context->pool, &root->storage, (usage){0});
+    root->storage = (allocation){0};
+}
+
+void buffer_change_root(ambi_buffer *self, ambi_buffer *root) {
+    ambi_buffer *old = self->root;
+    self->root = root;
+    object_retain(&root->base);
+    if (old != self) object_release(&old->base);
+}
+
 ambi_status buffer_check_size(const ambi_context *context, size_t size) {
     const ambi_device_info *device_info = &context->device->info;
     if (size <= device_info->max_buffer_size) return AMBI_OK;
@@ -69,6 +81,7 @@ ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t s
     ambi_buffer *self = buffer_create_bare(context, size);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     self->can_map = context->backend->can_map(context->driver, kind);
+    atomic_init(&self->is_device_only, kind == AMBI_MEMORY_DEVICE);
     uint64_t start = trace_now();
     /* An empty buffer still needs an address to give to kernels. */
     ambi_status status = allocate(context, kind, size ? size : 1, &self->storage);
@@ -104,6 +117,7 @@ ambi_status buffer_order(ambi_buffer *buffer, stream *user) {
 }
 
 ambi_status buffer_expose(ambi_buffer *buffer) {
+    atomic_store(&buffer->root->is_device_only, false);
     if (buffer->mirror) atomic_store(&buffer->root->has_changed, true);
     return usage_wait(buffer->base.context, buffer->root->storage.inherited);
 }

@@ -44,6 +44,7 @@ struct ambi_buffer {
     os_pages pages;        /* alias.c sets it once, and then `knows_pages` */
     atomic_bool knows_pages;
     bool can_map;
+    atomic_bool is_device_only;       /* of AMBI_MEMORY_DEVICE, and so far neither mapped nor exposed */
     _Atomic uint64_t ordered_streams; /* the streams that already follow storage.inherited */
     atomic_bool has_changed;          /* a command may have written to a copy of wrapped memory */
     char *saved_at_exit;              /* the contents of such a copy when the process began to exit; or NULL */
@@ -59,6 +60,11 @@ ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t s
 /* The same with no memory yet, and a view of a range that has been checked. NULL if memory is short. */
 ambi_buffer *buffer_create_bare(ambi_context *context, size_t size);
 ambi_buffer *buffer_create_view(ambi_buffer *root, size_t offset, size_t size);
+
+/* For a root that no command has touched. The first leaves it without memory. The second, called for it and then for
+ * each of its views, makes them views of another root, with the same offsets. */
+void buffer_free_storage(ambi_buffer *root);
+void buffer_change_root(ambi_buffer *self, ambi_buffer *root);
 
 /* Returns all that is unused to the driver. The caller does not hold the lock of pinned memory. */
 ambi_status memory_trim(ambi_context *context);

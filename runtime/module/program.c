@@ -31,6 +31,7 @@ static ambi_status emit(const build *self, ambi_spirv_mode form, spirv_output **
         .only_kernel = request->kernel_index == EVERY_KERNEL ? NULL : &request->kernel_index,
         .buffer_offsets = request->variant & VARIANT_VIEWS,
         .range_guard = request->variant & VARIANT_GUARDED,
+        .gate = request->variant & VARIANT_GATED,
         .dimensions = !self->context->backend->provides_work_dim,
         .variables = true,
         .kernel_faults = true,
@@ -117,12 +118,12 @@ static void report(const build *self, disk_cache_key key, uint64_t start) {
     module_label label = self->source->label;
     TRACE_HOST(start, "build", label.title ? label.title : name, "{so sb ss*}", "key",
                json_sprintf("%016" PRIx64, key.words[0]), "cached", built->is_from_cache, "origin", label.origin);
-    log_line(LOG_INFO, "%s \"%s\"%s%s%s as %s in %llu ms",
-             built->is_from_cache ? "loaded the cached build of" : "built", name,
-             count_entries(self, built->code) > 1 ? " and its module" : "",
-             variant & VARIANT_GUARDED ? " for padded ranges" : "", variant & VARIANT_VIEWS ? " for views" : "",
-             built->request.form == AMBI_SPIRV_NATIVE ? "SPIR-V" : "OpenCL C",
-             (unsigned long long)(os_nanoseconds() - start) / 1000000);
+    log_line(
+        LOG_INFO, "%s \"%s\"%s%s%s%s as %s in %llu ms", built->is_from_cache ? "loaded the cached build of" : "built",
+        name, count_entries(self, built->code) > 1 ? " and its module" : "",
+        variant & VARIANT_GUARDED ? " for padded ranges" : "", variant & VARIANT_VIEWS ? " for views" : "",
+        variant & VARIANT_GATED ? " for loops" : "", built->request.form == AMBI_SPIRV_NATIVE ? "SPIR-V" : "OpenCL C",
+        (unsigned long long)(os_nanoseconds() - start) / 1000000);
 }
 
 static ambi_status compile(const build *self) {

@@ -9,7 +9,8 @@ enum {
     VARIANT_GUARDED = 1 << 0, /* takes a range that is padded to whole groups */
     VARIANT_LARGE = 1 << 1,   /* takes buffers over 4 GiB */
     VARIANT_VIEWS = 1 << 2,   /* has a hidden offset for each buffer, where the backend has no addresses to add it to */
-    VARIANTS = 8,
+    VARIANT_GATED = 1 << 3,   /* for a graph's loop: takes a buffer after its arguments, which says whether to run */
+    VARIANTS = 16,
 };
 
 /* A kernel index that stands for all of them. An index equal to the module's count of kernels stands for its setup. */
@@ -17,7 +18,7 @@ enum {
 
 /* How traces show a module that Ambi has made itself. */
 typedef struct {
-    const char *origin; /* "expression" or "fusion"; NULL for the user's own modules */
+    const char *origin; /* "expression", "fusion" or "graph"; NULL for the user's own modules */
     const char *title;  /* in place of its kernels' names, or NULL */
 } module_label;
 

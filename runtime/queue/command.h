@@ -11,6 +11,8 @@ typedef struct {
     const ambi_arg *args; /* as many as the kernel has */
     launch_grid grid;
     binding *binding; /* the kernel's own, or a graph's */
+    /* Set only for a graph: the parameter that each argument follows, and then the range; or NULL if none does. */
+    ambi_parameter **parameters;
 } launch_command;
 
 typedef struct {

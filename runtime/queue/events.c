@@ -1,4 +1,5 @@
 /* The public calls on events, and the time between two. */
+#include "runtime/core/callbacks.h"
 #include "runtime/queue/elapsed.h"
 #include "runtime/queue/queue.h"
 
@@ -32,6 +33,12 @@ ambi_status ambi_event_query(ambi_event *event, bool *done) {
     if (*done) object_sweep(event->base.context);
     TRY(context_check(event->base.context));
     return *done ? kernel_faults_report(event->stream) : AMBI_OK;
+}
+
+ambi_status ambi_event_on_done(ambi_event *event, ambi_event_callback *callback, void *data) {
+    TRY(handle_enter(event, &event_type));
+    REQUIRE(callback);
+    return callback_add(event, callback, data);
 }
 
 static ambi_status read_tick(ambi_event *event, uint64_t *tick) {

@@ -3,27 +3,6 @@
 #include "runtime/kernel/arguments.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static ambi_status arg_keep(ambi_arg *kept, const ambi_arg *given) {
-    if (arg_points_to_value(given)) {
-        void *bytes = malloc(given->size);
-        if (!bytes) return fail_host_memory();
-        *kept = *given;
-        kept->as.pointer = memcpy(bytes, given->as.pointer, given->size);
-        return AMBI_OK;
-    }
-    *kept = *given;
-    if (arg_object(kept)) object_retain(arg_object(kept));
-    return AMBI_OK;
-}
-
-static void arg_drop(const ambi_arg *kept) {
-    if (arg_points_to_value(kept))
-        free((void *)kept->as.pointer);
-    else
-        object_release(arg_object(kept));
-}
 
 /* Of a copy or a fill. */
 static void for_each_buffer(const command *work, void (*act)(object *)) {
@@ -39,10 +18,15 @@ void graph_command_drop_arguments(graph_command *self) {
     }
     for (uint32_t i = 0; self->args && i < self->work.launch.kernel->info->arg_count; i++) arg_drop(&self->args[i]);
     free(self->args);
+    ambi_parameter **parameters = self->work.launch.parameters;
+    for (uint32_t i = 0; parameters && i <= self->work.launch.kernel->arg_count; i++)
+        object_release((object *)parameters[i]);
+    free((void *)parameters);
 }
 
 void graph_command_clear(graph_command *self) {
     object_release((object *)self->fused);
+    object_release((object *)self->loop);
     if (self->work.kind != COMMAND_LAUNCH) return;
     own_bindings_destroy(&self->own);
     object_release(&self->work.launch.kernel->base);
@@ -62,15 +46,28 @@ void own_bindings_destroy(own_bindings *own) {
     for (unsigned variant = 0; variant < VARIANTS; variant++) binding_destroy(own->variants[variant]);
 }
 
+static ambi_status keep_parameters(launch_command *launch, ambi_parameter *const *given) {
+    size_t count = launch->kernel->arg_count + 1;
+    launch->parameters = (ambi_parameter **)malloc(count * sizeof(ambi_parameter *));
+    if (!launch->parameters) return fail_host_memory();
+    for (size_t i = 0; i < count; i++) {
+        launch->parameters[i] = given[i];
+        if (given[i]) object_retain((object *)given[i]);
+    }
+    return AMBI_OK;
+}
+
 static ambi_status keep_launch(graph_command *self) {
     launch_command *launch = &self->work.launch;
     ambi_kernel *kernel = launch->kernel;
     object_retain(&kernel->base);
+    launch->binding = NULL;
+    if (launch->parameters) TRY(keep_parameters(launch, launch->parameters));
     self->args = calloc(kernel->info->arg_count + 1, sizeof *self->args);
     if (!self->args) return fail_host_memory();
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) TRY(arg_keep(&self->args[i], &launch->args[i]));
     launch->args = self->args;
-    return launch_take_own_binding(launch, &self->own);
+    return AMBI_OK;
 }
 
 static ambi_status keep_command(graph_command *self, const command *work) {
@@ -80,16 +77,21 @@ static ambi_status keep_command(graph_command *self, const command *work) {
     return AMBI_OK;
 }
 
-/* For arguments that have just changed. */
-static ambi_status rebind(graph_command *self) {
-    launch_command launch = self->work.launch;
-    TRY(arguments_check_local_memory(launch.kernel, self->args));
-    ambi_range range = grid_range(&launch.grid);
-    TRY(kernel_plan(launch.kernel, &range, arguments_variant(launch.kernel, self->args), &launch.grid,
-                    &launch.binding));
-    TRY(launch_take_own_binding(&launch, &self->own));
-    self->work.launch = launch;
+ambi_status launch_replan(launch_command *launch, const ambi_range *range, own_bindings *own) {
+    launch_command planned = *launch;
+    ambi_kernel *kernel = launch->kernel;
+    ambi_range present = grid_range(&launch->grid);
+    unsigned variant = arguments_variant(kernel, launch->args);
+    if (launch->args[kernel->arg_count].kind == AMBI_ARG_BUFFER) variant |= VARIANT_GATED;
+    TRY(kernel_plan(kernel, range ? range : &present, variant, &planned.grid, &planned.binding));
+    TRY(launch_take_own_binding(&planned, own));
+    *launch = planned;
     return AMBI_OK;
+}
+
+ambi_status graph_command_rebind(graph_command *self) {
+    TRY(arguments_check_local_memory(self->work.launch.kernel, self->args));
+    return launch_replan(&self->work.launch, NULL, &self->own);
 }
 
 ambi_status graph_command_set_arg(graph_command *self, size_t index, const ambi_arg *arg) {
@@ -97,15 +99,16 @@ ambi_status graph_command_set_arg(graph_command *self, size_t index, const ambi_
     if (index >= kernel->info->arg_count)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "kernel \"%s\" has no argument %zu: it takes %u", kernel->info->name,
                     index, kernel->info->arg_count);
+    if (graph_command_parameter(self, index))
+        return fail(AMBI_ERROR_INVALID_ARGUMENT, "kernel \"%s\", argument %zu follows a parameter; set that instead",
+                    kernel->info->name, index);
+    if (arg->kind == AMBI_ARG_PARAMETER)
+        return fail(AMBI_ERROR_INVALID_ARGUMENT, "an argument can follow a parameter only if it was recorded with it");
     TRY(arguments_check_one(kernel, index, arg));
 
     ambi_arg old = self->args[index];
-    ambi_arg resolved;
-    ambi_status status = arguments_resolve(kernel, index, arg, &resolved);
-    if (status == AMBI_OK) status = arg_keep(&self->args[index], &resolved);
-    arguments_forget(arg, &resolved);
-    TRY(status);
-    status = rebind(self);
+    TRY(arguments_keep(kernel, index, arg, &self->args[index]));
+    ambi_status status = graph_command_rebind(self);
     arg_drop(status == AMBI_OK ? &old : &self->args[index]);
     if (status != AMBI_OK) self->args[index] = old;
     return status;
@@ -133,11 +136,39 @@ ambi_status graph_add(ambi_graph *self, const command *work) {
         return status;
     }
     if (work->kind == COMMAND_LAUNCH) {
-        bool continues = work->launch.kernel->role == KERNEL_ENDS_EXPRESSION && self->launches > 0;
-        if (!continues) self->launch_starts[self->launches++] = self->count;
-        added->number = self->launches - 1;
+        const ambi_kernel *kernel = work->launch.kernel;
+        if (kernel->role == KERNEL_PLAIN || kernel->role == KERNEL_BEGINS_EXPRESSION)
+            self->launch_starts[self->launches++] = self->count;
+        added->number = self->launches ? self->launches - 1 : 0;
     }
     self->count++;
     self->writes_host |= command_writes_host(work);
     return AMBI_OK;
+}
+
+ambi_status graph_add_copy(ambi_graph *self, const graph_command *original) {
+    TRY(graph_add(self, &original->work));
+    graph_command *added = &self->commands[self->count - 1];
+    added->stays_separate = original->stays_separate;
+    added->gate = original->gate;
+    added->loop = original->loop;
+    added->loop_length = original->loop_length;
+    if (added->loop) object_retain(&added->loop->base);
+    return AMBI_OK;
+}
+
+ambi_status graph_add_graph(ambi_graph *self, const ambi_graph *other) {
+    size_t count = self->count, launches = self->launches;
+    ambi_status status = AMBI_OK;
+    for (size_t i = 0; status == AMBI_OK && i < other->count; i++) status = graph_add_copy(self, &other->commands[i]);
+    if (status == AMBI_OK) {
+        self->has_loops |= other->has_loops;
+        self->has_temporaries |= other->has_temporaries;
+        return AMBI_OK;
+    }
+    for (self->launches = launches; self->count > count; self->count--) {
+        graph_command_drop_arguments(&self->commands[self->count - 1]);
+        graph_command_clear(&self->commands[self->count - 1]);
+    }
+    return status;
 }

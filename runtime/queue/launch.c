@@ -3,8 +3,6 @@
 #include "runtime/kernel/arguments.h"
 #include "runtime/queue/queue.h"
 
-#include <stdlib.h>
-
 static COLD ambi_status explain_failure(const launch_command *launch, ambi_status status) {
     error_set("kernel \"%s\": %s", launch->kernel->info->name, ambi_error_message());
     size_t items = volume(launch->grid.padded.group), limit = launch->binding->limits.max_group_size;
@@ -49,13 +47,16 @@ HOT ambi_status launch_issue(const launch_command *launch, backend_queue *queue,
 }
 
 static ALWAYS_INLINE ambi_status submit(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range,
-                                        const ambi_arg *args, argument_needs needs) {
+                                        const ambi_arg *args, ambi_parameter **parameters, argument_needs needs) {
     command work;
     work.kind = COMMAND_LAUNCH;
     work.launch.kernel = kernel;
     work.launch.args = args;
     TRY(kernel_plan(kernel, range, needs.variant, &work.launch.grid, &work.launch.binding));
-    if (UNLIKELY(atomic_load(&queue->open_graph))) return queue_submit(queue, &work);
+    if (UNLIKELY(atomic_load(&queue->open_graph))) {
+        work.launch.parameters = parameters;
+        return queue_submit(queue, &work);
+    }
 
     stream *runner = queue->stream;
     if (context_checks_access(queue->base.context)) TRY(command_check_access(&work));
@@ -65,25 +66,10 @@ static ALWAYS_INLINE ambi_status submit(ambi_queue *queue, ambi_kernel *kernel, 
                                                       : issue(&work.launch, runner->queue, runner, NULL));
 }
 
-ambi_status queue_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args) {
-    return submit(queue, kernel, range, args,
+ambi_status queue_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
+                         ambi_parameter **parameters) {
+    return submit(queue, kernel, range, args, parameters,
                   (argument_needs){arguments_variant(kernel, args), .needs_ordering = true});
-}
-
-static COLD ambi_status launch_with_addresses(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range,
-                                              const ambi_arg *args) {
-    ambi_arg *resolved = malloc(kernel->arg_count * sizeof *resolved);
-    if (!resolved) return fail_host_memory();
-    uint32_t count = 0;
-    ambi_status status = AMBI_OK;
-    while (status == AMBI_OK && count < kernel->arg_count) {
-        status = arguments_resolve(kernel, count, &args[count], &resolved[count]);
-        count++;
-    }
-    if (status == AMBI_OK) status = queue_launch(queue, kernel, range, resolved);
-    for (uint32_t i = 0; i < count; i++) arguments_forget(&args[i], &resolved[i]);
-    free(resolved);
-    return status;
 }
 
 HOT ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
@@ -94,6 +80,7 @@ HOT ambi_status ambi_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_r
     REQUIRE(range);
     argument_needs needs = {0};
     TRY(arguments_check(kernel, args, arg_count, queue->stream, &needs));
-    if (UNLIKELY(needs.has_addresses)) return launch_with_addresses(queue, kernel, range, args);
-    return submit(queue, kernel, range, args, needs);
+    if (UNLIKELY(needs.has_stand_ins || range->dimensions == AMBI_RANGE_OF_PARAMETER_))
+        return queue_launch_with_stand_ins(queue, kernel, range, args);
+    return submit(queue, kernel, range, args, NULL, needs);
 }

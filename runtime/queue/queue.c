@@ -3,7 +3,7 @@
 
 #include "runtime/api/descriptor.h"
 #include "runtime/memory/pinned.h"
-#include "runtime/queue/graph_command.h"
+#include "runtime/queue/census.h"
 
 static void queue_destroy(object *base) {
     ambi_queue *queue = (ambi_queue *)base;
@@ -32,6 +32,7 @@ ambi_status queue_submit(ambi_queue *queue, const command *work) {
     os_lock(&queue->graph_lock);
     ambi_graph *graph = atomic_load(&queue->open_graph);
     ambi_status status = graph ? graph_add(graph, work) : command_run(queue->stream, work);
+    if (graph && status == AMBI_OK) census_count(graph, graph->count - 1, false);
     os_unlock(&queue->graph_lock);
     return status;
 }

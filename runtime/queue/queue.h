@@ -20,8 +20,14 @@ ambi_status queue_create(ambi_context *context, bool timing, void *native, ambi_
 /* Runs the command, or adds it to the open graph. */
 ambi_status queue_submit(ambi_queue *queue, const command *work);
 
-/* ambi_launch() for arguments that need no check. Neither the kernel nor the buffers need a handle. */
-ambi_status queue_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args);
+/* ambi_launch() for arguments that need no check. Neither the kernel nor the buffers need a handle. `parameters` is as
+ * in launch_command, and has been read. */
+ambi_status queue_launch(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range, const ambi_arg *args,
+                         ambi_parameter **parameters);
+
+/* The same where the range may be a parameter, and an argument a parameter or an address. */
+ambi_status queue_launch_with_stand_ins(ambi_queue *queue, ambi_kernel *kernel, const ambi_range *range,
+                                        const ambi_arg *args);
 
 /* handle_enter() for a call that a graph cannot hold. */
 static inline ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *call) {

@@ -49,6 +49,7 @@ static ambi_status map(const char *call, ambi_queue *queue, ambi_buffer *buffer,
     if (blocking) TRY(kernel_faults_check(queue->stream)); /* first, since a call that fails maps nothing */
 
     ambi_buffer *root = buffer->root;
+    atomic_store(&root->is_device_only, false);
     mapping *range = mapping_create(queue->stream, buffer->offset + offset, size, access);
     if (!range) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     if (!mapping_claim_bytes(root, range)) {

@@ -211,6 +211,7 @@ static linear read_built_in(const item_set *items, uint64_t built_in, uint32_t a
 }
 
 static linear read_argument(const item_set *items, const formula *argument) {
+    if (items->launch->args[argument->index].varies) return unknown;
     linear value = constant(0);
     const char *bytes = items->launch->args[argument->index].value;
     memcpy(&value.constant, bytes + argument->literal, argument->bits / 8);

@@ -37,6 +37,7 @@ typedef enum {
  * known. */
 typedef struct {
     const void *value;  /* the bytes of anything but a buffer */
+    const void *varies; /* not NULL if that value may change under the plan; it is the same where values always are */
     const void *memory; /* NULL for a null pointer */
     const void *owner;  /* buffers with one owner and one start may stand for each other */
     uint64_t start, size;

@@ -59,7 +59,7 @@ static bool can_share(const planner *self, spirv_source one, spirv_source other)
     if (kind->kind != other_kind->kind) return false;
     if (kind->kind == SPIRV_ARG_BUFFER)
         return a->owner == b->owner && a->start == b->start && kind->is_constant == other_kind->is_constant;
-    return kind->kind == SPIRV_ARG_VALUE && kind->number.kind == SPIRV_NUMBER_INT &&
+    return kind->kind == SPIRV_ARG_VALUE && kind->number.kind == SPIRV_NUMBER_INT && a->varies == b->varies &&
            memcmp(&kind->number, &other_kind->number, sizeof kind->number) == 0 &&
            left->summary->occurs_in_formulas[one.argument] && right->summary->occurs_in_formulas[other.argument] &&
            memcmp(a->value, b->value, kind->size) == 0;

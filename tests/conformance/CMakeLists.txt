@@ -10,6 +10,8 @@ ambi_add_kernels(test-conformance addresses.cl pointers.cl sub_groups.cl EMBED P
 ambi_add_kernels(test-conformance addresses.cl pointers.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance sub_groups.cl EMBED PRODUCER llvm-spirv SUFFIX _with_others
                  OPTIONS -cl-std=CL2.0 -DWITH_OTHERS)
+target_sources(test-conformance PRIVATE callbacks.c graphs/loops.c graphs/parameters.c graphs/shared.c graphs/temporaries.c)
+ambi_add_kernels(test-conformance graphs/graph_kernels.cl EMBED)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

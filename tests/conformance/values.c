@@ -63,6 +63,11 @@ Test(values, branches_that_could_skip_a_barrier_may_differ_between_work_items) {
     }
 }
 
+Test(values, a_whole_group_may_return_before_its_barriers) {
+    const int32_t sum[ITEMS] = {ITEMS * (ITEMS - 1) / 2};
+    for (int form = 0; form < FORMS; form++) expect_from(values_in_form(form), "sums_unless_told_not_to", sum);
+}
+
 Test(values, a_loop_may_have_several_entries) {
     int32_t digits[ITEMS];
     for (int steps = 1; steps <= ITEMS; steps++)

@@ -6,6 +6,7 @@
 #include "spirv/ir/ir.h"
 
 void pocl_open_endless_loops(ir_module *module);
+void pocl_part_early_returns(ir_module *module);
 void pocl_unify_barriers(ir_module *module);
 void pocl_unshare_loop_variables(ir_module *module);
 void pocl_copy_struct_arguments(ir_module *module);

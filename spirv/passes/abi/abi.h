@@ -8,6 +8,7 @@
 
 void ir_add_buffer_offsets(ir_module *module);
 void ir_add_range_guard(ir_module *module);
+void ir_add_gate(ir_module *module);
 void ir_add_dimensions(ir_module *module);
 
 ir_value *ir_add_hidden_parameter(ir_function *kernel, spirv_parameter parameter);

@@ -2,6 +2,8 @@
 #include "spirv/passes/abi/abi.h"
 
 static const ir_type *type_of(ir_module *module, spirv_parameter parameter) {
+    if (parameter.kind == SPIRV_PARAMETER_GATE)
+        return ir_pointer_type(module, SpvStorageClassCrossWorkgroup, ir_int_type(module, 32));
     bool is_buffer = parameter.kind == SPIRV_PARAMETER_VARIABLES || parameter.kind == SPIRV_PARAMETER_KERNEL_FAULT;
     return is_buffer ? ir_byte_pointer_type(module, SpvStorageClassCrossWorkgroup) : ir_int_type(module, 64);
 }

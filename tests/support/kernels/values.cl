@@ -116,6 +116,22 @@ kernel void sorts(global int *out, global const int *zero) {
     out[LOCAL_ID] = keys[LOCAL_ID];
 }
 
+/* The whole group could return at once. Only one work-item has anything to do after the last barrier. */
+kernel void sums_unless_told_not_to(global int *out, global const int *zero) {
+    local int parts[16];
+    if (*zero) return;
+    parts[LOCAL_ID] = LOCAL_ID;
+    for (int step = get_local_size(0) / 2; step > 0; step /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (LOCAL_ID < step) parts[LOCAL_ID] += parts[LOCAL_ID + step];
+    }
+    if (LOCAL_ID != 0) return;
+    if (get_num_groups(0) == 1)
+        out[LOCAL_ID] += parts[0];
+    else
+        ((global long *)out)[get_group_id(0)] = parts[0];
+}
+
 /* Nobody makes these loads, whose address is the same for all and is not mapped. */
 kernel void loads_nothing(global int *out, global const int *zero) {
     global const int *nowhere = zero + ((size_t)1 << 60);
