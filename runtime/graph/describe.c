@@ -39,7 +39,8 @@ static spirv_bound_arg describe_arg(const ambi_arg *arg, const ambi_parameter *f
     spirv_bound_arg described = {.memory = root, .owner = root, .start = buffer->offset, .size = buffer->size};
     described.rest_of_owner = root->size - buffer->size;
     described.reach_back = buffer->stands_for_address ? buffer->offset : 0;
-    if (root->storage.block) return described;
+    if (buffer->may_mean_another) described.kind = SPIRV_MEMORY_FOREIGN;
+    if (root->storage.block || buffer->may_mean_another) return described;
 
     described.kind = root->wrapped ? kind_of_pages[alias_find_pages(buffer->root).kind] : SPIRV_MEMORY_FOREIGN;
     if (described.kind != SPIRV_MEMORY_HOST) return described;

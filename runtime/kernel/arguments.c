@@ -134,11 +134,10 @@ ambi_status arguments_keep(const ambi_kernel *kernel, size_t index, const ambi_a
     memcpy(&address, arg_points_to_value(arg) ? arg->as.pointer : &arg->as, sizeof address);
     ambi_buffer *view = NULL;
     ambi_status status = address ? buffer_at_address(kernel->base.context, address, &view) : AMBI_OK;
-    if (status != AMBI_ERROR_NOT_FOUND && status != AMBI_OK) return status;
-    if (status == AMBI_ERROR_NOT_FOUND)
-        error_set("got %s; %s (%s)", kinds[arg->kind].name, kinds[AMBI_ARG_BUFFER].remedy, ambi_error_message());
-    else if (view)
-        status = check_fit(kernel, wanted, view);
+    if (status == AMBI_ERROR_OUT_OF_HOST_MEMORY) return status;
+    if (view) status = check_fit(kernel, wanted, view);
+    if (status == AMBI_ERROR_NOT_FOUND && arg->kind == AMBI_ARG_HOST_POINTER)
+        error_set("got a host pointer; %s (%s)", kinds[AMBI_ARG_BUFFER].remedy, ambi_error_message());
     if (status == AMBI_OK)
         *kept = ambi_arg_buffer(view);
     else

@@ -72,16 +72,18 @@ static mirror *find_mirror(const ambi_buffer *view) {
 }
 
 ambi_status buffer_at_address(ambi_context *context, uint64_t address, ambi_buffer **view) {
-    size_t offset;
-    ambi_buffer *root = address_book_find(context, address, &offset);
+    address_match match = address_book_find(context, address);
+    ambi_buffer *root = match.root;
     if (!root)
-        return fail(AMBI_ERROR_NOT_FOUND,
-                    "0x%llx lies in no live buffer whose address ambi_buffer_get_address() has given in this context",
-                    (unsigned long long)address);
-    *view = buffer_create_view(root, offset, root->size - offset);
+        return fail(
+            AMBI_ERROR_NOT_FOUND,
+            "the address 0x%llx lies in no live buffer of this context for which ambi_buffer_get_address() was called",
+            (unsigned long long)address);
+    *view = buffer_create_view(root, match.offset, root->size - match.offset);
     object_release(&root->base);
     if (!*view) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     (*view)->stands_for_address = true;
+    (*view)->may_mean_another = match.has_others;
     if (root->wrapped && root->storage.block) (*view)->mirror = find_mirror(*view);
     return AMBI_OK;
 }

@@ -47,17 +47,22 @@ void address_book_remove_buffer(ambi_context *context, range_node *node) {
     os_unlock(&self->lock);
 }
 
-/* Wrapped and adopted buffers may overlap. The one that goes on furthest is the likeliest to be meant. */
-ambi_buffer *address_book_find(ambi_context *context, uint64_t address, size_t *offset) {
+/* Of several, the one that goes on furthest is the likeliest to be meant. */
+address_match address_book_find(ambi_context *context, uint64_t address) {
     address_book *self = context->addresses;
     const range_node *best = NULL;
+    address_match match = {0};
     os_lock(&self->lock);
-    for (const range_node *each = NULL; (each = range_tree_find(self->buffers, address, address + 1, each));)
+    for (const range_node *each = NULL; (each = range_tree_find(self->buffers, address, address + 1, each));) {
+        match.has_others = best;
         if (!best || each->end > best->end) best = each;
-    ambi_buffer *root = best && object_try_retain(best->owner) ? best->owner : NULL;
-    if (root) *offset = address - best->start;
+    }
+    if (best && object_try_retain(best->owner)) {
+        match.root = best->owner;
+        match.offset = address - best->start;
+    }
     os_unlock(&self->lock);
-    return root;
+    return match;
 }
 
 ambi_status address_book_order(stream *runner) {

@@ -17,8 +17,13 @@ void address_book_destroy(address_book *self);
 void address_book_add_buffer(ambi_context *context, range_node *node, usage inherited);
 void address_book_remove_buffer(ambi_context *context, range_node *node);
 
-/* The root that holds the address, or else one that ends there, with a reference; or NULL. */
-ambi_buffer *address_book_find(ambi_context *context, uint64_t address, size_t *offset);
+typedef struct {
+    ambi_buffer *root; /* that holds the address, or else ends there, with a reference; or NULL */
+    size_t offset;
+    bool has_others; /* they end there, or hold it too */
+} address_match;
+
+address_match address_book_find(ambi_context *context, uint64_t address);
 
 /* Before a kernel that follows pointers: makes the stream wait for the earlier owners of all those buffers. */
 ambi_status address_book_order(stream *runner);

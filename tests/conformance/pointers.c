@@ -221,3 +221,24 @@ Test(pointers, keep_launches_apart_that_may_meet_through_them) {
     expect_all(last, 13);
     OK(ambi_graph_release(graph));
 }
+
+Test(pointers, to_the_end_of_a_buffer_are_not_taken_for_the_next_one_by_fusion) {
+    enum { TRIES = 8 };
+    ambi_buffer *values = new_values(0);
+    uint64_t end = address_of(values) + BYTES;
+    for (int i = 0; i < TRIES; i++) {
+        ambi_buffer *next = new_values(0);
+        if (address_of(next) == end) break;
+        values = next;
+        end = address_of(next) + BYTES;
+    }
+    ambi_buffer *back_one = new_values(UINT32_MAX), *last = new_values(0);
+    ambi_graph *graph;
+    OK(ambi_graph_begin(queue));
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "add_to"), ambi_range_1d(N), values, 3u));
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "gather"), ambi_range_1d(N), last, end, back_one));
+    OK(ambi_graph_end(queue, NULL, &graph));
+    OK(ambi_graph_launch(queue, graph));
+    expect_all(last, 3);
+    OK(ambi_graph_release(graph));
+}
