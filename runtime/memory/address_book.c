@@ -29,14 +29,12 @@ void address_book_destroy(address_book *self) {
 
 void address_book_add_buffer(ambi_context *context, range_node *node, usage inherited) {
     address_book *self = context->addresses;
+    node->serial = context_next_serial(context);
+    inherited = usage_pending(context, inherited);
     os_lock(&self->lock);
-    if (!node->serial) {
-        node->serial = context_next_serial(context);
-        range_tree_add(&self->buffers, node);
-        inherited = usage_pending(context, inherited);
-        self->inherited = usage_merge(usage_pending(context, self->inherited), inherited);
-        if (inherited.streams) self->inherited_version++;
-    }
+    range_tree_add(&self->buffers, node);
+    self->inherited = usage_merge(usage_pending(context, self->inherited), inherited);
+    if (inherited.streams) self->inherited_version++;
     os_unlock(&self->lock);
 }
 

@@ -13,7 +13,7 @@ void address_book_destroy(address_book *self);
 
 /* ---- Buffers. A node's owner is a root, which takes it out when its last reference goes ---- */
 
-/* Does nothing if the node is in the book already. `inherited` is the work of the memory's earlier owners. */
+/* `inherited` is the work of the memory's earlier owners. */
 void address_book_add_buffer(ambi_context *context, range_node *node, usage inherited);
 void address_book_remove_buffer(ambi_context *context, range_node *node);
 
