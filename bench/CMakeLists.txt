@@ -8,11 +8,12 @@ target_link_libraries(ambi-bench-harness PUBLIC Ambi::ambi ambi-tool-support Thr
 include(Programs.cmake)
 
 add_library(ambi-bench-cases STATIC
-    cases/cases.c cases/expressions.c cases/fused.c cases/grids.c cases/load.c cases/memory.c cases/omp.c
-    cases/overheads.c cases/primitives.c cases/science.c cases/sgemm.c cases/stream.c cases/transfers.c
-    ../examples/omp/pursuit.c)
+    cases/cases.c cases/cnn.c cases/decoder.c cases/expressions.c cases/fused.c cases/grids.c cases/load.c
+    cases/memory.c cases/omp.c cases/overheads.c cases/primitives.c cases/science.c cases/sgemm.c cases/solver.c
+    cases/stream.c cases/transfers.c ../examples/decoder/model.c ../examples/omp/pursuit.c
+    ../examples/solver/equations.c)
+target_include_directories(ambi-bench-cases PRIVATE "${kernel_directory}")
 target_link_libraries(ambi-bench-cases PUBLIC ambi-bench-harness)
-ambi_add_kernels(ambi-bench-cases ../examples/omp/omp.cl EMBED)
 
 add_executable(ambi-bench main.c options.c suite.c)
 target_link_libraries(ambi-bench PRIVATE ambi-bench-cases)
@@ -27,12 +28,20 @@ if(AMBI_NVCC)
     elseif(NOT architecture)
         set(architecture sm_90)
     endif()
+    set(objects "")
+    foreach(name IN ITEMS libraries opencl_kernels runner)
+        set(object "${CMAKE_CURRENT_BINARY_DIR}/cuda_${name}.o")
+        add_custom_command(OUTPUT "${object}"
+                           COMMAND "${AMBI_NVCC}" -std=c++20 -O3 -arch=${architecture} -Xcompiler -fPIC
+                                   "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/include" -MD -MF "${object}.d"
+                                   -c "${CMAKE_CURRENT_SOURCE_DIR}/runners/cuda/${name}.cu" -o "${object}"
+                           DEPENDS runners/cuda/${name}.cu DEPFILE "${object}.d" COMMENT "Compiling ${name}.cu" VERBATIM)
+        list(APPEND objects "${object}")
+    endforeach()
     set(plug_in "${PROJECT_BINARY_DIR}/lib/libambi-bench-cuda.so")
     add_custom_command(OUTPUT "${plug_in}"
-                       COMMAND "${AMBI_NVCC}" -std=c++20 -O2 -arch=${architecture} -shared -Xcompiler -fPIC
-                               "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/include" -MD -MF "${plug_in}.d"
-                               "${CMAKE_CURRENT_SOURCE_DIR}/runners/cuda.cu" -lcublas -o "${plug_in}"
-                       DEPENDS runners/cuda.cu DEPFILE "${plug_in}.d" COMMENT "Building the CUDA baselines" VERBATIM)
+                       COMMAND "${AMBI_NVCC}" -arch=${architecture} -shared ${objects} -lcublas -o "${plug_in}"
+                       DEPENDS ${objects} COMMENT "Linking the CUDA baselines" VERBATIM)
     add_custom_target(ambi-bench-cuda DEPENDS "${plug_in}")
     add_dependencies(ambi-bench ambi-bench-cuda)
 endif()

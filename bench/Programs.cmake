@@ -54,7 +54,7 @@ function(bench_program name)
     endif()
 
     string(TOUPPER "PROGRAM_${name}${variant}" id)
-    string(APPEND program_entries "    [${id}] = {EMBEDDED(${name}_cl), ${uses_sub_groups}, {${modules}},\n"
+    string(APPEND program_entries "    [${id}] = {${id}, ${uses_sub_groups}, EMBEDDED(${name}_cl), {${modules}},\n"
                                   "        EMBEDDED(${name}${suffix}_spv)},\n")
     set(program_includes "${program_includes}" PARENT_SCOPE)
     set(program_entries "${program_entries}" PARENT_SCOPE)
@@ -71,6 +71,13 @@ bench_program(expressions)
 bench_program(load KERNELS 1)
 bench_program(load KERNELS 5)
 bench_program(load KERNELS 100)
+
+foreach(name IN ITEMS cnn decoder omp solver)
+    ambi_add_kernels(ambi-bench-harness ../examples/${name}/${name}.cl EMBED OUTPUT_DIRECTORY "${kernel_directory}")
+    string(TOUPPER "PROGRAM_${name}" id)
+    string(APPEND program_includes "#include \"${name}.spv.h\"\n")
+    string(APPEND program_entries "    [${id}] = {${id}, .modules = {EMBEDDED(${name}_spv)}},\n")
+endforeach()
 
 list(LENGTH AMBI_PRODUCERS producer_count)
 list(JOIN AMBI_PRODUCERS "\", \"" producer_names)

@@ -16,6 +16,8 @@ SUFFIX            Tells apart several builds of one file.
 OUTPUT_DIRECTORY  Where the .spv files go; by default <target>-kernels in the current binary directory.
 OPTIONS           Follow the defaults, which are those of `ambi compile`, and so override them. For assembly they
                   follow `--target-env spv1.0`.
+
+AMBI_COMPILES_CUDA says whether a clang that is new enough for CUDA is installed.
 #]]
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20...3.25) # whatever the project that includes this file asks for
@@ -48,9 +50,15 @@ function(_ambi_find_producers)
             _ambi_find_spirv_clang(${name})
         endif()
     endforeach()
+    set(compiles_cuda OFF)
     if(AMBI_SPIRV_CLANG)
         list(APPEND producers clang)
+        execute_process(COMMAND "${AMBI_SPIRV_CLANG}" -dumpversion OUTPUT_VARIABLE version ERROR_QUIET)
+        if(version VERSION_GREATER_EQUAL 22)
+            set(compiles_cuda ON)
+        endif()
     endif()
+    set(AMBI_COMPILES_CUDA ${compiles_cuda} CACHE INTERNAL "Whether ambi_add_kernels() can take .cu files")
     set(AMBI_PRODUCERS "${producers}" CACHE INTERNAL "The SPIR-V producers that are installed")
 endfunction()
 _ambi_find_producers()

@@ -25,6 +25,14 @@ ambi_add_example(normalize normalize.c)
 
 ambi_add_example(omp omp/main.c omp/pursuit.c KERNELS omp/omp.cl EMBED)
 
+ambi_add_example(solver solver/main.c solver/equations.c KERNELS solver/solver.cl EMBED)
+
+ambi_add_example(decoder decoder/main.c decoder/model.c KERNELS decoder/decoder.cl EMBED)
+
+if(AMBI_COMPILES_CUDA)
+    ambi_add_example(tree tree/main.c KERNELS tree/tree.cu EMBED)
+endif()
+
 find_package(ZLIB)
 if(ZLIB_FOUND)
     ambi_add_example(cnn cnn/main.c cnn/dataset.c cnn/network.c KERNELS cnn/cnn.cl EMBED)

@@ -59,11 +59,31 @@ static inline ambi_buffer *session_buffer(const session *on, size_t size) {
     return buffer;
 }
 
+static inline ambi_buffer *session_upload(const session *on, const void *bytes, size_t size) {
+    ambi_buffer *buffer = session_buffer(on, size);
+    check(ambi_write(on->queue, buffer, 0, bytes, size));
+    return buffer;
+}
+
 static inline ambi_kernel *session_kernel(const session *on, const char *name) {
     ambi_kernel *kernel = NULL;
     check(ambi_kernel_create(on->module, name, &kernel));
     return kernel;
 }
+
+/* Launches a kernel by its name. The queue or the graph keeps the kernel for as long as it needs it. */
+#define SESSION_LAUNCH(on, name, ...)                                                                                  \
+    do {                                                                                                               \
+        ambi_kernel *named = session_kernel(on, name);                                                                 \
+        check(AMBI_LAUNCH((on)->queue, named, __VA_ARGS__));                                                           \
+        ambi_kernel_release(named);                                                                                    \
+    } while (0)
+
+#define RELEASE_BUFFERS(...)                                                                                           \
+    do {                                                                                                               \
+        ambi_buffer *listed[] = {__VA_ARGS__};                                                                         \
+        for (size_t each = 0; each < sizeof listed / sizeof *listed; each++) ambi_buffer_release(listed[each]);        \
+    } while (0)
 
 static inline void session_close(const session *on) {
     ambi_module_release(on->module);

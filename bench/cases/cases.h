@@ -32,6 +32,13 @@ case_function case_graph;
 
 enum { FUSED_SMALL, FUSED_LARGE, FUSED_NOTHING };
 case_function case_fused;
+case_function case_tiny_chain; /* the variant is the length */
+
+enum { SOLVER_STEP, SOLVER_WHOLE };
+case_function case_solver, case_decoder, case_cnn;
+
+enum { OMP_STEP, OMP_WHOLE };
+case_function case_omp;
 
 case_function case_write, case_read; /* the variant is the size */
 
@@ -46,7 +53,7 @@ case_function case_transpose, case_stencil, case_convolution, case_spmv, case_n_
 case_function case_sgemm, case_sgemm_tuned;
 
 enum { NORMALIZE_LARGE, NORMALIZE_SMALL };
-case_function case_normalize, case_normalize_from_host, case_expression_sum, case_omp;
+case_function case_normalize, case_normalize_from_host, case_expression_sum;
 
 enum { LOAD_WARM, LOAD_ONE_OF_MANY, LOAD_ALL_OF_FEW, LOAD_ALL_OF_MANY };
 case_function case_load;

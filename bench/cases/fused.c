@@ -1,7 +1,6 @@
-/* Chains of different element-wise kernels, replayed as a graph. The figure is for the whole chain. */
+/* Chains of small kernels, replayed as a graph. The figure is for the whole chain. */
 #include "bench/kernels/fused.cl" /* NOLINT(bugprone-suspicious-include) */
 #include "bench/cases/cases.h"
-#include "bench/runners/ambi.h"
 
 #include <tgmath.h>
 
@@ -14,21 +13,6 @@ static float apply_stages(float x, size_t count) {
     const float a = parameter;
     STAGES(APPLY_STAGE)
     return x;
-}
-
-/* Ambi's own baseline is the same graph, recorded with fusion off. */
-static void run_chain(entry *self, size_t repeats) {
-    runner *user = self->runner;
-    if (user->ops == &ambi_runner && !self->graph) {
-        ambi_queue *queue = ambi_of(user)->queue;
-        ambi_graph_desc desc = {sizeof desc, AMBI_GRAPH_NO_FUSION};
-        ambi_graph *graph;
-        if (!ambi_runner_check(user, ambi_graph_begin(queue))) return;
-        for (size_t i = 0; i < self->job->call_count; i++) user->ops->launch(user, &self->calls[i]);
-        if (!ambi_runner_check(user, ambi_graph_end(queue, &desc, &graph))) return;
-        self->graph = graph;
-    }
-    entry_run_calls(self, repeats);
 }
 
 /* Buffers 0 and 1 take turns, so that the last of an even number of stages writes buffer 0. Where nothing is to be
@@ -54,20 +38,35 @@ void case_fused(session *place, size_t variant) {
 
     const call *chain = make_chain(place, stages, count, variant == FUSED_NOTHING);
     job task = {PROGRAM_FUSED, {{size, NULL}, {size, NULL}, {size, input}}, chain, stages, .as_graph = true};
-    job unfused = task;
-    unfused.as_graph = false;
     char name[32];
     snprintf(name, sizeof name, "chain_%zu", stages);
     call whole = {name, grouped_1d(count, GROUP),
                   .args = {buffer_at(0), buffer_at(1), ambi_arg_float(parameter), uint_arg(count)}};
     job fused_by_hand = {PROGRAM_FUSED, {{size, NULL}, {size, input}}, &whole, .call_count = 1};
 
-    contest race = {.unit = UNIT_MICROSECONDS, .work = 1, .run = run_chain, .expected = expected, .tolerance = 1e-4};
+    contest race = {.unit = UNIT_MICROSECONDS, .work = 1, .expected = expected, .tolerance = 1e-4};
     contest_describe(&race, "%zu over %zu %s", stages, count / (count < MiB ? KiB : MiB), count < MiB ? "Ki" : "Mi");
-    contest_add_ambi(&race, place, &task);
     contest_add_baseline(&race, place, RUNNER_NATIVE, &task, NULL);
     if (variant != FUSED_NOTHING) contest_add_variant(&race, place, RUNNER_NATIVE, &fused_by_hand, "fused");
-    contest_add_baseline(&race, place, RUNNER_CUDA, &task, "CUDA graph");
-    contest_add_baseline(&race, place, RUNNER_AMBI, &unfused, "fusion off");
-    contest_run(&race, place);
+    contest_run_against_graphs(&race, place, &task);
+}
+
+/* Each link reads what other groups wrote in the link before. */
+void case_tiny_chain(session *place, size_t links) {
+    enum { COUNT = 1024, SIZE = COUNT * sizeof(float) };
+    const float *last = random_floats(&place->arena, COUNT);
+    job task = {PROGRAM_FUSED, {{SIZE, NULL}, {SIZE, NULL}, {SIZE, last}}, .as_graph = true};
+    for (size_t link = 0; link < links; link++) {
+        size_t out = (links - 1 - link) % 2, in = link == 0 ? 2 : 1 - out, distance = GROUP + 13 * link;
+        call work = {"blend", grouped_1d(COUNT, GROUP),
+                     .args = {buffer_at(out), buffer_at(in), uint_arg(distance), uint_arg(COUNT)}};
+        job_add_calls(&task, &place->arena, &work, 1);
+        float *next = arena_allocate(&place->arena, SIZE);
+        for (size_t i = 0; i < COUNT; i++) next[i] = BLEND(last, i, distance, COUNT);
+        last = next;
+    }
+    contest race = {.unit = UNIT_MICROSECONDS, .work = 1, .expected = last, .tolerance = 1e-5};
+    contest_describe(&race, "%zu over 1 Ki", links);
+    contest_add_baseline(&race, place, RUNNER_NATIVE, &task, NULL);
+    contest_run_against_graphs(&race, place, &task);
 }

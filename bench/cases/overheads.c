@@ -7,10 +7,10 @@ enum { PAGE_SIZE = 4096, LINK_ITEMS = 1024 };
 
 static const uint32_t zero = 0;
 
-static void run_against_native_and_cuda(contest *race, session *place, const job *task, const char *cuda_name) {
+static void run_against_native_and_cuda(contest *race, session *place, const job *task) {
     contest_add_ambi(race, place, task);
     contest_add_baseline(race, place, RUNNER_NATIVE, task, NULL);
-    contest_add_baseline(race, place, RUNNER_CUDA, task, cuda_name);
+    contest_add_baseline(race, place, RUNNER_CUDA, task, NULL);
     contest_run(race, place);
 }
 
@@ -64,7 +64,7 @@ void case_launch(session *place, size_t variant) {
     job task = {PROGRAM_OVERHEADS, {{sizeof zero, &zero}}, .calls = &tally, .call_count = 1};
     contest race = {"1 work-item", UNIT_MICROSECONDS, 1, .run = variants[variant].run,
                     .check = variants[variant].check};
-    run_against_native_and_cuda(&race, place, &task, NULL);
+    run_against_native_and_cuda(&race, place, &task);
 }
 
 /* ---- One kernel object, launched in two ways in turn. A baseline sets only the arguments that change. ---- */
@@ -98,7 +98,7 @@ void case_alternating_buffers(session *place, size_t variant) {
     job task = {PROGRAM_OVERHEADS, {{size, random_bytes(&place->arena, size)}, {size, NULL}}, &step, .call_count = 1};
     contest race = {"256 work-items", UNIT_MICROSECONDS, 1, .run = launch_on_alternating_buffers,
                     .check = check_alternating_buffers};
-    run_against_native_and_cuda(&race, place, &task, NULL);
+    run_against_native_and_cuda(&race, place, &task);
 }
 
 enum { WIDER_RANGE = 2 * GROUP };
@@ -124,7 +124,7 @@ void case_alternating_ranges(session *place, size_t variant) {
     job task = {PROGRAM_OVERHEADS, {{sizeof zeros, zeros}}, &count, .call_count = 1};
     contest race = {"256 and 512", UNIT_MICROSECONDS, 1, .run = launch_in_alternating_ranges,
                     .check = check_alternating_ranges};
-    run_against_native_and_cuda(&race, place, &task, NULL);
+    run_against_native_and_cuda(&race, place, &task);
 }
 
 /* ---- A temporary buffer for each launch ---- */
@@ -182,5 +182,6 @@ void case_graph(session *place, size_t links) {
     job task = {PROGRAM_OVERHEADS, {{size, NULL}, {size, NULL}, {size, input}}, chain, links, .as_graph = true};
     contest race = {.unit = UNIT_MICROSECONDS, .work = (double)links, .expected = expected};
     contest_describe(&race, "%zu kernels", links);
-    run_against_native_and_cuda(&race, place, &task, "CUDA graph");
+    contest_add_baseline(&race, place, RUNNER_NATIVE, &task, NULL);
+    contest_run_against_graphs(&race, place, &task);
 }

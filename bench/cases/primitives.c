@@ -24,7 +24,7 @@ void case_reduction(session *place, size_t variant) {
                 .calls = passes,
                 .call_count = COUNT_OF(passes)};
     call routine = {"sum", .args = {buffer_at(0), buffer_at(1), uint_arg(count)}};
-    job library_task = {.buffers = {task.buffers[0], task.buffers[1]}, .calls = &routine, .call_count = 1};
+    job library_task = {task.program, {task.buffers[0], task.buffers[1]}, .calls = &routine, .call_count = 1};
 
     contest race = {.unit = UNIT_GIGABYTES, .work = (double)size, .expected = &total};
     contest_describe(&race, "%zu uints", count);

@@ -57,6 +57,14 @@ entry *contest_add_variant(contest *self, session *place, runner_role role, cons
     return added;
 }
 
+void contest_add_graph_baselines(contest *self, session *place, const job *task) {
+    job *unfused = arena_allocate(&place->arena, sizeof *unfused);
+    *unfused = *task;
+    unfused->is_unfused = true;
+    contest_add_baseline(self, place, RUNNER_CUDA, task, "CUDA graph");
+    contest_add_baseline(self, place, RUNNER_AMBI, unfused, "fusion off");
+}
+
 /* ---- Timing ---- */
 
 static double seconds_to_sample(const session *place) {
@@ -229,5 +237,11 @@ void contest_run(contest *self, session *place) {
 void contest_run_against_native(contest *self, session *place, const job *task) {
     contest_add_ambi(self, place, task);
     contest_add_baseline(self, place, RUNNER_NATIVE, task, NULL);
+    contest_run(self, place);
+}
+
+void contest_run_against_graphs(contest *self, session *place, const job *task) {
+    contest_add_ambi(self, place, task);
+    contest_add_graph_baselines(self, place, task);
     contest_run(self, place);
 }

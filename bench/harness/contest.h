@@ -44,9 +44,13 @@ void contest_add_baseline(contest *self, session *place, runner_role role, const
 /* Enters the runner doing the work in another way, under a name such as "OpenCL, pinned". The runner must exist. */
 entry *contest_add_variant(contest *self, session *place, runner_role role, const job *task, const char *way);
 
+/* Enters the job's graph in CUDA, and in Ambi with fusion off. */
+void contest_add_graph_baselines(contest *self, session *place, const job *task);
+
 void contest_run(contest *self, session *place);
 
-/* All of the above for the usual case: Ambi against the native API, on one job. */
+/* All of the above for the usual cases, on one job: Ambi against the native API, or against the graph's baselines. */
 void contest_run_against_native(contest *self, session *place, const job *task);
+void contest_run_against_graphs(contest *self, session *place, const job *task);
 
 #endif

@@ -3,7 +3,24 @@
 
 #include "tools/support/failure.h"
 
+#include <assert.h>
 #include <stdlib.h>
+
+ambi_arg job_add_buffer(job *self, size_t size, const void *contents) {
+    size_t index = 0;
+    while (self->buffers[index].size) index++;
+    assert(index + 1 < MAX_BUFFERS);
+    self->buffers[index] = (job_buffer){size, contents};
+    return buffer_at(index);
+}
+
+void job_add_calls(job *self, arena *memory, const call *calls, size_t count) {
+    call *all = arena_allocate(memory, (self->call_count + count) * sizeof *all);
+    for (size_t i = 0; i < self->call_count; i++) all[i] = self->calls[i];
+    memcpy(all + self->call_count, calls, count * sizeof *all);
+    self->calls = all;
+    self->call_count += count;
+}
 
 bool entry_is_sound(entry *self) {
     if (runner_failed(self->runner) && !self->error[0]) memcpy(self->error, self->runner->error, sizeof self->error);
@@ -40,8 +57,11 @@ void entry_prepare(entry *self, void *scratch) {
         self->calls[i] = task->calls[i];
         bind_call(self, module, &self->calls[i]);
     }
-    if (task->as_graph && user->ops->record && !runner_failed(user))
-        self->graph = user->ops->record(user, self->calls, task->call_count);
+    if (!task->as_graph || !user->ops->record || runner_failed(user)) return;
+    recording wanted = {self->calls + task->opening_count, task->call_count - task->opening_count,
+                        task->steps ? task->steps : 1, task->condition ? self->buffers[task->condition] : NULL,
+                        task->is_unfused};
+    self->graph = user->ops->record(user, &wanted);
 }
 
 void entry_reset_result(entry *self, void *scratch) {
@@ -49,9 +69,13 @@ void entry_reset_result(entry *self, void *scratch) {
     self->runs = 0;
 }
 
+void entry_read_buffer(entry *self, ambi_arg buffer, void *destination) {
+    size_t index = buffer.size, size = self->job->buffers[index].size;
+    self->runner->ops->read(self->runner, self->buffers[index], memset(destination, POISON, size), size);
+}
+
 void entry_read_result(entry *self, void *scratch) {
-    size_t size = self->job->buffers[0].size;
-    self->runner->ops->read(self->runner, self->buffers[0], memset(scratch, POISON, size), size);
+    entry_read_buffer(self, buffer_at(0), scratch);
 }
 
 void entry_dispose(entry *self) {
@@ -65,16 +89,16 @@ void entry_dispose(entry *self) {
     for (size_t i = 0; i < MAX_BUFFERS && self->buffers[i]; i++) user->ops->release(user, self->buffers[i]);
 }
 
-void entry_run_calls(entry *self, size_t repeats) {
+void entry_queue_calls(entry *self) {
     runner *user = self->runner;
-    for (size_t repeat = 0; repeat < repeats; repeat++) {
-        if (self->graph) {
-            user->ops->replay(user, self->graph);
-            continue;
-        }
-        for (size_t i = 0; i < self->job->call_count; i++) user->ops->launch(user, &self->calls[i]);
-    }
-    user->ops->finish(user);
+    size_t launches = self->graph ? self->job->opening_count : self->job->call_count;
+    for (size_t i = 0; i < launches; i++) user->ops->launch(user, &self->calls[i]);
+    if (self->graph) user->ops->replay(user, self->graph);
+}
+
+void entry_run_calls(entry *self, size_t repeats) {
+    for (size_t repeat = 0; repeat < repeats; repeat++) entry_queue_calls(self);
+    self->runner->ops->finish(self->runner);
 }
 
 void entry_set_arg(entry *self, size_t call_index, size_t index, ambi_arg arg) {

@@ -5,7 +5,7 @@
 #include "bench/harness/host.h"
 #include "bench/runners/runner.h"
 
-enum { MAX_BUFFERS = 6, MAX_ROUNDS = 301, POISON = 0xff /* as floats, NaN */ };
+enum { MAX_BUFFERS = 64, MAX_ROUNDS = 301, POISON = 0xff /* as floats, NaN */ };
 
 typedef struct {
     size_t size;
@@ -18,6 +18,12 @@ typedef struct {
     const call *calls;
     size_t call_count;
     bool as_graph; /* replayed where the runner has graphs */
+
+    /* For such a graph; see `recording`. */
+    size_t opening_count; /* of the first calls, which stay out of it and are launched before it */
+    size_t steps;         /* 0 is taken for 1 */
+    size_t condition;     /* a buffer's index, if not 0 */
+    bool is_unfused;
 } job;
 
 /* In a job's calls, its `index`th buffer. One that the job does not have is a null pointer. */
@@ -26,6 +32,14 @@ static inline ambi_arg buffer_at(size_t index) {
     arg.size = index;
     return arg;
 }
+
+static inline ambi_arg no_buffer(void) {
+    return buffer_at(MAX_BUFFERS - 1);
+}
+
+/* For a job that is made piece by piece. Returns the buffer as an argument for its calls. */
+ambi_arg job_add_buffer(job *self, size_t size, const void *contents);
+void job_add_calls(job *self, arena *memory, const call *calls, size_t count);
 
 static inline ambi_arg uint_arg(size_t value) {
     return ambi_arg_int(value, sizeof(uint32_t));
@@ -56,8 +70,10 @@ typedef struct {
 void entry_prepare(entry *self, void *scratch);
 void entry_reset_result(entry *self, void *scratch);
 void entry_read_result(entry *self, void *scratch);
+void entry_read_buffer(entry *self, ambi_arg buffer, void *destination); /* `buffer` is as in the job's calls */
 void entry_dispose(entry *self);
 
+void entry_queue_calls(entry *self);
 /* Queues the job's calls `repeats` times, and waits for the last. */
 void entry_run_calls(entry *self, size_t repeats);
 

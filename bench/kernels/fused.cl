@@ -1,4 +1,4 @@
-/* Different element-wise kernels, to be chained. The host and the CUDA plug-in include this file for the formulas.
+/* Different element-wise kernels, to be chained. The host includes this file for the formulas.
  * None flattens or magnifies its input much, so the end of a chain shows a fault anywhere in it. */
 
 /* clang-format off */
@@ -40,6 +40,9 @@
 /* With STAGES(), takes `x` through the first `count` stages. */
 #define APPLY_STAGE(number, formula) x = (number) < count ? (formula) : x;
 
+/* Unlike those, this reads another work-item's element. */
+#define BLEND(in, i, distance, n) ((in)[((i) + (distance)) % (n)] - 0.125f * (in)[i])
+
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 #define STAGE_KERNEL(number, formula)                                                                                  \
     kernel void stage_##number(global float *out, global const float *in, float a, int n) {                            \
@@ -62,4 +65,9 @@ STAGES(STAGE_KERNEL)
 CHAIN_KERNEL(4)
 CHAIN_KERNEL(8)
 CHAIN_KERNEL(32)
+
+kernel void blend(global float *out, global const float *in, uint distance, uint n) {
+    uint i = get_global_id(0);
+    if (i < n) out[i] = BLEND(in, i, distance, n);
+}
 #endif

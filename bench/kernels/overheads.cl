@@ -12,7 +12,7 @@ kernel void touch_pages(volatile global uint *scratch, global uint *total) {
     if (page == 0) *total += scratch[0];
 }
 
-/* One link of a chain whose order shows in the result. It reads a neighbour, so links cannot be merged. */
+/* One link of a chain whose order shows in the result. It reads a neighbour, so links cannot be fused. */
 kernel void advance(global uint *next, global const uint *last, uint link) {
     size_t i = get_global_id(0);
     next[i] = last[i ^ 1] * 3 + link;

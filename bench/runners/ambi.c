@@ -1,6 +1,10 @@
 /* The runner under test: Ambi's public API, used as the manual shows it. */
 #include "bench/runners/ambi.h"
 
+#include "tools/support/failure.h"
+
+#include <stdlib.h>
+
 bool ambi_runner_check(runner *base, ambi_status status) {
     if (status != AMBI_OK) runner_fail(base, "%s", ambi_error_message());
     return status == AMBI_OK;
@@ -19,7 +23,7 @@ static void close_device(runner *base) {
     ambi_context_release(ambi_of(base)->context);
 }
 
-static void *allocate(runner *base, size_t size) {
+static void *create_buffer(runner *base, size_t size) {
     ambi_buffer *buffer;
     CHECK(ambi_buffer_create(ambi_of(base)->context, AMBI_MEMORY_DEVICE, size, &buffer));
     return buffer;
@@ -67,20 +71,46 @@ static void launch(runner *base, const call *work) {
     CHECK(ambi_launch(ambi_of(base)->queue, work->handle, &work->range, work->args, work->arg_count));
 }
 
-static void *record(runner *base, const call *calls, size_t count) {
-    if (!CHECK(ambi_graph_begin(ambi_of(base)->queue))) return NULL;
-    for (size_t i = 0; i < count; i++) launch(base, &calls[i]);
+typedef struct {
     ambi_graph *graph;
-    CHECK(ambi_graph_end(ambi_of(base)->queue, NULL, &graph));
-    return graph;
+    ambi_parameter *step; /* if a call takes the step's number */
+    uint32_t launches;    /* of the graph, in a replay */
+} recorded;
+
+static void record_call(runner *base, recorded *made, call work) {
+    for (ambi_arg *arg = work.args; arg < work.args + work.arg_count; arg++) {
+        if (!is_step_arg(*arg)) continue;
+        if (!made->step) CHECK(AMBI_PARAMETER_CREATE(ambi_of(base)->context, 0u, &made->step));
+        *arg = AMBI_ARG(made->step);
+    }
+    launch(base, &work);
+}
+
+static void *record(runner *base, const recording *wanted) {
+    if (!CHECK(ambi_graph_begin(ambi_of(base)->queue))) return NULL;
+    recorded *made = allocate(sizeof *made);
+    for (size_t i = 0; i < wanted->count; i++) record_call(base, made, wanted->calls[i]);
+    ambi_graph_desc desc = {sizeof desc, wanted->is_unfused ? AMBI_GRAPH_NO_FUSION : 0,
+                            .repeat_while = wanted->condition,
+                            .max_turns = wanted->condition ? (uint32_t)wanted->steps : 0};
+    CHECK(ambi_graph_end(ambi_of(base)->queue, &desc, &made->graph));
+    made->launches = wanted->condition ? 1 : (uint32_t)wanted->steps;
+    return made;
 }
 
 static void replay(runner *base, void *graph) {
-    CHECK(ambi_graph_launch(ambi_of(base)->queue, graph));
+    const recorded *made = graph;
+    for (uint32_t step = 0; step < made->launches; step++) {
+        if (made->step) CHECK(AMBI_PARAMETER_SET(made->step, step));
+        CHECK(ambi_graph_launch(ambi_of(base)->queue, made->graph));
+    }
 }
 
 static void discard(runner *base, void *graph) {
-    CHECK(ambi_graph_release(graph));
+    recorded *made = graph;
+    CHECK(ambi_graph_release(made->graph));
+    CHECK(ambi_parameter_release(made->step));
+    free(made);
 }
 
 const runner_ops ambi_runner = {
@@ -88,7 +118,7 @@ const runner_ops ambi_runner = {
     .size = sizeof(ambi_state),
     .open = open_device,
     .close = close_device,
-    .allocate = allocate,
+    .allocate = create_buffer,
     .release = release,
     .write = write_buffer,
     .read = read_buffer,

@@ -216,7 +216,7 @@ static void update(runner *base, call *work, size_t index) {
     level_zero_state *self = state_of(base);
     const ambi_arg *arg = &work->args[index];
     bool is_buffer = arg->kind == AMBI_ARG_BUFFER;
-    const void *value = is_buffer && !arg->as.pointer ? NULL : &arg->as;
+    const void *value = is_buffer && !arg->as.pointer ? NULL : arg_bytes(arg);
     TRY(zeKernelSetArgumentValue, work->handle, (uint32_t)index, is_buffer ? sizeof(void *) : arg->size, value);
 }
 
@@ -262,15 +262,15 @@ static void launch(runner *base, const call *work) {
 
 /* ---- Graphs ---- */
 
-static void *record(runner *base, const call *calls, size_t count) {
+static void *record(runner *base, const recording *wanted) {
     level_zero_state *self = state_of(base);
     ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
                                    .commandQueueGroupOrdinal = self->ordinal};
     ze_command_list_handle_t list;
     if (!TRY(zeCommandListCreate, self->context, self->device, &desc, &list)) return NULL;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < wanted->count; i++) {
         if (i > 0) TRY(zeCommandListAppendBarrier, list, NULL, 0, NULL);
-        append_launch(self, list, &calls[i]);
+        append_launch(self, list, &wanted->calls[i]);
     }
     TRY(zeCommandListClose, list);
     return list;

@@ -123,7 +123,7 @@ static void unload(runner *base, void *module) {
 static void update(runner *base, call *work, size_t index) {
     const ambi_arg *arg = &work->args[index];
     size_t size = arg->kind == AMBI_ARG_BUFFER ? sizeof(cl_mem) : arg->size;
-    TRY(clSetKernelArg, work->handle, (cl_uint)index, size, &arg->as);
+    TRY(clSetKernelArg, work->handle, (cl_uint)index, size, arg_bytes(arg));
 }
 
 static void bind_call(runner *base, void *module, call *work) {

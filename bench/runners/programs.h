@@ -20,6 +20,10 @@ typedef enum {
     PROGRAM_LOAD_1, /* with that many kernels */
     PROGRAM_LOAD_5,
     PROGRAM_LOAD_100,
+    PROGRAM_CNN, /* from examples/; these have only the first module */
+    PROGRAM_DECODER,
+    PROGRAM_OMP,
+    PROGRAM_SOLVER,
     PROGRAM_COUNT
 } program_id;
 
@@ -29,8 +33,9 @@ typedef struct {
 } program_file;
 
 typedef struct {
-    program_file source;
+    program_id id;
     bool uses_sub_groups; /* if SUB_GROUPS is defined, as it was for the modules */
+    program_file source;
     program_file modules[MAX_PRODUCERS];
     program_file driver_module; /* SPIR-V 1.2, if a producer can be told to write that */
 } program;

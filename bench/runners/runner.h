@@ -24,6 +24,29 @@ typedef struct {
     void *handle; /* the runner's, from bind() to unbind() */
 } call;
 
+/* Where an argument's value is: a number, a handle, or the bytes of a struct. */
+static inline const void *arg_bytes(const ambi_arg *arg) {
+    return arg->kind == AMBI_ARG_VALUE && arg->number == AMBI_NUMBER_NONE ? arg->as.pointer : &arg->as;
+}
+
+/* In a graph, a uint that is the number of the step. */
+static inline ambi_arg step_arg(void) {
+    return ambi_arg_int(UINT64_MAX, sizeof(uint32_t));
+}
+
+static inline bool is_step_arg(ambi_arg arg) {
+    return arg.number == AMBI_NUMBER_INT && arg.size == sizeof(uint32_t) && arg.as.bits == UINT64_MAX;
+}
+
+/* What goes into a graph. Only the runners for Ambi and CUDA look past the calls. */
+typedef struct {
+    const call *calls;
+    size_t count;
+    size_t steps;    /* how often a replay runs the calls */
+    void *condition; /* a buffer or NULL; the steps end early once its first word is 0 */
+    bool is_unfused;
+} recording;
+
 /* Choices that a careful programmer would settle by trying both. The harness does so for each baseline. */
 typedef enum {
     STYLE_PLAIN, /* blocking transfers; the driver picks group sizes */
@@ -70,7 +93,7 @@ typedef struct {
     void (*finish)(runner *base);
 
     /* NULL if the API has no graphs. A case either replays or launches; finish() waits for both. */
-    void *(*record)(runner *base, const call *calls, size_t count);
+    void *(*record)(runner *base, const recording *wanted);
     void (*replay)(runner *base, void *graph);
     void (*discard)(runner *base, void *graph);
 } runner_ops;

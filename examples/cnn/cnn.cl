@@ -67,9 +67,9 @@ kernel void weigh(global float *shares, global const float *out_slope, global co
     shares[i] = sum;
 }
 
-kernel void add_shares(global float *gradient, global const float *shares, uint images) {
+kernel void add_shares(global float *gradient, global const float *shares, uint images, uint weights) {
     float sum = 0;
-    for (uint image = 0; image < images; image++) sum += shares[image * get_global_size(0) + get_global_id(0)];
+    for (uint image = 0; image < images; image++) sum += shares[image * weights + get_global_id(0)];
     gradient[get_global_id(0)] = sum;
 }
 
@@ -119,7 +119,8 @@ kernel void softmax(global float2 *scores, global float *slopes, global const fl
     float sum = 0;
     for (int i = 0; i < CLASSES; i++) sum += exp(logits[i] - logits[best]);
     for (int i = 0; i < CLASSES; i++) slopes[image * CLASSES + i] = exp(logits[i] - logits[best]) / sum - (i == label);
-    scores[image] = (float2)(log(sum) - (logits[label] - logits[best]), best == label);
+    scores[image].x = log(sum) - (logits[label] - logits[best]);
+    scores[image].y = best == label;
 }
 
 kernel void descend(global float *weights, global float *velocity, global const float *gradient, float rate) {

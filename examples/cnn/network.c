@@ -3,37 +3,6 @@
 
 #include <math.h>
 
-typedef enum { CONVOLUTION, DENSE, RELU, POOL } layer_kind;
-
-static const struct {
-    layer_kind kind;
-    int channels, window;
-} plan[LAYER_COUNT] = {
-    {CONVOLUTION, 16, 5}, {RELU, 0, 0}, {POOL, 0, 0}, /* 16 x 12 x 12 */
-    {CONVOLUTION, 32, 3}, {RELU, 0, 0}, {POOL, 0, 0}, /* 32 x 5 x 5 */
-    {DENSE, 64, 0},       {RELU, 0, 0}, {DENSE, CLASSES, 0},
-};
-
-static const char *const kernel_names[][2] = {
-    [CONVOLUTION] = {"convolve", "convolve_back"},
-    [DENSE] = {"convolve", "convolve_back"},
-    [RELU] = {"relu", "relu_back"},
-    [POOL] = {"pool", "pool_back"},
-};
-
-static layer_shape shape_of(int index, int channels, int side) {
-    layer_kind kind = plan[index].kind;
-    if (kind == RELU || kind == POOL)
-        return (layer_shape){channels, side, channels, kind == POOL ? side / 2 : side, 0, 0};
-    int window = kind == DENSE ? side : plan[index].window;
-    return (layer_shape){channels,          side,   plan[index].channels,
-                         side - window + 1, window, channels * window * window + 1};
-}
-
-static size_t size_of(uint32_t images, int channels, int side) {
-    return images * (size_t)channels * (size_t)side * (size_t)side;
-}
-
 static ambi_buffer *floats(const network *net, size_t count) {
     return session_buffer(net->on, count * sizeof(float));
 }
@@ -125,8 +94,8 @@ void network_backward(network *net) {
             size_t count = net->images * l->weight_count;
             ambi_buffer *shares = floats(net, count);
             check(AMBI_LAUNCH(queue, net->weigh, ambi_range_1d(count), shares, net->slope, net->values[i], shape));
-            check(
-                AMBI_LAUNCH(queue, net->add_shares, ambi_range_1d(l->weight_count), l->gradient, shares, net->images));
+            check(AMBI_LAUNCH(queue, net->add_shares, ambi_range_1d(l->weight_count), l->gradient, shares, net->images,
+                              (uint32_t)l->weight_count));
             ambi_buffer_release(shares);
         }
         if (i > 0) {
@@ -152,8 +121,7 @@ void network_free(network *net) {
         ambi_buffer_release(l->gradient);
     }
     ambi_kernel *kernels[] = {net->gather, net->softmax, net->weigh, net->add_shares, net->descend};
-    ambi_buffer *buffers[] = {net->weights, net->gradient, net->velocity, net->first, net->scores, net->slope};
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) ambi_kernel_release(kernels[i]);
-    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) ambi_buffer_release(buffers[i]);
+    RELEASE_BUFFERS(net->weights, net->gradient, net->velocity, net->first, net->scores, net->slope);
     for (int i = 0; i <= LAYER_COUNT; i++) ambi_buffer_release(net->values[i]);
 }

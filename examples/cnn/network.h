@@ -3,9 +3,7 @@
 #define AMBI_EXAMPLES_CNN_NETWORK_H
 
 #include "dataset.h"
-#include "shape.h"
-
-enum { LAYER_COUNT = 9 };
+#include "plan.h"
 
 typedef struct {
     layer_shape shape;

@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
     pursuit search;
     choice chosen;
     double fastest = INFINITY;
-    check(pursuit_open(&search, context, queue, atoms, size));
+    check(pursuit_open(&search, context, queue, atoms, size, NULL));
     for (int run = 0; run < RUNS; run++) { /* some drivers compile during the first */
         double start = seconds();
         check(pursuit_run(&search, signal, &chosen));

@@ -67,7 +67,8 @@ kernel IN_GROUPS void extend(global choice *chosen, global float4 *basis, global
 #pragma unroll 8
         for (uint j = 0; j < step; j++) rest -= chosen->triangle[step][j] * basis[j * quads + i];
         added[i] = rest;
-        own += (float2)(dot(rest, rest), dot(rest, residual[i]));
+        own.x += dot(rest, rest);
+        own.y += dot(rest, residual[i]);
     }
     float2 total = sum_over_group(own, sums);
 

@@ -23,7 +23,8 @@ static ambi_range a_team_for_each(size_t rows) {
     return ambi_range_1d((rows + TEAMS - 1) / TEAMS * GROUP_ITEMS);
 }
 
-static ambi_status record_step(pursuit *self, ambi_context *context, ambi_buffer *dictionary, kernels *code) {
+static ambi_status record_step(pursuit *self, ambi_context *context, ambi_buffer *dictionary,
+                               const ambi_graph_desc *desc, kernels *code) {
     TRY(ambi_module_load(context, omp_spv, omp_spv_size, NULL, &code->module));
     TRY(ambi_kernel_create(code->module, "correlate", &code->correlate));
     TRY(ambi_kernel_create(code->module, "project", &code->project));
@@ -40,11 +41,11 @@ static ambi_status record_step(pursuit *self, ambi_context *context, ambi_buffer
                     self->best, quads));
     TRY(AMBI_LAUNCH(queue, code->extend, ambi_range_1d(GROUP_ITEMS), self->chosen, self->basis, self->residual,
                     dictionary, self->best, quads));
-    return ambi_graph_end(queue, NULL, &self->step);
+    return ambi_graph_end(queue, desc, &self->step);
 }
 
 ambi_status pursuit_open(pursuit *self, ambi_context *context, ambi_queue *queue, ambi_buffer *dictionary,
-                         pursuit_size size) {
+                         pursuit_size size, const ambi_graph_desc *desc) {
     *self = (pursuit){.size = size, .queue = queue};
     size_t vector_size = size.length * sizeof(float);
     TRY(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, vector_size, &self->residual));
@@ -54,7 +55,7 @@ ambi_status pursuit_open(pursuit *self, ambi_context *context, ambi_queue *queue
     TRY(ambi_buffer_create(context, AMBI_MEMORY_DEVICE, sizeof(choice), &self->chosen));
 
     kernels code = {NULL, NULL, NULL, NULL};
-    ambi_status recorded = record_step(self, context, dictionary, &code);
+    ambi_status recorded = record_step(self, context, dictionary, desc, &code);
     ambi_kernel_release(code.correlate);
     ambi_kernel_release(code.project);
     ambi_kernel_release(code.extend);

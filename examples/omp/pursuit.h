@@ -20,9 +20,10 @@ typedef struct {
     ambi_graph *step;
 } pursuit;
 
-/* `dictionary` holds the atoms one after another, each of norm 1. Close the pursuit after a failure too. */
+/* `dictionary` holds the atoms one after another, each of norm 1. `desc` is for the graph, and may be NULL. Close the
+ * pursuit after a failure too. */
 ambi_status pursuit_open(pursuit *self, ambi_context *context, ambi_queue *queue, ambi_buffer *dictionary,
-                         pursuit_size size);
+                         pursuit_size size, const ambi_graph_desc *desc);
 ambi_status pursuit_run(pursuit *self, ambi_buffer *signal, choice *chosen);
 void pursuit_close(pursuit *self);
 

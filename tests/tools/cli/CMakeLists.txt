@@ -40,7 +40,13 @@ target_compile_definitions(test-cli PRIVATE
     "CLANG=\"${AMBI_LLVM_SPIRV_CLANG}\"" "CMAKE=\"${CMAKE_COMMAND}\"" "GENERATOR=\"${CMAKE_GENERATOR}\""
     "C_FLAGS=\"${CMAKE_C_FLAGS}\"")
 add_dependencies(test-cli ambi-command ambi-ze-sim fake-faulty fake-needy fake-hide test-saxpy-cxx example-cnn
-                 example-demo example-matrix example-multi-device example-normalize example-omp example-saxpy)
+                 example-decoder example-demo example-matrix example-multi-device example-normalize example-omp
+                 example-saxpy example-solver example-tree)
+
+if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
+    ambi_add_test(cli-tree-native COMMAND example-tree 2000
+                  ENVIRONMENT AMBI_BACKEND=opencl AMBI_SPIRV=native "OCL_ICD_VENDORS=${AMBI_TEST_VENDORS}/pocl-native")
+endif()
 
 # PoCL would otherwise compile a kernel again for each size of group.
 foreach(suite IN ITEMS usage compile link devices module numbers run data temporary doctor consumer examples)

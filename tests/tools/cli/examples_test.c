@@ -42,6 +42,19 @@ Test(examples, omp) {
     expect_refusal(2, "example-omp 65", "from 1 to 64");
 }
 
+Test(examples, solver) {
+    expect_on_both_backends("example-solver", "15", "of the right side: verified");
+}
+
+Test(examples, decoder) {
+    expect_on_both_backends("example-decoder", "3", ": verified");
+    expect_refusal(2, "example-decoder 257", "from 1 to 256");
+}
+
+Test(examples, tree) {
+    expect_on_both_backends("example-tree", "2000", "500 of 500 nearest points found: verified");
+}
+
 Test(examples, matrix) {
     expect_on_both_backends("example-matrix", "", "verified");
 }
