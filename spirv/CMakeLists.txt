@@ -5,7 +5,7 @@ add_library(ambi-spirv STATIC
     analysis/addresses.c analysis/entries.c analysis/loops.c analysis/reflect.c
     read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/libc.c
     read/libm.c read/library.c read/module.c read/operands.c read/specialization.c read/symbols.c
-    read/unknown.c read/words.c
+    read/function_pointers.c read/plain_c.c read/unknown.c read/words.c
     link/link.c link/signatures.c
     write/declarations.c write/functions.c write/module.c write/validate.c write/words.c
     print/atomics.c print/dump.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c
@@ -14,6 +14,7 @@ add_library(ambi-spirv STATIC
     passes/repair/contraction.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
     passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
     passes/repair/formats.c passes/repair/pointer_arrays.c passes/repair/strings.c passes/repair/traps.c
+    passes/repair/nested_calls.c
     passes/lower/built_ins.c passes/lower/doubles.c passes/lower/edge_values.c passes/lower/expand.c
     passes/lower/float_atomics.c passes/lower/half.c
     passes/lower/lanes.c passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c

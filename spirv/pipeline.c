@@ -96,6 +96,7 @@ static void normalize(ir_module *module) {
     for (uint32_t i = 0; i < module->functions.count; i++) {
         if (module->functions.items[i]->blocks.count) normalize_function(module->functions.items[i]);
     }
+    ir_unroll_nested_calls(module);
     ir_order_functions(module);
 }
 

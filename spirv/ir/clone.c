@@ -1,12 +1,20 @@
 /* Clones and inlines functions. An original's `scratch` points to its copy while this runs. */
 #include "spirv/ir/clone.h"
 #include "spirv/ir/builder.h"
+#include "spirv/ir/limits.h"
 #include "spirv/ir/order.h"
 
 uint32_t ir_count_instructions(const ir_function *function) {
     uint32_t count = 0;
     IR_FOR_INSTRUCTIONS (instruction, function) count++;
     return count;
+}
+
+uint32_t ir_copying_budget(const ir_module *module) {
+    uint32_t budget = IR_COPYING_ALLOWANCE;
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        budget += IR_COPYING_FACTOR * ir_count_instructions(module->functions.items[i]);
+    return budget;
 }
 
 static void map_value(ir_value *original, ir_value *copy, uint32_t mark) {
@@ -56,6 +64,18 @@ ir_function *ir_clone_function(const ir_function *original) {
     copy_body(original, copy, mark);
     ir_order_blocks(copy);
     return copy;
+}
+
+ir_function *ir_wrap_function(ir_function *inner) {
+    ir_module *module = inner->module;
+    ir_function *wrapper = ir_new_function(module, inner->result);
+    wrapper->name = inner->name;
+    for (uint32_t i = 0; i < inner->parameters.count; i++)
+        IR_PUSH(&module->arena, wrapper->parameters, ir_copy_value(module, inner->parameters.items[i]));
+    ir_builder builder = ir_at_end(ir_add_block(wrapper));
+    ir_build_return(&builder, ir_build_call(&builder, inner, wrapper->parameters.items));
+    ir_order_blocks(wrapper);
+    return wrapper;
 }
 
 static void bind_arguments(ir_value *call, uint32_t mark) {

@@ -7,6 +7,8 @@
 /* The copy's blocks are in order. */
 ir_function *ir_clone_function(const ir_function *original);
 
+ir_function *ir_wrap_function(ir_function *inner); /* a function like it, which only calls it */
+
 /* Replaces every call in `function` by its callee's body, to any depth. Gives up, leaving calls and returning false,
  * once it has copied `budget` instructions. */
 bool ir_inline_calls(ir_function *function, uint32_t budget);
@@ -15,5 +17,6 @@ bool ir_inline_calls(ir_function *function, uint32_t budget);
 bool ir_inline_calls_that_use(ir_function *function, uint32_t uses, uint32_t *budget);
 
 uint32_t ir_count_instructions(const ir_function *function);
+uint32_t ir_copying_budget(const ir_module *module); /* the instructions that a pass may add */
 
 #endif

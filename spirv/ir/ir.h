@@ -93,6 +93,7 @@ struct ir_function {
     const char *name; /* may be NULL */
     ir_linkage linkage;
     bool has_literal_doubles; /* see IR_LITERAL_DOUBLES */
+    bool is_dispatcher;       /* it stands for a call through a pointer */
     bool keeps_name;          /* in every output, since a driver looks for it */
     const ir_type *result;
     ir_values parameters;

@@ -8,6 +8,7 @@ enum {
     IR_MAX_NESTING = 255,                          /* of types, and of constants */
     IR_MAX_INITIALIZER_DEPTH = 4 * IR_MAX_NESTING, /* of constants and the globals that they point to */
     IR_MAX_CALL_DEPTH = 255,
+    IR_MAX_NESTED_INDIRECT_CALLS = 4, /* through pointers of one type */
     IR_MAX_TYPE_SIZE_LOG2 = 40,
     IR_MAX_VARIABLES_MIB = 128, /* of those in the hidden buffer that do not start as zeros */
 

@@ -18,6 +18,10 @@ struct ir_table_entry {
     struct ir_table_item *item;
 };
 
+uint64_t ir_hash(const void *bytes, size_t size) {
+    return XXH64(bytes, size, 0);
+}
+
 static void grow_table(ir_arena *arena, ir_table *table) {
     size_t capacity = table->capacity ? 2 * table->capacity : 16;
     struct ir_table_entry *entries = IR_NEW(arena, struct ir_table_entry, capacity);
@@ -33,7 +37,7 @@ static void grow_table(ir_arena *arena, ir_table *table) {
 
 void **ir_table_slot(ir_arena *arena, ir_table *table, const void *key, size_t size) {
     if (2 * table->count >= table->capacity) grow_table(arena, table);
-    uint64_t hash = XXH64(key, size, 0);
+    uint64_t hash = ir_hash(key, size);
     size_t place = hash & (table->capacity - 1);
     for (; table->entries[place].item; place = (place + 1) & (table->capacity - 1)) {
         struct ir_table_item *item = table->entries[place].item;

@@ -13,4 +13,6 @@ typedef struct {
 /* The place of the key's value, NULL in a new entry. It stays where it is as the table grows. */
 void **ir_table_slot(ir_arena *arena, ir_table *table, const void *key, size_t size);
 
+uint64_t ir_hash(const void *bytes, size_t size); /* linked files depend on it, so it never changes */
+
 #endif

@@ -133,6 +133,9 @@ void ir_link(ir_module *module, const ir_binary *binaries, size_t count, ir_read
     uint32_t first_kernel = module->kernels.count, first_function = module->functions.count;
     ir_reader **readers = IR_NEW(&module->arena, ir_reader *, count);
     for (size_t i = 0; i < count; i++) readers[i] = ir_read_symbols(module, &binaries[i], reading);
+    ir_functions all = {0};
+    for (uint32_t i = first_function; i < module->functions.count; i++)
+        IR_PUSH(&module->arena, all, module->functions.items[i]);
 
     for (uint32_t i = 0; i < reading->symbols.count; i++) define(&self, reading->symbols.items[i]);
     for (uint32_t i = 0; i < reading->symbols.count; i++) resolve(&self, reading->symbols.items[i]);
@@ -146,8 +149,5 @@ void ir_link(ir_module *module, const ir_binary *binaries, size_t count, ir_read
     for (uint32_t i = 0; module->stays_linkable && i < reading->symbols.count; i++)
         keep_linkage(&self, reading->symbols.items[i]);
 
-    ir_functions all = {0};
-    for (uint32_t i = first_function; i < module->functions.count; i++)
-        IR_PUSH(&module->arena, all, module->functions.items[i]);
     ir_read_bodies(reading, only_kernel ? choose_kernel(module, first_kernel, *only_kernel) : all);
 }

@@ -29,7 +29,8 @@ const ir_type *read_type(reader *in, cursor *at) {
 
 ir_value *read_value(reader *in, cursor *at) {
     definition *found = read_defined(in, at);
-    if (found->about->function) read_refuse(in, "takes the address of a function, which Ambi does not support");
+    if (found->about->function)
+        read_refuse(in, "takes the address of a function without OpConstantFunctionPointerINTEL");
     if (in->refusal) return ir_constant_u32(in->module, 1);
     if (!found->value) read_fail(in, at, "uses id %u as a value, which it is not", at->at[-1]);
     return found->about->specializable && !in->takes_defaults ? found->about->specializable : found->value;
@@ -46,7 +47,8 @@ static SpvStorageClass read_storage(reader *in, cursor *at) {
     case SpvStorageClassGeneric: return (SpvStorageClass)storage;
     case SpvStorageClassDeviceOnlyINTEL:
     case SpvStorageClassHostOnlyINTEL: return SpvStorageClassCrossWorkgroup;
-    case SpvStorageClassFunction:
+    case SpvStorageClassCodeSectionINTEL: return SpvStorageClassGeneric;
+    case SpvStorageClassFunction: return in->is_plain_c ? SpvStorageClassGeneric : SpvStorageClassFunction;
     case SpvStorageClassPrivate:
     case SpvStorageClassInput: break;
     default: read_refuse(in, "uses storage class %u, which is not part of OpenCL", storage); break;
@@ -65,7 +67,7 @@ static const ir_type *read_part_type(reader *in, cursor *at) {
         return ir_byte_pointer_type(in->module, read_storage(in, &pointer));
     }
     const ir_type *type = read_type(in, at);
-    if (type->kind == IR_FUNCTION) read_refuse(in, "uses function pointers, which Ambi does not support");
+    if (type->kind == IR_FUNCTION && at->op != SpvOpTypePointer) read_fail(in, at, "has a part that is a function");
     bool is_void = type->kind == IR_VOID && at->op != SpvOpTypeFunction;
     if (is_void && at->op != SpvOpTypePointer) read_fail(in, at, "has a part of type void");
     return is_void || type->kind == IR_FUNCTION ? ir_int_type(in->module, 8) : type;
@@ -76,8 +78,10 @@ static const ir_type *read_scalar_type(reader *in, cursor *at) {
     if (at->op == SpvOpTypeInt && bits >= 1 && bits <= 64) return ir_int_type(in->module, bits);
     if (at->op == SpvOpTypeFloat && (bits == 16 || bits == 32 || bits == 64) && !read_has_more(at))
         return ir_float_type(in->module, bits);
-    if (at->op == SpvOpTypeFloat && read_has_more(at) && read_word(in, at) == IR_NEWER(FPEncodingBFloat16KHR))
-        read_refuse(in, "uses the type bfloat16, which Ambi does not support");
+    if (bits == 16 && read_has_more(at) && read_word(in, at) == IR_NEWER(FPEncodingBFloat16KHR)) {
+        in->has_bfloat16 = true;
+        return ir_int_type(in->module, 16);
+    }
     read_refuse(in, "uses a %u-bit %s type, which Ambi does not support", bits,
                 at->op == SpvOpTypeInt ? "integer" : "floating-point");
     return NULL;
@@ -157,6 +161,10 @@ static const ir_type *read_type_declaration(reader *in, cursor *at, const defini
     }
     case SpvOpTypePointer: {
         SpvStorageClass storage = read_storage(in, at);
+        cursor ahead = *at;
+        const uint32_t *pointee = read_id(in, &ahead)->definition;
+        /* Producers give a function pointer any address space, and mix them without casts. */
+        if (pointee && read_instruction(pointee).op == SpvOpTypeFunction) storage = SpvStorageClassGeneric;
         return ir_pointer_type(module, storage, read_part_type(in, at));
     }
     default: read_refuse_op(in, at->op); return NULL;
@@ -242,8 +250,15 @@ static ir_value *read_operation(reader *in, cursor *at, const ir_type *type) {
 }
 
 static ir_value *read_global(reader *in, cursor *at, definition *declared, const ir_type *type) {
-    if (type->kind != IR_POINTER || type->storage == SpvStorageClassGeneric) read_fail(in, at, "has the wrong type");
-    ir_value *global = ir_add_global(in->module, type->storage, type->element);
+    if (type->kind != IR_POINTER) read_fail(in, at, "has the wrong type");
+    SpvStorageClass storage = type->storage;
+    if (storage == SpvStorageClassGeneric) { /* in plain C */
+        uint32_t stated = read_word(in, at);
+        if (stated == SpvStorageClassGeneric) read_fail(in, at, "has the wrong type");
+        bool is_private = stated == SpvStorageClassFunction && !declared->about->is_shared;
+        storage = is_private ? SpvStorageClassFunction : SpvStorageClassCrossWorkgroup;
+    }
+    ir_value *global = ir_add_global(in->module, storage, type->element);
     global->name = declared->about->link_name ? declared->about->link_name : declared->about->name;
     read_apply_decorations(in, at, declared, global);
     if (global->name && strncmp(global->name, "llvm.", strlen("llvm.")) == 0)
@@ -267,9 +282,11 @@ static ir_value *read_value_declaration(reader *in, cursor *at, definition *decl
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite: return read_composite(in, at, type);
     case SpvOpConstantNull: return ir_null(in->module, type);
+    case IR_NEWER(PoisonKHR):
     case SpvOpUndef: return ir_new_value(in->module, SpvOpUndef, type, 0, NULL);
     case SpvOpConstantSampler: return read_sampler(in, at, type);
     case SpvOpSpecConstantOp: return read_operation(in, at, type);
+    case SpvOpConstantFunctionPointerINTEL: return read_function_address(in, at, type);
     case SpvOpVariable: return read_global(in, at, declared, type);
     default: read_refuse_op(in, at->op); return NULL;
     }
@@ -291,6 +308,7 @@ static void build(reader *in, definition *declared) {
         read_word(in, &at);
         declared->about->type = read_type_declaration(in, &at, declared);
         if (!declared->about->type) declared->about->type = ir_int_type(in->module, 8);
+        read_check_layout(in, declared);
     }
 }
 

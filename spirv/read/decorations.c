@@ -1,4 +1,6 @@
-/* Gathers names and decorations. Those that only permit an optimisation, or mean nothing to a kernel, are dropped. */
+/* Gathers names and decorations. Those that only permit an optimisation, or mean nothing to a kernel, are dropped. Any
+ * other that Ambi does not know refuses what it decorates. */
+#include "spirv/ir/fold.h"
 #include "spirv/read/reader.h"
 
 enum { LARGEST_ALIGNMENT = 1 << 16 };
@@ -10,6 +12,58 @@ static uint32_t flag_of_attribute(uint32_t attribute) {
     case SpvFunctionParameterAttributeNoWrite: return IR_READ_ONLY;
     default: return 0;
     }
+}
+
+static bool is_harmless(uint32_t decoration) {
+    static const struct {
+        uint32_t first, last;
+    } ranges[] = {
+        {SpvDecorationRelaxedPrecision, SpvDecorationRelaxedPrecision},
+        {SpvDecorationBlock, SpvDecorationBufferBlock},
+        {SpvDecorationAliased, SpvDecorationAliased},
+        {SpvDecorationNonWritable, SpvDecorationUniformId},
+        {SpvDecorationBinding, SpvDecorationDescriptorSet},
+        {SpvDecorationMaxByteOffset, SpvDecorationMaxByteOffset},
+        {SpvDecorationMaxByteOffsetId, SpvDecorationMaxByteOffsetId},
+        {5145, 5145}, /* UTFEncodedKHR */
+        {SpvDecorationNonUniform, SpvDecorationNonUniform},
+        {SpvDecorationRestrictPointer, SpvDecorationAliasedPointer},
+        {SpvDecorationReferencedIndirectlyINTEL, SpvDecorationReferencedIndirectlyINTEL},
+        {SpvDecorationStackCallINTEL, SpvDecorationStackCallINTEL},
+        {SpvDecorationUserSemantic, SpvDecorationUserTypeGOOGLE},
+        {SpvDecorationRegisterINTEL, SpvDecorationForcePow2DepthINTEL},      /* an FPGA's memories */
+        {5883, 5885},                                                        /* more of those */
+        {SpvDecorationBurstCoalesceINTEL, SpvDecorationBufferLocationINTEL}, /* its accesses and loops; alias scopes */
+        {5940, 5940},                                                        /* RuntimeAlignedINTEL */
+        {6147, 6151}, /* DPC++'s own numbers for the host's access to a variable; StallFreeINTEL */
+        {6172, 6191}, /* an FPGA's latencies and interfaces; the host's access to a variable */
+        {6409, 6409}, /* ArgumentAttributeINTEL, which repeats at a call what the callee's parameter has */
+        {6442, 6443}, /* cache controls */
+    };
+    for (size_t i = 0; i < IR_LENGTH(ranges); i++) {
+        if (decoration >= ranges[i].first && decoration <= ranges[i].last) return true;
+    }
+    return false;
+}
+
+/* OpenCL promises 2.5 ulp for a quotient, which is the least that DPC++ asks for unless it is told to be accurate. */
+static bool is_loose_error_bound(const reader *in, cursor *at, uint32_t decoration) {
+    return decoration == IR_NEWER(DecorationFPMaxErrorINTEL) && ir_float_value(read_word(in, at), 32) >= 2.5;
+}
+
+static void drop_or_refuse(reader *in, cursor *at, details *target, uint32_t decoration) {
+    if (target->refusal || is_harmless(decoration) || is_loose_error_bound(in, at, decoration)) return;
+    target->refusal =
+        ir_format(&in->module->arena,
+                  "uses decoration %u, which could change its results and which Ambi does not support", decoration);
+}
+
+static void decorate_member(reader *in, cursor *at, details *target) {
+    uint32_t member = read_word(in, at), decoration = read_word(in, at);
+    if (decoration == SpvDecorationOffset)
+        IR_PUSH(&in->module->arena, target->offsets, ((stated_offset){member, read_word(in, at)}));
+    else
+        drop_or_refuse(in, at, target, decoration);
 }
 
 static void decorate(reader *in, cursor *at, details *target) {
@@ -42,11 +96,16 @@ static void decorate(reader *in, cursor *at, details *target) {
         target->link_name = read_string(in, at);
         target->linkage = (SpvLinkageType)read_word(in, at);
         break;
-    default: break;
+    case SpvDecorationArrayStride:
+        IR_PUSH(&in->module->arena, target->offsets, ((stated_offset){1, read_word(in, at)}));
+        break;
+    default: drop_or_refuse(in, at, target, decoration); break;
     }
 }
 
 static void copy_group(const details *group, details *target) {
+    if (group->refusal) target->refusal = group->refusal;
+    if (group->offsets.count) target->offsets = group->offsets;
     target->flags |= group->flags;
     target->is_packed |= group->is_packed;
     if (group->flags & (IR_BUILT_IN | IR_ROUNDED)) target->literal = group->literal;
@@ -69,7 +128,24 @@ void read_annotation(reader *in, cursor at) {
     case SpvOpGroupDecorate:
         while (read_has_more(&at)) copy_group(first, read_details(in, read_id(in, &at)));
         break;
+    case SpvOpGroupMemberDecorate:
+        for (; read_has_more(&at); read_word(in, &at))
+            copy_group(&(details){.refusal = first->refusal}, read_details(in, read_id(in, &at)));
+        break;
+    case SpvOpMemberDecorate:
+    case SpvOpMemberDecorateString: decorate_member(in, &at, first); break;
     default: decorate(in, &at, first); break;
+    }
+}
+
+void read_check_layout(reader *in, const definition *declared) {
+    const ir_type *type = declared->about->type;
+    for (uint32_t i = 0; i < declared->about->offsets.count; i++) {
+        stated_offset stated = declared->about->offsets.items[i];
+        bool is_right = type->kind == IR_STRUCT
+                            ? stated.part < type->length && type->offsets[stated.part] == stated.bytes
+                            : type->element && type->element->size == stated.bytes;
+        if (!is_right) read_refuse(in, "uses a type whose Offset or ArrayStride differs from OpenCL C's layout");
     }
 }
 
@@ -108,6 +184,7 @@ static void round_arithmetic(reader *in, ir_value *operation) {
 }
 
 void read_apply_decorations(reader *in, const cursor *at, const definition *from, ir_value *to) {
+    if (!in->refusal) in->refusal = from->about->refusal;
     to->flags |= from->about->flags & flags_that_apply(to);
     if (to->flags & (IR_BUILT_IN | IR_ROUNDED)) to->literal = from->about->literal;
     if ((to->flags & IR_ROUNDED) && to->literal > SpvFPRoundingModeRTN) read_fail(in, at, "has an unknown rounding");

@@ -19,9 +19,33 @@ static bool means_nothing(ir_op op) {
     case SpvOpLifetimeStop:
     case SpvOpAssumeTrueKHR:
     case SpvOpLoopControlINTEL:
+    case SpvOpControlBarrierArriveINTEL:
+    case IR_NEWER(SubgroupBlockPrefetchINTEL):
+    case IR_NEWER(Subgroup2DBlockPrefetchINTEL):
     case SpvOpFunctionParameter: return true;
     default: return false;
     }
+}
+
+/* For instructions whose work another does. A whole barrier at the second half of a split one orders all that both do.
+ */
+static ir_op equivalent_of(ir_op op) {
+    switch (op) {
+    case SpvOpExpectKHR:
+    case SpvOpCopyLogical:
+    case IR_NEWER(FreezeKHR): return SpvOpCopyObject;
+    case IR_NEWER(PoisonKHR): return SpvOpUndef;
+    case IR_NEWER(FmaKHR): return IR_STD(Fma);
+    case SpvOpControlBarrierWaitINTEL: return SpvOpControlBarrier;
+    case SpvOpFunctionPointerCallINTEL: return SpvOpFunctionCall;
+    default: return op;
+    }
+}
+
+/* In plain C, a pointer that is read as generic may be known to be private or global. */
+static const ir_type *in_space(const reader *in, const ir_type *type, SpvStorageClass storage) {
+    bool is_unknown = in->is_plain_c && ir_points_to(type, SpvStorageClassGeneric);
+    return is_unknown ? ir_pointer_type(in->module, storage, type->element) : type;
 }
 
 void read_function_header(reader *in, definition *declared) {
@@ -41,6 +65,10 @@ void read_function_header(reader *in, definition *declared) {
         if (type->kind == IR_VOID || type->kind == IR_FUNCTION) read_fail(in, &at, "has the wrong type");
         definition *parameter = read_id(in, &at);
         parameter->owner = function;
+        if (parameter->about->flags & IR_BY_VALUE)
+            type = in_space(in, type, SpvStorageClassFunction);
+        else if (declared->about->is_entry_point)
+            type = in_space(in, type, SpvStorageClassCrossWorkgroup);
         parameter->value = ir_add_parameter(function, type);
         parameter->value->name = parameter->about->name;
         read_apply_decorations(in, &at, parameter, parameter->value);
@@ -51,7 +79,7 @@ void read_function_header(reader *in, definition *declared) {
     read_symbol(in, declared);
 }
 
-static void want_function(definition *declared) {
+void read_want_function(definition *declared) {
     if (declared->about->is_wanted) return;
     declared->about->is_wanted = true;
     const reader *home = declared->about->home;
@@ -99,7 +127,8 @@ static void defer(body *state, ir_value *instruction, cursor rest) {
 /* The initialiser becomes a store, wherever the variable stands. */
 static ir_value *make_variable(body *state, cursor *at, const ir_type *type) {
     reader *in = state->in;
-    if (!ir_points_to(type, SpvStorageClassFunction)) read_fail(in, at, "in a function is not private");
+    if (!ir_points_to(in_space(in, type, SpvStorageClassFunction), SpvStorageClassFunction))
+        read_fail(in, at, "in a function is not private");
     ir_value *variable = ir_add_variable(in->function, type->element);
     read_word(in, at);
     if (read_has_more(at)) {
@@ -111,13 +140,12 @@ static ir_value *make_variable(body *state, cursor *at, const ir_type *type) {
 
 static ir_value *make_value(body *state, cursor *at, const ir_type *type) {
     reader *in = state->in;
-    ir_op op = at->op == SpvOpExtInst ? read_extended_op(in, at) : at->op;
+    ir_op op = at->op == SpvOpExtInst ? read_extended_op(in, at) : equivalent_of(at->op);
     if (op == SpvOpNop || in->refusal) return NULL;
     if (op == SpvOpUndef) return ir_new_value(in->module, op, type, 0, NULL);
     if (!state->block) read_fail(in, at, "is outside any block");
     if (op == SpvOpVariable) return make_variable(state, at, type);
 
-    if (op == SpvOpExpectKHR || op == SpvOpCopyLogical) op = SpvOpCopyObject;
     if (!ir_describe_op(op)) {
         read_refuse_op(in, op);
         return NULL;
@@ -145,12 +173,13 @@ static const definition *abandoned_id(body *state, uint32_t id) {
     return NULL;
 }
 
-/* LLVM's own backend copies lists such as llvm.global_ctors into functions, as variables that nothing uses. */
-static bool is_list_of_llvm(reader *in, cursor at) {
+/* LLVM's own backend copies lists such as llvm.global_ctors into functions, as variables that nothing uses. It does the
+ * same with the variables of plain C. */
+static bool is_copied_global(reader *in, cursor at) {
     if (at.op != SpvOpVariable) return false;
     read_word(in, &at);
-    const char *name = read_id(in, &at)->about->link_name;
-    return name && strncmp(name, "llvm.", strlen("llvm.")) == 0;
+    const details *about = read_id(in, &at)->about;
+    return about->is_shared || (about->link_name && strncmp(about->link_name, "llvm.", strlen("llvm.")) == 0);
 }
 
 static void make_instruction(body *state, cursor at) {
@@ -186,21 +215,39 @@ static cursor resume(ir_value *instruction) {
     return rest;
 }
 
+/* Such numbers can be moved and converted to floats. */
+static void read_bfloat16(reader *in, ir_value *instruction) {
+    const char *signature = ir_describe_op(instruction->op)->signature;
+    bool gives = strchr("fFG", signature[0]) && ir_is(instruction->type, IR_INT);
+    bool takes =
+        instruction->operand_count && strchr("fFG", signature[2]) && ir_is(instruction->operands[0]->type, IR_INT);
+    if (!gives && !takes) return;
+    bool rounds_to_nearest = !(instruction->flags & IR_ROUNDED) || instruction->literal == SpvFPRoundingModeRTE;
+    if (instruction->op != SpvOpFConvert || !rounds_to_nearest)
+        read_refuse(in, "computes in bfloat16, which Ambi only converts to and from floats, rounding to nearest");
+    instruction->op = gives ? IR_NEWER(ConvertFToBF16INTEL) : IR_NEWER(ConvertBF16ToFINTEL);
+}
+
 static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) {
     if (rest->op == SpvOpVariable) {
         instruction->operands[1] = read_value(in, rest);
         return;
     }
-    definition *callee = instruction->op == SpvOpFunctionCall ? read_id(in, rest) : NULL;
+    definition *callee = rest->op == SpvOpFunctionCall ? read_id(in, rest) : NULL;
     if (callee) {
         if (!callee->about->function) read_fail(in, rest, "calls something that is not a function");
-        const ir_symbol *symbol = callee->about->symbol;
-        if (symbol && symbol->target && !symbol->is_refused) callee = symbol->target->source;
+        callee = read_linked_function(callee);
         instruction->callee = callee->about->function;
-        want_function(callee);
+        read_want_function(callee);
     }
     read_operands(in, rest, instruction);
-    if (!callee || !read_is_unresolved(callee) || in->refusal) return;
+    if (in->has_bfloat16 && !in->refusal) read_bfloat16(in, instruction);
+    if (in->refusal) return;
+    if (rest->op == SpvOpFunctionPointerCallINTEL || (callee && read_is_dispatcher(callee))) {
+        read_indirect_call(in, rest, instruction);
+        return;
+    }
+    if (!callee || !read_is_unresolved(callee)) return;
     const char *name = callee->about->link_name;
     if (!read_library_call(instruction, name) && !read_libc_call(instruction, name)) in->reading->unresolved = name;
 }
@@ -212,7 +259,7 @@ static void read_body(reader *in, definition *declared) {
     in->function = declared->about->function;
     cursor at = read_instruction(read_instruction(declared->definition).end);
     for (; at.op != SpvOpFunctionEnd && !in->refusal; at = read_instruction(at.end)) {
-        if (!means_nothing(at.op) && !is_list_of_llvm(in, at)) make_instruction(&state, at);
+        if (!means_nothing(at.op) && !is_copied_global(in, at)) make_instruction(&state, at);
     }
     if (!in->refusal && (state.block || !in->function->blocks.count)) read_fail(in, &at, "comes too early");
     for (ir_value *instruction = ir_first_instruction(in->function), *next; instruction && !in->refusal;
@@ -229,7 +276,7 @@ static void read_body(reader *in, definition *declared) {
 }
 
 void ir_read_bodies(ir_reading *reading, ir_functions functions) {
-    for (uint32_t i = 0; i < functions.count; i++) want_function(functions.items[i]->scratch);
+    for (uint32_t i = 0; i < functions.count; i++) read_want_function(functions.items[i]->scratch);
     for (uint32_t i = 0; i < reading->wanted.count; i++)
         read_body(reading->wanted.items[i]->about->home, reading->wanted.items[i]);
 }

@@ -39,12 +39,20 @@ static void index_module_scope(reader *in, cursor at) {
         read_memory_model(in, at);
         in->has_memory_model = true;
         break;
-    case SpvOpEntryPoint: IR_PUSH(&in->module->arena, in->entry_points, at.start); break;
+    case SpvOpEntryPoint:
+        IR_PUSH(&in->module->arena, in->entry_points, at.start);
+        read_word(in, &at); /* its execution model */
+        read_details(in, read_id(in, &at))->is_entry_point = true;
+        break;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: IR_PUSH(&in->module->arena, in->modes, at.start); break;
     case SpvOpName:
     case SpvOpDecorate:
     case SpvOpDecorateId:
+    case SpvOpDecorateString:
+    case SpvOpMemberDecorate:
+    case SpvOpMemberDecorateString:
+    case SpvOpGroupMemberDecorate:
     case SpvOpGroupDecorate: read_annotation(in, at); break;
     case SpvOpNop:
     case SpvOpCapability:
@@ -56,10 +64,6 @@ static void index_module_scope(reader *in, cursor at) {
     case SpvOpLine:
     case SpvOpNoLine:
     case SpvOpMemberName:
-    case SpvOpMemberDecorate:
-    case SpvOpGroupMemberDecorate:
-    case SpvOpDecorateString:
-    case SpvOpMemberDecorateString:
     case SpvOpTypeForwardPointer:
     case SpvOpConstantCompositeContinuedINTEL:
     case SpvOpSpecConstantCompositeContinuedINTEL: break;
@@ -106,6 +110,33 @@ static void read_entry_point(reader *in, cursor at) {
     if (!entry->about->modes) entry->about->modes = IR_NEW(&in->module->arena, ir_kernel, 1);
 }
 
+/* Hints, promises of the caller's, and what OpenCL does anyway. */
+static bool is_harmless_mode(uint32_t mode) {
+    static const uint32_t modes[] = {
+        SpvExecutionModeLocalSizeHint,
+        SpvExecutionModeLocalSizeHintId,
+        SpvExecutionModeVecTypeHint,
+        SpvExecutionModeDenormPreserve,
+        SpvExecutionModeSignedZeroInfNanPreserve,
+        SpvExecutionModeRoundingModeRTE,
+        SpvExecutionModeFloatingPointModeIEEEINTEL,
+        SpvExecutionModeMaxWorkgroupSizeINTEL,
+        SpvExecutionModeMaxWorkDimINTEL,
+        SpvExecutionModeNoGlobalOffsetINTEL,
+        SpvExecutionModeNumSIMDWorkitemsINTEL,
+        SpvExecutionModeSchedulerTargetFmaxMhzINTEL,
+        SpvExecutionModeStreamingInterfaceINTEL,
+        6160, /* RegisterMapInterfaceINTEL */
+        6461, /* MaximumRegistersINTEL */
+        6462, /* MaximumRegistersIdINTEL */
+        6463, /* NamedMaximumRegistersINTEL */
+    };
+    for (size_t i = 0; i < IR_LENGTH(modes); i++) {
+        if (modes[i] == mode) return true;
+    }
+    return false;
+}
+
 static void read_execution_mode(reader *in, cursor at) {
     ir_kernel *modes = read_id(in, &at)->about->modes;
     if (!modes) read_fail(in, &at, "names no entry point");
@@ -130,16 +161,11 @@ static void read_execution_mode(reader *in, cursor at) {
             modes->forbids_contraction = true;
         break;
     case SpvExecutionModeInitializer: modes->is_constructor = true; break;
-    case SpvExecutionModeFinalizer:
-    case SpvExecutionModeSubgroupsPerWorkgroup:
-    case SpvExecutionModeSubgroupsPerWorkgroupId:
-    case SpvExecutionModeDenormFlushToZero:
-    case SpvExecutionModeRoundingModeRTZ:
-    case SpvExecutionModeRoundingModeRTPINTEL:
-    case SpvExecutionModeRoundingModeRTNINTEL:
-        read_refuse(in, "has execution mode %u, which Ambi does not support", mode);
+    default:
+        if (!is_harmless_mode(mode))
+            read_refuse(in, "has execution mode %u, which could change its results and which Ambi does not support",
+                        mode);
         break;
-    default: break; /* hints */
     }
     if (in->refusal) modes->refusal = in->refusal;
     in->refusal = NULL;
@@ -160,9 +186,10 @@ static void read_entry_points(reader *in) {
     }
 }
 
-/* These may mention an imported variable, so they have to wait for the linker. */
+/* These may mention an import, so they have to wait for the linker. */
 static bool may_hold_address(ir_op op) {
-    return op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite || op == SpvOpSpecConstantOp;
+    return op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite || op == SpvOpSpecConstantOp ||
+           op == SpvOpConstantFunctionPointerINTEL;
 }
 
 ir_reader *ir_read_symbols(ir_module *module, const ir_binary *binary, ir_reading *reading) {
@@ -170,6 +197,7 @@ ir_reader *ir_read_symbols(ir_module *module, const ir_binary *binary, ir_readin
     *in = (reader){.module = module, .reading = reading, .binary = *binary};
     in->definitions = IR_NEW(&module->arena, definition *, binary->words[3]);
     index_binary(in);
+    read_detect_plain_c(in, binary->words + HEADER_WORDS);
     for (uint32_t i = 0; i < in->unknown.count; i++) read_unknown(in, read_instruction(in->unknown.items[i]));
     for (uint32_t i = 0; i < in->declarations.count; i++) {
         definition *declared = in->declarations.items[i];

@@ -36,6 +36,12 @@ typedef struct ir_symbol {
     struct definition *source;      /* the reader's own */
 } ir_symbol;
 
+/* A function whose address is taken. */
+typedef struct {
+    uint32_t number;
+    struct definition *function;
+} ir_call_target;
+
 /* What the binaries of one module share while they are read. Start from all zeros. */
 typedef struct {
     const spirv_constant_value *values; /* for specialisation constants, which the IR holds as plain ones */
@@ -47,6 +53,8 @@ typedef struct {
     const char *unresolved; /* an import that is used and has no target */
 
     IR_LIST(struct definition *) wanted; /* the functions whose bodies are needed */
+    IR_LIST(ir_call_target) targets;
+    ir_table targets_by_key, dispatchers;
 } ir_reading;
 
 typedef struct reader ir_reader;

@@ -15,13 +15,20 @@ typedef struct reader reader;
 typedef struct definition definition;
 typedef IR_LIST(definition *) definitions;
 
+/* Where a decoration says that a member of a struct lies, or an array's second element. */
+typedef struct {
+    uint32_t part, bytes;
+} stated_offset;
+
 /* What only an id at module scope, or one with a name or decorations, has. */
 typedef struct {
     bool is_open, is_built;
     bool lacks_body, asks_inlining; /* of a function */
     bool is_called, is_wanted;      /* of a function: by any other; by what is being read */
-    definitions users;              /* the declarations that mention it, to which a late refusal spreads */
-    const char *refusal;            /* why whatever uses it cannot run */
+    bool is_entry_point;
+    bool is_shared;      /* a variable in a function that stands for one at file scope */
+    definitions users;   /* the declarations that mention it, to which a late refusal spreads */
+    const char *refusal; /* why whatever uses it cannot run */
     const ir_type *type;
     ir_function *function;
     reader *home;            /* of a function: the reader of its binary */
@@ -35,6 +42,7 @@ typedef struct {
     uint32_t alignment;    /* a number... */
     uint32_t alignment_id; /* ...or a constant */
     uint32_t spec_id;
+    IR_LIST(stated_offset) offsets;
     bool has_spec_id, is_packed;
     ir_kernel *modes; /* of a function that is an entry point */
 } details;
@@ -66,6 +74,9 @@ struct reader {
     IR_LIST(const uint32_t *) modes;
     IR_LIST(const uint32_t *) unknown;
     bool has_memory_model;
+    bool has_bfloat16; /* which is read as a 16-bit integer */
+    bool is_plain_c;   /* see plain_c.c */
+    uint64_t hash;     /* of the binary; 0 until it is needed */
 };
 
 /* words.c */
@@ -83,6 +94,7 @@ details *read_details(reader *in, definition *of); /* that may be changed */
 /* decorations.c */
 void read_annotation(reader *in, cursor at);
 void read_apply_decorations(reader *in, const cursor *at, const definition *from, ir_value *to);
+void read_check_layout(reader *in, const definition *declared);
 
 /* declarations.c */
 void read_declaration(reader *in, definition *declared);
@@ -101,6 +113,7 @@ _Noreturn void read_cannot_keep(const reader *in, const char *use);
 /* symbols.c */
 void read_symbol(reader *in, definition *declared);        /* of a function or a variable, once that is built */
 void read_linked_symbol(reader *in, definition *declared); /* once the linker has seen it */
+definition *read_linked_function(definition *function);    /* what takes its place, or itself */
 bool read_is_unresolved(const definition *declared);
 
 /* operands.c: reads the rest of an instruction by its signature. */
@@ -117,6 +130,15 @@ bool read_has_prototype(const ir_function *function, const char *prototype, uint
 /* libm.c: a part of read_provide_body(). */
 bool read_provide_math(ir_function *import, const char *name);
 
+/* function_pointers.c */
+ir_value *read_function_address(reader *in, cursor *at, const ir_type *type);
+void read_wrapped_target(reader *in, definition *declared); /* for any declaration */
+bool read_is_dispatcher(const definition *callee);
+void read_indirect_call(reader *in, const cursor *at, ir_value *call); /* its first operand is the pointer */
+
+/* plain_c.c: once all ids are indexed. */
+void read_detect_plain_c(reader *in, const uint32_t *first_instruction);
+
 /* constructors.c. The binary's kernels start at that place in the module's list. */
 void read_constructors(const reader *in, uint32_t first_kernel);
 
@@ -125,5 +147,6 @@ void read_unknown(reader *in, cursor at);
 
 /* functions.c */
 void read_function_header(reader *in, definition *declared);
+void read_want_function(definition *declared); /* has its body read */
 
 #endif

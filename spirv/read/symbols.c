@@ -4,9 +4,15 @@
 
 #include <string.h>
 
+/* Variables of C++'s run-time library whose addresses are stored, for type information and for destructors, and never
+ * followed. */
+static bool is_only_named(const char *name) {
+    return strcmp(name, "__dso_handle") == 0 || strncmp(name, "_ZTVN10__cxxabiv1", strlen("_ZTVN10__cxxabiv1")) == 0;
+}
+
 static ir_linkage linkage_of(const details *about) {
     if (about->lacks_body) return IR_IMPORTED;
-    if (!about->link_name) return IR_PRIVATE;
+    if (!about->link_name || is_only_named(about->link_name)) return IR_PRIVATE;
     if (about->linkage == SpvLinkageTypeImport) return about->function ? IR_PRIVATE : IR_IMPORTED;
     /* An `inline` function is in every file that includes its header. */
     return about->linkage == SpvLinkageTypeLinkOnceODR || about->asks_inlining ? IR_LINK_ONCE : IR_EXPORTED;
@@ -32,6 +38,11 @@ void read_symbol(reader *in, definition *declared) {
     IR_PUSH(&in->module->arena, in->reading->symbols, about->symbol);
 }
 
+definition *read_linked_function(definition *function) {
+    const ir_symbol *symbol = function->about->symbol;
+    return symbol && symbol->target && !symbol->is_refused ? symbol->target->source : function;
+}
+
 bool read_is_unresolved(const definition *declared) {
     const ir_symbol *symbol = declared->about->symbol;
     return symbol && symbol->linkage == IR_IMPORTED && !symbol->target &&
@@ -49,12 +60,17 @@ static void replace_variable(reader *in, definition *mine, definition *other) {
 
 void read_linked_symbol(reader *in, definition *declared) {
     details *about = declared->about;
+    read_wrapped_target(in, declared);
     if (about->symbol && about->symbol->target && !about->function)
         replace_variable(in, declared, about->symbol->target->source);
     if (!read_is_unresolved(declared) || about->refusal || in->module->stays_linkable) return;
     if (about->function && read_provide_body(about->function, about->link_name)) return;
     if (!about->function && ir_points_to(declared->value->type, SpvStorageClassWorkgroup))
         declared->value->flags |= IR_DYNAMIC;
+    else if (about->function && strstr(about->link_name, "intel_sub_group_") && strstr(about->link_name, "_matrix_"))
+        about->refusal =
+            ir_format(&in->module->arena, "uses Intel's functions for matrices (%.200s), which Ambi does not support",
+                      about->link_name);
     else if (about->function)
         about->refusal =
             ir_format(&in->module->arena,

@@ -27,6 +27,8 @@ void read_refuse_op(reader *in, ir_op op) {
         read_refuse(in, "uses an unknown instruction (opcode %u)", op);
     else if (strstr(name, "Pipe") || op == SpvOpTypeReserveId)
         read_refuse(in, "uses pipes (Op%s), which Ambi does not support", name);
+    else if (strstr(name, "Matrix") || strstr(name, "2DBlock"))
+        read_refuse(in, "uses instructions for matrices (Op%s), which Ambi does not support", name);
     else if (op == SpvOpTypeQueue || op == SpvOpTypeDeviceEvent ||
              (op >= SpvOpEnqueueMarker && op <= SpvOpBuildNDRange))
         read_refuse(in, "uses device-side enqueue (Op%s), which Ambi does not support", name);

@@ -4,7 +4,6 @@
  * left alone. */
 #include "spirv/drivers/pocl/pocl.h"
 #include "spirv/ir/clone.h"
-#include "spirv/ir/limits.h"
 #include "spirv/passes/opt/opt.h"
 
 enum { MOST_ROUNDS = 32 }; /* which keeps the time linear; a kernel that needs more counts as having one */
@@ -89,9 +88,7 @@ static bool has_misleading_branch(const ir_function *kernel) {
 
 void pocl_unify_barriers(ir_module *module) {
     if (!(ir_module_uses(module) & IR_USES_BARRIERS)) return;
-    uint32_t budget = IR_COPYING_ALLOWANCE;
-    for (uint32_t i = 0; i < module->functions.count; i++)
-        budget += IR_COPYING_FACTOR * ir_count_instructions(module->functions.items[i]);
+    uint32_t budget = ir_copying_budget(module);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *kernel = module->functions.items[i];
         /* The driver's own collectives hold barriers that this pass cannot move. */

@@ -4,7 +4,6 @@
  *
  * The other work-items of its group leave at their next barrier, since what it was to write before that is missing. */
 #include "spirv/ir/clone.h"
-#include "spirv/ir/limits.h"
 #include "spirv/passes/abi/abi.h"
 
 /* The members of the note: the kind, which is 0 until there is a fault, and then the instruction's operands. */
@@ -271,9 +270,7 @@ static bool kernel_may_fault(const ir_kernel *kernel) {
 
 void ir_lower_kernel_faults(ir_module *module, bool records, bool exits_free_barriers) {
     lowering self = {module, add_note(module), .exits_free_barriers = exits_free_barriers,
-                     .budget = IR_COPYING_ALLOWANCE};
-    for (uint32_t i = 0; i < module->functions.count; i++)
-        self.budget += IR_COPYING_FACTOR * ir_count_instructions(module->functions.items[i]);
+                     .budget = ir_copying_budget(module)};
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         if (kernel_may_fault(module->kernels.items[i])) inline_meetings(&self, module->kernels.items[i]->function);
     }

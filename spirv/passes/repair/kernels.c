@@ -1,20 +1,8 @@
 /* Gives each kernel a function of its own, and takes away the wrappers that producers put around kernels. */
+#include "spirv/ir/clone.h"
 #include "spirv/passes/repair/repair.h"
 
 #include <string.h>
-
-static ir_function *wrap(ir_function *inner) {
-    ir_module *module = inner->module;
-    ir_function *wrapper = ir_new_function(module, inner->result);
-    wrapper->name = inner->name;
-    for (uint32_t i = 0; i < inner->parameters.count; i++)
-        IR_PUSH(&module->arena, wrapper->parameters, ir_copy_value(module, inner->parameters.items[i]));
-    ir_builder builder = ir_at_end(ir_add_block(wrapper));
-    ir_build_call(&builder, inner, wrapper->parameters.items);
-    ir_build_return(&builder, NULL);
-    ir_order_blocks(wrapper);
-    return wrapper;
-}
 
 bool ir_separate_kernels(ir_module *module) {
     uint32_t taken = ir_new_mark(module), shared = ir_new_mark(module), count = module->functions.count;
@@ -24,7 +12,7 @@ bool ir_separate_kernels(ir_module *module) {
     }
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
-        if (kernel->function->mark == shared) kernel->function = wrap(kernel->function);
+        if (kernel->function->mark == shared) kernel->function = ir_wrap_function(kernel->function);
     }
     return module->functions.count != count;
 }

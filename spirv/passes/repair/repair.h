@@ -9,6 +9,7 @@ void ir_size_pointer_arrays(ir_function *function);
 void ir_mend_copy(ir_value *copy);
 void ir_restore_traps(ir_function *function);
 
+void ir_unroll_nested_calls(ir_module *module); /* before functions are ordered */
 void ir_use_literal_strings(ir_module *module);
 void ir_mend_format(ir_value *print); /* a part of the last */
 

@@ -102,11 +102,12 @@ static bool needs_its_callers(const ir_function *function) {
 
 /* What the budget leaves out is printed a byte at a time, or refused. */
 static void inline_users(ir_module *module) {
-    uint32_t uses = 0, budget = IR_COPYING_ALLOWANCE;
+    uint32_t uses = 0;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         if (needs_its_callers(module->functions.items[i])) uses |= module->functions.items[i]->uses & STRING_USES;
     }
     if (!uses) return;
+    uint32_t budget = ir_copying_budget(module);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *function = module->functions.items[i];
         if (!(function->uses & uses) || (!function->is_kernel && function->linkage == IR_PRIVATE)) continue;

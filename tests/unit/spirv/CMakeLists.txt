@@ -29,6 +29,7 @@ add_kernels_by_hand(spirv-test-support kernels/lanes.cl PRODUCER llvm-spirv SUFF
 
 ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limits.c pure/link.c pure/output.c
                pure/pure.c pure/reading.c pure/reflection.c pure/robustness.c pure/validation.c
+               pure/decorations.c
                LIBRARIES spirv-test-support)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER clang SUFFIX _clang)
@@ -40,7 +41,7 @@ ambi_add_test(spirv COMMAND test-spirv --timeout 300 ENVIRONMENT LSAN_OPTIONS=su
 
 ambi_add_suite(spirv-device
     device/compiled.c device/device.c device/groups.c device/halves.c device/loops.c device/operations.c
-    device/programs.c device/tangles.c
+    device/constructs.c device/programs.c device/tangles.c
     LIBRARIES spirv-test-support ambi-cl-target OpenCL::OpenCL)
 ambi_add_test(spirv-translated COMMAND test-spirv-device --timeout 300)
 if(EXISTS "${AMBI_TEST_DRIVERS}/pocl" OR AMBI_REQUIRE_ALL_PATHS)
