@@ -35,6 +35,8 @@ typedef enum ambi_operand_kind {
     AMBI_OPERAND_HOST = 3,       /* an array in host memory */
     AMBI_OPERAND_CONST_HOST = 4, /* the same, but the text may not assign to it */
     AMBI_OPERAND_PARAMETER = 5,  /* a scalar that an ambi_parameter holds */
+    AMBI_OPERAND_VARIABLE = 6,   /* an array in host memory that is known to have one element, such as `&sum` */
+    AMBI_OPERAND_CONST_VARIABLE = 7,
     AMBI_OPERAND_KIND_MAX_ = INT32_MAX
 } ambi_operand_kind;
 
@@ -85,6 +87,13 @@ AMBI_API ambi_status ambi_evaluate(ambi_queue *queue, const char *text, size_t c
 
 /* ---- The machinery of the macros. Names that end in an underscore are not for callers. ---- */
 
+/* The bytes that a pointer leads to, if the compiler knows them. It does not evaluate its argument. */
+#ifdef __GNUC__
+#define AMBI_ROOM_AT_(value) __builtin_object_size((const void *)(size_t)(value), 0) /* NOLINT(performance-*) */
+#else
+#define AMBI_ROOM_AT_(value) SIZE_MAX
+#endif
+
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define AMBI_TYPES_(X) \
@@ -109,10 +118,10 @@ static inline ambi_status ambi_evaluate_(ambi_queue *queue, const char *text, si
 }
 
 /* Any other pointer would pass for a bool. A buffer has no type of its own: use ambi_operand_buffer(). */
-ambi_operand ambi_operand_of_(const char *name, const volatile void *) = delete;
+ambi_operand ambi_operand_of_(const char *name, const volatile void *, size_t) = delete;
 
 #define AMBI_MAKER_(form, tag) ambi_operand_of_
-#define AMBI_OPERAND_(name, value) ambi_operand_of_(name, value)
+#define AMBI_OPERAND_(name, value) ambi_operand_of_(name, value, AMBI_ROOM_AT_(value))
 #define AMBI_EVALUATE_(queue, text, count, ...) ambi_evaluate_(queue, text, count, {__VA_ARGS__})
 
 #else
@@ -120,24 +129,26 @@ ambi_operand ambi_operand_of_(const char *name, const volatile void *) = delete;
 #define AMBI_MAKER_(form, tag) ambi_operand_##form##_##tag##_
 #define AMBI_CHOICES_(tag, c_type, type) , c_type: ambi_operand_scalar_##tag##_, c_type *: ambi_operand_host_##tag##_, \
     const c_type *: ambi_operand_const_##tag##_
-#define AMBI_OPERAND_(name, value) _Generic((value) AMBI_TYPES_(AMBI_CHOICES_))(name, value)
+#define AMBI_OPERAND_(name, value) _Generic((value) AMBI_TYPES_(AMBI_CHOICES_))(name, value, AMBI_ROOM_AT_(value))
 #define AMBI_EVALUATE_(queue, text, count, ...) ambi_evaluate(queue, text, count, (const ambi_operand[]){__VA_ARGS__}, \
     sizeof((const ambi_operand[]){__VA_ARGS__}) / sizeof(ambi_operand))
 
 #endif
 
 #define AMBI_MAKERS_(tag, c_type, type) \
-    static inline ambi_operand AMBI_MAKER_(scalar, tag)(const char *name, c_type value) { \
+    static inline ambi_operand AMBI_MAKER_(scalar, tag)(const char *name, c_type value, size_t room) { \
+        (void)room; \
         ambi_operand operand = ambi_operand_make_(name, AMBI_OPERAND_SCALAR, type, NULL); \
         operand.as.bits = 0; \
         memcpy(&operand.as.bits, &value, sizeof value); \
         return operand; \
     } \
-    static inline ambi_operand AMBI_MAKER_(host, tag)(const char *name, c_type *array) { \
-        return ambi_operand_make_(name, AMBI_OPERAND_HOST, type, array); \
+    static inline ambi_operand AMBI_MAKER_(host, tag)(const char *name, c_type *array, size_t room) { \
+        return ambi_operand_make_(name, room == sizeof *array ? AMBI_OPERAND_VARIABLE : AMBI_OPERAND_HOST, type, array); \
     } \
-    static inline ambi_operand AMBI_MAKER_(const, tag)(const char *name, const c_type *array) { \
-        return ambi_operand_make_(name, AMBI_OPERAND_CONST_HOST, type, array); \
+    static inline ambi_operand AMBI_MAKER_(const, tag)(const char *name, const c_type *array, size_t room) { \
+        ambi_operand_kind kind = room == sizeof *array ? AMBI_OPERAND_CONST_VARIABLE : AMBI_OPERAND_CONST_HOST; \
+        return ambi_operand_make_(name, kind, type, array); \
     }
 AMBI_TYPES_(AMBI_MAKERS_)
 

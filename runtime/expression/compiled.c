@@ -29,7 +29,7 @@ static const object_type compiled_expression_type = {"expression", sizeof(compil
 
 static expression_operand describe(const ambi_operand *given) {
     return (expression_operand){given->name, (expression_type)given->type, !operand_is_scalar(given),
-                                given->kind == AMBI_OPERAND_CONST_HOST};
+                                given->kind == AMBI_OPERAND_CONST_HOST || given->kind == AMBI_OPERAND_CONST_VARIABLE};
 }
 
 static ambi_status parse(compiled_expression *self) {

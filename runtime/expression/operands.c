@@ -25,7 +25,7 @@ ambi_status operands_check_list(const ambi_context *context, const ambi_operand 
     for (size_t i = 0; i < operand_count; i++) {
         const ambi_operand *each = &operands[i];
         if (!each->name) return WRONG("operand %zu of the expression has no name", i);
-        if (each->kind < AMBI_OPERAND_SCALAR || each->kind > AMBI_OPERAND_PARAMETER)
+        if (each->kind < AMBI_OPERAND_SCALAR || each->kind > AMBI_OPERAND_CONST_VARIABLE)
             return WRONG("operand `%s`: %d is not an ambi_operand_kind", each->name, (int)each->kind);
         if (each->type < AMBI_TYPE_BOOL || each->type > AMBI_TYPE_DOUBLE)
             return WRONG("operand `%s`: %d is not an ambi_type", each->name, (int)each->type);
@@ -54,6 +54,9 @@ static ambi_status check_array(const compiled_expression *compiled, const ambi_o
     if (__builtin_mul_overflow(elements, operand_element_size(operand), size) || *size > PTRDIFF_MAX)
         return WRONG("`%s` cannot have %llu elements", operand->name, (unsigned long long)elements);
     if (operand->kind == AMBI_OPERAND_BUFFER) return check_buffer(compiled->base.context, operand, *size);
+    if (operand_is_variable(operand) && elements > 1)
+        return WRONG("`%s` is one variable, but the text needs %llu elements of it; write `%s[0]` for its value",
+                     operand->name, (unsigned long long)elements, operand->name);
     return operand->as.pointer || *size == 0 ? AMBI_OK : WRONG("`%s` is a NULL pointer", operand->name);
 }
 

@@ -124,6 +124,11 @@ Test(mistakes, in_the_list_of_operands) {
     INVALID(AMBI_EVALUATE(queue, "y = 1", COUNT, AMBI_NAMED(y), AMBI_NAMED(y)), "two operands are named `y`");
     INVALID(AMBI_EVALUATE(queue, "y = 1", COUNT, (ambi_operand){.name = "y"}), "0 is not an ambi_operand_kind");
     INVALID(AMBI_EVALUATE(queue, "y = 1", COUNT, ambi_operand_buffer("y", 12, NULL)), "12 is not an ambi_type");
+    float scale = 2;
+    const float offset = 3;
+    INVALID(AMBI_EVALUATE(queue, "scale = 1", COUNT, AMBI_OPERAND("scale", &scale)), "write `scale[0]`");
+    INVALID(AMBI_EVALUATE(queue, "y = b", COUNT, AMBI_NAMED(y), AMBI_OPERAND("b", &offset)), "`b` is one variable");
+    INVALID(AMBI_EVALUATE(queue, "b[0] = 1", COUNT, AMBI_OPERAND("b", &offset)), "const");
     INVALID(AMBI_EVALUATE(queue, "y = 1", COUNT, AMBI_OPERAND("y", (float *)NULL)), "column 1: `y` is a NULL pointer");
 }
 
