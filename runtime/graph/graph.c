@@ -66,10 +66,10 @@ static ambi_status complete(ambi_graph *self, const ambi_graph_desc *desc) {
 }
 
 /* The result is a copy of the open graph, so that a failure leaves that as it was. */
-static ambi_status complete_copy(ambi_queue *queue, ambi_graph *open, const ambi_graph_desc *desc, ambi_graph **copy) {
+static ambi_status complete_copy(ambi_graph *open, const ambi_graph_desc *desc, ambi_graph **copy) {
     TRY(temporaries_place(open));
-    TRY(graph_create(queue->base.context, copy));
-    TRY(desc->repeat_while ? loop_record(*copy, open, desc, queue->stream) : graph_add_graph(*copy, open));
+    TRY(graph_create(open->base.context, copy));
+    TRY(desc->repeat_while ? loop_record(*copy, open, desc) : graph_add_graph(*copy, open));
     return complete(*copy, desc);
 }
 
@@ -84,7 +84,7 @@ ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_
     os_lock(&queue->graph_lock);
     ambi_graph *open = atomic_load(&queue->open_graph), *self = NULL;
     ambi_status status =
-        open ? complete_copy(queue, open, &wanted, &self)
+        open ? complete_copy(open, &wanted, &self)
              : fail(AMBI_ERROR_INVALID_ARGUMENT, "the queue is not recording; call ambi_graph_begin() first");
     if (status == AMBI_OK) atomic_store(&queue->open_graph, NULL);
     os_unlock(&queue->graph_lock);
@@ -95,41 +95,38 @@ ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_
 
 /* ---- Replaying and updating ---- */
 
-static ambi_status record_into(ambi_graph *open, const ambi_graph *self) {
-    size_t first = open->count;
-    TRY(graph_add_graph(open, self));
-    census_count(open, first, true);
-    return AMBI_OK;
-}
-
 static ambi_status bring_up_to_date(ambi_graph *self) {
     TRY(updates_follow_parameters(self));
     return updates_finish(self);
 }
 
-/* False if the queue is not recording. */
-static bool try_to_record(ambi_queue *queue, ambi_graph *self, ambi_status *status) {
-    if (!atomic_load(&queue->open_graph)) return false;
-    os_lock(&queue->graph_lock);
-    ambi_graph *open = atomic_load(&queue->open_graph);
+static ambi_status replay(ambi_graph *self, ambi_queue *queue) {
+    object_collect(queue->base.context); /* updates retire recordings and fused launches */
     os_lock(&self->lock);
-    if (open) *status = updates_follow_parameters(self);
-    if (open && *status == AMBI_OK) *status = record_into(open, self);
+    ambi_status status = bring_up_to_date(self);
+    if (status == AMBI_OK) status = graph_replay(self, queue);
     os_unlock(&self->lock);
-    os_unlock(&queue->graph_lock);
-    return open;
+    return status;
+}
+
+static ambi_status record(ambi_graph *self, ambi_graph *open) {
+    size_t first = open->count;
+    os_lock(&self->lock);
+    ambi_status status = updates_follow_parameters(self);
+    if (status == AMBI_OK) status = graph_add_graph(open, self);
+    os_unlock(&self->lock);
+    census_count(open, first, true);
+    return status;
 }
 
 ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph) {
     TRY(handle_enter(queue, &queue_type));
     TRY(handle_check_in(queue->base.context, graph, &graph_type));
-    ambi_status status = AMBI_OK;
-    if (try_to_record(queue, graph, &status)) return status;
-    object_collect(queue->base.context); /* updates retire recordings and fused launches */
-    os_lock(&graph->lock);
-    status = bring_up_to_date(graph);
-    if (status == AMBI_OK) status = graph_replay(graph, queue);
-    os_unlock(&graph->lock);
+    if (!atomic_load(&queue->open_graph)) return replay(graph, queue);
+    os_lock(&queue->graph_lock);
+    ambi_graph *open = atomic_load(&queue->open_graph);
+    ambi_status status = open ? record(graph, open) : replay(graph, queue);
+    os_unlock(&queue->graph_lock);
     return status;
 }
 

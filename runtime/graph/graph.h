@@ -15,11 +15,15 @@ ambi_status temporaries_place(ambi_graph *self);
 
 ambi_status loop_check(const ambi_context *context, const ambi_graph_desc *desc);
 
-/* Fills an empty graph with a loop around the commands of `body`. `setter` gets the command that sets its state up. */
-ambi_status loop_record(ambi_graph *self, const ambi_graph *body, const ambi_graph_desc *desc, stream *setter);
+/* Fills an empty graph with a loop around the commands of `body`. */
+ambi_status loop_record(ambi_graph *self, const ambi_graph *body, const ambi_graph_desc *desc);
 
 /* Gives each step inside a loop the variant of its kernel that does nothing once the loop has ended. */
 ambi_status loops_gate_steps(ambi_graph *self);
+
+/* Orders a replay after the last use of each loop's state, and closes those that may be open. */
+ambi_status loops_before_replay(const ambi_graph *self, stream *runner);
+void loops_note_failure(const ambi_graph *self);
 
 /* Queues a copy of the loop's state to `seen`, and gives a marker after it. */
 ambi_status loop_peek(graph_loop *self, stream *runner, ambi_event **marker);

@@ -42,17 +42,30 @@ static void loop_destroy(object *base) {
 
 static const object_type loop_type = {"loop", sizeof(graph_loop), loop_destroy, NULL};
 
-static ambi_status loop_open(graph_loop *self, stream *setter) {
+static ambi_status loop_allocate(graph_loop *self) {
     ambi_context *context = self->base.context;
     backend_pinned seen;
     TRY(BACKEND(context, pin, context->driver, sizeof(spirv_loop_state), &seen));
     self->seen = seen;
-    TRY(buffer_create(context, AMBI_MEMORY_DEVICE, sizeof(spirv_loop_state), &self->state));
-    fill_command close = {.buffer = self->state, .size = self->state->size, .pattern_size = sizeof(uint32_t)};
-    TRY(command_run(setter, &(command){.kind = COMMAND_FILL, .fill = close}));
-    self->state->storage.inherited = usage_read(&self->state->base.usage); /* other streams have to follow the fill */
-    atomic_store(&self->state->ordered_streams, 0);
+    return buffer_create(context, AMBI_MEMORY_DEVICE, sizeof(spirv_loop_state), &self->state);
+}
+
+ambi_status loops_before_replay(const ambi_graph *self, stream *runner) {
+    for (size_t i = 0; i < self->count; i++) {
+        graph_loop *loop = self->commands[i].loop;
+        if (!loop) continue;
+        TRY(stream_follow(runner, usage_read(&loop->state->base.usage)));
+        if (atomic_load(&loop->is_left_closed)) continue;
+        fill_command close = {.buffer = loop->state, .size = loop->state->size, .pattern_size = sizeof(uint32_t)};
+        TRY(command_run(runner, &(command){.kind = COMMAND_FILL, .fill = close}));
+        atomic_store(&loop->is_left_closed, true);
+    }
     return AMBI_OK;
+}
+
+void loops_note_failure(const ambi_graph *self) {
+    for (size_t i = 0; i < self->count; i++)
+        if (self->commands[i].loop) atomic_store(&self->commands[i].loop->is_left_closed, false);
 }
 
 ambi_status loop_peek(graph_loop *self, stream *runner, ambi_event **marker) {
@@ -100,11 +113,11 @@ static ambi_status add_commands(ambi_graph *self, const ambi_graph *body, const 
     return AMBI_OK;
 }
 
-ambi_status loop_record(ambi_graph *self, const ambi_graph *body, const ambi_graph_desc *desc, stream *setter) {
+ambi_status loop_record(ambi_graph *self, const ambi_graph *body, const ambi_graph_desc *desc) {
     graph_loop *loop = object_create(&loop_type, self->base.context);
     if (!loop) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     loop->max_turns = (uint32_t)desc->max_turns;
-    ambi_status status = loop_open(loop, setter);
+    ambi_status status = loop_allocate(loop);
     if (status == AMBI_OK) status = add_commands(self, body, desc, loop);
     object_release(&loop->base);
     return status;

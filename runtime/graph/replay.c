@@ -142,15 +142,25 @@ static ambi_status issue_stretch(const replay *self, stretch part) {
 
 /* ---- The whole graph ---- */
 
+static ambi_status issue_with_loops(ambi_graph *graph, stretch all, stream *runner) {
+    TRY(loops_before_replay(graph, runner));
+    ambi_status status = issue_stretch(&(replay){graph, runner, most_launches(all) > MAX_LAUNCHES_UNPACED}, all);
+    if (status != AMBI_OK) loops_note_failure(graph);
+    return status;
+}
+
+static ambi_status issue_without_loops(ambi_graph *graph, stretch all, stream *runner) {
+    recording *recorded;
+    TRY(recordings_find(graph, runner, &recorded));
+    return issue_steps(&(replay){graph, runner, false}, all, recorded);
+}
+
 static ambi_status issue_graph(ambi_graph *graph, stream *runner) {
     if (graph->count == 0) return AMBI_OK;
     /* The user cannot order replays for the sake of memory that only the graph knows. */
-    if (graph->has_temporaries || graph->has_loops) TRY(stream_follow(runner, usage_read(&graph->base.usage)));
+    if (graph->has_temporaries) TRY(stream_follow(runner, usage_read(&graph->base.usage)));
     stretch all = {graph->commands, graph->commands + graph->count, false};
-    replay self = {graph, runner, graph->has_loops && most_launches(all) > MAX_LAUNCHES_UNPACED};
-    recording *recorded = NULL;
-    if (!graph->has_loops) TRY(recordings_find(graph, runner, &recorded));
-    TRY(graph->has_loops ? issue_stretch(&self, all) : issue_steps(&self, all, recorded));
+    TRY((graph->has_loops ? issue_with_loops : issue_without_loops)(graph, all, runner));
     return context_check(runner->context);
 }
 

@@ -20,7 +20,8 @@ typedef struct {
 /* A graph and the copies of it in others share this. */
 typedef struct {
     object base;
-    ambi_buffer *state; /* a spirv_loop_state */
+    ambi_buffer *state;         /* a spirv_loop_state */
+    atomic_bool is_left_closed; /* by the work that has been queued; not at first, nor after a failed replay */
     uint32_t max_turns;
     backend_pinned seen; /* where the host gets a copy of the state */
 } graph_loop;

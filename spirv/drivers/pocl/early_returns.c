@@ -5,32 +5,57 @@
 #include "spirv/drivers/pocl/pocl.h"
 #include "spirv/passes/opt/opt.h"
 
+enum { COLLECTIVES = IR_USES_SUB_GROUPS | IR_USES_WORK_GROUP_FUNCTIONS };
+
 static bool no_loop_does(const ir_block *header, const void *unused) {
     (void)header, (void)unused;
     return false;
 }
 
-static bool only_returns(const ir_block *block) {
-    return block->first == block->last && block->last->op == SpvOpReturn;
+typedef struct {
+    bool only_returns;
+    bool may_wait; /* a way from its start leads to a barrier */
+} outlook;
+
+static bool calls_barrier(const ir_block *block) {
+    for (const ir_value *at = block->first; at; at = at->next)
+        if (at->op == SpvOpFunctionCall && (at->callee->uses & IR_USES_BARRIERS)) return true;
+    return false;
 }
 
-/* Gives the tests at the start of the kernel a return of their own, and gives that; or NULL if there are none. */
-static ir_block *part_early_returns(ir_function *kernel) {
-    ir_block *early = NULL;
-    for (ir_block *block = kernel->blocks.items[0], *next; !ir_has_barrier(block); block = next) {
-        ir_value *branch = block->last;
-        uint32_t leaving = branch->target_count == 2 && only_returns(branch->targets[1]);
-        if (branch->op == SpvOpBranchConditional && only_returns(branch->targets[leaving]) &&
-            pocl_is_uniform(kernel, branch->operands[0], no_loop_does, NULL)) {
-            if (!early) early = ir_add_block(kernel);
-            branch->targets[leaving] = early;
-            next = branch->targets[!leaving];
-        } else if (branch->op == SpvOpBranch) {
-            next = branch->targets[0];
-        } else {
-            break;
+/* The blocks are in order, so a loop with a barrier is known by its header. */
+static const outlook *find_outlooks(const ir_function *kernel) {
+    const ir_loop *loops = ir_find_loops(kernel);
+    outlook *outlooks = IR_NEW(&kernel->module->arena, outlook, kernel->blocks.count);
+    for (uint32_t b = kernel->blocks.count; b-- > 0;) {
+        const ir_block *block = kernel->blocks.items[b];
+        const ir_value *last = block->last;
+        bool goes_on_to_return = last->op == SpvOpBranch && outlooks[last->targets[0]->index].only_returns;
+        outlooks[b].only_returns = block->first == last && (last->op == SpvOpReturn || goes_on_to_return);
+        outlooks[b].may_wait = ir_has_barrier(block) || calls_barrier(block);
+        for (uint32_t t = 0; t < last->target_count; t++) {
+            uint32_t next = last->targets[t]->index;
+            outlooks[b].may_wait |= next > b ? outlooks[next].may_wait : loops[next].has_barrier;
         }
-        if (next->index <= block->index) break;
+    }
+    return outlooks;
+}
+
+/* Gives the early returns a block of their own, and gives that; or NULL if there are none. The driver's collectives
+ * may be anywhere, and only at the kernel's entry is it certain that the whole group takes a branch. */
+static ir_block *part_early_returns(ir_function *kernel) {
+    const outlook *outlooks = find_outlooks(kernel);
+    bool has_collectives = kernel->uses & COLLECTIVES;
+    ir_block *early = NULL;
+    for (uint32_t b = 0, count = has_collectives ? 1 : kernel->blocks.count; b < count; b++) {
+        ir_value *branch = kernel->blocks.items[b]->last;
+        if (branch->op != SpvOpBranchConditional) continue;
+        uint32_t leaving = outlooks[branch->targets[1]->index].only_returns;
+        bool is_early = outlooks[branch->targets[leaving]->index].only_returns &&
+                        (has_collectives || outlooks[branch->targets[!leaving]->index].may_wait);
+        if (!is_early || !pocl_is_uniform(kernel, branch->operands[0], no_loop_does, NULL)) continue;
+        if (!early) early = ir_add_block(kernel);
+        branch->targets[leaving] = early;
     }
     return early;
 }
@@ -54,7 +79,7 @@ static void close_with_barrier(ir_function *kernel) {
 }
 
 void pocl_part_early_returns(ir_module *module) {
-    const uint32_t waits = IR_USES_BARRIERS | IR_USES_SUB_GROUPS | IR_USES_WORK_GROUP_FUNCTIONS;
+    const uint32_t waits = IR_USES_BARRIERS | COLLECTIVES;
     if (!(ir_module_uses(module) & waits)) return;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *kernel = module->functions.items[i];

@@ -1,6 +1,8 @@
 /* Values and ranges that launches follow. */
 #include "tests/conformance/graphs/shared.h"
 
+#include <criterion/redirect.h>
+
 DEVICE_SUITE(parameters);
 
 static ambi_parameter *new_parameter(ambi_arg value) {
@@ -147,6 +149,41 @@ Test(parameters, a_derived_range_follows_its_count_in_whole_groups) {
     expect_bytes(download(data), wanted, SIZE);
     OK(ambi_graph_release(graph));
     OK(ambi_parameter_release(position));
+}
+
+static void open_with_log(void) {
+    cr_redirect_stderr();
+    setenv("AMBI_LOG", "info", 1);
+    fixture_open();
+}
+
+Test(parameter_costs, a_new_position_needs_no_proof_and_no_build, .init = open_with_log, .fini = fixture_close) {
+    enum { PRIME = 4099, LOG_SIZE = 1 << 16 };
+    ambi_buffer *cache = new_words(N + PRIME, 0), *data = new_words(N, 0);
+    ambi_parameter *position = new_parameter(AMBI_ARG(1u)), *so_far;
+    ambi_range none = ambi_range_1d(0), one = ambi_range_1d(1);
+    OK(ambi_parameter_derive_range(position, &none, &one, &so_far));
+    OK(ambi_graph_begin(queue));
+    OK(AMBI_LAUNCH(queue, graph_kernel("put"), ambi_range_1d(N), cache, position, 1u));
+    OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_1d(N), data, position));
+    OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_of(so_far), cache, position));
+    ambi_graph *graph = end_graph();
+    fputs("recorded\n", stderr);
+    for (uint32_t at = PRIME - 1; at <= PRIME; at++) {
+        OK(AMBI_PARAMETER_SET(position, at));
+        OK(ambi_graph_launch(queue, graph));
+    }
+    expect_all(data, (PRIME - 1) * 31 + PRIME);
+    OK(ambi_graph_release(graph));
+    OK(ambi_parameter_release(so_far));
+    OK(ambi_parameter_release(position));
+
+    char *log = scratch(LOG_SIZE);
+    fclose(stderr);
+    cr_assert_gt(fread(log, 1, LOG_SIZE - 1, cr_get_redirected_stderr()), 0);
+    const char *later = strstr(log, "recorded\n");
+    cr_assert(strstr(log, "built \"") && strstr(log, "fused launches"), "%s", log);
+    cr_assert(later && !strstr(later, "built \"") && !strstr(later, "fused launches"), "%s", log);
 }
 
 Test(parameters, a_graph_in_another_still_follows_them_but_no_other_update) {

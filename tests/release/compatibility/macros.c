@@ -72,6 +72,8 @@ static void check_launches(void) {
     EXPECT(is_number(args[9], AMBI_NUMBER_INT, 4, 5));
     EXPECT(is_number(args[10], AMBI_NUMBER_INT, 8, UINT64_MAX));
     EXPECT(args[11].kind == AMBI_ARG_LOCAL && args[11].size == 64);
+    AMBI_LAUNCH(NULL, NULL, range, (ambi_parameter *)host);
+    EXPECT(given == 1 && is_pointer(args[0], AMBI_ARG_PARAMETER, host));
 }
 
 static void check_expressions(void) {

@@ -116,11 +116,13 @@ kernel void sorts(global int *out, global const int *zero) {
     out[LOCAL_ID] = keys[LOCAL_ID];
 }
 
-/* The whole group could return at once. Only one work-item has anything to do after the last barrier. */
+/* The whole group could return, in two places. Only one work-item has anything to do after the last barrier. */
 kernel void sums_unless_told_not_to(global int *out, global const int *zero) {
     local int parts[16];
     if (*zero) return;
     parts[LOCAL_ID] = LOCAL_ID;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (zero[0] > parts[0]) return;
     for (int step = get_local_size(0) / 2; step > 0; step /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (LOCAL_ID < step) parts[LOCAL_ID] += parts[LOCAL_ID + step];

@@ -59,6 +59,8 @@ void scene_close(scene *self) {
     REQUIRE_OK(ambi_image_release(self->image));
     REQUIRE_OK(ambi_sampler_release(self->sampler));
     REQUIRE_OK(ambi_graph_release(self->graph));
+    REQUIRE_OK(ambi_graph_release(self->other_graph));
+    for (size_t i = 0; i < COUNT_OF(self->parameters); i++) REQUIRE_OK(ambi_parameter_release(self->parameters[i]));
     ambi_queue *queues[] = {self->queue, self->timing_queue, self->own_queue};
     for (size_t i = 0; i < COUNT_OF(queues); i++) {
         /* The end of a context waits for its work, but a host's context goes on. */

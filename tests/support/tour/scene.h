@@ -41,6 +41,8 @@ typedef struct scene {
     ambi_image *image;
     ambi_sampler *sampler;
     ambi_graph *graph;
+    ambi_graph *other_graph;
+    ambi_parameter *parameters[3];
     ambi_buffer *buffers[SCENE_HANDLES];
     ambi_kernel *kernels[SCENE_HANDLES];
     ambi_event *events[SCENE_HANDLES];

@@ -5,6 +5,8 @@
 
 #include <ambi/level_zero.h>
 #include <ambi/opencl.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* Counts of 32-bit values. MANY is enough for a copy engine, and for the runtime's staging. */
@@ -426,6 +428,81 @@ static ambi_status visit_graphs(scene *self) {
     return AMBI_OK;
 }
 
+static ambi_status visit_parameters(scene *self) {
+    ambi_parameter **amount = &self->parameters[0], **given = &self->parameters[1], **derived = &self->parameters[2];
+    ambi_range none = ambi_range_1d(0), all = ambi_range_1d(FEW), half = ambi_range_1d(FEW / 2);
+    ambi_buffer *values, *temporary;
+    ambi_kernel *add;
+    ambi_queue *queue;
+    TRY(scene_kernel(self, "add", &add));
+    TRY(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, FEW, &values));
+    TRY(ambi_queue_finish(self->queue));
+    TRY(scene_own_queue(self, &queue));
+    TRY(AMBI_PARAMETER_CREATE(self->context, 0u, amount));
+    TRY(ambi_parameter_create_range(self->context, &none, given));
+    TRY(ambi_parameter_derive_range(*amount, &none, &half, derived));
+    RETAIN_AND_RELEASE(parameter, *amount);
+
+    TRY(ambi_graph_begin(queue));
+    TRY(AMBI_LAUNCH(queue, add, ambi_range_of(*given), values, *amount));
+    TRY(AMBI_LAUNCH(queue, add, ambi_range_of(*derived), values, 10u));
+    TRY(ambi_buffer_create(self->context, AMBI_MEMORY_DEVICE, bytes(FEW), &temporary));
+    ambi_status copied = ambi_copy(queue, temporary, 0, values, 0, bytes(FEW));
+    if (copied == AMBI_OK) copied = ambi_copy(queue, values, 0, temporary, 0, bytes(FEW));
+    REQUIRE_OK(ambi_buffer_release(temporary));
+    TRY(copied);
+    TRY(ambi_graph_end(queue, NULL, &self->graph));
+
+    TRY(AMBI_PARAMETER_SET(*amount, 2u));
+    TRY(ambi_parameter_set_range(*given, &all));
+    TRY(ambi_graph_launch(queue, self->graph));
+    TRY(AMBI_LAUNCH(queue, add, all, values, *amount));
+    TRY(ambi_queue_finish(queue));
+    return scene_check_buffer(self, values, 0, FEW, 14, 1);
+}
+
+static ambi_status visit_loops(scene *self) {
+    enum { TURNS = 12 }; /* enough for the host to ask whether it has ended */
+    ambi_buffer *values, *left;
+    ambi_kernel *add;
+    ambi_queue *queue;
+    TRY(scene_kernel(self, "add", &add));
+    TRY(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, FEW, &values));
+    TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 1, &left));
+    TRY(ambi_queue_finish(self->queue));
+    TRY(scene_own_queue(self, &queue));
+    TRY(ambi_graph_begin(queue));
+    TRY(AMBI_LAUNCH(queue, add, ambi_range_1d(1), left, UINT32_MAX));
+    TRY(AMBI_LAUNCH(queue, add, ambi_range_1d(FEW), values, 1u));
+    ambi_graph_desc loop = {.size = sizeof loop, .repeat_while = left, .max_turns = TURNS + 1};
+    TRY(ambi_graph_end(queue, &loop, &self->other_graph));
+    TRY(ambi_graph_begin(queue));
+    TRY(ambi_fill(queue, left, 0, &(uint32_t){TURNS}, VALUE, VALUE));
+    TRY(ambi_graph_launch(queue, self->other_graph));
+    TRY(ambi_graph_end(queue, NULL, &self->graph));
+    TRY(ambi_graph_launch(queue, self->graph));
+    TRY(ambi_queue_finish(queue));
+    return scene_check_buffer(self, values, 0, FEW, TURNS, 1);
+}
+
+static void note_call(ambi_status status, void *heard) {
+    atomic_store((atomic_int *)heard, (int)status);
+}
+
+/* The callback must come whatever fails. */
+static ambi_status visit_callbacks(scene *self) {
+    ambi_buffer *values;
+    ambi_event *written;
+    atomic_int heard = -1;
+    TRY(scene_ramp_buffer(self, AMBI_MEMORY_DEVICE, FEW, &values));
+    TRY(scene_event(self, self->queue, &written));
+    TRY(ambi_event_on_done(written, note_call, &heard));
+    while (atomic_load(&heard) < 0) sched_yield();
+    TRY(ambi_event_wait(written));
+    REQUIRE_THAT(heard == AMBI_OK);
+    return AMBI_OK;
+}
+
 const tour_stop tour[] = {
     {"devices", visit_devices},
     {"native handles", visit_native_handles},
@@ -445,6 +522,9 @@ const tour_stop tour[] = {
     {"events", visit_events},
     {"a long queue", visit_a_long_queue},
     {"graphs", visit_graphs},
+    {"parameters", visit_parameters},
+    {"loops", visit_loops},
+    {"callbacks", visit_callbacks},
 };
 const size_t tour_length = COUNT_OF(tour);
 

@@ -80,7 +80,7 @@ static ambi_graph *record(const trial *self, uint64_t flags) {
         OK(ambi_fill(queue, self->memory, VIEW_SIZE - 4, &(uint32_t){1}, 4, 4));
     }
     ambi_graph *graph;
-    OK(ambi_graph_end(queue, &(ambi_graph_desc){sizeof(ambi_graph_desc), flags}, &graph));
+    OK(ambi_graph_end(queue, &(ambi_graph_desc){sizeof(ambi_graph_desc), .flags = flags}, &graph));
     return graph;
 }
 

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -71,6 +72,37 @@ static bool child_is_refused(void) {
     return waitpid(child, &ending, 0) == child && ending == 0 && CALL(ambi_queue_finish, queue) == AMBI_OK;
 }
 
+static atomic_int calls;
+
+static bool call_when_done(ambi_event_callback *callback) {
+    ambi_event *event;
+    return !CALL(ambi_event_record, queue, &event) && !CALL(ambi_event_on_done, event, callback, NULL) &&
+           !CALL(ambi_event_release, event);
+}
+
+static void call_for_ever(ambi_status status, void *unused) {
+    (void)unused;
+    usleep(20000);
+    calls += status == AMBI_OK;
+    call_when_done(call_for_ever);
+}
+
+static void call_exit(ambi_status status, void *unused) {
+    (void)unused;
+    exit(status == AMBI_OK ? 0 : 9);
+}
+
+static void expect_a_call(void) {
+    if (calls == 0) _exit(10);
+}
+
+/* main() returns before the first of an endless chain of callbacks, or waits for one that exits. */
+static bool end_with_callbacks(const char *how) {
+    if (strcmp(how, "pending") == 0) return atexit(expect_a_call) == 0 && call_when_done(call_for_ever);
+    if (call_when_done(call_exit) && call_when_done(call_for_ever)) sleep(60);
+    return false;
+}
+
 static void exit_at_once(int signal) {
     (void)signal;
     exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c): as programs do */
@@ -131,6 +163,8 @@ int main(int argc, char **argv) {
     }
     if (strcmp(how, "late-atexit") == 0) atexit(release_all);
     if (strncmp(how, "signal-", strlen("signal-")) == 0) end_by_signal(how + strlen("signal-"));
+    if (strncmp(how, "callback-", strlen("callback-")) == 0 && !end_with_callbacks(how + strlen("callback-")))
+        return 11;
     if (strcmp(how, "locked-heap") == 0) end_with_the_heap_locked();
     if (strcmp(how, "dlclose") == 0) dlclose(library);
     return strcmp(how, "fork") == 0 && !child_is_refused() ? 4 : 0;

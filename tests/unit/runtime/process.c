@@ -2,8 +2,9 @@
 #include "tests/unit/runtime/support.h"
 
 static void check_endings(void) {
-    static const char *const endings[] = {"pending", "early-atexit", "late-atexit",   "dlclose",      "wrapped",
-                                          "fork",    "signal-main",  "signal-thread", "signal-asleep"};
+    static const char *const endings[] = {
+        "pending",     "early-atexit",  "late-atexit",   "dlclose",          "wrapped",      "fork",
+        "signal-main", "signal-thread", "signal-asleep", "callback-pending", "callback-exit"};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
         cr_assert_str_eq(output_of(0, "timeout 50 '" ENDING "' '" LIBRARY "' '" KERNELS "' %s", endings[i]), "");
 }
