@@ -20,7 +20,8 @@ AMBI_API ambi_status ambi_queue_release(ambi_queue *queue);
 /* Starts what a driver may be holding back to submit as a batch. Recording an event or waiting does so too. */
 AMBI_API ambi_status ambi_queue_flush(ambi_queue *queue);
 
-/* Returns when everything queued so far is done. */
+/* Returns when everything queued so far is done. Like every call that waits, it fails with AMBI_ERROR_KERNEL_FAULT if a
+ * kernel of that work has failed an assertion or trapped, and no call has reported that yet. */
 AMBI_API ambi_status ambi_queue_finish(ambi_queue *queue);
 
 /* Holds back the queue's later commands until `event`, of the same context, is done. The host does not wait. */
@@ -33,7 +34,8 @@ AMBI_API ambi_status ambi_event_record(ambi_queue *queue, ambi_event **event);
 AMBI_API ambi_status ambi_event_wait(ambi_event *event);
 AMBI_API ambi_status ambi_event_query(ambi_event *event, bool *done);
 
-/* `status` is AMBI_OK, or AMBI_ERROR_DEVICE_LOST; ambi_error_message() then says why. */
+/* `status` is what a wait for the event would give, and ambi_error_message() says why. A kernel's fault still fails the
+ * next such wait too. */
 typedef void ambi_event_callback(ambi_status status, void *data);
 
 /* Has `callback` called once, when the event is done or the device is lost, and never inside this call. The event may

@@ -1,5 +1,7 @@
 #include "runtime/core/callbacks.h"
 
+#include "runtime/core/kernel_faults.h"
+
 #include <stdlib.h>
 
 /* exit() waits this long for any one callback, which may need a lock that the exiting thread holds. */
@@ -48,7 +50,8 @@ static void advance(callback_thread *self) {
     }
     self->first = next->next;
     os_unlock(&lock);
-    next->function(context_check(context), next->data);
+    ambi_status status = context_check(context);
+    next->function(status == AMBI_OK ? kernel_faults_peek(self->stream) : status, next->data);
     free(next);
     if (process_is_forked()) os_end_thread(); /* in the child, the lock and the drivers may be in any state */
     os_lock(&lock);

@@ -87,21 +87,29 @@ static ambi_status describe(const spirv_kernel_fault *fault) {
 }
 
 /* The three commands are one, so that of two threads only one gets the fault, and none is lost in between. */
-static ambi_status take_fault(stream *self) {
+static ambi_status take_fault(stream *self, bool forgets) {
     const fault_watch *watch = self->faults;
     if (!atomic_load(&watch->has_record) || !*(volatile const uint32_t *)watch->count.host) return AMBI_OK;
     spirv_kernel_fault fault;
     stream_begin(self);
     ambi_status taken = read_record(self, &fault, sizeof fault);
-    if (taken == AMBI_OK) taken = clear_record(self);
+    if (taken == AMBI_OK && forgets) taken = clear_record(self);
     ambi_status status = stream_end(self, taken == AMBI_OK ? read_count(self) : taken);
     TRY(stream_finish_or_lose(self));
     return taken == AMBI_OK && fault.count ? describe(&fault) : status;
 }
 
+static ambi_status find_fault(stream *self, bool forgets) {
+    FOR_EACH_STREAM(other, self->context, usage_read(&self->faults->followed)) TRY(take_fault(other, forgets));
+    return take_fault(self, forgets);
+}
+
 ambi_status kernel_faults_report(stream *self) {
-    FOR_EACH_STREAM(other, self->context, usage_read(&self->faults->followed)) TRY(take_fault(other));
-    return take_fault(self);
+    return find_fault(self, true);
+}
+
+ambi_status kernel_faults_peek(stream *self) {
+    return find_fault(self, false);
 }
 
 ambi_status kernel_faults_check_fully(stream *self) {

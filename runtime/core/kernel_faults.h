@@ -33,10 +33,11 @@ void kernel_faults_follow(stream *self, const stream *other);
 /* After a wait for an event of the stream. Fails with AMBI_ERROR_KERNEL_FAULT if the copies so far show one, which is
  * then forgotten. Only in that case does it wait. */
 ambi_status kernel_faults_report(stream *self);
+ambi_status kernel_faults_peek(stream *self); /* the same, but the fault stays to be reported */
 
 ambi_status kernel_faults_check_fully(stream *self) COLD;
 
-/* The same, for a call that waits for all of the stream's work. It does that wait itself if need be. */
+/* kernel_faults_report() for a call that waits for all of the stream's work. It does that wait itself if need be. */
 static inline ambi_status kernel_faults_check(stream *self) {
     return UNLIKELY(atomic_load(&self->faults->is_in_use)) ? kernel_faults_check_fully(self) : AMBI_OK;
 }

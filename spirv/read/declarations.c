@@ -356,7 +356,8 @@ void read_initializer(reader *in, definition *declared) {
     const ir_symbol *symbol = declared->about->symbol;
     if (!declared->value || (symbol && symbol->target)) return;
     ir_value *global = declared->value;
-    if (!declared->about->refusal) IR_PUSH(&in->module->arena, in->module->declared_globals, global);
+    if (!declared->about->refusal && !(global->flags & IR_BUILT_IN))
+        IR_PUSH(&in->module->arena, in->module->declared_globals, global);
     if (!read_has_more(&at)) return;
 
     in->declaring = declared;

@@ -17,7 +17,8 @@ kernel void bounded(global int *out, int limit) {
 }
 
 kernel void aborts(int really) {
-    if (really) abort();
+    if (really == 1) abort();
+    if (really == 2) __builtin_trap();
 }
 
 static void meet(void) {

@@ -3,6 +3,9 @@
 
 #include "assertions.spv.h"
 
+#include <sched.h>
+#include <stdatomic.h>
+
 DEVICE_SUITE(kernel_faults);
 
 #define FAULTS(call, text) REFUSED(call, AMBI_ERROR_KERNEL_FAULT, text)
@@ -41,7 +44,7 @@ Test(kernel_faults, every_kind_of_wait_reports_it) {
     OK(AMBI_LAUNCH(queue, aborts, ambi_range_1d(1), 1));
     FAULTS(ambi_read(queue, out, 0, &number, sizeof number), "kernel \"aborts\" reached a trap `abort`");
     cr_expect_eq(number, UNTOUCHED);
-    OK(AMBI_LAUNCH(queue, aborts, ambi_range_1d(1), 1));
+    OK(AMBI_LAUNCH(queue, aborts, ambi_range_1d(1), 2));
     FAULTS(ambi_map(queue, out, 0, sizeof number, AMBI_ACCESS_READ, &address), "trap");
 
     ambi_queue *other = new_queue(0);
@@ -60,6 +63,22 @@ Test(kernel_faults, every_kind_of_wait_reports_it) {
         OK(ambi_event_release(event));
         OK(ambi_queue_finish(queue));
     }
+}
+
+static void keep_status(ambi_status status, void *place) {
+    atomic_store((atomic_int *)place, (int)status);
+}
+
+Test(kernel_faults, a_callback_hears_of_it_and_so_does_the_next_wait) {
+    atomic_int heard = -1;
+    ambi_event *event;
+    OK(AMBI_LAUNCH(queue, kernel_named("aborts"), ambi_range_1d(1), 1));
+    OK(ambi_event_record(queue, &event));
+    OK(ambi_event_on_done(event, keep_status, &heard));
+    OK(ambi_event_release(event));
+    while (atomic_load(&heard) < 0) sched_yield();
+    cr_expect_eq(atomic_load(&heard), AMBI_ERROR_KERNEL_FAULT);
+    FAULTS(ambi_queue_finish(queue), "trap");
 }
 
 Test(kernel_faults, a_graph_reports_on_the_queue_that_replays_it) {

@@ -25,6 +25,9 @@
 #define __inline__ inline
 #endif
 
+/* Producers drop a trap. Ambi knows it by the end of its block, which only the optimiser would add. */
+#define __builtin_trap() (__builtin_trap(), __builtin_unreachable())
+
 /* clang's own header announces these, but Ambi cannot run them. */
 #undef cl_arm_integer_dot_product_accumulate_int16
 #undef cl_arm_integer_dot_product_accumulate_int8

@@ -71,13 +71,19 @@ static uint32_t find_unknown(ir_module *module, const ir_value *user, uint32_t p
     return place;
 }
 
+/* A `__constant__` array of CUDA is read-only to kernels, but the host may write to it by name. */
+static bool prints_variable(const ir_value *user, uint32_t place) {
+    const ir_value *base = ir_base_pointer(user->operands[place], &(int64_t){0});
+    return user->op == IR_STD(Printf) && place && ir_is_named_variable(base) && !ir_is_fixed_variable(base);
+}
+
 static ir_value *use_literals(ir_builder *builder, ir_value *user, void *context) {
     ir_module *module = builder->module;
     uint32_t *budget = context, count = user->operand_count;
     if (!ir_op_takes_strings(user->op)) return NULL;
     for (uint32_t i = 0; i < count; i++) {
         const char *text = ir_constant_string(module, user->operands[i]);
-        if (text) user->operands[i] = ir_add_string(module, text);
+        if (text && !prints_variable(user, i)) user->operands[i] = ir_add_string(module, text);
     }
     for (uint32_t i = find_unknown(module, user, 0); i < count; i = find_unknown(module, user, i + 1)) {
         choices found = {.module = module, .mark = ir_new_mark(module)};

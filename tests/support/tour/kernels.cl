@@ -18,3 +18,7 @@ kernel void add_through(global const ulong *addresses, uint amount) {
 kernel void add_at(global uint *values, ulong first, uint amount) {
     values[first + get_global_id(0)] += amount;
 }
+
+kernel void trap(void) {
+    __builtin_trap();
+}

@@ -384,6 +384,18 @@ static ambi_status visit_events(scene *self) {
     return timed == AMBI_ERROR_DRIVER && has_no_times ? AMBI_OK : timed;
 }
 
+/* On a queue of its own, since any thread that waits for the queue could hear of the fault. */
+static ambi_status visit_a_kernel_fault(scene *self) {
+    ambi_queue *queue;
+    ambi_kernel *trap;
+    TRY(scene_own_queue(self, &queue));
+    TRY(scene_kernel(self, "trap", &trap));
+    TRY(AMBI_LAUNCH(queue, trap, ambi_range_1d(FEW)));
+    ambi_status status = ambi_queue_finish(queue);
+    REQUIRE_THAT(status != AMBI_OK || scene_is_captured());
+    return status == AMBI_ERROR_KERNEL_FAULT ? ambi_queue_finish(queue) : status;
+}
+
 /* A queue that nobody waits for is marked and swept every so many commands. These cost no driver call of their own. */
 static ambi_status visit_a_long_queue(scene *self) {
     ambi_buffer *values;
@@ -520,6 +532,7 @@ const tour_stop tour[] = {
     {"images", visit_images},
     {"expressions", visit_expressions},
     {"events", visit_events},
+    {"a kernel fault", visit_a_kernel_fault},
     {"a long queue", visit_a_long_queue},
     {"graphs", visit_graphs},
     {"parameters", visit_parameters},
