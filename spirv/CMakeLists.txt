@@ -2,7 +2,7 @@
 add_library(ambi-spirv STATIC
     ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c ir/ir.c ir/ops.c
     ir/retype.c ir/spirv_tools.cpp ir/table.c ir/text.c ir/type_names.c ir/types.c
-    analysis/addresses.c analysis/entries.c analysis/loops.c analysis/reflect.c
+    analysis/addresses.c analysis/divergence.c analysis/entries.c analysis/loops.c analysis/reflect.c
     read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/libc.c
     read/libm.c read/library.c read/module.c read/operands.c read/specialization.c read/symbols.c
     read/function_pointers.c read/plain_c.c read/unknown.c read/words.c
@@ -17,10 +17,12 @@ add_library(ambi-spirv STATIC
     passes/repair/nested_calls.c
     passes/lower/built_ins.c passes/lower/doubles.c passes/lower/edge_values.c passes/lower/expand.c
     passes/lower/float_atomics.c passes/lower/half.c
-    passes/lower/lanes.c passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c
-    passes/lower/sub_group_sizes.c passes/lower/sub_groups.c passes/lower/work_groups.c
+    passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c
     passes/lower/rounded_division.c
     passes/generic/resolve.c passes/generic/stored.c passes/generic/tags.c
+    passes/groups/combine.c passes/groups/copies.c passes/groups/expand.c passes/groups/lanes.c
+    passes/groups/sizes.c passes/groups/stops.c passes/groups/sub_groups.c passes/groups/turns.c passes/groups/warps.c
+    passes/groups/work_groups.c
     passes/abi/dynamic_locals.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
     passes/abi/kernel_faults.c passes/abi/setup.c passes/abi/variables.c
@@ -29,7 +31,7 @@ add_library(ambi-spirv STATIC
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
-    drivers/pocl/early_returns.c
+    drivers/pocl/early_returns.c drivers/pocl/locals.c
     copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
     fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/register_copies.c

@@ -3,6 +3,7 @@
 #include "spirv/drivers/workarounds.h"
 #include "spirv/passes/abi/abi.h"
 #include "spirv/passes/generic/generic.h"
+#include "spirv/passes/groups/groups.h"
 #include "spirv/passes/lower/lower.h"
 #include "spirv/passes/repair/repair.h"
 #include "spirv/print/dump.h"
@@ -38,6 +39,7 @@ typedef struct {
     uint32_t only_for;                  /* a fact */
     uint32_t if_used;                   /* ir_uses */
     uint32_t unless_feature;
+    void (*run_on_groups)(ir_module *module, const ir_group_target *target); /* in place of `run` too */
 } pass;
 
 static void show_to_watcher(ir_module *module, const char *after) {
@@ -59,6 +61,8 @@ static void run_passes(translation *job, const pass *passes, size_t count) {
         if (next->if_used && !(ir_module_uses(job->module) & next->if_used)) continue;
         if (next->run)
             next->run(job->module);
+        else if (next->run_on_groups)
+            next->run_on_groups(job->module, &(ir_group_target){job->options, ir_choose_dialect(job->options).warp});
         else
             next->run_with(job);
         show_to_watcher(job->module, next->name);
@@ -71,6 +75,7 @@ static void run_passes(translation *job, const pass *passes, size_t count) {
 static ir_value *to_core(ir_builder *builder, ir_value *instruction, void *context) {
     (void)context;
     ir_value *lowered = ir_lower_built_in(builder, instruction);
+    if (!lowered) lowered = ir_expand_group_instruction(builder, instruction);
     return lowered ? lowered : ir_expand(builder, instruction);
 }
 
@@ -111,6 +116,7 @@ static const pass preparation[] = {
     {"normalize", .run = normalize},
     {"use-literal-strings", ir_use_literal_strings, .if_used = IR_USES_PRINTF | IR_USES_KERNEL_FAULTS},
     {"tidy-kernels", .run = tidy_kernels},
+    {"require-warps", ir_require_warps, .if_used = IR_USES_WARPS | IR_USES_LOCAL_VOLATILES},
     {"add-dynamic-locals", .run = ir_add_dynamic_locals},
 };
 
@@ -130,14 +136,6 @@ static void add_setup(translation *job) {
 
 static void refuse_unsupported(translation *job) {
     ir_refuse_unsupported(job->module, job->options);
-}
-
-static void provide_sub_groups(translation *job) {
-    ir_provide_sub_groups(job->module, job->options, ir_choose_dialect(job->options).warp);
-}
-
-static void provide_work_group_functions(translation *job) {
-    ir_provide_work_group_functions(job->module, job->options->target, ir_choose_dialect(job->options).warp);
 }
 
 static void round_divisions(translation *job) {
@@ -179,9 +177,11 @@ static const pass for_a_driver[] = {
     {"resolve-image-choices", ir_resolve_image_choices, .if_used = IR_USES_IMAGES},
     {"pad-odd-vectors", ir_pad_odd_vectors, .if_used = IR_USES_ODD_LENGTHS},
     {"widen-odd-integers", ir_widen_odd_integers, .if_used = IR_USES_ODD_WIDTHS},
-    {"provide-sub-groups", .run_with = provide_sub_groups},
-    {"provide-work-group-functions", .run_with = provide_work_group_functions, .if_used = IR_USES_WORK_GROUP_FUNCTIONS,
-     .unless_feature = SPIRV_FEATURE_GROUP_COLLECTIVES},
+    {"choose-sub-groups", .run_on_groups = ir_choose_sub_groups},
+    {"provide-copies", .run_on_groups = ir_provide_copies, .if_used = IR_USES_ASYNCHRONOUS_COPIES},
+    {"provide-sub-groups", .run_on_groups = ir_provide_sub_groups, .if_used = IR_USES_SUB_GROUPS},
+    {"provide-work-group-functions", .run_on_groups = ir_provide_work_group_functions,
+     .if_used = IR_USES_WORK_GROUP_FUNCTIONS},
     {"emulate-float-atomics", ir_emulate_float_atomics, .if_used = IR_USES_ATOMICS,
      .unless_feature = SPIRV_FEATURE_FLOAT_ATOMICS},
     {"round-divisions", .run_with = round_divisions, .if_used = IR_USES_ROUNDED_DIVISION,
@@ -201,6 +201,7 @@ static const pass for_a_driver[] = {
     {"add-dimensions", ir_add_dimensions, .only_for = DIMENSIONS},
     {"add-variables-buffer", .run_with = add_variables_buffer},
     {"lower-kernel-faults", .run_with = lower_kernel_faults, .if_used = IR_USES_KERNEL_FAULTS},
+    {"provide-warps", .run_on_groups = ir_provide_warps},
     {"pass-down-locals", ir_pass_down_locals, .only_for = OPENCL_C},
     {"pin-edge-values", ir_pin_edge_values, .only_for = OPENCL_C},
     {"avoid-compiler-faults", .run_with = avoid_compiler_faults},

@@ -59,7 +59,8 @@ typedef struct {
     uint32_t max_required_group_size; /* for a kernel that requires its size; 0 if that allows no more */
     uint32_t opencl_c_version;        /* 200 or 300 if the features above need that -cl-std; otherwise 0 */
     spirv_dialect dialect;
-    uint64_t faults; /* a SPIRV_FAULT_BIT() for each */
+    uint32_t generation; /* of the chip, as its dialect counts: the major compute capability; 0 if unknown */
+    uint64_t faults;     /* a SPIRV_FAULT_BIT() for each */
 } spirv_target;
 
 static inline uint32_t spirv_largest_group(const spirv_target *target) {

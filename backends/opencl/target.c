@@ -194,6 +194,8 @@ spirv_target opencl_describe_target(device_queries queries) {
     spirv_set_driver(&target, driver.kind, driver.version);
     if (driver.kind == SPIRV_DRIVER_RUSTICL && is_cpu(queries))
         spirv_set_driver(&target, SPIRV_DRIVER_LLVMPIPE, driver.version);
+    if (driver.kind == SPIRV_DRIVER_NVIDIA)
+        target.generation = query_uint(queries, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
     /* AMD gives its preferred size as the largest, and compiles for no more unless the kernel requires it. */
     if (driver.kind == SPIRV_DRIVER_AMD)
         target.max_required_group_size = (uint32_t)query_size(queries, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD);

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t exit_count;       /* never less than the number of branches that leave it */
     const ir_block *latch;     /* where its one back edge starts; NULL if it has several, or can be entered elsewhere */
     const ir_value *only_exit; /* its only branch out, if that ends the header or the latch; otherwise NULL */
+    const ir_block *outer;     /* for any block: the header of the innermost other loop that holds it, or NULL */
 } ir_loop;
 
 bool ir_has_barrier(const ir_block *block);
@@ -22,6 +23,18 @@ static inline bool ir_is_group_barrier(const ir_value *instruction) {
 
 /* One for each block, by its index. It uses the blocks' `scratch`. */
 const ir_loop *ir_find_loops(const ir_function *function);
+
+/* Gives each block, by its index, a position in an order that keeps every loop in one piece, and in which only back
+ * edges go back. `last` is the position of the last block of the loop that it heads, or else its own. */
+typedef struct {
+    uint32_t first, last;
+} ir_span;
+const ir_span *ir_lay_out_blocks(const ir_function *function, const ir_loop *loops);
+const ir_block *const *ir_blocks_by_position(const ir_function *function, const ir_span *spans); /* and then NULL */
+
+/* Says of each block, by its index, whether some work-items of a work-group or a sub-group may be there without the
+ * others. It is false only where that is certain. `is_entered_apart` says the same of the function. */
+const bool *ir_find_divergence(const ir_function *function, SpvScope scope, bool is_entered_apart);
 
 /* Finds the loops that can be entered at several blocks. For each such block, by its index, the result lists all the
  * entries of its loop; it has NULL for other blocks, and is NULL if there is no such loop. */

@@ -34,6 +34,7 @@ static void gather(search *self, ir_block *header) {
             ir_block *from = block->predecessors.items[i], *member = outermost(from);
             if (member->index > header->index) {
                 member->scratch = header;
+                self->loops[member->index].outer = header;
                 loop->exit_count += self->loops[member->index].exit_count;
                 loop->has_barrier |= self->loops[member->index].has_barrier;
                 IR_PUSH(self->arena, self->pending, member);
@@ -72,4 +73,27 @@ const ir_loop *ir_find_loops(const ir_function *function) {
         describe(&self.loops[b], function->blocks.items[b]);
     }
     return self.loops;
+}
+
+const ir_span *ir_lay_out_blocks(const ir_function *function, const ir_loop *loops) {
+    ir_arena *arena = &function->module->arena;
+    uint32_t count = function->blocks.count, next_outside = 0;
+    uint32_t *members = IR_NEW(arena, uint32_t, count), *next_inside = IR_NEW(arena, uint32_t, count);
+    for (uint32_t b = count; b-- > 0;) {
+        if (loops[b].outer) members[loops[b].outer->index] += members[b] + 1;
+    }
+    ir_span *spans = IR_NEW(arena, ir_span, count);
+    for (uint32_t b = 0; b < count; b++) {
+        uint32_t *next = loops[b].outer ? &next_inside[loops[b].outer->index] : &next_outside;
+        spans[b] = (ir_span){*next, *next + members[b]};
+        *next = spans[b].last + 1;
+        next_inside[b] = spans[b].first + 1;
+    }
+    return spans;
+}
+
+const ir_block *const *ir_blocks_by_position(const ir_function *function, const ir_span *spans) {
+    const ir_block **blocks = IR_NEW(&function->module->arena, const ir_block *, function->blocks.count + 1);
+    for (uint32_t b = 0; b < function->blocks.count; b++) blocks[spans[b].first] = function->blocks.items[b];
+    return blocks;
 }

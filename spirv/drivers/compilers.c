@@ -19,22 +19,23 @@ static const struct {
     uint32_t last_version; /* 0 if there is none yet */
     spirv_dialect dialect;
     uint32_t unusable_features; /* that the driver may report */
-    uint32_t sub_group_sizes;   /* that it does not report */
     uint64_t faults;
 } compilers[] = {
     {SPIRV_DRIVER_OTHER, .faults = READER_FAULTS},
     {SPIRV_DRIVER_AMD, .faults = READER_FAULTS},
     {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
                                    HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
-    {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .sub_group_sizes = 32,
+    {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX,
      .unusable_features = OPENCL_C_2_FEATURES | SPIRV_FEATURE_SUB_GROUPS,
      .faults = HAS(VECTOR_QUOTIENT) | HAS(CHAINED_SATURATION) | HAS(BYTE_OF_VECTOR) | HAS(SHORT_NEGATION) |
                HAS(CONTRACTS_ANYWAY) | HAS(INITIALIZER_GAP) | HAS(NESTED_STRUCT_STORES) | HAS(PACKED_PRIVATE) |
                HAS(LOCAL_AT_NULL) | HAS(SEVERAL_ENTRIES) | HAS(MERGED_LOOPS) | HAS(TIMID_UNROLLING) |
                HAS(WARP_SHARES_COUNTER)},
-    {SPIRV_DRIVER_POCL, .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |
-                                  HAS(SHARED_STRUCT_ARGUMENT) | HAS(SEVERAL_ENTRIES) | HAS(WORSE_FROM_SPIRV) |
-                                  HAS(EARLY_RETURN)},
+    /* Its sub-group functions are barriers of the whole work-group, which all sub-groups would have to reach alike. */
+    {SPIRV_DRIVER_POCL, .unusable_features = SPIRV_FEATURE_SUB_GROUPS,
+     .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |
+               HAS(SHARED_STRUCT_ARGUMENT) | HAS(LOCAL_MADE_PRIVATE) | HAS(SEVERAL_ENTRIES) | HAS(WORSE_FROM_SPIRV) |
+               HAS(EARLY_RETURN)},
     {SPIRV_DRIVER_RUSTICL, .faults = READER_FAULTS | HAS(INCOMPLETE_LIBCLC) | HAS(CONSTANT_VECTOR_CAST) |
                                      HAS(FULL_LAST_SUB_GROUP) | HAS(SEVERAL_ENTRIES) | HAS(LOCAL_AT_NULL) |
                                      HAS(PRIVATE_AT_NULL) | HAS(HALF_FMA) | HAS(CONFUSED_IMAGES) |
@@ -51,7 +52,6 @@ void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t versio
         if (compilers[i].dialect) target->dialect = compilers[i].dialect;
         if (compilers[i].unusable_features & OPENCL_C_2_FEATURES) target->opencl_c_version = 0;
         target->features &= ~compilers[i].unusable_features;
-        target->sub_group_sizes |= compilers[i].sub_group_sizes;
         target->faults |= compilers[i].faults;
     }
 }

@@ -20,6 +20,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_BARRIER_CHOICE, .pass = pocl_unify_barriers},
     {SPIRV_FAULT_SEVERAL_ENTRIES, .pass = ir_give_loops_one_entry},
     {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
+    {SPIRV_FAULT_LOCAL_MADE_PRIVATE, .pass = pocl_keep_locals_shared},
     {SPIRV_FAULT_CONFUSED_IMAGES, .pass = mesa_inline_image_functions},
     {SPIRV_FAULT_CONSTANT_VECTOR_CAST, .rewriter = mesa_fold_constant_cast},
     {SPIRV_FAULT_FULL_LAST_SUB_GROUP, .rewriter = mesa_count_sub_group},
@@ -71,7 +72,8 @@ static bool speaks_ptx(const spirv_options *options) {
 
 ir_dialect ir_choose_dialect(const spirv_options *options) {
     static const c_hooks none;
-    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, &nvidia_warp, true} : (ir_dialect){.hooks = &none};
+    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, nvidia_warp(options->target), true}
+                               : (ir_dialect){.hooks = &none};
 }
 
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options) {

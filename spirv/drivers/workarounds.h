@@ -2,12 +2,12 @@
 #ifndef AMBI_SPIRV_DRIVERS_WORKAROUNDS_H
 #define AMBI_SPIRV_DRIVERS_WORKAROUNDS_H
 
-#include "spirv/passes/lower/lanes.h"
+#include "spirv/passes/groups/groups.h"
 #include "spirv/print/print.h"
 
 typedef struct {
     const c_hooks *hooks;     /* never NULL */
-    const ir_warp *warp;      /* NULL unless Ambi can build sub-groups on the hardware's own */
+    ir_warp warp;             /* all zeros unless Ambi can build sub-groups on the hardware's own */
     bool exits_free_barriers; /* a barrier does not wait for a work-item that has left the kernel */
 } ir_dialect;
 

@@ -196,6 +196,34 @@ void ir_end_loop(ir_builder *builder, ir_value *counter, ir_block *next) {
     if (next) *builder = ir_at_end(next);
 }
 
+void ir_build_store_if(ir_builder *builder, ir_value *condition, ir_value *pointer, ir_value *value) {
+    ir_block *after = ir_begin_if(builder, condition);
+    ir_build_store(builder, pointer, value);
+    ir_continue_in(builder, after);
+}
+
+ir_block *ir_open_gap(ir_builder *builder) {
+    ir_block *rest = ir_split_before(builder->before);
+    builder->before = NULL;
+    return rest;
+}
+
+void ir_close_gap(ir_builder *builder, ir_block *rest) {
+    ir_build_branch(builder, rest);
+    *builder = ir_before(rest->first);
+}
+
+ir_for ir_begin_for(ir_builder *builder, ir_value *start, ir_value *end) {
+    ir_value *value = ir_begin_loop(builder, start->type);
+    value->operands[0] = start;
+    return (ir_for){value, ir_begin_if(builder, ir_build_compare(builder, SpvOpINotEqual, value, end))};
+}
+
+void ir_end_for(ir_builder *builder, ir_for loop, ir_value *next) {
+    ir_end_loop(builder, loop.value, loop.after);
+    if (next) loop.value->operands[1] = next;
+}
+
 ir_value *ir_build_return(ir_builder *builder, ir_value *value) {
     if (value && value->type->kind != IR_VOID) return IR_BUILD(builder, SpvOpReturnValue, NULL, value);
     return ir_build(builder, SpvOpReturn, NULL, 0, NULL);

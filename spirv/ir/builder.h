@@ -31,6 +31,10 @@ ir_value *ir_build_call(ir_builder *builder, ir_function *callee, ir_value *cons
 ir_value *ir_build_intrinsic(ir_builder *builder, const ir_intrinsic *intrinsic, const ir_type *type, uint32_t count,
                              ir_value *const *operands);
 
+enum {
+    IR_FULL_FENCE = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask |
+                    SpvMemorySemanticsCrossWorkgroupMemoryMask
+};
 void ir_build_barrier(ir_builder *builder, uint32_t semantics); /* of the whole work-group */
 
 /* These take a scalar for a vector of one component, so that one loop serves both. */
@@ -66,7 +70,21 @@ void ir_continue_in(ir_builder *builder, ir_block *block); /* branches there, an
 /* Moves the builder into a loop, and gives its counter, which starts at 0. */
 ir_value *ir_begin_loop(ir_builder *builder, const ir_type *type);
 void ir_end_loop(ir_builder *builder, ir_value *counter,
-                 ir_block *next);                                /* moves the builder there, unless it is NULL */
+                 ir_block *next); /* moves the builder there, unless it is NULL */
+void ir_build_store_if(ir_builder *builder, ir_value *condition, ir_value *pointer, ir_value *value);
+
+/* Lets a builder that stands before an instruction add blocks. Closing the gap takes it back to that instruction. */
+ir_block *ir_open_gap(ir_builder *builder);
+void ir_close_gap(ir_builder *builder, ir_block *rest);
+
+/* `for (value = start; value != end; value = next)`, whose body is what is built between the two calls. */
+typedef struct {
+    ir_value *value;
+    ir_block *after;
+} ir_for;
+ir_for ir_begin_for(ir_builder *builder, ir_value *start, ir_value *end);
+void ir_end_for(ir_builder *builder, ir_for loop, ir_value *next); /* NULL to count up */
+
 ir_value *ir_build_return(ir_builder *builder, ir_value *value); /* NULL or a void value: nothing */
 ir_value *ir_build_phi(ir_builder *builder, uint32_t count, ir_value *const *values, ir_block *const *from);
 

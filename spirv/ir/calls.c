@@ -23,6 +23,24 @@ static bool names_a_level(const ir_value *instruction) {
     return instruction->operand_count > first + 1 || !ir_is_zero(instruction->operands[first]);
 }
 
+bool ir_touches_local_memory(const ir_value *instruction) {
+    if (!ir_op_has(instruction->op, IR_OP_READS | IR_OP_WRITES)) return false;
+    for (uint32_t i = 0; i < (instruction->op == SpvOpStore ? 1 : instruction->operand_count); i++) {
+        const ir_type *type = instruction->operands[i]->type;
+        if (ir_points_to(type, SpvStorageClassWorkgroup) || ir_points_to(type, SpvStorageClassGeneric)) return true;
+    }
+    return false;
+}
+
+/* An instruction with a scope is of sub-groups or of work-groups as that says. */
+static uint32_t with_scope(uint32_t uses, const ir_value *instruction, const ir_op_info *info) {
+    if (instruction->op == SpvOpGroupAsyncCopy || instruction->op == SpvOpGroupWaitEvents)
+        uses |= IR_USES_ASYNCHRONOUS_COPIES;
+    if (instruction->operands[0]->literal == SpvScopeSubgroup) return uses | IR_USES_SUB_GROUPS;
+    return (uses & ~(uint32_t)IR_USES_SUB_GROUPS) |
+           (info->traits & IR_OP_COLLECTIVE ? IR_USES_WORK_GROUP_FUNCTIONS : 0);
+}
+
 uint32_t ir_instruction_uses(const ir_value *instruction) {
     const ir_op_info *info = ir_describe_op(instruction->op);
     uint32_t uses = info->uses | instruction->type->uses;
@@ -35,9 +53,8 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
     if (names_a_level(instruction)) uses |= IR_USES_MIPMAPS;
     if (info->traits & IR_OP_ATOMIC)
         uses |= IR_USES_ATOMICS | (instruction->operands[0]->type->element->size == 8 ? IR_USES_INT64_ATOMICS : 0);
-    if (info->uses == IR_USES_GROUPS && instruction->operands[0]->literal == SpvScopeSubgroup)
-        uses |= IR_USES_SUB_GROUPS;
-    if ((info->traits & IR_OP_COLLECTIVE) && !(uses & IR_USES_SUB_GROUPS)) uses |= IR_USES_WORK_GROUP_FUNCTIONS;
+    if ((instruction->flags & IR_VOLATILE) && ir_touches_local_memory(instruction)) uses |= IR_USES_LOCAL_VOLATILES;
+    if ((info->uses & IR_USES_GROUPS) && info->signature[2] == 'k') uses = with_scope(uses, instruction, info);
 
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const ir_value *operand = instruction->operands[i];
@@ -47,6 +64,14 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
         if (operand->type->storage == SpvStorageClassCrossWorkgroup) uses |= IR_USES_VARIABLES;
     }
     return uses;
+}
+
+ir_values ir_list_instructions(const ir_function *function, uint32_t uses) {
+    ir_values found = {0};
+    IR_FOR_INSTRUCTIONS (instruction, function) {
+        if (ir_instruction_uses(instruction) & uses) IR_PUSH(&function->module->arena, found, instruction);
+    }
+    return found;
 }
 
 static bool mentions_global(const ir_value *value) {
@@ -72,7 +97,7 @@ static void visit_call(walk *self, ir_function *caller, ir_function *callee, uin
 
 static void visit(walk *self, ir_function *function, uint32_t depth) {
     function->mark = self->open;
-    function->uses = function->result->uses;
+    function->uses = function->result->uses | (function->is_cuda ? IR_USES_CUDA : 0);
     function->call_depth = function->caller_count = 0;
     function->is_kernel = false;
     for (uint32_t i = 0; i < function->parameters.count; i++) {

@@ -211,7 +211,9 @@ static void check_groups(ir_value *instruction) {
     const ir_op_info *info = ir_describe_op(instruction->op);
     if (info->signature[2] != 'k') return;
     uint64_t scope = instruction->operands[0]->literal;
-    bool is_for_work_groups = scope == SpvScopeWorkgroup && info->uses == IR_USES_GROUPS;
+    bool is_vote = instruction->op == SpvOpGroupNonUniformAll || instruction->op == SpvOpGroupNonUniformAny;
+    bool is_arithmetic = (info->uses & IR_USES_GROUP_ARITHMETIC) && instruction->operand_count == 2;
+    bool is_for_work_groups = scope == SpvScopeWorkgroup && (info->uses == IR_USES_GROUPS || is_vote || is_arithmetic);
     if (scope != SpvScopeSubgroup && !is_for_work_groups)
         ir_refuse(instruction->block->function, "uses a group instruction with a scope that OpenCL does not have");
     if (info->signature[3] == '#') {

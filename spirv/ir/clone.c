@@ -54,6 +54,7 @@ ir_function *ir_clone_function(const ir_function *original) {
     copy->name = original->name;
     copy->refusal = original->refusal;
     copy->uses = original->uses;
+    copy->is_cuda = original->is_cuda;
     copy->sub_group_width = original->sub_group_width;
     uint32_t mark = ir_new_mark(module);
     for (uint32_t i = 0; i < original->parameters.count; i++) {
@@ -96,6 +97,7 @@ static void inline_call(ir_value *call) {
     ir_function *caller = call->block->function;
     ir_module *module = caller->module;
     uint32_t mark = ir_new_mark(module);
+    caller->is_cuda |= call->callee->is_cuda;
     bind_arguments(call, mark);
     ir_block *rest = ir_split_before(call->next), *entry = copy_body(call->callee, caller, mark);
 

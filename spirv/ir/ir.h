@@ -36,6 +36,7 @@ typedef enum {
     IR_ALIGNS_TARGET_ONLY = 1 << 12, /* a copy whose alignment may not hold for its source; until ir_mend_copy() */
     IR_SPECIALIZABLE = 1 << 13,      /* see ir_module.stays_linkable */
     IR_DYNAMIC = 1 << 20,            /* local memory whose size the launch gives: an import, and then a parameter */
+    IR_WHOLE_GROUP = 1 << 21,        /* an OpGroupNonUniform instruction that all of its group are bound to reach */
 } ir_value_flag;
 
 /* Whether other modules can name a function or a global. */
@@ -94,6 +95,7 @@ struct ir_function {
     ir_linkage linkage;
     bool has_literal_doubles; /* see IR_LITERAL_DOUBLES */
     bool is_dispatcher;       /* it stands for a call through a pointer */
+    bool is_cuda;             /* see IR_CUDA */
     bool keeps_name;          /* in every output, since a driver looks for it */
     const ir_type *result;
     ir_values parameters;
@@ -102,6 +104,7 @@ struct ir_function {
     ir_blocks blocks;                /* the entry first; none in an import */
     const char *refusal;             /* why it cannot run */
     uint32_t sub_group_width;        /* of the sub-groups that Ambi provides; 0 for the driver's own */
+    bool emulates_warps;             /* a kernel that has them in local memory, and not on the hardware's */
 
     /* Kept by ir_order_functions(). */
     uint32_t uses; /* ir_uses, its callees' too */
@@ -119,6 +122,10 @@ struct ir_function {
 
 /* `ambi compile` gives this name to the first block of a function whose doubles all come from literals such as 0.1. */
 #define IR_LITERAL_DOUBLES "ambi.literal_doubles"
+
+/* It gives this one to that of a function from CUDA source. Such code may count on the lanes of a warp running in step,
+ * and on a barrier not waiting for work-items that have returned. */
+#define IR_CUDA "ambi.cuda"
 
 /* After repair, a kernel's function is its own and nothing calls it. */
 typedef struct {

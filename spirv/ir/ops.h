@@ -16,8 +16,19 @@ enum {
     IR_OP_INTRINSIC,          /* a call of its `intrinsic`, which only gives a value */
     IR_OP_INTRINSIC_EFFECT,   /* the same, but it stays where it is, used or not */
     IR_OP_KERNEL_FAULT,       /* ends the work-item; a spirv_kernel_fault's subject, file, function, line and kind */
+
+    /* Operations on a warp, as CUDA has them. All but the first wait for the lanes in a mask, their first operand. */
+    IR_OP_WARP_ACTIVE, /* the mask of the lanes that are here */
+    IR_OP_WARP_SYNC,
+    IR_OP_WARP_BALLOT,  /* the mask of the lanes whose operand is not 0 */
+    IR_OP_WARP_MATCH,   /* the mask of the lanes whose operand equals this lane's */
+    IR_OP_WARP_REDUCE,  /* by the OpGroupNonUniform instruction in `literal` */
+    IR_OP_WARP_SHUFFLE, /* a value, a lane or a distance as the ir_shuffle_mode in `literal` has it, a segment's width
+                         */
+
     IR_OP_FIRST_STD = 0x20000,
 };
+typedef enum { IR_SHUFFLE_FROM, IR_SHUFFLE_UP, IR_SHUFFLE_DOWN, IR_SHUFFLE_XOR } ir_shuffle_mode;
 #define IR_STD(name) (IR_OP_FIRST_STD + OpenCLstd_##name)
 
 /* Numbers that the oldest supported SPIR-V headers lack. The names differ from those in newer headers, so both build.

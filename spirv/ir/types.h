@@ -54,7 +54,11 @@ typedef enum {
     IR_USES_MIPMAPS = 1 << 22,
     IR_USES_BARRIERS = 1 << 23,
     IR_USES_SPECIALIZABLE_LENGTH = 1 << 24,
-    IR_USES_KERNEL_FAULTS = 1 << 30,
+    IR_USES_KERNEL_FAULTS = 1 << 25,
+    IR_USES_WARPS = 1 << 26,
+    IR_USES_LOCAL_VOLATILES = 1 << 27, /* volatile accesses to what may be local memory */
+    IR_USES_ASYNCHRONOUS_COPIES = 1 << 28,
+    IR_USES_CUDA = 1 << 29,             /* see IR_CUDA */
     IR_USES_ROUNDED_DIVISION = 1 << 30, /* or square root */
 } ir_uses;
 

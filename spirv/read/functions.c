@@ -195,6 +195,7 @@ static void make_instruction(body *state, cursor at) {
         state->block = result->block = ir_add_block(in->function);
         const char *name = result->about->name;
         if (name && strcmp(name, IR_LITERAL_DOUBLES) == 0) in->function->has_literal_doubles = true;
+        if (name && strcmp(name, IR_CUDA) == 0) in->function->is_cuda = true;
     } else if (at.op == SpvOpLoopMerge && state->block) {
         state->block->unroll = read_unroll_hint(in, &at);
     } else {
@@ -249,7 +250,9 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
     }
     if (!callee || !read_is_unresolved(callee)) return;
     const char *name = callee->about->link_name;
-    if (!read_library_call(instruction, name) && !read_libc_call(instruction, name)) in->reading->unresolved = name;
+    if (!read_library_call(instruction, name) && !read_libc_call(instruction, name) &&
+        !read_warp_call(instruction, name))
+        in->reading->unresolved = name;
 }
 
 static void read_body(reader *in, definition *declared) {

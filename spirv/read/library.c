@@ -387,3 +387,53 @@ bool read_library_call(ir_value *call, const char *symbol) {
         ir_morph(c.builder.module, call, SpvOpCopyObject, result);
     return true;
 }
+
+/* ---- CUDA's warps ---- */
+
+/* SPIR-V has no instructions that wait for the lanes of a mask, so warp_functions.h imports these. */
+static const struct {
+    const char *name;
+    ir_op op;
+    uint32_t operand_count, literal;
+} warp_operations[] = {
+    {"active", IR_OP_WARP_ACTIVE, 0, 0},
+    {"sync", IR_OP_WARP_SYNC, 1, 0},
+    {"ballot", IR_OP_WARP_BALLOT, 2, 0},
+    {"match", IR_OP_WARP_MATCH, 2, 0},
+    {"add", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformIAdd},
+    {"min", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformSMin},
+    {"max", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformSMax},
+    {"umin", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformUMin},
+    {"umax", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformUMax},
+    {"and", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformBitwiseAnd},
+    {"or", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformBitwiseOr},
+    {"xor", IR_OP_WARP_REDUCE, 2, SpvOpGroupNonUniformBitwiseXor},
+    {"shuffle", IR_OP_WARP_SHUFFLE, 4, IR_SHUFFLE_FROM},
+    {"shuffle_up", IR_OP_WARP_SHUFFLE, 4, IR_SHUFFLE_UP},
+    {"shuffle_down", IR_OP_WARP_SHUFFLE, 4, IR_SHUFFLE_DOWN},
+    {"shuffle_xor", IR_OP_WARP_SHUFFLE, 4, IR_SHUFFLE_XOR},
+};
+
+static bool has_only_words(const ir_value *call, bool has_result) {
+    const ir_type *word = ir_int_type(call->block->function->module, 32);
+    for (uint32_t i = 0; i < call->operand_count; i++)
+        if (call->operands[i]->type != word) return false;
+    return has_result ? call->type == word : call->type->kind == IR_VOID;
+}
+
+bool read_warp_call(ir_value *call, const char *symbol) {
+    static const char prefix[] = "__ambi_warp_";
+    if (strncmp(symbol, prefix, strlen(prefix)) != 0) return false;
+    for (size_t i = 0; i < IR_LENGTH(warp_operations); i++) {
+        if (strcmp(symbol + strlen(prefix), warp_operations[i].name) != 0) continue;
+        if (call->operand_count != warp_operations[i].operand_count ||
+            !has_only_words(call, warp_operations[i].op != IR_OP_WARP_SYNC))
+            return false;
+        if (call->block->function->module->stays_linkable) return true;
+        call->op = warp_operations[i].op;
+        call->literal = warp_operations[i].literal;
+        call->callee = NULL;
+        return true;
+    }
+    return false;
+}

@@ -130,6 +130,9 @@ bool read_has_prototype(const ir_function *function, const char *prototype, uint
 /* libm.c: a part of read_provide_body(). */
 bool read_provide_math(ir_function *import, const char *name);
 
+/* library.c: makes an operation on warps of a call to its import, unless the module stays linkable. */
+bool read_warp_call(ir_value *call, const char *symbol);
+
 /* function_pointers.c */
 ir_value *read_function_address(reader *in, cursor *at, const ir_type *type);
 void read_wrapped_target(reader *in, definition *declared); /* for any declaration */

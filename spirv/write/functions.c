@@ -41,10 +41,6 @@ static void require_for_instruction(writer *out, const ir_value *instruction) {
     bool is_wide = instruction->type->bits == 64;
     if (ir_op_has(op, IR_OP_COLLECTIVE) && ir_describe_op(op)->uses == IR_USES_GROUPS)
         write_capability(out, SpvCapabilityGroups);
-    if (op == SpvOpGroupNonUniformBroadcast && !ir_is_constant(instruction->operands[2]))
-        write_needs_version(out, SPIRV_VERSION(1, 5));
-    if (op == SpvOpGroupNonUniformShuffleUp || op == SpvOpGroupNonUniformShuffleDown)
-        write_capability(out, SpvCapabilityGroupNonUniformShuffleRelative);
     if (op == SpvOpAtomicFAddEXT) {
         write_extension(out, "SPV_EXT_shader_atomic_float_add");
         write_capability(out, is_wide ? SpvCapabilityAtomicFloat64AddEXT : SpvCapabilityAtomicFloat32AddEXT);
@@ -216,6 +212,7 @@ void write_function(writer *out, const ir_function *function) {
         const ir_block *block = function->blocks.items[i];
         WRITE(out, CODE, SpvOpLabel, label(&state, block));
         if (i == 0 && function->has_literal_doubles) write_name(out, label(&state, block), IR_LITERAL_DOUBLES);
+        if (i == 0 && function->is_cuda && out->module->stays_linkable) write_name(out, label(&state, block), IR_CUDA);
         if (i == 0) write_variables(out, function);
         for (const ir_value *instruction = block->first; instruction; instruction = instruction->next) {
             if (instruction == block->last) write_loop_hint(&state, block);

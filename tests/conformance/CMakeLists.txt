@@ -1,7 +1,7 @@
 # One suite, run on every path. The program takes its device from the environment.
 
 ambi_add_suite(conformance graph.c image.c launch.c memory.c module.c pointers.c queue.c transfer.c values.c wrap.c
-               kernel_faults.c variables.c
+               kernel_faults.c variables.c warps.c
                LIBRARIES test-fixture)
 ambi_add_kernels(test-conformance group_size.spvasm unset_constant.spvasm EMBED OPTIONS --target-env spv1.2)
 ambi_add_kernels(test-conformance variables.cu EMBED)
@@ -12,6 +12,8 @@ ambi_add_kernels(test-conformance sub_groups.cl EMBED PRODUCER llvm-spirv SUFFIX
                  OPTIONS -cl-std=CL2.0 -DWITH_OTHERS)
 target_sources(test-conformance PRIVATE callbacks.c graphs/loops.c graphs/parameters.c graphs/shared.c graphs/temporaries.c)
 ambi_add_kernels(test-conformance graphs/graph_kernels.cl EMBED)
+ambi_add_kernels(test-conformance sub_group_sizes.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
+ambi_add_kernels(test-conformance warps.cu EMBED)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

@@ -5,6 +5,7 @@
 #include "tools/compile/hints.h"
 #include "tools/compile/languages.h"
 #include "tools/compile/literals.h"
+#include "tools/compile/names.h"
 #include "tools/compile/options.h"
 #include "tools/compile/producers.h"
 
@@ -202,6 +203,7 @@ static blob translate_cuda(const compiler *self, const char *path, const blob *c
     show_messages(&prepared);
     if (!prepared.succeeded) compile_fail("clang cannot optimise %s", path);
     blob module = translate(self, path, &prepared.output);
+    name_first_blocks(&module, NULL, "ambi.cuda"); /* IR_CUDA in spirv/ir/ir.h */
     run_result_free(&prepared);
     return module;
 }

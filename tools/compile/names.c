@@ -72,3 +72,62 @@ void restore_symbols(blob *module) {
     blob_free(module);
     *module = restored;
 }
+
+/* ---- First blocks ---- */
+
+enum { BOUND_AT = 3, OP_FUNCTION = 54, OP_LABEL = 248 };
+
+static uint32_t word_at(const blob *module, size_t index) {
+    uint32_t word = 0;
+    if (index < module->size / WORD) memcpy(&word, module->data + index * WORD, WORD);
+    return word;
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void append_name(blob *to, uint32_t id, const char *name) {
+    size_t length = strlen(name);
+    blob_append(to, (uint32_t[]){(uint32_t)(length / WORD + 3) << 16 | OP_NAME, id}, 2 * sizeof id);
+    blob_append(to, name, length);
+    blob_append(to, (char[WORD]){0}, WORD - length % WORD);
+}
+
+/* Gives the instructions to add, and sets `place` to the offset where the module's names end. */
+static blob make_names(const blob *module, const strings *functions, const char *name, size_t *place) {
+    uint32_t bound = word_at(module, BOUND_AT), function = 0;
+    bool *is_listed = calloc((size_t)bound + 1, sizeof *is_listed); /* by id */
+    if (!is_listed) compile_fail("out of memory");
+    blob added = {0};
+    for (size_t at = HEADER_WORDS, length; (length = word_at(module, at) >> 16); at += length) {
+        uint32_t op = word_at(module, at) & 0xffff, first = word_at(module, at + 1);
+        if (op == OP_NAME && length > 2 && first < bound && at + length <= module->size / WORD) {
+            const char *own = module->data + (at + 2) * WORD;
+            is_listed[first] =
+                !functions || bsearch(&own, functions->items, functions->count, sizeof own, compare_names);
+            *place = (at + length) * WORD;
+        }
+        if (op == OP_FUNCTION) function = word_at(module, at + 2);
+        if (op != OP_LABEL) continue;
+        if (function < bound && is_listed[function]) append_name(&added, first, name);
+        function = 0;
+    }
+    free(is_listed);
+    return added;
+}
+
+void name_first_blocks(blob *module, strings *functions, const char *name) {
+    if (functions) qsort(functions->items, functions->count, sizeof *functions->items, compare_names);
+    size_t place = 0;
+    blob added = make_names(module, functions, name, &place);
+    if (added.size) {
+        blob named = {0};
+        blob_append(&named, module->data, place);
+        blob_append(&named, added.data, added.size);
+        blob_append(&named, module->data + place, module->size - place);
+        blob_free(module);
+        *module = named;
+    }
+    blob_free(&added);
+}

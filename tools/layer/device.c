@@ -154,6 +154,7 @@ spirv_target common_target(device_list devices) {
             target.opencl_c_version = 0;
         }
         target.sub_group_sizes &= other.sub_group_sizes;
+        if (other.generation < target.generation) target.generation = other.generation;
         /* Scratch memory is sized by this, so it has to do for the largest group anywhere. */
         if (other.max_group_size > target.max_group_size) target.max_group_size = other.max_group_size;
     }

@@ -25,6 +25,7 @@
 #include "cuda/device_launch_parameters.h"
 #include "cuda/device_functions.h"
 #include "cuda/device_atomic_functions.h"
+#include "cuda/warp_functions.h"
 #include "cuda/cuda_runtime.h"
 /* clang-format on */
 

@@ -1,7 +1,6 @@
 /* In a function that takes two images, Rusticl can read the one in place of the other. In a kernel it does not. */
 #include "spirv/drivers/mesa/mesa.h"
 #include "spirv/ir/clone.h"
-#include "spirv/ir/limits.h"
 #include "spirv/passes/opt/opt.h"
 
 static bool takes_several_handles(const ir_function *function) {
@@ -13,13 +12,12 @@ static bool takes_several_handles(const ir_function *function) {
 
 void mesa_inline_image_functions(ir_module *module) {
     bool is_affected = false;
-    uint32_t budget = IR_COPYING_ALLOWANCE;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const ir_function *function = module->functions.items[i];
         is_affected |= !function->is_kernel && (function->uses & IR_USES_IMAGES) && takes_several_handles(function);
-        budget += IR_COPYING_FACTOR * ir_count_instructions(function);
     }
     if (!is_affected) return;
+    uint32_t budget = ir_copying_budget(module);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *kernel = module->functions.items[i];
         if (kernel->is_kernel && !ir_inline_calls_that_use(kernel, IR_USES_IMAGES, &budget))

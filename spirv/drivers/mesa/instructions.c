@@ -1,6 +1,7 @@
 /* Single instructions that Rusticl gets wrong. */
 #include "spirv/drivers/mesa/mesa.h"
 #include "spirv/ir/fold.h"
+#include "spirv/passes/groups/lanes.h"
 #include "spirv/passes/lower/lower.h"
 
 /* Its clang folds `as_uchar4(254u)` into a vector of one, which ends the process when it is written as SPIR-V. */

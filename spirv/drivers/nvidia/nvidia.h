@@ -2,10 +2,10 @@
 #ifndef AMBI_SPIRV_DRIVERS_NVIDIA_NVIDIA_H
 #define AMBI_SPIRV_DRIVERS_NVIDIA_NVIDIA_H
 
-#include "spirv/passes/lower/lanes.h"
+#include "spirv/passes/groups/groups.h"
 #include "spirv/print/print.h"
 
-extern const ir_warp nvidia_warp;
+ir_warp nvidia_warp(const spirv_target *target);
 extern const c_hooks nvidia_hooks;
 
 /* arithmetic.c */

@@ -91,9 +91,7 @@ void pocl_unify_barriers(ir_module *module) {
     uint32_t budget = ir_copying_budget(module);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *kernel = module->functions.items[i];
-        /* The driver's own collectives hold barriers that this pass cannot move. */
-        bool has_collectives = kernel->uses & (IR_USES_SUB_GROUPS | IR_USES_WORK_GROUP_FUNCTIONS);
-        if (!kernel->is_kernel || !(kernel->uses & IR_USES_BARRIERS) || has_collectives) continue;
+        if (!kernel->is_kernel || !(kernel->uses & IR_USES_BARRIERS)) continue;
         if (!ir_inline_calls_that_use(kernel, IR_USES_BARRIERS, &budget)) continue;
         ir_promote_variables(kernel);
         if (has_misleading_branch(kernel)) ir_use_one_barrier(kernel);

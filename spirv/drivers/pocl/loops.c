@@ -23,13 +23,14 @@ static bool may_end_unevenly(const ir_block *header, const ir_loop *loop, uint32
     return !pocl_is_uniform(function, loop->only_exit->operands[0], iterates_together, &(question){header, affected});
 }
 
-static ir_value *build_top_bit_of_id(ir_builder *builder) {
+/* The top bit of the local id. */
+ir_value *pocl_build_opaque_zero(ir_builder *builder) {
     const ir_type *word = ir_int_type(builder->module, 32);
     ir_value *id = ir_build_built_in(builder, SpvBuiltInLocalInvocationId, ir_null(builder->module, word));
     return ir_build_with_constant(builder, SpvOpShiftRightLogical, ir_build_resize(builder, word, id, false), 31);
 }
 
 void pocl_unshare_loop_variables(ir_module *module) {
-    static const ir_sharing_fault fault = {.affects = may_end_unevenly, .build_zero = build_top_bit_of_id};
+    static const ir_sharing_fault fault = {.affects = may_end_unevenly, .build_zero = pocl_build_opaque_zero};
     if (ir_module_uses(module) & IR_USES_GROUPS) ir_unshare_loop_variables(module, &fault);
 }

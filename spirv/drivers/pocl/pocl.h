@@ -3,13 +3,16 @@
 #ifndef AMBI_SPIRV_DRIVERS_POCL_POCL_H
 #define AMBI_SPIRV_DRIVERS_POCL_POCL_H
 
-#include "spirv/ir/ir.h"
+#include "spirv/ir/builder.h"
 
 void pocl_open_endless_loops(ir_module *module);
 void pocl_part_early_returns(ir_module *module);
 void pocl_unify_barriers(ir_module *module);
 void pocl_unshare_loop_variables(ir_module *module);
 void pocl_copy_struct_arguments(ir_module *module);
+void pocl_keep_locals_shared(ir_module *module);
+
+ir_value *pocl_build_opaque_zero(ir_builder *builder); /* of 32 bits, which seems to differ between work-items */
 
 /* uniform.c. Whether a value of `function` is surely the same for all work-items on the same iteration.
  * `iterates_together` says whether they all go round the loop that a block starts equally often. */

@@ -245,7 +245,7 @@ static void finish_kernel(const lowering *self, const ir_kernel *kernel) {
                  ir_constant_u32(module, LOCAL_FENCE));
     }
     ir_continue_in(&end, last);
-    bool shares_barrier = alarm.flags && !self->exits_free_barriers;
+    bool shares_barrier = alarm.flags && !self->exits_free_barriers && !function->emulates_warps;
     if (shares_barrier) ir_build_barrier(&end, LOCAL_FENCE);
     ir_build_return(&end, NULL);
 

@@ -2,7 +2,6 @@
 #ifndef AMBI_SPIRV_PASSES_LOWER_LOWER_H
 #define AMBI_SPIRV_PASSES_LOWER_LOWER_H
 
-#include "spirv/passes/lower/lanes.h"
 #include "spirv/passes/opt/opt.h"
 
 /* These take one instruction, so that they can share a walk. The first two give its replacement, or NULL. */
@@ -12,9 +11,6 @@ void ir_refuse_built_in_address(const ir_value *instruction);
 
 void ir_narrow_doubles(ir_module *module);
 void ir_refuse_unsupported(ir_module *module, const spirv_options *options);
-void ir_choose_sub_group_sizes(ir_module *module, const spirv_options *options, const ir_warp *warp);
-void ir_provide_sub_groups(ir_module *module, const spirv_options *options, const ir_warp *warp);
-void ir_provide_work_group_functions(ir_module *module, const spirv_target *target, const ir_warp *warp);
 void ir_emulate_float_atomics(ir_module *module);
 bool ir_round_divisions(ir_module *module, const spirv_target *target); /* whether it needs the build option */
 void ir_lower_private_atomics(ir_module *module);

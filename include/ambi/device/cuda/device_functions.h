@@ -6,14 +6,19 @@
 
 __device__ void __spirv_ControlBarrier(int execution, int memory, int semantics);
 __device__ void __spirv_MemoryBarrier(int memory, int semantics);
-__device__ int __spirv_GroupIAdd(int execution, int operation, int value);
 
 __AMBI_DEVICE void __syncthreads() {
     __spirv_ControlBarrier(__ambi::block_scope, __ambi::block_scope, __ambi::all_memory_in_order);
 }
+/* A work-group function would need every thread, also those that have returned. */
 __AMBI_DEVICE int __syncthreads_count(int predicate) {
+    __shared__ int count;
     __syncthreads();
-    return __spirv_GroupIAdd(__ambi::block_scope, 0 /* Reduce */, predicate != 0);
+    count = 0;
+    __syncthreads();
+    if (predicate) __scoped_atomic_fetch_add(&count, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+    __syncthreads();
+    return count;
 }
 __AMBI_DEVICE int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
 __AMBI_DEVICE int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }

@@ -108,8 +108,8 @@ static ze_result_t simDeviceGetComputeProperties(ze_device_handle_t handle,
     properties->maxGroupSizeX = properties->maxGroupSizeY = properties->maxGroupSizeZ = device->max_group_size;
     properties->maxGroupCountX = properties->maxGroupCountY = properties->maxGroupCountZ = MAX_GROUP_COUNT;
     properties->maxSharedLocalMemory = MAX_LOCAL_MEMORY;
-    properties->numSubGroupSizes = 1;
-    properties->subGroupSizes[0] = SUB_GROUP_SIZE;
+    properties->numSubGroupSizes = 3;
+    for (uint32_t i = 0; i < properties->numSubGroupSizes; i++) properties->subGroupSizes[i] = 8U << i;
     return ZE_RESULT_SUCCESS;
 }
 

@@ -10,7 +10,7 @@ enum {
     MAX_LOCAL_MEMORY = 64 * 1024,
     MAX_IMAGE_SIZE = 8192,
     MAX_IMAGE_SIZE_3D = 2048,
-    SUB_GROUP_SIZE = 1, /* of spirv/'s emulation */
+    SUB_GROUP_SIZE = 32, /* of a kernel that requires none */
     TICKS_PER_SECOND = 12000048,
     KERNEL_TIMESTAMP_BITS = 28, /* 22 seconds */
 };

@@ -6,8 +6,6 @@
 #include "lanes_8.spv.h"
 #include "lanes_llvm_O2.spv.h"
 
-#include <string.h>
-
 enum { WIDTH = 10, HEIGHT = 7, ITEMS = WIDTH * HEIGHT, ROW = 16 }; /* two whole warps and a part of one */
 
 static int64_t rows[2 * ITEMS][ROW];
@@ -41,6 +39,18 @@ static void expect_row(const char *kernel, int index, const int64_t *expected, s
     for (size_t i = 0; i < count; i++)
         cr_assert_eq(rows[index][i], expected[i], "%s: result %zu of work-item %d is %lld, not %lld", kernel, i, index,
                      (long long)rows[index][i], (long long)expected[i]);
+}
+
+/* Ambi avoids PoCL's own collectives. They are right where all work-items reach them, and stand in for those of other
+ * drivers. */
+static test_program build_for_driver(test_binary binary) {
+    spirv_target target = *device_target();
+    if ((target.features & SPIRV_FEATURE_SUB_GROUP_BALLOT) && target.sub_group_sizes) {
+        target.features |= SPIRV_FEATURE_SUB_GROUPS;
+        target.faults &= ~SPIRV_FAULT_BIT(SPIRV_FAULT_BARRIER_CHOICE);
+    }
+    spirv_format format = device_is_native() ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C;
+    return build_exactly(binary, (spirv_options){format, &target});
 }
 
 static void check_work_groups(const test_program *program) {
@@ -86,7 +96,7 @@ static void check_sub_groups(const test_program *program) {
 }
 
 static void check_collectives(test_binary binary) {
-    test_program program = build(binary);
+    test_program program = build_for_driver(binary);
     check_work_groups(&program);
     check_sub_groups(&program);
     release(&program);
@@ -126,21 +136,9 @@ Test(groups, shuffles_and_divergent_lanes) {
     release(&program);
 }
 
-Test(groups, a_required_size_is_honoured_or_refused) {
-    spirv_module *module;
-    spirv_output *output;
-    spirv_options options = {.format = SPIRV_FORMAT_OPENCL_C, .target = device_target()};
-    cr_assert_eq(spirv_read(lanes_8_spv, lanes_8_spv_size, &module, NULL), SPIRV_OK);
-    cr_assert_eq(spirv_emit(module, &options, &output, NULL), SPIRV_OK);
-    if (output->kernels[0].refusal) {
-        cr_expect(strstr(output->kernels[0].refusal, "sub-groups of 8"));
-        cr_expect_not(device_target()->dialect == SPIRV_DIALECT_PTX);
-    } else {
-        test_program program = build(EMBEDDED(lanes_8));
-        check_lanes(&program);
-        cr_expect_eq(rows[0][2], 8);
-        release(&program);
-    }
-    spirv_output_free(output);
-    spirv_module_free(module);
+Test(groups, a_required_size_is_kept) {
+    test_program program = build(EMBEDDED(lanes_8));
+    check_lanes(&program);
+    cr_expect_eq(rows[0][2], 8);
+    release(&program);
 }

@@ -97,6 +97,6 @@ Test(isolation, of_sub_group_sizes_on_warps) {
     static const uint32_t sizes[] = {8, 32, 4};
     for (size_t i = 0; i < LENGTH(sizes); i++) {
         cr_expect_eq(output->kernels[i].sub_group_size, sizes[i]);
-        expect_text(output->code, format(" / %uu;", sizes[i]));
+        expect_text(output->code, format(" & %uu;", sizes[i] - 1));
     }
 }

@@ -1,26 +1,19 @@
 /* Provides work-group collectives, in local memory between barriers. Each sub-group leaves its total in a slot, and one
  * work-item scans the slots. That suits a CPU, which runs the work-items in turn anyway; on warps there are only 32. */
-#include "spirv/passes/lower/lanes.h"
-#include "spirv/passes/lower/lower.h"
+#include "spirv/passes/groups/lanes.h"
 
 enum { LOCAL_FENCE = SpvMemorySemanticsSequentiallyConsistentMask | SpvMemorySemanticsWorkgroupMemoryMask };
 
 typedef struct {
     const ir_warp *warp;
     uint32_t width, slot_count;
-    ir_value *slots; /* one array for the whole module, of 64-bit words */
+    bool leaves_core; /* the instructions that OpenCL C has, to the driver */
+    ir_value *slots;  /* one array for the whole module, of 64-bit words */
     ir_table helpers;
 } provider;
 
 static ir_value *slot(ir_builder *builder, const provider *self, const ir_type *type, ir_value *index) {
-    ir_value *first = ir_build_pointer_to(builder, type, self->slots);
-    return IR_BUILD(builder, SpvOpInBoundsPtrAccessChain, first->type, first, index);
-}
-
-static void store_if(ir_builder *builder, ir_value *condition, ir_value *pointer, ir_value *value) {
-    ir_block *after = ir_begin_if(builder, condition);
-    ir_build_store(builder, pointer, value);
-    ir_continue_in(builder, after);
+    return ir_build_slot(builder, type, self->slots, index);
 }
 
 static void scan_slots(const ir_lanes *lanes, const provider *self, ir_op op, const ir_type *type) {
@@ -52,7 +45,7 @@ static ir_value *combine(const ir_lanes *lanes, const provider *self, ir_op op, 
     ir_value *inclusive = ir_lanes_combine(lanes, op, SpvGroupOperationInclusiveScan, lanes->width, value);
     ir_value *is_last =
         ir_build_compare(builder, SpvOpIEqual, ir_build_with_constant(builder, SpvOpIAdd, lanes->lane, 1), lanes->size);
-    store_if(builder, is_last, slot(builder, self, type, lanes->id), inclusive);
+    ir_build_store_if(builder, is_last, slot(builder, self, type, lanes->id), inclusive);
     ir_build_barrier(builder, LOCAL_FENCE);
     scan_slots(lanes, self, op, type);
     ir_build_barrier(builder, LOCAL_FENCE);
@@ -75,7 +68,7 @@ static ir_value *combine(const ir_lanes *lanes, const provider *self, ir_op op, 
 static ir_value *broadcast(const ir_lanes *lanes, const provider *self, ir_value *value, ir_value *source) {
     ir_builder *builder = lanes->builder;
     ir_value *place = slot(builder, self, value->type, ir_constant_u32(builder->module, 0));
-    store_if(builder, ir_build_compare(builder, SpvOpIEqual, lanes->index, source), place, value);
+    ir_build_store_if(builder, ir_build_compare(builder, SpvOpIEqual, lanes->index, source), place, value);
     ir_build_barrier(builder, LOCAL_FENCE);
     return ir_build_load(builder, place);
 }
@@ -90,7 +83,7 @@ static ir_function *helper_for(ir_module *module, provider *self, ir_op op, SpvG
     ir_function *function = *known = ir_new_function(module, type);
     ir_value *value = ir_add_parameter(function, type);
     ir_builder builder = ir_at_end(ir_add_block(function));
-    ir_lanes lanes = ir_find_lanes(&builder, self->warp, self->width, true);
+    ir_lanes lanes = ir_find_lanes(&builder, self->warp, self->width);
     ir_value *result = op == SpvOpGroupBroadcast
                            ? broadcast(&lanes, self, value, ir_add_parameter(function, lanes.index->type))
                            : combine(&lanes, self, op, how, value);
@@ -112,11 +105,15 @@ static ir_value *linear_index(ir_builder *builder, ir_value *id) {
     return index;
 }
 
+static bool is_for(const provider *self, const ir_value *instruction) {
+    if (!(ir_instruction_uses(instruction) & IR_USES_WORK_GROUP_FUNCTIONS)) return false;
+    return !self->leaves_core || ir_describe_op(instruction->op)->uses != IR_USES_GROUPS;
+}
+
 static ir_value *rewrite(ir_builder *builder, ir_value *collective, void *context) {
     provider *self = context;
     ir_module *module = builder->module;
-    if (!ir_op_has(collective->op, IR_OP_COLLECTIVE) || (ir_instruction_uses(collective) & IR_USES_SUB_GROUPS))
-        return NULL;
+    if (!is_for(self, collective)) return NULL;
     if (!self->slot_count) {
         ir_refuse(builder->block->function, "needs work-group functions (capability Groups)");
         return NULL;
@@ -137,23 +134,25 @@ static ir_value *rewrite(ir_builder *builder, ir_value *collective, void *contex
 
 /* A Boolean has no form in memory that every driver takes. */
 static ir_value *vote_with_integers(ir_builder *builder, ir_value *vote, void *context) {
-    (void)context;
-    bool is_vote = vote->op == SpvOpGroupAll || vote->op == SpvOpGroupAny || vote->op == SpvOpGroupBroadcast;
-    if (!is_vote || !vote->type->holds_bool || vote->operands[0]->literal != SpvScopeWorkgroup) return NULL;
-    const ir_type *words = ir_shaped_like(builder->module, ir_int_type(builder->module, 32), vote->type);
-    ir_value *zero = ir_constant(builder->module, words, 0);
-    ir_value *number = ir_build_select(builder, vote->operands[1], ir_constant(builder->module, words, 1), zero);
-    ir_value *result = ir_build_copy(builder, vote);
-    if (vote->op != SpvOpGroupBroadcast) result->op = vote->op == SpvOpGroupAll ? SpvOpGroupUMin : SpvOpGroupUMax;
-    result->type = words;
-    result->operands[1] = number;
-    return ir_build_compare(builder, SpvOpINotEqual, result, zero);
+    if (!vote->type->holds_bool || !is_for(context, vote)) return NULL;
+    if (vote->op == SpvOpGroupBroadcast) return ir_build_on_integers(builder, vote, vote->op);
+    bool is_all = vote->op == SpvOpGroupAll || vote->op == SpvOpGroupNonUniformAll;
+    return ir_build_on_integers(builder, vote, is_all ? SpvOpGroupUMin : SpvOpGroupUMax);
 }
 
-void ir_provide_work_group_functions(ir_module *module, const spirv_target *target, const ir_warp *warp) {
-    provider self = {.warp = warp, .width = warp ? warp->size : 1};
-    self.slot_count = (spirv_largest_group(target) + self.width - 1) / self.width;
-    ir_rewrite(module, vote_with_integers, NULL);
-    ir_rewrite(module, rewrite, &self);
+void ir_provide_work_group_functions(ir_module *module, const ir_group_target *target) {
+    const spirv_target *device = target->options->target;
+    provider plain = {.width = 1, .slot_count = spirv_largest_group(device)}, usual = plain;
+    if (target->warp.lower)
+        usual =
+            (provider){&target->warp, IR_WARP_SIZE, .slot_count = (plain.slot_count + IR_WARP_SIZE - 1) / IR_WARP_SIZE};
+    /* The driver's own hold barriers, which the passes that move barriers would not see. */
+    usual.leaves_core =
+        (device->features & SPIRV_FEATURE_GROUP_COLLECTIVES) && !spirv_has_fault(device, SPIRV_FAULT_BARRIER_CHOICE);
+    for (uint32_t i = 0, count = module->functions.count; i < count; i++) {
+        ir_function *function = module->functions.items[i];
+        ir_rewrite_function(function, vote_with_integers, function->emulates_warps ? &plain : &usual);
+        ir_rewrite_function(function, rewrite, function->emulates_warps ? &plain : &usual);
+    }
     ir_clean_up(module);
 }

@@ -1,12 +1,27 @@
-/* Provides sub-groups where the driver does not: on the hardware's warps, or as sub-groups of one work-item, which
- * OpenCL allows and which no control flow can get wrong. */
-#include "spirv/passes/lower/lanes.h"
-#include "spirv/passes/lower/lower.h"
+/* Writes sub-group instructions as operations on warps, where the driver's own will not do. */
+#include "spirv/passes/groups/lanes.h"
 
-static ir_value *as_ballot(const ir_lanes *lanes, ir_value *mask) {
-    ir_value *zero = ir_null(lanes->builder->module, mask->type);
-    return IR_BUILD(lanes->builder, SpvOpCompositeConstruct, ir_vector_type(lanes->builder->module, mask->type, 4),
-                    mask, zero, zero, zero);
+/* A ballot is a vector of four words. */
+static ir_value *word_of(const ir_lanes *lanes, ir_value *mask, uint64_t index) {
+    if (32 * index >= mask->type->bits) return ir_constant_u32(lanes->builder->module, 0);
+    if (index) mask = ir_build_with_constant(lanes->builder, SpvOpShiftRightLogical, mask, 32);
+    return ir_build_resize(lanes->builder, lanes->lane->type, mask, false);
+}
+
+static ir_value *as_ballot(const ir_lanes *lanes, const ir_type *type, ir_value *mask) {
+    ir_value *words[4];
+    for (uint32_t i = 0; i < 4; i++) words[i] = word_of(lanes, mask, i);
+    return ir_build_vector(lanes->builder, type, words);
+}
+
+static ir_value *as_mask(const ir_lanes *lanes, ir_value *ballot) {
+    ir_builder *builder = lanes->builder;
+    const ir_type *type = lanes->present->type;
+    ir_value *mask = ir_build_resize(builder, type, ir_build_extract(builder, ballot, 0), false);
+    if (type->bits == 32) return mask;
+    ir_value *high = ir_build_resize(builder, type, ir_build_extract(builder, ballot, 1), false);
+    return ir_build_binary(builder, SpvOpBitwiseOr, mask,
+                           ir_build_with_constant(builder, SpvOpShiftLeftLogical, high, 32));
 }
 
 static ir_value *mask_built_in(const ir_lanes *lanes, SpvBuiltIn built_in) {
@@ -34,15 +49,8 @@ static ir_value *provide_built_in(const ir_lanes *lanes, const ir_value *built_i
         return ir_build_with_constant(
             builder, SpvOpUDiv, ir_build_with_constant(builder, SpvOpIAdd, total, lanes->width - 1), lanes->width);
     }
-    default:
-        return built_in->operands[0]->literal ? ir_constant_u32(builder->module, 0)
-                                              : mask_built_in(lanes, (SpvBuiltIn)built_in->literal);
+    default: return word_of(lanes, mask_built_in(lanes, (SpvBuiltIn)built_in->literal), built_in->operands[0]->literal);
     }
-}
-
-static ir_value *lowest(const ir_lanes *lanes, ir_value *mask) {
-    ir_value *negated = IR_BUILD(lanes->builder, SpvOpSNegate, mask->type, mask);
-    return ir_lanes_highest(lanes, ir_build_binary(lanes->builder, SpvOpBitwiseAnd, mask, negated));
 }
 
 static ir_value *last_as_lane(const ir_lanes *lanes, const ir_value *instruction) {
@@ -52,10 +60,10 @@ static ir_value *last_as_lane(const ir_lanes *lanes, const ir_value *instruction
 
 static ir_value *inspect_ballot(const ir_lanes *lanes, const ir_value *instruction) {
     ir_builder *builder = lanes->builder;
-    ir_value *whole = ir_build_extract(builder, instruction->operands[1], 0), *result;
+    ir_value *whole = as_mask(lanes, instruction->operands[1]), *result;
     ir_value *mask = ir_build_binary(builder, SpvOpBitwiseAnd, whole, lanes->present);
     switch (instruction->op) {
-    case SpvOpGroupNonUniformBallotFindLSB: result = lowest(lanes, mask); break;
+    case SpvOpGroupNonUniformBallotFindLSB: result = ir_lanes_lowest(lanes, mask); break;
     case SpvOpGroupNonUniformBallotFindMSB: result = ir_lanes_highest(lanes, mask); break;
     case SpvOpGroupNonUniformBallotBitCount:
         if (instruction->literal != SpvGroupOperationReduce)
@@ -63,13 +71,15 @@ static ir_value *inspect_ballot(const ir_lanes *lanes, const ir_value *instructi
                                    ir_lanes_below(lanes, instruction->literal == SpvGroupOperationInclusiveScan));
         result = IR_BUILD(builder, IR_STD(Popcount), mask->type, mask);
         break;
-    default:
-        result = instruction->op == SpvOpGroupNonUniformInverseBallot ? lanes->lane : last_as_lane(lanes, instruction);
-        result = ir_build_with_constant(builder, SpvOpBitwiseAnd,
-                                        ir_build_binary(builder, SpvOpShiftRightLogical, whole, result), 1);
-        return ir_build_compare(builder, SpvOpINotEqual, result, ir_constant_u32(builder->module, 0));
+    case SpvOpGroupNonUniformInverseBallot: return ir_lanes_has(lanes, whole, lanes->lane);
+    default: return ir_lanes_has(lanes, whole, last_as_lane(lanes, instruction));
     }
     return ir_build_resize(builder, instruction->type, result, false);
+}
+
+static ir_value *any_of(const ir_lanes *lanes, ir_value *predicate) {
+    return ir_build_compare(lanes->builder, SpvOpINotEqual, ir_lanes_ballot(lanes, predicate),
+                            ir_lanes_mask(lanes, 0, NULL));
 }
 
 static ir_value *all_of(const ir_lanes *lanes, ir_value *predicate) {
@@ -82,7 +92,7 @@ static ir_value *all_equal(const ir_lanes *lanes, ir_value *value) {
                   : ir_is(value->type, IR_INT) ? SpvOpIEqual
                                                : SpvOpLogicalEqual;
     ir_value *is_same =
-        ir_build_compare(builder, equal, value, ir_lanes_shuffle(lanes, value, lowest(lanes, lanes->active)));
+        ir_build_compare(builder, equal, value, ir_lanes_shuffle(lanes, value, ir_lanes_lowest(lanes, lanes->active)));
     if (is_same->type->kind == IR_VECTOR) is_same = IR_BUILD(builder, SpvOpAll, is_same->type->element, is_same);
     return all_of(lanes, is_same);
 }
@@ -130,40 +140,6 @@ static ir_value *combine(const ir_lanes *lanes, const ir_value *instruction) {
                             instruction->operands[1]);
 }
 
-static ir_value *provide_collective(const ir_lanes *lanes, const ir_value *instruction) {
-    ir_builder *builder = lanes->builder;
-    ir_value *const *operands = instruction->operands;
-    switch (instruction->op) {
-    case SpvOpGroupAll:
-    case SpvOpGroupNonUniformAll: return all_of(lanes, operands[1]);
-    case SpvOpGroupAny:
-    case SpvOpGroupNonUniformAny:
-        return ir_build_compare(builder, SpvOpINotEqual, ir_lanes_ballot(lanes, operands[1]),
-                                ir_constant_u32(builder->module, 0));
-    case SpvOpGroupNonUniformAllEqual: return all_equal(lanes, operands[1]);
-    case SpvOpGroupNonUniformElect:
-        return ir_build_compare(builder, SpvOpIEqual, lanes->lane, lowest(lanes, lanes->active));
-    case SpvOpGroupNonUniformBallot: return as_ballot(lanes, ir_lanes_ballot(lanes, operands[1]));
-    case SpvOpGroupNonUniformInverseBallot:
-    case SpvOpGroupNonUniformBallotBitExtract:
-    case SpvOpGroupNonUniformBallotBitCount:
-    case SpvOpGroupNonUniformBallotFindLSB:
-    case SpvOpGroupNonUniformBallotFindMSB: return inspect_ballot(lanes, instruction);
-    case SpvOpGroupNonUniformBroadcastFirst: return ir_lanes_shuffle(lanes, operands[1], lowest(lanes, lanes->active));
-    case SpvOpGroupBroadcast:
-    case SpvOpGroupNonUniformBroadcast:
-    case SpvOpGroupNonUniformShuffle: return ir_lanes_shuffle(lanes, operands[1], last_as_lane(lanes, instruction));
-    case SpvOpGroupNonUniformShuffleXor: return shuffle_xor(lanes, instruction, operands[1]);
-    case SpvOpSubgroupShuffleINTEL: return ir_lanes_shuffle(lanes, operands[0], last_as_lane(lanes, instruction));
-    case SpvOpSubgroupShuffleXorINTEL: return shuffle_xor(lanes, instruction, operands[0]);
-    case SpvOpSubgroupShuffleUpINTEL:
-    case SpvOpSubgroupShuffleDownINTEL: return shuffle_across(lanes, instruction);
-    case SpvOpSubgroupBlockReadINTEL:
-    case SpvOpSubgroupBlockWriteINTEL: return access_block(lanes, instruction);
-    default: return combine(lanes, instruction);
-    }
-}
-
 static void provide_barrier(const ir_lanes *lanes, ir_value *barrier) {
     ir_value *scope = barrier->operands[1];
     bool stays_inside = scope->op == SpvOpConstant && scope->literal >= SpvScopeSubgroup;
@@ -173,71 +149,96 @@ static void provide_barrier(const ir_lanes *lanes, ir_value *barrier) {
     ir_remove(barrier);
 }
 
+static ir_value *provide_collective(const ir_lanes *lanes, ir_value *instruction) {
+    ir_builder *builder = lanes->builder;
+    ir_value *const *operands = instruction->operands;
+    switch (instruction->op) {
+    case SpvOpGroupAll:
+    case SpvOpGroupNonUniformAll: return all_of(lanes, operands[1]);
+    case SpvOpGroupAny:
+    case SpvOpGroupNonUniformAny: return any_of(lanes, operands[1]);
+    case SpvOpGroupNonUniformAllEqual: return all_equal(lanes, operands[1]);
+    case SpvOpGroupNonUniformElect:
+        return ir_build_compare(builder, SpvOpIEqual, lanes->lane, ir_lanes_lowest(lanes, lanes->active));
+    case SpvOpGroupNonUniformBallot: return as_ballot(lanes, instruction->type, ir_lanes_ballot(lanes, operands[1]));
+    case SpvOpGroupNonUniformBroadcastFirst:
+        return ir_lanes_shuffle(lanes, operands[1], ir_lanes_lowest(lanes, lanes->active));
+    case SpvOpGroupBroadcast:
+    case SpvOpGroupNonUniformBroadcast:
+    case SpvOpGroupNonUniformShuffle: return ir_lanes_shuffle(lanes, operands[1], last_as_lane(lanes, instruction));
+    case SpvOpGroupNonUniformShuffleXor: return shuffle_xor(lanes, instruction, operands[1]);
+    case SpvOpSubgroupShuffleINTEL: return ir_lanes_shuffle(lanes, operands[0], last_as_lane(lanes, instruction));
+    case SpvOpSubgroupShuffleXorINTEL: return shuffle_xor(lanes, instruction, operands[0]);
+    case SpvOpSubgroupShuffleUpINTEL:
+    case SpvOpSubgroupShuffleDownINTEL: return shuffle_across(lanes, instruction);
+    case SpvOpControlBarrier: provide_barrier(lanes, instruction); return NULL;
+    default: return combine(lanes, instruction);
+    }
+}
+
 typedef struct {
-    const ir_warp *warp;
-    uint32_t width;
-    uint32_t converged; /* the mark of the blocks that every work-item runs exactly once */
+    const ir_warp *warp; /* NULL in a kernel that emulates it */
+    ir_slots slots;
 } provider;
 
-/* In reverse postorder, a block is converged if no branch jumps over it in either direction, and no return precedes it.
- */
-static void mark_converged_blocks(const ir_function *function, uint32_t converged) {
-    ir_block *const *blocks = function->blocks.items;
-    uint32_t count = function->blocks.count, furthest = 0, earliest = count;
-    for (uint32_t i = 0; i < count; i++) {
-        const ir_value *last = blocks[i]->last;
-        if (furthest <= i) blocks[i]->mark = converged;
-        if (!last->target_count) furthest = count;
-        for (uint32_t t = 0; t < last->target_count; t++) {
-            if (last->targets[t]->index > furthest) furthest = last->targets[t]->index;
-        }
-    }
-    for (uint32_t i = count; i-- > 0;) {
-        const ir_value *last = blocks[i]->last;
-        for (uint32_t t = 0; t < last->target_count; t++) {
-            if (last->targets[t]->index < earliest) earliest = last->targets[t]->index;
-        }
-        if (earliest <= i) blocks[i]->mark = 0;
+/* Free lanes need not have come together again after a branch, so they are asked where they are only if nothing says
+ * that all will come. */
+static ir_value *find_active(const ir_lanes *lanes, const ir_value *instruction) {
+    bool all_come = ir_describe_op(instruction->op)->uses == IR_USES_GROUPS || (instruction->flags & IR_WHOLE_GROUP);
+    if (!all_come || !lanes->warp || !lanes->warp->has_free_lanes) return ir_lanes_here(lanes);
+    return instruction->op == SpvOpControlBarrier ? lanes->present : ir_lanes_remaining(lanes);
+}
+
+static ir_value *provide(provider *self, ir_value *instruction, bool diverges) {
+    ir_builder builder = ir_before(instruction);
+    ir_lanes lanes = ir_find_lanes(&builder, self->warp, builder.block->function->sub_group_width);
+    lanes.slots = &self->slots;
+    if (ir_describe_op(instruction->op)->uses & IR_USES_WARPS) return ir_lanes_expand(&lanes, instruction);
+    switch (instruction->op) {
+    case IR_OP_BUILT_IN: return provide_built_in(&lanes, instruction);
+    case SpvOpGroupNonUniformInverseBallot:
+    case SpvOpGroupNonUniformBallotBitExtract:
+    case SpvOpGroupNonUniformBallotBitCount:
+    case SpvOpGroupNonUniformBallotFindLSB:
+    case SpvOpGroupNonUniformBallotFindMSB: return inspect_ballot(&lanes, instruction);
+    case SpvOpSubgroupBlockReadINTEL:
+    case SpvOpSubgroupBlockWriteINTEL: return access_block(&lanes, instruction);
+    default:
+        if (diverges) lanes.active = find_active(&lanes, instruction);
+        return provide_collective(&lanes, instruction);
     }
 }
 
-/* A warp need not have reconverged after a branch, so its mask of active lanes is used only in blocks that this does
- * not mark. */
-static uint32_t mark_converged(ir_module *module) {
-    uint32_t converged = ir_new_mark(module), divergent = ir_new_mark(module);
-    for (uint32_t i = module->functions.count; i-- > 0;) {
-        const ir_function *function = module->functions.items[i];
-        if (function->mark != divergent) mark_converged_blocks(function, converged);
-        IR_FOR_INSTRUCTIONS (call, function) {
-            if (call->op == SpvOpFunctionCall && call->block->mark != converged) call->callee->mark = divergent;
-        }
+/* Gives the mark `entered_apart` to the callees that a part of a sub-group may call. */
+static void provide_in(provider *self, ir_function *function, uint32_t entered_apart) {
+    const bool *diverges = ir_find_divergence(function, SpvScopeSubgroup, function->mark == entered_apart);
+    IR_FOR_INSTRUCTIONS (call, function) {
+        if (call->op == SpvOpFunctionCall && diverges[call->block->index]) call->callee->mark = entered_apart;
     }
-    return converged;
+    /* Backwards, so that an instruction is still in its first block when its turn comes. */
+    ir_values found = ir_list_instructions(function, IR_USES_SUB_GROUPS);
+    for (uint32_t i = found.count; i-- > 0;) {
+        ir_value *replacement = provide(self, found.items[i], diverges[found.items[i]->block->index]);
+        if (replacement) ir_replace(found.items[i], replacement);
+    }
+    ir_update_function(function);
+    ir_order_blocks(function);
+    ir_promote_variables(function);
 }
 
-static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *context) {
-    const provider *self = context;
-    ir_op op = instruction->op;
-    if (!(ir_instruction_uses(instruction) & IR_USES_SUB_GROUPS) || op == SpvOpGroupAsyncCopy ||
-        op == SpvOpGroupWaitEvents)
-        return NULL;
-    bool is_uniform =
-        op == IR_OP_BUILT_IN || ir_describe_op(op)->uses == IR_USES_GROUPS || builder->block->mark == self->converged;
-    ir_lanes lanes = ir_find_lanes(builder, self->warp, self->width, is_uniform);
-    if (op == IR_OP_BUILT_IN) return provide_built_in(&lanes, instruction);
-    if (op != SpvOpControlBarrier) return provide_collective(&lanes, instruction);
-    provide_barrier(&lanes, instruction);
-    return NULL;
-}
-
-void ir_provide_sub_groups(ir_module *module, const spirv_options *options, const ir_warp *warp) {
-    ir_choose_sub_group_sizes(module, options, warp);
-    if (!(ir_module_uses(module) & IR_USES_SUB_GROUPS)) return;
-    provider self = {warp, .converged = mark_converged(module)};
-    for (uint32_t i = 0; i < module->functions.count; i++) {
+void ir_provide_sub_groups(ir_module *module, const ir_group_target *target) {
+    uint32_t entered_apart = ir_new_mark(module);
+    for (uint32_t i = 0; i < module->kernels.count; i++) {
+        const ir_kernel *kernel = module->kernels.items[i];
+        if (kernel->refusal || !kernel->function->emulates_warps) continue;
+        provider self = {.slots = {.capacity = ir_group_capacity(kernel, target->options->target)}};
+        provide_in(&self, kernel->function, entered_apart);
+    }
+    provider self = {.warp = ir_find_warp(target)};
+    for (uint32_t i = module->functions.count; i-- > 0;) { /* callers first */
         ir_function *function = module->functions.items[i];
-        self.width = function->sub_group_width;
-        if (self.width) ir_rewrite_function(function, rewrite, &self);
+        if (function->sub_group_width && !function->emulates_warps && (function->uses & IR_USES_SUB_GROUPS))
+            provide_in(&self, function, entered_apart);
     }
     ir_clean_up(module);
 }

@@ -1,0 +1,85 @@
+#include "warps.h"
+
+#define TOTAL (int)(get_local_size(0) * get_local_size(1))
+#define INDEX (int)get_local_linear_id()
+#define ITEM (get_group_id(0) * TOTAL + INDEX)
+
+static ulong lanes_above(int size, int floor) {
+    ulong mask = 0;
+    for (int i = INDEX / size * size; i < INDEX / size * size + size && i < TOTAL; i++)
+        mask |= (ulong)(INPUT(i) > floor) << i % size;
+    return mask;
+}
+
+static int sum_of(int size, ulong mask) {
+    int sum = 0;
+    for (int lane = 0; lane < size; lane++) sum += (mask >> lane & 1) * INPUT(INDEX / size * size + lane);
+    return sum;
+}
+
+static void check(global int *out, int size) {
+    int x = INPUT(INDEX), lane = INDEX % size;
+    ulong all = lanes_above(size, -99), below = (1ul << lane) - 1;
+    EXPECT(get_max_sub_group_size(), size);
+    EXPECT(get_sub_group_size(), popcount(all));
+    EXPECT(as_ulong2(get_sub_group_ge_mask()).x, all & ~below);
+    for (int turn = 0; turn <= get_sub_group_id() % 3; turn++)
+        EXPECT(sub_group_reduce_add((float)x + turn), sum_of(size, all) + turn * (int)popcount(all));
+    EXPECT(work_group_reduce_add(1), TOTAL);
+
+    /* Lanes that skip the rest of a turn must not run ahead into the next. */
+    for (int floor = -6; floor < 6; floor += 6) {
+        EXPECT(as_ulong2(sub_group_ballot(true)).x, all);
+        if (x <= floor) continue;
+        ulong here = lanes_above(size, floor);
+        EXPECT(sub_group_non_uniform_scan_exclusive_add((long)x), sum_of(size, here & below));
+        EXPECT(sub_group_clustered_reduce_add(x, 4), sum_of(size, here & 15ul << (lane & ~3)));
+    }
+}
+
+#define OF_SIZE(size)                                                                                                  \
+    __attribute__((intel_reqd_sub_group_size(size))) kernel void of_##size(global int *out) {                          \
+        check(out, size);                                                                                              \
+    }
+
+OF_SIZE(8)
+OF_SIZE(16)
+OF_SIZE(32)
+OF_SIZE(64)
+OF_SIZE(128)
+
+/* It requires no size, but assumes that one sub-group can add up the sums of all. */
+kernel void two_levels(global int *out) {
+    local int sums[32];
+    sums[get_sub_group_id()] = sub_group_reduce_add(1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint lane = get_sub_group_local_id();
+    if (get_sub_group_id() == 0) EXPECT(sub_group_reduce_add(lane < get_num_sub_groups() ? sums[lane] : 0), TOTAL);
+}
+
+kernel void stored_by_all(global int *out) {
+    local int shared;
+    shared = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (INDEX == 1) shared = 5;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(shared, 5);
+}
+
+/* Each has a branch before its collective that differs between work-items, and that could skip it but never does. */
+#define AFTER_A_CHOICE(name, ...)                                                                                      \
+    kernel void name(global int *out) {                                                                                \
+        local int copied[4];                                                                                           \
+        if (INDEX % 2) {                                                                                               \
+            if (out[2 * ITEM + 1]) return;                                                                             \
+            EXPECT(INDEX % 2, 1);                                                                                      \
+        }                                                                                                              \
+        __VA_ARGS__;                                                                                                   \
+    }
+
+AFTER_A_CHOICE(choice_and_work_group, int made = out[2 * ITEM]; EXPECT(work_group_reduce_add(made), TOTAL / 2))
+AFTER_A_CHOICE(choice_and_sub_group, int made = out[2 * ITEM];
+               EXPECT(sub_group_reduce_add(made), get_sub_group_size() / 2))
+AFTER_A_CHOICE(choice_and_copy, copied[INDEX % 4] = 1; barrier(CLK_LOCAL_MEM_FENCE);
+               event_t done = async_work_group_strided_copy(copied, out + 2 * TOTAL * get_num_groups(0), 4, 2, 0);
+               wait_group_events(1, &done); EXPECT(copied[INDEX % 4], 0))
