@@ -32,19 +32,15 @@ static _Thread_local callback_thread *own_thread;
 
 /* ---- The threads ---- */
 
-/* It goes from marker to marker, so that a callback for an earlier event can still arrive and come first. */
-static ambi_status await_next_marker(stream *runner) {
-    TRY(context_check(runner->context));
-    return RETRY_OR_LOSE(runner->context, stream_wait_until(runner, atomic_load(&runner->done_time) + 1));
-}
-
-/* Runs the first callback, or waits for a part of the work before it. The lock is held, but not meanwhile. */
+/* Runs the first callback, or waits for the stream's next marker. That may be earlier than the callback's, so that one
+ * for an earlier event can still arrive and come first. The lock is held, but not meanwhile. */
 static void advance(callback_thread *self) {
     callback *next = self->first;
     ambi_context *context = self->stream->context;
-    if (atomic_load(&self->stream->done_time) < next->time && !atomic_load(&context->lost)) {
+    uint64_t done_time = atomic_load(&self->stream->done_time);
+    if (done_time < next->time && !atomic_load(&context->lost)) {
         os_unlock(&lock);
-        (void)await_next_marker(self->stream);
+        (void)RETRY_OR_LOSE(context, stream_wait_until(self->stream, done_time + 1));
         os_lock(&lock);
         return;
     }
