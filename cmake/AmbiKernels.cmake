@@ -106,7 +106,7 @@ function(_ambi_get_compiler program_result dependencies_result)
                      NO_CMAKE_FIND_ROOT_PATH DOC "A C compiler for the machine that does the building")
         get_property(root GLOBAL PROPERTY AMBI_COMPILE_SOURCES)
         string(REGEX REPLACE "[][*?]" "[\\0]" pattern "${root}")
-        file(GLOB files CONFIGURE_DEPENDS "${pattern}/tools/compile/*.[ch]")
+        file(GLOB_RECURSE files CONFIGURE_DEPENDS "${pattern}/tools/compile/*.[ch]")
         set(sources ${files})
         list(FILTER sources INCLUDE REGEX "c$")
         add_custom_command(OUTPUT "${program}"

@@ -29,7 +29,8 @@ add_library(ambi-spirv STATIC
     drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c drivers/workarounds.c
     drivers/intel/edges.c drivers/intel/instructions.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
-    drivers/nvidia/arithmetic.c drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c
+    drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c
+    drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
     drivers/pocl/early_returns.c drivers/pocl/locals.c
     copy_kernel.c module.c pipeline.c turn_kernel.c

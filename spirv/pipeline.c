@@ -138,6 +138,12 @@ static void refuse_unsupported(translation *job) {
     ir_refuse_unsupported(job->module, job->options);
 }
 
+static void emulate_float_atomics(translation *job) {
+    ir_rewriter *native = ir_choose_dialect(job->options).float_atomics;
+    if (native) ir_rewrite(job->module, native, (void *)job->options->target);
+    ir_emulate_float_atomics(job->module);
+}
+
 static void round_divisions(translation *job) {
     if (ir_round_divisions(job->module, job->options->target)) job->output.build_options = SPIRV_EXACT_DIVISION_OPTION;
 }
@@ -182,8 +188,6 @@ static const pass for_a_driver[] = {
     {"provide-sub-groups", .run_on_groups = ir_provide_sub_groups, .if_used = IR_USES_SUB_GROUPS},
     {"provide-work-group-functions", .run_on_groups = ir_provide_work_group_functions,
      .if_used = IR_USES_WORK_GROUP_FUNCTIONS},
-    {"emulate-float-atomics", ir_emulate_float_atomics, .if_used = IR_USES_ATOMICS,
-     .unless_feature = SPIRV_FEATURE_FLOAT_ATOMICS},
     {"round-divisions", .run_with = round_divisions, .if_used = IR_USES_ROUNDED_DIVISION,
      .unless_feature = SPIRV_FEATURE_ROUNDED_DIVISION},
     {"narrow-stored-pointers", ir_narrow_stored_pointers, .if_used = IR_USES_GENERIC,
@@ -192,6 +196,8 @@ static const pass for_a_driver[] = {
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"tag-generic-pointers", ir_tag_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
+    {"emulate-float-atomics", .run_with = emulate_float_atomics, .if_used = IR_USES_ATOMICS,
+     .unless_feature = SPIRV_FEATURE_FLOAT_ATOMICS},
     {"lower-private-atomics", ir_lower_private_atomics, .if_used = IR_USES_ATOMICS},
     {"emulate-half", ir_emulate_half, .if_used = IR_USES_HALF, .unless_feature = SPIRV_FEATURE_FP16},
     {"align-local-parameters", .run = ir_align_local_parameters},

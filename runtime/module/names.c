@@ -89,14 +89,14 @@ static fit fit_of(const char *wanted, const char *name) {
     return NO_FIT;
 }
 
-static const char *symbol_at(symbol_list symbols, uint32_t index) {
-    return *(const char *const *)((const char *)symbols.first + index * symbols.stride);
+static const char *symbol_at(const symbol_list *symbols, uint32_t index) {
+    return *(const char *const *)((const char *)symbols->first + index * symbols->stride);
 }
 
 /* Names the symbols that fit as well as `best`. Two may have one name, and then only their symbols tell them apart. */
-static void list_choices(symbol_list symbols, char *const *names, const char *wanted, fit best) {
+static void list_choices(const symbol_list *symbols, char *const *names, const char *wanted, fit best) {
     const char *previous = NULL;
-    for (uint32_t i = 0; i < symbols.count; i++) {
+    for (uint32_t i = 0; i < symbols->count; i++) {
         if (fit_of(wanted, names[i]) != best) continue;
         bool repeats = previous && strcmp(previous, names[i]) == 0;
         error_append("%s %s", previous ? "," : "", repeats ? symbol_at(symbols, i) : names[i]);
@@ -104,31 +104,31 @@ static void list_choices(symbol_list symbols, char *const *names, const char *wa
     }
 }
 
-static ambi_status find_among(symbol_list symbols, char *const *names, const char *wanted, uint32_t *index) {
+static ambi_status find_among(const symbol_list *symbols, char *const *names, const char *wanted, uint32_t *index) {
     fit best = NO_FIT;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < symbols.count; i++) {
+    for (uint32_t i = 0; i < symbols->count; i++) {
         fit found = fit_of(wanted, names[i]);
         if (found > best) best = found, count = 0, *index = i;
         count += found == best;
     }
     if (best != NO_FIT && count == 1) return AMBI_OK;
     if (best == NO_FIT)
-        error_set("the module has no %s \"%s\"; it has%s", symbols.kind, wanted, count ? ":" : " none");
+        error_set("the module has no %s \"%s\"; it has%s", symbols->kind, wanted, count ? ":" : " none");
     else
-        error_set("the name \"%s\" is ambiguous, as it fits %u %ss:", wanted, count, symbols.kind);
+        error_set("the name \"%s\" is ambiguous, as it fits %u %ss:", wanted, count, symbols->kind);
     list_choices(symbols, names, wanted, best);
     return AMBI_ERROR_NOT_FOUND;
 }
 
 ambi_status find_by_name(symbol_list symbols, const char *name, uint32_t *index) {
     for (*index = 0; *index < symbols.count; ++*index)
-        if (strcmp(symbol_at(symbols, *index), name) == 0) return AMBI_OK;
+        if (strcmp(symbol_at(&symbols, *index), name) == 0) return AMBI_OK;
 
     char **names = calloc(symbols.count + 1, sizeof *names);
     uint32_t made = 0;
-    while (names && made < symbols.count && (names[made] = source_name_of(symbol_at(symbols, made)))) made++;
-    ambi_status status = names && made == symbols.count ? find_among(symbols, names, name, index) : fail_host_memory();
+    while (names && made < symbols.count && (names[made] = source_name_of(symbol_at(&symbols, made)))) made++;
+    ambi_status status = names && made == symbols.count ? find_among(&symbols, names, name, index) : fail_host_memory();
     while (made) free(names[--made]);
     free(names);
     return status;

@@ -67,7 +67,10 @@ static const struct {
     uint32_t version;
     spirv_target reported;
 } typical[] = {
-    {"nvidia", SPIRV_DRIVER_NVIDIA, 580, {COMMON_FEATURES | SPIRV_FEATURE_3D_IMAGE_WRITES, .max_group_size = 1024}},
+    {"nvidia",
+     SPIRV_DRIVER_NVIDIA,
+     580,
+     {COMMON_FEATURES | SPIRV_FEATURE_3D_IMAGE_WRITES, .max_group_size = 1024, .generation = 9}},
     {"amd",
      SPIRV_DRIVER_AMD,
      0,

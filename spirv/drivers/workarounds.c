@@ -72,7 +72,7 @@ static bool speaks_ptx(const spirv_options *options) {
 
 ir_dialect ir_choose_dialect(const spirv_options *options) {
     static const c_hooks none;
-    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, nvidia_warp(options->target), true}
+    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, nvidia_warp(options->target), true, nvidia_add_atomically}
                                : (ir_dialect){.hooks = &none};
 }
 

@@ -219,12 +219,13 @@ static ir_value *read_sampler(reader *in, cursor *at, const ir_type *type) {
     return sampler;
 }
 
-/* LLVM's own backend writes "so many bytes into a global" as a chain on the global's own type, with a byte pointer as
- * its result. Read by the book, that would step over elements, or name a member that is not there. */
+/* LLVM's own backend writes "so many bytes into a global" as a chain on the global's own type, with a byte pointer or
+ * the global's as its result. Read by the book, that would step over elements, or name a member that is not there. */
 static void mend_byte_offset(ir_module *module, ir_value *chain) {
-    if (!ir_op_is_pointer_chain(chain->op) || chain->type->element != ir_int_type(module, 8)) return;
+    if (!ir_op_is_pointer_chain(chain->op)) return;
     ir_value *base = chain->operands[0], *bytes = chain->operands[chain->operand_count - 1];
     bool has_leading_zero = chain->operand_count == 3 && ir_is_zero(chain->operands[1]);
+    if (chain->type->element != ir_int_type(module, 8) && !(has_leading_zero && chain->type == base->type)) return;
     if (base->type->kind != IR_POINTER || (chain->operand_count != 2 && !has_leading_zero)) return;
     const ir_type *whole = base->type->element;
     bool names_byte_member = has_leading_zero && whole->kind == IR_STRUCT && bytes->type->bits == 32 &&

@@ -1,11 +1,11 @@
 #include "tools/compile/compile.h"
 
 #include "tools/compile/cuda.h"
-#include "tools/compile/empty_arrays.h"
-#include "tools/compile/hints.h"
+#include "tools/compile/edits/empty_arrays.h"
+#include "tools/compile/edits/hints.h"
+#include "tools/compile/edits/literals.h"
+#include "tools/compile/edits/names.h"
 #include "tools/compile/languages.h"
-#include "tools/compile/literals.h"
-#include "tools/compile/names.h"
 #include "tools/compile/options.h"
 #include "tools/compile/producers.h"
 
@@ -161,6 +161,8 @@ static source_file read_source(compiler *self, const char *path) {
     try_dialects(self, &source);
     if (source.front.succeeded && strstr(source.front.output.data, "\ntarget triple = ")) return source;
     show_messages(&source.front);
+    const char *reason = source.language->is_cuda ? cuda_explain(source.front.messages.data) : NULL;
+    if (reason) compile_fail("cannot compile %s: %s", path, reason);
     compile_fail("cannot compile %s%s", path,
                  source.front.succeeded ? ": with these options clang writes no code" : "");
 }
@@ -176,11 +178,12 @@ static blob translate(const compiler *self, const char *path, blob *code) {
         run_result_free(&back);
         return module;
     }
-    if (has_assembly(code)) compile_fail("%s has inline assembly, which SPIR-V cannot hold", path);
+    if (find_assembly(code).start) compile_fail("%s has inline assembly, which SPIR-V cannot hold", path);
     if (has_empty_array)
         compile_fail("%s has an array of no length inside a struct or an array whose size matters, which SPIR-V cannot "
                      "hold",
                      path);
+    if (language_of(path, NULL)->is_cuda) compile_fail("clang's backend for SPIR-V cannot translate %s", path);
     if (!back.messages.size || starts_with(back.messages.data, CRASH_REPORT))
         compile_fail("the producer '%s' crashed on %s; another may translate it, or say why not", self->tools.name,
                      path);
@@ -198,10 +201,15 @@ static void try_float_literals(const compiler *self, const source_file *source, 
     strings_free(&storage);
 }
 
-static blob translate_cuda(const compiler *self, const char *path, const blob *code) {
+static blob translate_cuda(const compiler *self, const char *path, blob *code) {
     run_result prepared = cuda_prepare(&self->tools, code);
     show_messages(&prepared);
     if (!prepared.succeeded) compile_fail("clang cannot optimise %s", path);
+    drop_hints(&prepared.output);
+    span assembly = find_assembly(&prepared.output);
+    if (assembly.start)
+        compile_fail("%s has inline PTX, which SPIR-V cannot hold; write it in C++ or with intrinsics: \"%.*s\"", path,
+                     SPAN(assembly));
     blob module = translate(self, path, &prepared.output);
     name_first_blocks(&module, NULL, "ambi.cuda"); /* IR_CUDA in spirv/ir/ir.h */
     run_result_free(&prepared);

@@ -1,6 +1,7 @@
 #include "tools/compile/cuda.h"
 
-#include "tools/compile/lines.h"
+#include "tools/compile/edits/constants.h"
+#include "tools/compile/edits/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,25 +29,29 @@ static bool clamp_shift(blob *out, const char *line) {
     return true;
 }
 
-/* A float saturates at 32 or 64 bits, and a narrower integer is the low part of that. */
+/* A float saturates at 32 or 64 bits, and a narrower integer is the low part of that. NaN gives 0, or just the highest
+ * bit if either type has 64. */
 static bool saturate_conversion(blob *out, const char *line) {
     const char *operation = instruction_of(line), *target = strstr(operation, " to i");
     if (!target || (!starts_with(operation, "fptosi ") && !starts_with(operation, "fptoui "))) return false;
     int bits = (int)strtol(target + strlen(" to i"), NULL, 10), wide = bits < 32 ? 32 : bits;
     span result = span_until(line + 2, " "), name = span_until(operation, " ");
-    const char *operand = operation + name.length + 1;
+    span operand = {operation + name.length + 1, (int)(target - operation) - name.length - 1};
+    bool keeps_nan = wide == 64 || starts_with(operand.start, "double ");
     size_t id = out->size;
-    blob_print(out, "  %%saturated.%zu = call i%d @llvm.%.*s.sat(%.*s)\n", id, wide, SPAN(name),
-               (int)(target - operand), operand);
-    blob_print(out, "  %.*s = %s i%d %%saturated.%zu to i%d\n", SPAN(result), bits < wide ? "trunc" : "bitcast", wide,
-               id, bits);
+    blob_print(out, "  %%saturated.%zu = call i%d @llvm.%.*s.sat(%.*s)\n", id, wide, SPAN(name), SPAN(operand));
+    blob_print(out, "  %%nan.%zu = fcmp %s %.*s, 0.0\n", id, keeps_nan ? "uno" : "false", SPAN(operand));
+    blob_print(out, "  %%whole.%zu = select i1 %%nan.%zu, i%d u0x8%0*d, i%d %%saturated.%zu\n", id, id, wide,
+               wide / 4 - 1, 0, wide, id);
+    blob_print(out, "  %.*s = %s i%d %%whole.%zu to i%d\n", SPAN(result), bits < wide ? "trunc" : "bitcast", wide, id,
+               bits);
     return true;
 }
 
 /* clang makes a kernel's pointer generic by storing it as one type and loading it as another. */
 static bool cast_parameter(blob *out, const char *line) {
     static const char store[] = "  store ptr addrspace(1) ";
-    if (!starts_with(line, store)) return false;
+    if (!starts_with(line, store) || line[strlen(store)] != '%') return false;
     span parameter = span_until(line + strlen(store), ",");
     size_t id = out->size;
     blob_print(out, "  %%generic.%zu = addrspacecast ptr addrspace(1) %.*s to ptr addrspace(4)\n", id, SPAN(parameter));
@@ -66,9 +71,28 @@ static bool open_constant(blob *out, const char *line) {
     return true;
 }
 
-static bool define_values(blob *out, const char *line) {
+/* A local array gets its first values from a twin in constant memory, as in OpenCL C, where a driver can fold them. The
+ * optimiser drops whichever of the two is not used. */
+static bool copy_from_constant(blob *out, const char *line) {
+    static const char table[] = "@__const.", space[] = " addrspace(1) ";
+    const char *name = strstr(line, table), *at = name ? strstr(line, space) : NULL;
+    if (!at || (name != line && !starts_with(line, "  call void @llvm.memcpy.p4.p1."))) return false;
+    const char *after = at + strlen(space);
+    if (name == line) {
+        blob_print(out, "%s\n@twin%.*s addrspace(2) %s\n", line, (int)(at - line - 1), line + 1, after);
+        return true;
+    }
+    const char *operands = strchr(line, '(');
+    if (span_until(after, "(,").length < name - after) return false; /* the source is an expression */
+    blob_print(out, "  call void @llvm.memcpy%.*s addrspace(2) %.*s@twin%s\n", (int)(at - operands), operands,
+               (int)(name - after), after, name + 1);
+    return true;
+}
+
+static bool define_values(blob *out, const char *line, void *context) {
+    (void)context;
     return clamp_shift(out, line) || saturate_conversion(out, line) || cast_parameter(out, line) ||
-           open_constant(out, line);
+           open_constant(out, line) || copy_from_constant(out, line);
 }
 
 /* ---- The optimiser ---- */
@@ -98,20 +122,50 @@ static bool must_be_rounded(const char *operation) {
            strstr(operation, "@_Z16__spirv_ocl_sqrtf(");
 }
 
-static bool decorate_arithmetic(blob *out, const char *line) {
+static bool decorate_arithmetic(blob *out, const char *line, void *context) {
+    (void)context;
     if (!must_be_rounded(instruction_of(line))) return false;
     blob_print(out, "%s, !spirv.Decorations " ROUNDED "\n", line);
     return true;
 }
 
-run_result cuda_prepare(const toolchain *tools, const blob *code) {
-    blob defined = rewrite_lines(code, define_values);
-    run_result result = toolchain_run_on_code(tools, &defined, optimiser_options);
-    blob_free(&defined);
+run_result cuda_prepare(const toolchain *tools, blob *code) {
+    rewrite_lines(code, define_values, NULL);
+    run_result result = toolchain_run_on_code(tools, code, optimiser_options);
     if (!result.succeeded) return result;
-    blob marked = rewrite_lines(&result.output, decorate_arithmetic);
-    blob_print(&marked, "%s", arithmetic_metadata);
-    blob_free(&result.output);
-    result.output = marked;
+    rewrite_lines(&result.output, decorate_arithmetic, NULL);
+    simplify_constants(&result.output);
+    blob_print(&result.output, "%s", arithmetic_metadata);
     return result;
+}
+
+/* ---- What Ambi does not offer ---- */
+
+const char *cuda_explain(const char *messages) {
+    static const char libraries[] = "it uses one of NVIDIA's libraries, which only NVIDIA's toolkit has";
+    static const char textures[] = "textures and surfaces are not supported; read through a pointer";
+    static const struct {
+        const char *complaint, *names, *reason;
+    } causes[] = {
+        {"'",
+         "cub/ cuda/ cuda_fp8 cuda_pipeline cublas cudnn cufft curand cusolver cusparse cute/ cutlass/ nccl npp nvml "
+         "nvrtc nvToolsExt nvtx thrust/",
+         libraries},
+        {"'", "mma.h'", "tensor cores are not supported"},
+        {"unknown type name '", "cudaTexture cudaSurface", textures},
+        {"use of undeclared identifier '", "tex1D tex2D tex3D surf1D surf2D surf3D", textures},
+        {"no template named '", "texture", textures},
+        {"put constraint ", "'", "it has inline PTX, which SPIR-V cannot hold; write it in C++ or with intrinsics"},
+        {"kernel launch from ", "__", "a kernel cannot launch another"},
+    };
+    const char *reason = NULL;
+    for (size_t i = 0; i < LENGTH(causes) && !reason; i++) {
+        strings texts = {0};
+        strings_add_words(&texts, causes[i].names);
+        for (size_t n = 0, count = texts.count; n < count; n++)
+            if (strstr(messages, strings_add(&texts, "%s%s", causes[i].complaint, texts.items[n])))
+                reason = causes[i].reason;
+        strings_free(&texts);
+    }
+    return reason;
 }

@@ -4,8 +4,11 @@
 
 #include "tools/compile/producers.h"
 
-/* The code is LLVM IR as text. The result's output is that code with CUDA's values where C++ leaves them undefined,
- * and with its small functions inlined and its structs taken apart. */
-run_result cuda_prepare(const toolchain *tools, const blob *code);
+/* The code is LLVM IR as text, which this changes. The result's output is that code with CUDA's values where C++ leaves
+ * them undefined, and with its small functions inlined and its structs taken apart. */
+run_result cuda_prepare(const toolchain *tools, blob *code);
+
+/* Why clang has given these messages, if it is for something that Ambi does not offer. Otherwise NULL. */
+const char *cuda_explain(const char *messages);
 
 #endif

@@ -27,7 +27,8 @@ static const dialect opencl_cpp_dialects[] = {{"-cl-std=CLC++ " PORTABLE, true},
 /* Only the device's side, and nothing of a toolkit that may be installed. */
 #define CUDA                                                                                                           \
     "-x cuda --offload=spirv64 --cuda-device-only -nogpuinc -nogpulib --cuda-path=/nonexistent -fdeclspec "            \
-    "-fno-math-errno -fno-strict-aliasing -fmacro-backtrace-limit=1 -U__CUDA_ARCH__ -D__CUDA_ARCH__=750"
+    "-fno-math-errno -fcomplex-arithmetic=improved -fno-strict-aliasing -fmacro-backtrace-limit=1 -U__CUDA_ARCH__ "    \
+    "-D__CUDA_ARCH__=750"
 
 /* What nvcc lets pass, and warnings about host code, which is not translated. */
 #define LIKE_NVCC                                                                                                      \

@@ -1,8 +1,8 @@
 #include "tools/compile/producers.h"
 
-#include "tools/compile/disguise.h"
-#include "tools/compile/loop_hints.h"
-#include "tools/compile/names.h"
+#include "tools/compile/edits/disguise.h"
+#include "tools/compile/edits/loop_hints.h"
+#include "tools/compile/edits/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -165,8 +165,8 @@ static void add_backend_target(const toolchain *tools, strings *command) {
 /* Without the first, clang 22 takes some formats of printf() for being outside constant memory. The second has changed
  * its vendor. */
 #define BACKEND_EXTENSIONS(vendor)                                                                                     \
-    "-mllvm --spirv-ext=" SPIRV_EXTENSIONS ",+SPV_EXT_relaxed_printf_string_address_space,+SPV_" vendor                \
-    "_arbitrary_precision_integers"
+    "-mllvm --spirv-ext=" SPIRV_EXTENSIONS ",+SPV_EXT_relaxed_printf_string_address_space,"                            \
+    "+SPV_INTEL_function_pointers,+SPV_" vendor "_arbitrary_precision_integers"
 
 static run_result run_backend(const toolchain *tools, blob *code, const strings *options) {
     /* clang can write a list of constructors that it cannot read. It becomes a comment: Ambi finds them by name. */

@@ -13,7 +13,7 @@ select_files() {
 }
 
 code_files() {
-    printf '%s\n' "${files[@]}" | grep -E '\.(c|h|cpp|hpp|cl|cu)$' || true
+    printf '%s\n' "${files[@]}" | grep -E '\.(c|h|cpp|hpp|cl|cu|cuh)$' || true
 }
 
 script_files() {

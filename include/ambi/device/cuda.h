@@ -7,6 +7,8 @@
 
 #pragma clang system_header
 
+/* Sources take either of the first two to mean that they are compiled as CUDA. */
+#define __NVCC__ 1
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 9

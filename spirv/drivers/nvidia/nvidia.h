@@ -12,6 +12,9 @@ extern const c_hooks nvidia_hooks;
 ir_rewriter nvidia_divide_by_component, nvidia_saturate_by_minimum, nvidia_shift_byte_out, nvidia_negate_in_32_bits,
     nvidia_round_product;
 
+/* atomics.c */
+ir_rewriter nvidia_add_atomically;
+
 /* loops.c */
 void nvidia_hint_unrolling(ir_module *module);
 void nvidia_unshare_loop_variables(ir_module *module);

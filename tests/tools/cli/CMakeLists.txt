@@ -27,7 +27,7 @@ if(AMBI_REQUIRE_ALL_PATHS AND NOT mpi_run)
     message(FATAL_ERROR "AMBI_REQUIRE_ALL_PATHS: example-cnn needs Open MPI (Debian: libopenmpi-dev openmpi-bin)")
 endif()
 
-ambi_add_suite(cli shell.c compile_test.c consumer_test.c data_test.c doctor_test.c examples_test.c
+ambi_add_suite(cli shell.c compile_test.c consumer_test.c cuda_test.c data_test.c doctor_test.c examples_test.c
                link_test.c module_test.c numbers_test.c run_test.c
                temporary_test.c usage_test.c "${PROJECT_SOURCE_DIR}/tools/cli/numbers.c"
                "${PROJECT_SOURCE_DIR}/tools/cli/recognise.c" LIBRARIES Ambi::ambi ambi-spirv ambi-tool-support)
@@ -49,7 +49,7 @@ if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
 endif()
 
 # PoCL would otherwise compile a kernel again for each size of group.
-foreach(suite IN ITEMS usage compile link devices module numbers run data temporary doctor consumer examples)
+foreach(suite IN ITEMS usage compile cuda link devices module numbers run data temporary doctor consumer examples)
     ambi_add_test(cli-${suite} COMMAND test-cli --jobs 1 --filter "${suite}/*"
                   ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endforeach()

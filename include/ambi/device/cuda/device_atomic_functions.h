@@ -13,7 +13,7 @@ template <class T> __AMBI_DEVICE T compare_and_swap(T *address, T expected, T va
 /* Replaces a value of 32 or 64 bits with change(value), and returns the old one. */
 template <class T, class Change> __AMBI_DEVICE only_if<sizeof(T) != 2, T> update(T *address, Change change) {
     using Word = typename word<sizeof(T)>::type;
-    Word found = __scoped_atomic_load_n((Word *)address, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE), expected;
+    Word found = load_afresh((Word *)address), expected;
     do {
         expected = found;
         found = compare_and_swap((Word *)address, expected, bits_as<Word>(change(bits_as<T>(expected))));
@@ -83,3 +83,58 @@ __AMBI_ATOMIC_AS(float4, atomicAdd,
                  {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y), atomicAdd(&address->z, value.z),
                   atomicAdd(&address->w, value.w)})
 #endif
+
+/* ---- nvcc's atomics with an order. Each may name a scope last, and has the device's. ---- */
+
+enum {
+    __NV_ATOMIC_RELAXED,
+    __NV_ATOMIC_CONSUME,
+    __NV_ATOMIC_ACQUIRE,
+    __NV_ATOMIC_RELEASE,
+    __NV_ATOMIC_ACQ_REL,
+    __NV_ATOMIC_SEQ_CST
+};
+enum {
+    __NV_THREAD_SCOPE_THREAD,
+    __NV_THREAD_SCOPE_BLOCK,
+    __NV_THREAD_SCOPE_CLUSTER,
+    __NV_THREAD_SCOPE_DEVICE,
+    __NV_THREAD_SCOPE_SYSTEM
+};
+
+__AMBI_DEVICE void __nv_atomic_thread_fence(int order, int = 0) {
+    if (order != __NV_ATOMIC_RELAXED) __threadfence();
+}
+
+#define __AMBI_ORDERED(name, parameters, ...)                                                                          \
+    template <class T> __AMBI_DEVICE T __nv_atomic_##name parameters {                                                 \
+        __nv_atomic_thread_fence(order);                                                                               \
+        T old = __VA_ARGS__;                                                                                           \
+        __nv_atomic_thread_fence(order);                                                                               \
+        return old;                                                                                                    \
+    }
+#define __AMBI_ORDERED_CHANGE(name)                                                                                    \
+    __AMBI_ORDERED(name, (T * address, __ambi::same_as<T> value, int order, int = 0),                                  \
+                   __scoped_atomic_##name(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE))
+
+__AMBI_ORDERED(load_n, (const T *address, int order, int = 0), __ambi::load_afresh(address))
+__AMBI_ORDERED(store_n, (T * address, __ambi::same_as<T> value, int order, int = 0),
+               (*(volatile T *)address = value, value))
+__AMBI_ORDERED_CHANGE(exchange_n)
+__AMBI_ORDERED_CHANGE(fetch_add)
+__AMBI_ORDERED_CHANGE(fetch_sub)
+__AMBI_ORDERED_CHANGE(fetch_and)
+__AMBI_ORDERED_CHANGE(fetch_or)
+__AMBI_ORDERED_CHANGE(fetch_xor)
+__AMBI_ORDERED_CHANGE(fetch_min)
+__AMBI_ORDERED_CHANGE(fetch_max)
+
+template <class T>
+__AMBI_DEVICE bool __nv_atomic_compare_exchange_n(T *address, T *expected, __ambi::same_as<T> value, bool, int order,
+                                                  int, int = 0) {
+    __nv_atomic_thread_fence(order);
+    T wanted = *expected;
+    *expected = __ambi::compare_and_swap(address, wanted, value);
+    __nv_atomic_thread_fence(order);
+    return *expected == wanted;
+}

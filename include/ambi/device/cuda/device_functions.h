@@ -31,6 +31,17 @@ __AMBI_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 __AMBI_DEVICE void __brkpt() { __builtin_trap(); }
 __AMBI_DEVICE void __nanosleep(unsigned) {} /* it may sleep for no time at all */
 
+/* ---- Where a pointer leads. Constant memory counts as global. ---- */
+
+extern "C" {
+__device__ __attribute__((address_space(1))) char *__to_global(const void *);
+__device__ __attribute__((address_space(3))) char *__to_local(const void *);
+}
+
+__AMBI_DEVICE unsigned __isGlobal(const void *pointer) { return __to_global(pointer) != nullptr; }
+__AMBI_DEVICE unsigned __isShared(const void *pointer) { return __to_local(pointer) != nullptr; }
+__AMBI_DEVICE unsigned __isLocal(const void *pointer) { return !__isGlobal(pointer) && !__isShared(pointer); }
+
 /* ---- Loads and stores with a hint for the caches ---- */
 
 namespace __ambi {

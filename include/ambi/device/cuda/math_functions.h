@@ -113,6 +113,15 @@ __AMBI_OVERLOADED(float, int)
 __AMBI_OVERLOADED(double, long)
 __AMBI_IRREGULAR(float, f)
 
+#define __AMBI_TESTS(T, f)                                                                                             \
+    __AMBI_DEVICE int __isnan##f(T x) { return isnan(x); }                                                             \
+    __AMBI_DEVICE int __isinf##f(T x) { return isinf(x); }                                                             \
+    __AMBI_DEVICE int __finite##f(T x) { return isfinite(x); }                                                         \
+    __AMBI_DEVICE int __signbit##f(T x) { return signbit(x); }
+
+__AMBI_TESTS(float, f)
+__AMBI_TESTS(double, )
+
 /* As under nvcc, pow(float, int) stays a float. */
 template <class T, class Int>
 __AMBI_DEVICE __ambi::only_if<__is_floating_point(T) && __is_same(Int, int), T> pow(T x, Int power) {

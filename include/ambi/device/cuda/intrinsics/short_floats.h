@@ -137,8 +137,9 @@ __AMBI_ANYWHERE int __hisinf(__AMBI_ONE a) { return ((float)a == __builtin_inff(
 
 __AMBI_UNARY(__hneg, __hneg2, __AMBI_RAW_ONE{(unsigned short)(a.__x ^ 0x8000)})
 __AMBI_UNARY(__habs, __habs2, __AMBI_RAW_ONE{(unsigned short)(a.__x & 0x7fff)})
-__AMBI_BINARY(__hmax, , fmax((float)a, (float)b))
-__AMBI_BINARY(__hmin, , fmin((float)a, (float)b))
+/* To these, -0 is less than +0. */
+__AMBI_BINARY(__hmax, , __hisnan(a) || (float)b > (float)a || (a.__x == 0x8000 && b.__x == 0) ? b : a)
+__AMBI_BINARY(__hmin, , __hneg(__hmax(__hneg(a), __hneg(b))))
 __AMBI_BINARY(__hmax, _nan, __hisnan(a) ? a : __hisnan(b) ? b : __hmax(a, b))
 __AMBI_BINARY(__hmin, _nan, __hisnan(a) ? a : __hisnan(b) ? b : __hmin(a, b))
 __AMBI_TERNARY(__hfma, ,
@@ -230,7 +231,10 @@ __AMBI_OPERATORS(__AMBI_ONE, , __hdiv, __h, __AMBI_ONE(1.0f))
 __AMBI_OPERATORS(__AMBI_TWO, 2, __h2div, __hb, __AMBI_TWO(1.0f, 1.0f))
 #endif
 
-/* ---- Atomics ---- */
+/* ---- Warps and atomics ---- */
+
+__AMBI_SHUFFLES(__AMBI_ONE)
+__AMBI_SHUFFLES(__AMBI_TWO)
 
 #if __CUDA_ARCH__ >= 600
 __AMBI_DEVICE __AMBI_TWO atomicAdd(__AMBI_TWO *address, __AMBI_TWO value) {

@@ -1,4 +1,4 @@
-#include "tools/compile/hints.h"
+#include "tools/compile/edits/hints.h"
 
 #include <string.h>
 
@@ -42,6 +42,10 @@ void drop_hints(blob *code) {
     *code = kept;
 }
 
-bool has_assembly(const blob *code) {
-    return strstr(code->data, " asm \"") || strstr(code->data, " asm sideeffect \"");
+span find_assembly(const blob *code) {
+    const char *statement = find_in_code(code->data, " asm ");
+    if (!statement) return (span){0};
+    const char *text = strchr(statement, '"') + 1;
+    for (text += strspn(text, "{ "); *text == '\\'; text += strspn(text, "{ ")) text += strlen("\\0A");
+    return span_until(text, "\"\\");
 }

@@ -1,4 +1,4 @@
-#include "tools/compile/names.h"
+#include "tools/compile/edits/names.h"
 
 #include <ctype.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* clang's own backend drops `#pragma unroll` for OpenCL. Without it, a kernel whose private arrays are indexed by loop
  * counters keeps them in memory, and can be several times slower. */
-#ifndef AMBI_COMPILE_LOOP_HINTS_H
-#define AMBI_COMPILE_LOOP_HINTS_H
+#ifndef AMBI_COMPILE_EDITS_LOOP_HINTS_H
+#define AMBI_COMPILE_EDITS_LOOP_HINTS_H
 
 #include "tools/compile/basics.h"
 

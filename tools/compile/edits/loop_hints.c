@@ -1,6 +1,6 @@
-#include "tools/compile/loop_hints.h"
+#include "tools/compile/edits/loop_hints.h"
 
-#include "tools/compile/lines.h"
+#include "tools/compile/edits/lines.h"
 
 #include <stdlib.h>
 #include <string.h>

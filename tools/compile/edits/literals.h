@@ -1,7 +1,7 @@
 /* A literal such as 0.1 is a double to a driver that has doubles, and a float to one that has none. A module is made
  * before the device is known, so it holds doubles, and marks the functions in which only literals bring them in. */
-#ifndef AMBI_COMPILE_LITERALS_H
-#define AMBI_COMPILE_LITERALS_H
+#ifndef AMBI_COMPILE_EDITS_LITERALS_H
+#define AMBI_COMPILE_EDITS_LITERALS_H
 
 #include "tools/compile/basics.h"
 

@@ -1,4 +1,4 @@
-#include "tools/compile/disguise.h"
+#include "tools/compile/edits/disguise.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Changes the names in a producer's output. */
-#ifndef AMBI_COMPILE_NAMES_H
-#define AMBI_COMPILE_NAMES_H
+#ifndef AMBI_COMPILE_EDITS_NAMES_H
+#define AMBI_COMPILE_EDITS_NAMES_H
 
 #include "tools/compile/basics.h"
 

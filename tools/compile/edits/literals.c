@@ -1,6 +1,6 @@
-#include "tools/compile/literals.h"
+#include "tools/compile/edits/literals.h"
 
-#include "tools/compile/names.h"
+#include "tools/compile/edits/names.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,15 +1,8 @@
-#include "tools/compile/empty_arrays.h"
+#include "tools/compile/edits/empty_arrays.h"
+
+#include "tools/compile/edits/lines.h"
 
 #include <string.h>
-
-/* The next `text` that is not in a string, or NULL. A string has no quote or line break inside it. */
-static char *find_in_code(char *at, const char *text) {
-    for (bool is_quoted = false; *at; at++) {
-        is_quoted = *at != '\n' && is_quoted != (*at == '"');
-        if (!is_quoted && *at == *text && starts_with(at, text)) return at;
-    }
-    return NULL;
-}
 
 /* The innermost bracket that is open at `at`, or else the line break before it. */
 static const char *find_opening(const char *code, const char *at) {

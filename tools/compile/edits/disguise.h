@@ -1,8 +1,8 @@
 /* Keeps a producer from translating the built-in functions that it gets wrong. They go through it under names that it
  * does not know, and come out as imports under their own. spirv/read/library.c makes the right instructions of those.
  */
-#ifndef AMBI_COMPILE_DISGUISE_H
-#define AMBI_COMPILE_DISGUISE_H
+#ifndef AMBI_COMPILE_EDITS_DISGUISE_H
+#define AMBI_COMPILE_EDITS_DISGUISE_H
 
 #include "tools/compile/basics.h"
 

@@ -1,6 +1,6 @@
 /* SPIR-V has no array of length 0, which is what clang makes of `extern int table[]` and of a flexible array member. */
-#ifndef AMBI_COMPILE_EMPTY_ARRAYS_H
-#define AMBI_COMPILE_EMPTY_ARRAYS_H
+#ifndef AMBI_COMPILE_EDITS_EMPTY_ARRAYS_H
+#define AMBI_COMPILE_EDITS_EMPTY_ARRAYS_H
 
 #include "tools/compile/basics.h"
 

@@ -1,6 +1,6 @@
 /* LLVM IR as text, a line at a time. */
-#ifndef AMBI_COMPILE_LINES_H
-#define AMBI_COMPILE_LINES_H
+#ifndef AMBI_COMPILE_EDITS_LINES_H
+#define AMBI_COMPILE_EDITS_LINES_H
 
 #include "tools/compile/basics.h"
 
@@ -13,11 +13,14 @@ typedef struct {
 
 span span_until(const char *start, const char *stops);
 
+/* The next `text` that is not in a string, or NULL. A string has no quote or line break inside it. */
+char *find_in_code(const char *at, const char *text);
+
 /* What follows the result's name in an instruction that has one, and otherwise "". */
 const char *instruction_of(const char *line);
 
 /* Gets a line without its break. It either writes whole lines in its place and returns true, or leaves it. */
-typedef bool line_rewriter(blob *out, const char *line);
-blob rewrite_lines(const blob *code, line_rewriter *rewrite);
+typedef bool line_rewriter(blob *out, const char *line, void *context);
+void rewrite_lines(blob *code, line_rewriter *rewrite, void *context);
 
 #endif
