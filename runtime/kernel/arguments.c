@@ -111,7 +111,7 @@ static ambi_status check(const ambi_kernel *kernel, const ambi_arg_info *info, c
 
 static ambi_status blame(const ambi_kernel *kernel, size_t index) {
     const ambi_arg_info *info = &kernel->module->args[kernel->info->index][index];
-    return WRONG("kernel \"%s\", argument %zu (%s%s%s): %s", kernel->info->name, index, info->type_name,
+    return WRONG("kernel \"%s\", argument %zu (%s%s%s): %s", kernel->info->source_name, index, info->type_name,
                  *info->name ? " " : "", info->name, ambi_error_message());
 }
 
@@ -150,14 +150,15 @@ ambi_status arguments_check_local_memory(const ambi_kernel *kernel, const ambi_a
     for (uint32_t i = 0; i < kernel->info->arg_count; i++)
         if (args[i].kind == AMBI_ARG_LOCAL && __builtin_add_overflow(total, args[i].size, &total)) total = SIZE_MAX;
     if (total <= kernel->rules.facts->local_memory_size) return AMBI_OK;
-    return WRONG("kernel \"%s\" would use %zu bytes of local memory, and the device has %llu", kernel->info->name,
-                 total, (unsigned long long)kernel->rules.facts->local_memory_size);
+    return WRONG("kernel \"%s\" would use %zu bytes of local memory, and the device has %llu",
+                 kernel->info->source_name, total, (unsigned long long)kernel->rules.facts->local_memory_size);
 }
 
 ambi_status arguments_refuse_list(const ambi_kernel *kernel, size_t count) {
     const spirv_kernel *signature = kernel->signature;
     if (count == signature->arg_count) return WRONG("ambi_launch: `args` is NULL");
-    error_set("kernel \"%s\" got %zu arguments, but takes %u: (", signature->name, count, signature->arg_count);
+    error_set("kernel \"%s\" got %zu arguments, but takes %u: (", kernel->info->source_name, count,
+              signature->arg_count);
     for (uint32_t i = 0; i < signature->arg_count; i++)
         error_append("%s%s", i ? ", " : "", signature->args[i].type_name);
     error_append(")");

@@ -134,11 +134,13 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
     const spirv_kernel *signature = &module->reflection->kernels[kernel_index];
     const program *built;
     ambi_status status = module_get_program(module, kernel_index, variant, &built);
-    if (status != AMBI_OK) return fail(status, "kernel \"%s\": %s", signature->name, ambi_error_message());
+    if (status != AMBI_OK)
+        return fail(status, "kernel \"%s\": %s", module->kernels[kernel_index].source_name, ambi_error_message());
     const spirv_emitted_kernel *emitted = &built->code->kernels[kernel_index];
     if (!emitted->entry)
-        return fail(AMBI_ERROR_UNSUPPORTED, "kernel \"%s\" cannot run on %s: %s", signature->name,
-                    module->base.context->device->info.name, emitted->refusal);
+        return fail(AMBI_ERROR_UNSUPPORTED, "kernel \"%s\" cannot run on %s: %s",
+                    module->kernels[kernel_index].source_name, module->base.context->device->info.name,
+                    emitted->refusal);
 
     binding *self = calloc(1, sizeof *self + emitted->parameter_count * sizeof *self->parameters);
     if (!self) return fail_host_memory();

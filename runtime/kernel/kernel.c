@@ -43,7 +43,7 @@ static ambi_status plan(ambi_kernel *self, const ambi_range *range, unsigned var
     ambi_range ungrouped;
     for (grid_rules rules = self->rules;; rules.limits = (*found)->limits) {
         ambi_status status = grid_plan(&rules, range, grid);
-        if (status != AMBI_OK) return fail(status, "kernel \"%s\": %s", self->info->name, ambi_error_message());
+        if (status != AMBI_OK) return fail(status, "kernel \"%s\": %s", self->info->source_name, ambi_error_message());
         TRY(get_binding(self, (grid->is_padded ? VARIANT_GUARDED : 0) | variant, found));
         size_t limit = (*found)->limits.max_group_size;
         if (limit >= rules.limits.max_group_size || volume(grid->padded.group) <= limit) return AMBI_OK;

@@ -16,12 +16,14 @@ static ambi_status visit_arguments(const launch_command *launch, buffer_visitor 
         ambi_status status =
             visit((buffer_use){buffer, buffer->offset, buffer->size, signature->args[i].may_write}, argument);
         if (status != AMBI_OK)
-            return fail(status, "kernel \"%s\", argument %u: %s", launch->kernel->info->name, i, ambi_error_message());
+            return fail(status, "kernel \"%s\", argument %u: %s", launch->kernel->info->source_name, i,
+                        ambi_error_message());
     }
     ambi_buffer *variables = launch->kernel->module->variables;
     ambi_status status = variables ? visit((buffer_use){variables, 0, variables->size, true}, argument) : AMBI_OK;
     if (status == AMBI_OK) return AMBI_OK;
-    return fail(status, "kernel \"%s\", its module's variables: %s", launch->kernel->info->name, ambi_error_message());
+    return fail(status, "kernel \"%s\", its module's variables: %s", launch->kernel->info->source_name,
+                ambi_error_message());
 }
 
 ambi_status command_visit_buffers(const command *self, buffer_visitor *visit, void *argument) {

@@ -97,8 +97,8 @@ ambi_status graph_command_rebind(graph_command *self) {
 ambi_status graph_command_set_arg(graph_command *self, size_t index, const ambi_arg *arg) {
     const ambi_kernel *kernel = self->work.launch.kernel;
     if (index >= kernel->info->arg_count)
-        return fail(AMBI_ERROR_INVALID_ARGUMENT, "kernel \"%s\" has no argument %zu: it takes %u", kernel->info->name,
-                    index, kernel->info->arg_count);
+        return fail(AMBI_ERROR_INVALID_ARGUMENT, "kernel \"%s\" has no argument %zu: it takes %u",
+                    kernel->info->source_name, index, kernel->info->arg_count);
     if (graph_command_parameter(self, index))
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "kernel \"%s\", argument %zu follows a parameter; set that instead",
                     kernel->info->name, index);

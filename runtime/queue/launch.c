@@ -4,7 +4,7 @@
 #include "runtime/queue/queue.h"
 
 static COLD ambi_status explain_failure(const launch_command *launch, ambi_status status) {
-    error_set("kernel \"%s\": %s", launch->kernel->info->name, ambi_error_message());
+    error_set("kernel \"%s\": %s", launch->kernel->info->source_name, ambi_error_message());
     size_t items = volume(launch->grid.padded.group), limit = launch->binding->limits.max_group_size;
     if (items > limit)
         error_append("; its groups have %zu work-items, and the driver promises this kernel only %zu%s", items, limit,

@@ -17,7 +17,7 @@ typedef struct {
 
 static ambi_status read_parameter(resolved_launch *self, uint32_t index, const ambi_arg *given) {
     ambi_parameter *parameter = (ambi_parameter *)given->as.pointer;
-    const char *name = self->kernel->info->name;
+    const char *name = self->kernel->info->source_name;
     if (handle_check_in(self->kernel->base.context, parameter, &parameter_type) != AMBI_OK)
         return WRONG("kernel \"%s\", argument %u: %s", name, index, ambi_error_message());
     if (parameter->is_range) return WRONG("kernel \"%s\", argument %u: the parameter is a range", name, index);
@@ -54,7 +54,7 @@ static ambi_status resolve_and_launch(resolved_launch *self, const ambi_arg *giv
         TRY(given[i].kind == AMBI_ARG_PARAMETER ? read_parameter(self, i, &given[i])
                                                 : arguments_keep(self->kernel, i, &given[i], &self->args[i]));
     if (self->range.dimensions == AMBI_RANGE_OF_PARAMETER_ && resolve_range(self) != AMBI_OK)
-        return WRONG("kernel \"%s\": %s", self->kernel->info->name, ambi_error_message());
+        return WRONG("kernel \"%s\": %s", self->kernel->info->source_name, ambi_error_message());
     TRY(arguments_check_local_memory(self->kernel, self->args));
     return queue_launch(self->queue, self->kernel, &self->range, self->args, self->parameters);
 }

@@ -6,9 +6,9 @@
 #include "spirv/print/print.h"
 
 typedef struct {
-    const c_hooks *hooks;     /* never NULL */
-    ir_warp warp;             /* all zeros unless Ambi can build sub-groups on the hardware's own */
-    bool exits_free_barriers; /* a barrier does not wait for a work-item that has left the kernel */
+    const c_hooks *hooks;       /* never NULL */
+    ir_warp warp;               /* all zeros unless Ambi can build sub-groups on the hardware's own */
+    bool exits_free_barriers;   /* a barrier does not wait for a work-item that has left the kernel */
     ir_rewriter *float_atomics; /* for those that the hardware has, with the target as its context; may be NULL */
 } ir_dialect;
 

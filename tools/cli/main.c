@@ -39,9 +39,9 @@ static const char doctor_help[] =
     "  --root FOLDER      read /sys, /dev and /etc under this folder\n";
 
 static const char compile_help[] =
-    "Makes a module of OpenCL C (.cl) or C++ for OpenCL (.clcpp), as ambi_add_kernels() does.\n"
-    "Several files, which may be modules too (.spv), are linked into one. Needs clang for\n"
-    "sources, and no device.\n"
+    "Makes a module of OpenCL C (.cl), C++ for OpenCL (.clcpp) or the kernels in CUDA (.cu),\n"
+    "as ambi_add_kernels() does. Several files, which may be modules too (.spv), are linked\n"
+    "into one. Needs clang for sources, and no device.\n"
     "\n"
     "  -o, --output FILE  where the module goes; it changes only if all went well\n"
     "  --producer NAME    llvm-spirv or clang; by default the first that is installed\n"

@@ -30,8 +30,7 @@ ir_value *nvidia_add_atomically(ir_builder *builder, ir_value *atomic, void *tar
     ir_value *pointer = atomic->operands[0], *semantics = atomic->operands[2];
     bool is_relaxed = semantics->op == SpvOpConstant && !(semantics->literal & ORDERS);
     if (!is_relaxed || !ir_points_to(pointer->type, SpvStorageClassCrossWorkgroup)) return NULL;
-    if (atomic->type->bits == 64 && ((const spirv_target *)target)->generation < FIRST_WITH_DOUBLES)
-        return NULL;
+    if (atomic->type->bits == 64 && ((const spirv_target *)target)->generation < FIRST_WITH_DOUBLES) return NULL;
     return ir_build_intrinsic(builder, atomic->type->bits == 32 ? &add_float : &add_double, atomic->type, 2,
                               (ir_value *[]){pointer, atomic->operands[3]});
 }

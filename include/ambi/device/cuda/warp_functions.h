@@ -92,14 +92,14 @@ __device__ unsigned __ambi_warp_shuffle_xor(unsigned mask, unsigned value, unsig
     }
 
 /* These are overloads and no templates, so that a short or a bool is promoted, as nvcc has it. */
-#define __AMBI_SHUFFLES(T) \
+#define __AMBI_SHUFFLES(T)                                                                                             \
     __AMBI_SHUFFLE(T, , int)                                                                                           \
     __AMBI_SHUFFLE(T, _up, unsigned)                                                                                   \
     __AMBI_SHUFFLE(T, _down, unsigned)                                                                                 \
     __AMBI_SHUFFLE(T, _xor, int)
 
 #define __AMBI_WARP_FUNCTIONS(T)                                                                                       \
-    __AMBI_SHUFFLES(T) \
+    __AMBI_SHUFFLES(T)                                                                                                 \
     __AMBI_DEVICE unsigned __match_any_sync(unsigned mask, T value) { return __ambi::match(mask, value); }             \
     __AMBI_DEVICE unsigned __match_all_sync(unsigned mask, T value, int *is_same) {                                    \
         unsigned remaining = __ballot_sync(mask, 1);                                                                   \
