@@ -27,14 +27,14 @@ static void meet(void) {
 
 /* Each of four rounds passes every value to a neighbour. Round 4 comes after the last barrier. */
 kernel void rotates(global int *out, int failing_item, int failing_round) {
-    local int ring[16];
+    local int ring[64];
     int own = get_local_id(0), value = own;
     bool is_failing = get_global_id(0) == failing_item;
     for (int round = 0; round < 4; round++) {
         assert(!is_failing || round != failing_round);
         ring[own] = value;
         meet();
-        value = ring[(own + 1) % 16];
+        value = ring[(own + 1) % 64];
         meet();
     }
     assert(!is_failing || failing_round != 4);
@@ -44,4 +44,9 @@ kernel void rotates(global int *out, int failing_item, int failing_round) {
 kernel void sums(global int *out, int failing_item) {
     assert(get_global_id(0) != failing_item);
     out[get_global_id(0)] = work_group_reduce_add(1);
+}
+
+kernel void sums_lanes(global int *out, int failing_item) {
+    assert(get_global_id(0) != failing_item);
+    out[get_global_id(0)] = sub_group_reduce_add(1) == get_sub_group_size();
 }

@@ -10,7 +10,7 @@ DEVICE_SUITE(kernel_faults);
 
 #define FAULTS(call, text) REFUSED(call, AMBI_ERROR_KERNEL_FAULT, text)
 
-enum { N = 48, GROUP = 16, UNTOUCHED = 99 };
+enum { N = 192, GROUP = 64, UNTOUCHED = 99 };
 
 static ambi_kernel *kernel_named(const char *name) {
     return new_kernel(new_module(assertions_spv, assertions_spv_size, NULL), name);
@@ -25,13 +25,13 @@ Test(kernel_faults, an_assertion_stops_its_work_item_and_is_reported_once) {
     ambi_buffer *out = new_output();
     OK(AMBI_LAUNCH(queue, bounded, ambi_range_1d(N), out, N - 1));
     FAULTS(ambi_queue_finish(queue),
-           "kernel \"bounded\" failed the assertion `index < limit`, in work-item (47, 0, 0), "
+           "kernel \"bounded\" failed the assertion `index < limit`, in work-item (191, 0, 0), "
            "at rows.cl:7 in checked");
     const int32_t *got = download(out);
     cr_expect(got[0] == 1 && got[N - 2] == 1 && got[N - 1] == UNTOUCHED);
 
     OK(AMBI_LAUNCH(queue, bounded, ambi_range_1d(N - 1), new_view(out, 4, 8), 2));
-    FAULTS(ambi_queue_finish(queue), "; 44 more work-items failed");
+    FAULTS(ambi_queue_finish(queue), "; 188 more work-items failed");
     OK(AMBI_LAUNCH(queue, bounded, ambi_range_1d(N), out, N));
     expect_all(out, 1);
 }
@@ -94,7 +94,7 @@ Test(kernel_faults, a_graph_reports_on_the_queue_that_replays_it) {
     for (int replay = 0; replay < 4; replay++) {
         OK(ambi_graph_launch(queues[replay % 2], graph));
         OK(ambi_queue_finish(queues[1 - replay % 2]));
-        FAULTS(ambi_queue_finish(queues[replay % 2]), "work-item (47, 0, 0)");
+        FAULTS(ambi_queue_finish(queues[replay % 2]), "work-item (191, 0, 0)");
     }
     OK(ambi_graph_release(graph));
 }
@@ -120,7 +120,16 @@ Test(kernel_faults, a_group_leaves_at_its_next_barrier_and_the_other_groups_fini
 Test(kernel_faults, a_group_leaves_before_a_collective) {
     ambi_buffer *out = new_output();
     OK(AMBI_LAUNCH(queue, kernel_named("sums"), ambi_range_grouped(ambi_range_1d(N), GROUP, 1, 1), out, GROUP + 2));
-    FAULTS(ambi_queue_finish(queue), "work-item (18, 0, 0)");
+    FAULTS(ambi_queue_finish(queue), "work-item (66, 0, 0)");
     const int32_t *got = download(out);
     for (int i = 0; i < N; i++) cr_expect_eq(got[i], i / GROUP == 1 ? UNTOUCHED : GROUP, "work-item %d: %d", i, got[i]);
+}
+
+Test(kernel_faults, a_lane_may_fail_before_its_sub_group_meets) {
+    ambi_buffer *out = new_output();
+    ambi_range range = ambi_range_grouped(ambi_range_1d(N), GROUP, 1, 1);
+    OK(AMBI_LAUNCH(queue, kernel_named("sums_lanes"), range, out, GROUP + 2));
+    FAULTS(ambi_queue_finish(queue), "work-item (66, 0, 0)");
+    const int32_t *got = download(out);
+    cr_expect(got[0] == 1 && got[GROUP + 2] == UNTOUCHED && got[N - 1] == 1);
 }
