@@ -27,8 +27,7 @@ static bool means_nothing(ir_op op) {
     }
 }
 
-/* For instructions whose work another does. A whole barrier at the second half of a split one orders all that both do.
- */
+/* A split barrier needs only a whole one in place of its second half. */
 static ir_op equivalent_of(ir_op op) {
     switch (op) {
     case SpvOpExpectKHR:

@@ -151,6 +151,15 @@ Test(constructs, bfloat16_rounds_to_nearest_even) {
     cr_expect_eq(out[1], 0x3f820000, "%#lx", out[1]);
 }
 
+/* The words are an OpTypeFloat with that encoding. */
+Test(constructs, the_type_bfloat16_converts) {
+    expect_results((test_source){.declarations = "%before = OpTypeSampler !0x40016 %bfloat !16 !0"},
+                   format("%%narrow = OpFConvert %%bfloat %%f32_259 %%wide = OpFConvert %%f32 %%narrow\n"
+                          "%%number = OpConvertFToU %%i32 %%wide %s",
+                          give(0, "number")),
+                   (uint64_t[]){260}, 1);
+}
+
 Test(constructs, printf_takes_cs_formats_from_global_memory) {
     test_source source = {"", ""};
     add_literal(&source, "text", "%s %s %lld %zu %*d %Lf [%5.2s]\n");
