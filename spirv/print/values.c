@@ -127,7 +127,7 @@ static const char *simple_constant(printer *out, const ir_value *constant, bool 
     case IR_VECTOR: return vector(out, constant, is_signed, is_initializer);
     case IR_POINTER: return c_format(out, "((%s)0)", c_type(out, constant->type));
     case IR_SAMPLER: return sampler(out, constant);
-    case IR_EVENT: return "0";
+    case IR_EVENT: return "(event_t)0";
     default: return scalar(out, constant, is_signed, is_initializer);
     }
 }
