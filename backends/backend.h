@@ -58,6 +58,7 @@ typedef struct {
     bool copies_only_rows;        /* between two windows, copy() takes one row at a time */
     bool keeps_addresses;         /* an address that map() gave for allocate() or wrap() stays good after unmap() */
     bool has_recordings;          /* recording_create() may be used */
+    bool has_mutable_recordings;  /* and with `is_mutable` */
     bool lacks_windows;           /* window() is not to be used, so every buffer is an allocation of its own */
     bool lacks_pinning;           /* what pin() gives is no faster to copy than other memory */
     bool expects_ragged_groups;   /* the backend's own: the compiler must be told that groups divide the range */
@@ -293,8 +294,14 @@ typedef struct {
 
     /* ---- Recordings. Optional: without them a graph replays kernels whose arguments are already set ---- */
 
-    /* A queue that stores launch(), copy() and fill() with their arguments as they are at the call. */
-    ambi_status (*recording_create)(backend_context *context, backend_queue **recording);
+    /* A queue that stores launch(), copy() and fill() with their arguments as they are at the call. A mutable
+     * one may refuse some kernels with AMBI_ERROR_UNSUPPORTED. */
+    ambi_status (*recording_create)(backend_context *context, bool is_mutable, backend_queue **recording);
+    /* For a mutable one. The first comes just before a launch(). The second changes an argument of that launch that is
+     * a value, while no replay is running, and the recording is then closed again. */
+    ambi_status (*recording_name_launch)(backend_queue *recording, uint64_t *name);
+    ambi_status (*recording_set_value)(backend_queue *recording, uint64_t name, uint32_t index, const void *value,
+                                       size_t size);
     ambi_status (*recording_close)(backend_queue *recording);
     /* Queues the stored commands like any other. The recording's previous replay has finished. */
     ambi_status (*replay)(backend_queue *queue, backend_queue *recording);

@@ -19,6 +19,7 @@ typedef struct {
     bool has_relaxed_limits;
     bool has_float_atomics;
     bool appends_lists;
+    bool mutates_lists;
 } driver_facts;
 
 typedef struct {
@@ -34,7 +35,7 @@ static uint32_t at_most(uint32_t count, uint32_t limit) {
 
 /* A current loader has zeInitDrivers, but it fails unless a driver has it too. */
 static uint32_t start_current_drivers(ze_driver_handle_t drivers[MAX_DRIVERS]) {
-    level_zero_driver_types types = {LEVEL_ZERO_STRUCTURE_TYPE_DRIVER_TYPES, NULL, LEVEL_ZERO_DRIVER_TYPE_GPU};
+    level_zero_flags_desc types = {LEVEL_ZERO_STRUCTURE_TYPE_DRIVER_TYPES, NULL, LEVEL_ZERO_DRIVER_TYPE_GPU};
     uint32_t count = 0;
     if (!ze.zeInitDrivers || ze.zeInitDrivers(&count, NULL, &types) != ZE_RESULT_SUCCESS || count == 0) return 0;
     count = at_most(count, MAX_DRIVERS);
@@ -67,6 +68,7 @@ static ambi_status find_extensions(driver_facts *driver) {
         if (strcmp(name, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME) == 0) driver->has_relaxed_limits = true;
         if (strcmp(name, ZE_FLOAT_ATOMICS_EXT_NAME) == 0) driver->has_float_atomics = true;
         if (strcmp(name, LEVEL_ZERO_LIST_APPEND_NAME) == 0) driver->appends_lists = true;
+        if (strcmp(name, LEVEL_ZERO_MUTABLE_LIST_NAME) == 0) driver->mutates_lists = true;
     }
     free(extensions);
     return status;
@@ -202,11 +204,15 @@ static ambi_status add_device(const driver_facts *driver, ze_device_handle_t han
     bool has_exact_clock = driver->api_version >= ZE_API_VERSION_1_2;
     ze_device_properties_t properties = {.stype = has_exact_clock ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
                                                                   : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    level_zero_mutable_properties mutations = {.stype = LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_PROPERTIES};
+    if (driver->mutates_lists && ze.zeCommandListGetNextCommandIdExp && ze.zeCommandListUpdateMutableCommandsExp)
+        properties.pNext = &mutations;
     TRY(ZE_CALL(zeDeviceGetProperties, handle, &properties));
     if (properties.type != ZE_DEVICE_TYPE_GPU) return AMBI_OK;
 
     backend_device device = {.driver = driver->handle, .handle = handle};
     describe_identity(driver, &properties, &device);
+    device.has_mutable_recordings = device.has_recordings && mutations.command_flags & LEVEL_ZERO_MUTABLE_ARGUMENTS;
     describe_clock(&properties, has_exact_clock, &device);
     TRY(describe_images(&device));
     TRY(describe_memory(driver, &properties, &device));

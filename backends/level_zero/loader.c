@@ -31,6 +31,8 @@ ambi_status level_zero_open_loader(void) {
     os_library_find(library, "zeCommandListHostSynchronize", &ze.zeCommandListHostSynchronize);
     os_library_find(library, "zeCommandListImmediateAppendCommandListsExp",
                     &ze.zeCommandListImmediateAppendCommandListsExp);
+    os_library_find(library, "zeCommandListGetNextCommandIdExp", &ze.zeCommandListGetNextCommandIdExp);
+    os_library_find(library, "zeCommandListUpdateMutableCommandsExp", &ze.zeCommandListUpdateMutableCommandsExp);
     os_library_find(library, "zelCheckIsLoaderInTearDown", &ze.zelCheckIsLoaderInTearDown);
     return AMBI_OK;
 }
@@ -61,6 +63,7 @@ static const struct {
     {RESULT(ERROR_UNSUPPORTED_ALIGNMENT), AMBI_ERROR_UNSUPPORTED},
     {RESULT(ERROR_UNSUPPORTED_ENUMERATION), AMBI_ERROR_UNSUPPORTED},
     {RESULT(ERROR_UNSUPPORTED_IMAGE_FORMAT), AMBI_ERROR_UNSUPPORTED},
+    {RESULT(ERROR_INVALID_KERNEL_ATTRIBUTE_VALUE), AMBI_ERROR_UNSUPPORTED},
     {RESULT(ERROR_INVALID_GROUP_SIZE_DIMENSION), AMBI_ERROR_INVALID_ARGUMENT},
     {RESULT(NOT_READY), AMBI_ERROR_DRIVER},
     {RESULT(ERROR_DEVICE_IN_LOW_POWER_STATE), AMBI_ERROR_DRIVER},

@@ -32,15 +32,38 @@ enum {
     LEVEL_ZERO_QUEUE_FLAG_IN_ORDER = 2,
     LEVEL_ZERO_STRUCTURE_TYPE_DRIVER_TYPES = 0x20021,
     LEVEL_ZERO_DRIVER_TYPE_GPU = 1,
+    LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_PROPERTIES = 0x20015,
+    LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_LIST = 0x20016,
+    LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_COMMAND = 0x20017,
+    LEVEL_ZERO_STRUCTURE_TYPE_MUTATIONS = 0x20018,
+    LEVEL_ZERO_STRUCTURE_TYPE_MUTATED_ARGUMENT = 0x20019,
+    LEVEL_ZERO_MUTABLE_ARGUMENTS = 1,
 };
 
 #define LEVEL_ZERO_LIST_APPEND_NAME "ZE_experimental_immediate_command_list_append"
+#define LEVEL_ZERO_MUTABLE_LIST_NAME "ZE_experimental_mutable_command_list"
 
+/* The layout of several newer descriptors. */
 typedef struct {
     uint32_t stype;
     const void *pNext;
     uint32_t flags;
-} level_zero_driver_types;
+} level_zero_flags_desc;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t list_flags, command_flags;
+} level_zero_mutable_properties;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint64_t command;
+    uint32_t index;
+    size_t size;
+    const void *value;
+} level_zero_mutated_argument;
 
 typedef struct {
 #define DECLARE(name) __typeof__(name) *(name);
@@ -48,12 +71,16 @@ typedef struct {
 #undef DECLARE
 
     /* NULL with an older loader. */
-    ze_result_t (*zeInitDrivers)(uint32_t *count, ze_driver_handle_t *drivers, level_zero_driver_types *types);
+    ze_result_t (*zeInitDrivers)(uint32_t *count, ze_driver_handle_t *drivers, level_zero_flags_desc *types);
     ze_result_t (*zeCommandListHostSynchronize)(ze_command_list_handle_t list, uint64_t timeout);
     ze_result_t (*zeCommandListImmediateAppendCommandListsExp)(ze_command_list_handle_t immediate, uint32_t count,
                                                                ze_command_list_handle_t *lists,
                                                                ze_event_handle_t signal, uint32_t wait_count,
                                                                ze_event_handle_t *waits);
+    ze_result_t (*zeCommandListGetNextCommandIdExp)(ze_command_list_handle_t list, const level_zero_flags_desc *desc,
+                                                    uint64_t *command);
+    ze_result_t (*zeCommandListUpdateMutableCommandsExp)(ze_command_list_handle_t list,
+                                                         const level_zero_flags_desc *mutations);
     bool (*zelCheckIsLoaderInTearDown)(void);
 } level_zero_loader;
 

@@ -2,7 +2,8 @@
  *
  * Within a list, a barrier separates each command from the next. From one engine's list to the other's, an event does.
  * Such an event may be reused only when both its signal and the wait for it are past, which any later marker proves: so
- * it is attached to the next marker, and the two are released together.
+ * it is attached to the next marker, and the two are released together. A wait, for such an event or for another queue,
+ * is left to the next command.
  */
 #include "backends/level_zero/objects.h"
 

@@ -3,12 +3,14 @@
 
 #include <stdlib.h>
 
-ambi_status level_zero_recording_create(backend_context *opaque, backend_queue **created) {
+ambi_status level_zero_recording_create(backend_context *opaque, bool is_mutable, backend_queue **created) {
     level_zero_context *context = (level_zero_context *)opaque;
     level_zero_queue *recording = malloc(sizeof *recording);
     if (!recording) return fail_host_memory();
     *recording = (level_zero_queue){.context = context, .is_recording = true};
+    level_zero_flags_desc mutable = {.stype = LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_LIST};
     ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
+                                   .pNext = is_mutable ? &mutable : NULL,
                                    .commandQueueGroupOrdinal = context->engines[ENGINE_COMPUTE].ordinal};
     ambi_status status =
         ZE_CALL(zeCommandListCreate, context->handle, context->device, &desc, &recording->lists[ENGINE_COMPUTE]);
@@ -17,6 +19,22 @@ ambi_status level_zero_recording_create(backend_context *opaque, backend_queue *
     else
         free(recording);
     return status;
+}
+
+/* The barrier before the launch comes first, since the name goes to the very next command. */
+ambi_status level_zero_recording_name_launch(backend_queue *opaque, uint64_t *name) {
+    level_zero_queue *recording = (level_zero_queue *)opaque;
+    level_zero_flags_desc desc = {LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_COMMAND, NULL, LEVEL_ZERO_MUTABLE_ARGUMENTS};
+    TRY(level_zero_command_begin(recording, ENGINE_COMPUTE, NULL));
+    return ZE_CALL(zeCommandListGetNextCommandIdExp, level_zero_list(recording), &desc, name);
+}
+
+/* Only values, because for a buffer Intel's drivers change the address and leave any surface state as it was. */
+ambi_status level_zero_recording_set_value(backend_queue *recording, uint64_t name, uint32_t index, const void *value,
+                                           size_t size) {
+    level_zero_mutated_argument argument = {LEVEL_ZERO_STRUCTURE_TYPE_MUTATED_ARGUMENT, NULL, name, index, size, value};
+    level_zero_flags_desc mutations = {.stype = LEVEL_ZERO_STRUCTURE_TYPE_MUTATIONS, .pNext = &argument};
+    return ZE_CALL(zeCommandListUpdateMutableCommandsExp, level_zero_list((level_zero_queue *)recording), &mutations);
 }
 
 /* It ends in a barrier, since what follows a replay need not wait for the commands inside it otherwise. */

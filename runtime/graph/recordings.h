@@ -11,12 +11,17 @@ typedef struct recording {
     object base;
     backend_queue *handle;
     size_t steps;
+    uint64_t *names;        /* the backend's, by command, of the launches whose values can change; NULL if none can */
+    uint64_t value_changes; /* those of the graph that it has */
 } recording;
 
 /* One that `runner` can replay now, which the graph keeps; or NULL, if the steps are to be issued one by one. */
 ambi_status recordings_find(ambi_graph *self, const stream *runner, recording **found);
 
-/* For a graph that has changed. */
+/* After fusion_note_update(), with the same arguments. */
+void recordings_note_update(ambi_graph *self, graph_command *changed, size_t index);
+
+/* For a graph that has changed in a way that they cannot follow. */
 void recordings_drop(ambi_graph *self);
 
 #endif

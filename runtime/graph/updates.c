@@ -31,8 +31,8 @@ struct parameter_uses {
     for (parameter_use * (first) = (uses)->items; (first) < (uses)->items + (uses)->count; (first) += (first)->count)
 
 static void note_change(ambi_graph *self, graph_command *target, size_t index) {
-    recordings_drop(self);
     if (self->fuses) fusion_note_update(target, index);
+    recordings_note_update(self, target, index);
     self->has_changes = true;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     ambi_arg *args; /* a launch's, and a spare for its gate; the bytes of values passed by pointer are its own too */
     own_bindings own;
     command_change change;
+    uint64_t last_value_change; /* the graph's `value_changes` after its own last one; or 0 */
     bool stays_separate;
     struct fused_launch *fused; /* runs instead of this command and the next few; or NULL */
 
@@ -69,7 +70,9 @@ struct ambi_graph {
     bool has_temporaries;
     bool fuses;
     bool has_changes;                /* since its steps were last made ready */
-    bool was_updated;                /* since its last replay */
+    bool was_updated;                /* since its last replay, so that its recordings were dropped */
+    bool is_immutable;               /* the backend has refused it a mutable recording */
+    uint64_t value_changes;          /* that a mutable recording can follow */
     struct buffer_census *census;    /* while it is being recorded; or NULL */
     struct parameter_uses *followed; /* once it is the user's; or NULL */
     struct recording *recordings[RECORDINGS];

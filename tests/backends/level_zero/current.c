@@ -286,31 +286,100 @@ Test(current, the_patterns_of_fills_do_not_pile_up) {
 
 /* ---- Graphs ---- */
 
-Test(current, a_graph_that_is_updated_before_each_replay_makes_no_lists) {
-    enum { ROUNDS = 100 };
+static void set_amount(size_t launch, uint32_t amount) {
+    ambi_arg arg = AMBI_ARG(amount);
+    REQUIRE_OK(ambi_graph_set_arg(self.graph, launch, 1, &arg));
+}
+
+static uint64_t submissions_for_replay(void) {
+    uint64_t before = simulator()->counts().submissions;
+    REQUIRE_OK(ambi_graph_launch(self.queue, self.graph));
+    uint64_t submissions = simulator()->counts().submissions - before;
+    REQUIRE_OK(ambi_queue_finish(self.queue));
+    return submissions;
+}
+
+Test(current, a_replay_after_new_values_is_one_submission) {
+    need_new_loader();
+    record_launches(busy, 3);
+    uint32_t sum = 0;
+    for (uint32_t round = 0; round < 8; round++) {
+        set_amount(1, 10 * round);
+        if (round >= 4) set_amount(2, 1000 * round);
+        sum += 1 + 10 * round + (round >= 4 ? 1000 * round : 1);
+        cr_expect_eq(submissions_for_replay(), round % 4 == 0 ? 3 : 1, "round %u", round);
+        REQUIRE_OK(scene_check_buffer(&self, busy, 0, COUNT, sum, 1));
+    }
+}
+
+Test(current, a_parameter_reaches_a_fused_launch_in_a_mutable_list) {
+    ambi_parameter *amount;
+    ambi_buffer *other;
+    size_t launches;
+    need_new_loader();
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, COUNT, &other));
+    REQUIRE_OK(AMBI_PARAMETER_CREATE(self.context, 0u, &amount));
+    REQUIRE_OK(ambi_graph_begin(self.queue));
+    launch(busy, 1);
+    REQUIRE_OK(AMBI_LAUNCH(self.queue, add, ambi_range_1d(COUNT), busy, amount));
+    REQUIRE_OK(ambi_copy(self.queue, other, 0, busy, 0, SIZE));
+    REQUIRE_OK(ambi_graph_end(self.queue, NULL, &self.graph));
+    REQUIRE_OK(ambi_graph_get_launch_count(self.graph, &launches));
+    cr_assert_eq(launches, 1);
+    for (uint32_t round = 1; round <= 4; round++) {
+        REQUIRE_OK(AMBI_PARAMETER_SET(amount, 10 * round));
+        cr_expect_eq(submissions_for_replay(), round == 1 ? 2 : 1, "round %u", round);
+    }
+    REQUIRE_OK(scene_check_buffer(&self, other, 0, COUNT, 104, 1));
+    REQUIRE_OK(ambi_parameter_release(amount));
+}
+
+/* The simulator's mutable lists refuse this kernel. */
+Test(current, a_graph_that_a_mutable_list_refuses_is_still_updated_and_recorded) {
+    need_new_loader();
+    REQUIRE_OK(scene_kernel(&self, "add_through", &add_through));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &table));
+    point_table_at(busy);
+    REQUIRE_OK(ambi_graph_begin(self.queue));
+    for (int i = 0; i < 2; i++) add_through_table();
+    REQUIRE_OK(ambi_graph_end(self.queue, NULL, &self.graph));
+    for (uint32_t round = 1; round <= 3; round++) {
+        set_amount(0, 10 * round);
+        cr_expect_eq(submissions_for_replay(), 2);
+    }
+    cr_expect_eq(submissions_for_replay(), 1);
+    REQUIRE_OK(scene_check_buffer(&self, busy, 0, COUNT, 94, 1));
+}
+
+Test(current, a_graph_that_is_updated_before_each_replay_makes_few_lists) {
+    enum { ROUNDS = 100, TAKING_TURNS = 4 };
     record_launches(busy, 2);
     uint64_t lists = simulator()->counts().created[AMBI_SIM_LIST];
     for (uint32_t i = 0; i < ROUNDS; i++) {
-        ambi_arg amount = AMBI_ARG(i);
-        REQUIRE_OK(ambi_graph_set_arg(self.graph, 0, 1, &amount));
+        set_amount(0, i);
         REQUIRE_OK(ambi_graph_launch(self.queue, self.graph));
     }
-    cr_expect_eq(simulator()->counts().created[AMBI_SIM_LIST], lists);
+    cr_expect_leq(simulator()->counts().created[AMBI_SIM_LIST] - lists,
+                  getenv("AMBI_TEST_NEW_LOADER") ? TAKING_TURNS : 0);
     REQUIRE_OK(scene_check_buffer(&self, busy, 0, COUNT, ROUNDS * (ROUNDS + 1) / 2, 1));
 }
 
 Test(current, stale_recordings_do_not_pile_up) {
     enum { ROUNDS = 100 };
     need_new_loader();
+    ambi_buffer *buffers[2] = {busy};
+    REQUIRE_OK(scene_ramp_buffer(&self, AMBI_MEMORY_DEVICE, COUNT, &buffers[1]));
     record_launches(busy, 2);
     uint64_t lists = simulator()->counts().live[AMBI_SIM_LIST];
     for (uint32_t i = 0; i < ROUNDS; i++) {
-        ambi_arg amount = AMBI_ARG(i);
-        REQUIRE_OK(ambi_graph_set_arg(self.graph, 0, 1, &amount));
+        ambi_arg buffer = AMBI_ARG(buffers[i % 2]);
+        REQUIRE_OK(ambi_graph_set_arg(self.graph, 0, 0, &buffer));
+        set_amount(0, i);
         for (int replay = 0; replay < 2; replay++) REQUIRE_OK(ambi_graph_launch(self.queue, self.graph));
         cr_assert_leq(simulator()->counts().live[AMBI_SIM_LIST], lists + 1);
     }
-    REQUIRE_OK(scene_check_buffer(&self, busy, 0, COUNT, ROUNDS * (ROUNDS + 1), 1));
+    REQUIRE_OK(scene_check_buffer(&self, busy, 0, COUNT, ROUNDS * (ROUNDS + 2) / 2, 1));
+    REQUIRE_OK(scene_check_buffer(&self, buffers[1], 0, COUNT, ROUNDS * ROUNDS / 2, 1));
 }
 
 Test(current, a_replay_is_one_submission_and_many_in_a_row_wait_for_nothing) {

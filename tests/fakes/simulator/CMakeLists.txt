@@ -3,9 +3,9 @@ pkg_check_modules(SIM_DEPENDENCIES REQUIRED IMPORTED_TARGET OpenCL libxxhash)
 add_library(ambi-ze-sim MODULE
     driver/allocation.c driver/breach.c driver/call.c driver/command.c driver/context.c driver/control.c
     driver/device.c driver/driver.c driver/empty_tables.c driver/event.c driver/failure.c driver/image.c
-    driver/image_copy.c driver/kernel.c driver/launch.c driver/list.c driver/module.c driver/object.c driver/opencl.c
-    driver/pages.c driver/program.c driver/queue.c driver/sampler.c driver/schedule.c driver/settings.c driver/stream.c
-    driver/transfer.c)
+    driver/image_copy.c driver/kernel.c driver/launch.c driver/list.c driver/module.c driver/mutation.c driver/object.c
+    driver/opencl.c driver/pages.c driver/program.c driver/queue.c driver/sampler.c driver/schedule.c driver/settings.c
+    driver/stream.c driver/transfer.c)
 target_link_libraries(ambi-ze-sim PRIVATE ambi-spirv ambi-cl-target PkgConfig::SIM_DEPENDENCIES Threads::Threads)
 # It stays loaded, so that it can look for leaks at exit.
 target_link_options(ambi-ze-sim PRIVATE LINKER:-z,nodelete,-z,defs,--exclude-libs,ALL)

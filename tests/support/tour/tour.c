@@ -437,6 +437,14 @@ static ambi_status visit_graphs(scene *self) {
     TRY(ambi_graph_launch(self->timing_queue, self->graph));
     TRY(ambi_queue_finish(self->timing_queue));
     scene_check(result, FEW, 1312, 1);
+
+    for (uint32_t amount = 1; amount <= 2; amount++) { /* where lists are mutable, one is made and then changed */
+        ambi_arg arg = AMBI_ARG(amount);
+        TRY(ambi_graph_set_arg(self->graph, 0, 1, &arg));
+        TRY(ambi_graph_launch(queue, self->graph));
+        TRY(ambi_queue_finish(queue));
+    }
+    scene_check(result, FEW, 1515, 1);
     return AMBI_OK;
 }
 

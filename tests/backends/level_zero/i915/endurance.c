@@ -70,14 +70,17 @@ static void update_and_replay(rig *self, ambi_graph *graph, uint32_t round) {
     REQUIRE_OK(ambi_graph_launch(self->queues[0], graph));
 }
 
-static void update_and_replay_twice(rig *self, ambi_graph *graph, uint32_t round) {
+/* A new buffer makes even mutable lists stale. */
+static void swap_and_replay_twice(rig *self, ambi_graph *graph, uint32_t round) {
+    ambi_arg buffer = AMBI_ARG(self->buffers[round % 2]);
+    REQUIRE_OK(ambi_graph_set_arg(graph, 0, 0, &buffer));
     update_and_replay(self, graph, round);
     REQUIRE_OK(ambi_graph_launch(self->queues[0], graph));
 }
 
 void update_graphs(rig *self) {
     require_flat(self, "updates of two kernels", update_and_replay, rig_record(self, 2), scaled(100000));
-    require_flat(self, "updates, each replayed twice", update_and_replay_twice, rig_record(self, 2), scaled(20000));
+    require_flat(self, "new buffers, each replayed twice", swap_and_replay_twice, rig_record(self, 2), scaled(20000));
 }
 
 /* Patterns of 4 to 128 bytes. */

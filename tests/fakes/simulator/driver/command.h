@@ -1,4 +1,4 @@
-/* One recorded command. It does not change once it is appended, and may be submitted many times. */
+/* One recorded command. Only a mutable one changes once it is appended. It may be submitted many times. */
 #ifndef AMBI_SIM_COMMAND_H
 #define AMBI_SIM_COMMAND_H
 
@@ -32,7 +32,8 @@ struct sim_command {
     sim_event *resets;
     bool follows_earlier; /* it starts only when all earlier commands have finished */
     bool holds_later;     /* no later command starts until it has finished */
-    bool has_duration;    /* else its event's timestamps are undefined */
+    bool is_mutable;
+    bool has_duration; /* else its event's timestamps are undefined */
 
     sim_object **uses; /* all that must exist while it runs, retained */
     size_t use_count;

@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include "context.h"
+#include "mutation.h"
 #include "settings.h"
 
 #include <stdio.h>
@@ -93,6 +94,7 @@ static ze_result_t simDeviceGetProperties(ze_device_handle_t handle, ze_device_p
         .timestampValidBits = GLOBAL_TIMESTAMP_BITS,
         .kernelTimestampValidBits = KERNEL_TIMESTAMP_BITS,
     };
+    mutation_describe_device(properties->pNext);
     snprintf((char *)properties->uuid.id, sizeof properties->uuid.id, "ambi-sim-%04x-%c", (uint16_t)device->id,
              (char)('0' + device->index));
     snprintf(properties->name, sizeof properties->name, "%s", device->name);

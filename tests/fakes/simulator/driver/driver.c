@@ -99,11 +99,14 @@ static ze_result_t simDriverGetProperties(ze_driver_handle_t handle, ze_driver_p
 static ze_result_t simDriverGetExtensionProperties(ze_driver_handle_t handle, uint32_t *count,
                                                    ze_driver_extension_properties_t *properties) {
     static const char *const names[] = {ZE_GLOBAL_OFFSET_EXP_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
-                                        ZE_IMAGE_COPY_EXT_NAME, "ZE_experimental_immediate_command_list_append"};
-    enum { IN_OLD_DRIVER = 2 };
+                                        ZE_IMAGE_COPY_EXT_NAME, "ZE_experimental_immediate_command_list_append",
+                                        "ZE_experimental_mutable_command_list"};
+    enum { IN_OLD_DRIVER = 2, IN_RECENT_DRIVER = 4 };
     SIM_CALL();
     driver_require(handle);
-    uint32_t written = settle_count(count, settings.is_recent_driver ? COUNT_OF(names) : IN_OLD_DRIVER, properties);
+    uint32_t in_earlier_driver = settings.is_recent_driver ? IN_RECENT_DRIVER : IN_OLD_DRIVER;
+    uint32_t written =
+        settle_count(count, settings.is_current_driver ? COUNT_OF(names) : in_earlier_driver, properties);
     for (uint32_t i = 0; i < written; i++) {
         snprintf(properties[i].name, sizeof properties[i].name, "%s", names[i]);
         properties[i].version = ZE_MAKE_VERSION(1, 0);

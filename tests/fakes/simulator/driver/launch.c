@@ -200,6 +200,8 @@ static ze_result_t simCommandListAppendLaunchKernel(ze_command_list_handle_t han
     sim_list *list = list_claim_open(handle);
     sim_kernel *kernel = object_claim(AMBI_SIM_KERNEL, kernel_handle);
     REQUIRE(list->engine->computes, RULE_ENGINE, "a kernel is appended to a list of a copy-only queue group");
+    /* It stands for the kernels with implicit arguments, such as those with real calls, that Intel's refuses there. */
+    if (list->is_mutable && kernel->state.indirect_access) return ZE_RESULT_ERROR_INVALID_KERNEL_ATTRIBUTE_VALUE;
     sim_command *command = list_make_command(list, (sim_dependencies){signal, wait_count, waits});
     command_use(command, &kernel->object);
     for (uint32_t i = 0; i < kernel->signature->arg_count; i++) use_argument(command, kernel, i);
@@ -208,6 +210,17 @@ static ze_result_t simCommandListAppendLaunchKernel(ze_command_list_handle_t han
     command->execute = execute_launch;
     if (settings.is_current_driver && list->is_immediate && kernel->state.indirect_access) make_new_memory_resident();
     return list_append(list, command);
+}
+
+void launch_set_value(sim_command *command, uint32_t index, const void *value, size_t size) {
+    REQUIRE(command->execute == execute_launch, RULE_ARGUMENT, "the mutable command is not a launch");
+    sim_launch *launch = command->operands;
+    const spirv_kernel *signature = launch->kernel->signature;
+    const spirv_arg *parameter = index < signature->arg_count ? &signature->args[index] : NULL;
+    bool is_value = parameter && (parameter->kind == SPIRV_ARG_VALUE || parameter->kind == SPIRV_ARG_STRUCT);
+    REQUIRE(is_value && size == parameter->size, RULE_KERNEL_ARGUMENT, "argument %u of %s is not a value of %zu bytes",
+            index, signature->name, size);
+    memcpy(launch->values + launch->kernel->arguments[index].offset, value, size);
 }
 
 void launch_fill_table(ze_command_list_dditable_t *table) {

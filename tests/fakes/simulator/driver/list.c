@@ -2,6 +2,7 @@
 #include "list.h"
 
 #include "context.h"
+#include "mutation.h"
 #include "schedule.h"
 #include "settings.h"
 
@@ -18,6 +19,7 @@ static ze_result_t simCommandListCreate(ze_context_handle_t context_handle, ze_d
 
     sim_list *list = object_create(AMBI_SIM_LIST, sizeof *list, &context->object, device);
     list->engine = engine;
+    list->is_mutable = mutation_is_requested(desc->pNext);
     list->is_in_order = settings.is_recent_driver && (desc->flags & LIST_FLAG_IN_ORDER);
     *handle = list->object.handle;
     return ZE_RESULT_SUCCESS;
@@ -130,6 +132,8 @@ static ze_result_t submit_immediately(sim_list *list, sim_command *command) {
 ze_result_t list_append(sim_list *list, sim_command *command) {
     ze_result_t result = context_admit(list->object.context, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     if (result == ZE_RESULT_SUCCESS && !list->is_immediate) {
+        command->is_mutable = list->next_is_mutable;
+        list->next_is_mutable = false;
         list->commands = grow(list->commands, list->command_count, sizeof *list->commands);
         list->commands[list->command_count++] = command;
         return ZE_RESULT_SUCCESS;
@@ -236,12 +240,16 @@ typedef struct {
 typedef struct {
     void *create_clone;
     __typeof__(simCommandListImmediateAppendCommandListsExp) *append_lists;
+    __typeof__(simCommandListGetNextCommandIdExp) *get_next_command_id;
+    __typeof__(simCommandListUpdateMutableCommandsExp) *update_commands;
 } experimental_table_1_9;
 
 ZE_DLLEXPORT ze_result_t zeGetCommandListExpProcAddrTable(ze_api_version_t version, experimental_table_1_9 *table);
 ze_result_t zeGetCommandListExpProcAddrTable(ze_api_version_t version, experimental_table_1_9 *table) {
     (void)version;
     table->append_lists = simCommandListImmediateAppendCommandListsExp;
+    table->get_next_command_id = simCommandListGetNextCommandIdExp;
+    table->update_commands = simCommandListUpdateMutableCommandsExp;
     return ZE_RESULT_SUCCESS;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     sim_stream stream; /* if immediate */
     uint64_t patterns; /* likewise: those of its fills that it keeps */
     bool is_closed;    /* if not, with the commands */
+    bool is_mutable, next_is_mutable;
     sim_command **commands;
     size_t command_count;
 } sim_list;
@@ -24,6 +25,8 @@ ze_result_t list_append(sim_list *list, sim_command *command);
 
 /* Submits the commands of a regular list. */
 void list_submit(ze_command_list_handle_t handle, sim_stream *stream);
+
+void launch_set_value(sim_command *command, uint32_t index, const void *value, size_t size);
 
 /* The append calls of the other files. */
 void transfer_fill_table(ze_command_list_dditable_t *table);
