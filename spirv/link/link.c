@@ -71,6 +71,13 @@ static void keep_linkage(linker *self, const ir_symbol *symbol) {
 
 /* ---- Kernels ---- */
 
+/* clang's own backend gives a kernel no linkage, but its symbol tells: only a template's has the result's type, v for
+ * void, between the E that ends its name and its parameters. L and _GLOBAL__N mark what is private to a file. */
+static bool names_shared_template(const char *symbol) {
+    const char *result = strstr(symbol, "Ev");
+    return strncmp(symbol, "_Z", 2) == 0 && symbol[2] != 'L' && !strstr(symbol, "_GLOBAL__N") && result && result[2];
+}
+
 /* A template's kernel is in every file that uses it, and only the first is kept. */
 static void drop_repeated_kernels(linker *self, const ir_binary *binary, uint32_t first) {
     ir_module *module = self->module;
@@ -82,7 +89,7 @@ static void drop_repeated_kernels(linker *self, const ir_binary *binary, uint32_
         const ir_symbol *symbol = *definition_of(self, kernel->name);
         if (*home == binary)
             module->kernels.items[count++] = kernel;
-        else if (!symbol || symbol->linkage != IR_LINK_ONCE)
+        else if (symbol ? symbol->linkage != IR_LINK_ONCE : !names_shared_template(kernel->name))
             fail_twice(self, "the kernel ", kernel->name, *home, binary);
     }
     module->kernels.count = count;

@@ -6,6 +6,45 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* ---- Kernels, which ambi/device/cuda/host_defines.h leaves as plain functions ---- */
+
+#define GENERIC "ptr addrspace(4) "
+#define GLOBAL "ptr addrspace(1) "
+
+static void overwrite(char *text, const char *old, const char *with) {
+    for (; (text = find_in_code(text, old)); text++) memcpy(text, with, strlen(with));
+}
+
+/* The kernel's pointers become global. `head` keeps its first line, with a comma after every parameter. */
+static bool declare_kernel(blob *out, const char *line, blob *head) {
+    static const char function[] = " spir_func ";
+    blob_free(head);
+    const char *convention = strstr(line, function);
+    if (!convention || !find_in_code(line, " section \"ambi.kernel\"")) return false;
+    blob_print(head, "%.*s spir_kernel %s\n", (int)(convention - line), line, convention + strlen(function));
+    overwrite(head->data, GENERIC, GLOBAL);
+    blob_append(out, head->data, head->size);
+    overwrite(head->data, ")", ",");
+    return true;
+}
+
+/* All that unoptimised code does with a parameter is to store it. */
+static bool make_kernels(blob *out, const char *line, void *context) {
+    static const char store[] = "  store " GENERIC;
+    blob *head = context, mention = {0};
+    if (starts_with(line, "define ")) return declare_kernel(out, line, head);
+    if (!head->data || !starts_with(line, store) || line[strlen(store)] != '%') return false;
+    span value = span_until(line + strlen(store), ",");
+    blob_print(&mention, " %.*s,", SPAN(value));
+    bool is_parameter = strstr(head->data, mention.data);
+    blob_free(&mention);
+    if (!is_parameter) return false;
+    size_t id = out->size;
+    blob_print(out, "  %%generic.%zu = addrspacecast " GLOBAL "%.*s to " GENERIC "\n", id, SPAN(value));
+    blob_print(out, "%s%%generic.%zu%s\n", store, id, value.start + value.length);
+    return true;
+}
+
 /* ---- Before the optimiser, which would exploit what C++ leaves undefined ---- */
 
 /* NVIDIA's GPUs shift all bits out where others take the count modulo the width. */
@@ -48,29 +87,6 @@ static bool saturate_conversion(blob *out, const char *line) {
     return true;
 }
 
-/* clang makes a kernel's pointer generic by storing it as one type and loading it as another. */
-static bool cast_parameter(blob *out, const char *line) {
-    static const char store[] = "  store ptr addrspace(1) ";
-    if (!starts_with(line, store) || line[strlen(store)] != '%') return false;
-    span parameter = span_until(line + strlen(store), ",");
-    size_t id = out->size;
-    blob_print(out, "  %%generic.%zu = addrspacecast ptr addrspace(1) %.*s to ptr addrspace(4)\n", id, SPAN(parameter));
-    blob_print(out, "  store ptr addrspace(4) %%generic.%zu%s\n", id, parameter.start + parameter.length);
-    return true;
-}
-
-/* clang takes a static __constant__ variable for never changing unless host code in the file names it. */
-static bool open_constant(blob *out, const char *line) {
-    static const char space[] = " addrspace(1) ";
-    const char *section = line[0] == '@' ? strstr(line, ", section \"ambi.constant\"") : NULL;
-    if (!section) return false;
-    const char *kind = strstr(line, space) + strlen(space);
-    bool is_closed = starts_with(kind, "constant ") && !strstr(line, " = external ");
-    blob_print(out, "%.*s%s%.*s%s\n", (int)(kind - line), line, is_closed ? "externally_initialized " : "",
-               (int)(section - kind), kind, strchr(strchr(section, '"') + 1, '"') + 1);
-    return true;
-}
-
 /* A local array gets its first values from a twin in constant memory, as in OpenCL C, where a driver can fold them. The
  * optimiser drops whichever of the two is not used. */
 static bool copy_from_constant(blob *out, const char *line) {
@@ -91,8 +107,7 @@ static bool copy_from_constant(blob *out, const char *line) {
 
 static bool define_values(blob *out, const char *line, void *context) {
     (void)context;
-    return clamp_shift(out, line) || saturate_conversion(out, line) || cast_parameter(out, line) ||
-           open_constant(out, line) || copy_from_constant(out, line);
+    return clamp_shift(out, line) || saturate_conversion(out, line) || copy_from_constant(out, line);
 }
 
 /* ---- The optimiser ---- */
@@ -130,6 +145,9 @@ static bool decorate_arithmetic(blob *out, const char *line, void *context) {
 }
 
 run_result cuda_prepare(const toolchain *tools, blob *code) {
+    blob head = {0};
+    rewrite_lines(code, make_kernels, &head);
+    blob_free(&head);
     rewrite_lines(code, define_values, NULL);
     run_result result = toolchain_run_on_code(tools, code, optimiser_options);
     if (!result.succeeded) return result;

@@ -6,11 +6,15 @@
 
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
-#define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __managed__ __attribute__((device))
-/* The section tells `ambi compile` that the host may change the variable, even a static one. */
-#define __constant__ __attribute__((constant, section("ambi.constant")))
+/* With its own attribute, clang takes a static one for never changing unless host code in the same file names it. */
+#define __constant__ __attribute__((device))
+
+/* clang would give a kernel a calling convention that no pointer to a function has. Asking for one that the target
+ * lacks leaves it a plain function, and `ambi compile` knows it by its section. */
+#define __global__ __attribute__((global, pascal, section("ambi.kernel")))
+#pragma clang diagnostic ignored "-Wignored-attributes"
 
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __inline_hint__ __inline__
