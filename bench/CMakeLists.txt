@@ -29,7 +29,7 @@ if(AMBI_NVCC)
         set(architecture sm_90)
     endif()
     set(objects "")
-    foreach(name IN ITEMS libraries opencl_kernels runner)
+    foreach(name IN ITEMS libraries opencl_kernels runner workloads)
         set(object "${CMAKE_CURRENT_BINARY_DIR}/cuda_${name}.o")
         add_custom_command(OUTPUT "${object}"
                            COMMAND "${AMBI_NVCC}" -std=c++20 -O3 -arch=${architecture} -Xcompiler -fPIC

@@ -10,7 +10,8 @@ enum { NAME_SIZE = 128 };
 
 static size_t producers_of(const bench_case *test, bool is_small) {
     if (is_small && test->flags & CASE_LONG) return 0;
-    return test->flags & CASE_PER_PRODUCER ? producer_count : 1;
+    if (test->flags & CASE_IN_MEAN) return producer_count;
+    return test->flags & CASE_PER_PRODUCER ? opencl_producer_count : 1;
 }
 
 static const char *name_with_producer(const char *base, size_t producer, char name[NAME_SIZE]) {

@@ -38,8 +38,14 @@ static entry *add_entry(contest *self, runner *user, const job *task) {
 
 void contest_add_ambi(contest *self, session *place, const job *task) {
     for (size_t producer = 0; producer < producer_count; producer++) {
-        if (place->wants_producer[producer])
-            add_entry(self, session_runner(place, RUNNER_AMBI), task)->producer = producer;
+        if (!place->wants_producer[producer]) continue;
+        entry *added = add_entry(self, session_runner(place, RUNNER_AMBI), task);
+        added->producer = producer;
+        runner *cuda = producer >= opencl_producer_count ? session_runner(place, RUNNER_CUDA) : NULL;
+        if (!cuda) continue;
+        entry *rival = add_entry(self, cuda, task);
+        rival->baseline_name = cuda->ops->name;
+        rival->league = added->league = producer;
     }
 }
 
@@ -229,7 +235,7 @@ void contest_run(contest *self, session *place) {
     entry *end = self->entries + self->entry_count;
     for (entry *subject = self->entries; subject < end; subject++) {
         for (entry *baseline = self->entries; baseline < end; baseline++) {
-            if (!subject->baseline_name && baseline->baseline_name) report_pair(self, place, subject, baseline, rounds);
+            if (!subject->baseline_name && baseline->baseline_name && subject->league == baseline->league) report_pair(self, place, subject, baseline, rounds);
         }
     }
 }

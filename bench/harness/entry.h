@@ -54,6 +54,7 @@ typedef struct {
     const job *job;
     const char *baseline_name; /* NULL for what is being judged */
     size_t producer;
+    size_t league; /* an entry is compared only with the baselines of its own */
     runner_style style;
     void *shared; /* the case's own */
 

@@ -58,7 +58,7 @@ static void report_workloads(session *self, size_t producer, const char *name, d
     snprintf(size, sizeof size, "%zu workloads", self->workloads[producer].count);
     result_row row = result_without_baseline(size, speedup, "ratio");
     row.higher_is_better = true;
-    row.baseline_name = self->runners[RUNNER_NATIVE]->ops->name;
+    row.baseline_name = self->workloads[producer].baseline_name;
     row.baseline = 1;
     row.speedup = speedup;
     row.verified = self->workloads[producer].failures == 0;
@@ -96,6 +96,7 @@ bool session_has_room(session *self, size_t largest, size_t total) {
 
 static void count_workload(speedup_tally *tally, const result_row *row) {
     if (tally->count++ == 0 || row->speedup < tally->worst) tally->worst = row->speedup;
+    tally->baseline_name = row->baseline_name;
     tally->log_sum += log(row->speedup); /* NaN after a failure */
     tally->failures += !row->verified;
 }

@@ -24,6 +24,7 @@ typedef struct {
 } session_settings;
 
 typedef struct {
+    const char *baseline_name;
     double log_sum;
     double worst;
     size_t count;

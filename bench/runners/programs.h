@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_PRODUCERS = 2 };
+enum { MAX_PRODUCERS = 3 };
 
 /* Programs.cmake generates the table, with an entry for each of these. */
 typedef enum {
@@ -41,7 +41,9 @@ typedef struct {
 } program;
 
 extern const program programs[PROGRAM_COUNT];
+
+/* Those of OpenCL C come first. After them may come "cuda", which has modules for the workloads alone. */
 extern const char *const producer_names[];
-extern const size_t producer_count;
+extern const size_t producer_count, opencl_producer_count;
 
 #endif

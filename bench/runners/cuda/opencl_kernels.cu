@@ -41,8 +41,6 @@ template <auto body, typename... Args> constexpr auto guard(void (*)(Args...)) {
     return launch_kernel<guarded<body, Args...>, true>;
 }
 
-#define KERNEL(program, space, name)                                                                                   \
-    { PROGRAM_##program, #name, launch_kernel<space::name> }
 #define STAGE(number, formula) KERNEL(FUSED, fused, stage_##number),
 #define CNN_KERNEL(name)                                                                                               \
     { PROGRAM_CNN, #name, guard<cnn::name>(decltype(&cnn::name){}) }

@@ -28,7 +28,7 @@ struct routine {
     void (*launch)(runner *base, const call *work);
 };
 
-extern const std::span<const routine> opencl_kernels, library_routines;
+extern const std::span<const routine> opencl_kernels, cuda_workloads, library_routines;
 
 /* A range without groups gets those of TUNED_GROUP_SIZE. A guarded kernel takes the range's size after its arguments,
  * and so the last group need not be full. */
@@ -37,5 +37,8 @@ void launch_function(runner *base, const call *work, const void *function, bool 
 template <auto function, bool is_guarded = false> void launch_kernel(runner *base, const call *work) {
     launch_function(base, work, reinterpret_cast<const void *>(function), is_guarded);
 }
+
+/* A row of a table of routines, for a kernel in a namespace. */
+#define KERNEL(program, space, name) {PROGRAM_##program, #name, launch_kernel<space::name>}
 
 #endif

@@ -84,7 +84,7 @@ void unload(runner *, void *) {
 }
 
 void bind_call(runner *base, void *module, call *work) {
-    for (std::span<const routine> routines : {opencl_kernels, library_routines}) {
+    for (std::span<const routine> routines : {opencl_kernels, cuda_workloads, library_routines}) {
         for (const routine &candidate : routines) {
             if (candidate.program == static_cast<program *>(module)->id && strcmp(candidate.name, work->name) == 0)
                 work->handle = const_cast<routine *>(&candidate);
