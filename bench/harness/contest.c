@@ -235,7 +235,8 @@ void contest_run(contest *self, session *place) {
     entry *end = self->entries + self->entry_count;
     for (entry *subject = self->entries; subject < end; subject++) {
         for (entry *baseline = self->entries; baseline < end; baseline++) {
-            if (!subject->baseline_name && baseline->baseline_name && subject->league == baseline->league) report_pair(self, place, subject, baseline, rounds);
+            if (!subject->baseline_name && baseline->baseline_name && subject->league == baseline->league)
+                report_pair(self, place, subject, baseline, rounds);
         }
     }
 }

@@ -35,7 +35,8 @@ struct contest {
 
 __attribute__((format(printf, 2, 3))) void contest_describe(contest *self, const char *format, ...);
 
-/* Enters Ambi, once for each producer that is wanted. CUDA source is matched with nvcc's build of it, where that runs. */
+/* Enters Ambi, once for each producer that is wanted. CUDA source is matched with nvcc's build of it, where that runs.
+ */
 void contest_add_ambi(contest *self, session *place, const job *task);
 
 /* Does nothing if the session has no such runner. A NULL name is the runner's own. */

@@ -1,5 +1,5 @@
-/* The 14 workloads as a CUDA programmer would write them, for both Ambi and nvcc. Each takes the arguments and the range
- * of its namesake in stream.cl, reduction.cl or workloads.cl. */
+/* The 14 workloads as a CUDA programmer would write them, for both Ambi and nvcc. Each takes the arguments and the
+ * range of its namesake in stream.cl, reduction.cl or workloads.cl. */
 
 constexpr int GROUP = 256, TILE = 16, WARP = 32;
 constexpr unsigned WHOLE_WARP = 0xffffffff;
@@ -29,7 +29,8 @@ __global__ void add(float4 *__restrict__ out, const float4 *__restrict__ a, cons
     out[i] = a[i] + b[i];
 }
 
-__global__ void triad(float4 *__restrict__ out, const float4 *__restrict__ a, const float4 *__restrict__ b, float factor) {
+__global__ void triad(float4 *__restrict__ out, const float4 *__restrict__ a, const float4 *__restrict__ b,
+                      float factor) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     out[i] = a[i] + factor * b[i];
 }
@@ -74,7 +75,8 @@ __device__ void sum_span(unsigned *__restrict__ sums, const uint4 *__restrict__ 
     if (threadIdx.x == 0) sums[blockIdx.x] = own;
 }
 
-__global__ void __launch_bounds__(GROUP) sum(unsigned *__restrict__ sums, const uint4 *__restrict__ values, unsigned span) {
+__global__ void __launch_bounds__(GROUP)
+    sum(unsigned *__restrict__ sums, const uint4 *__restrict__ values, unsigned span) {
     sum_span(sums, values, span);
 }
 
@@ -84,7 +86,8 @@ __global__ void scan_totals(unsigned *totals, const uint4 *values, unsigned span
     sum_span(totals, values, span);
 }
 
-__global__ void __launch_bounds__(GROUP) scan_spans(uint4 *out, const uint4 *values, const unsigned *totals, unsigned span) {
+__global__ void __launch_bounds__(GROUP)
+    scan_spans(uint4 *out, const uint4 *values, const unsigned *totals, unsigned span) {
     __shared__ unsigned of_warps[GROUP / WARP];
     unsigned lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     unsigned carry = blockIdx.x ? totals[blockIdx.x - 1] : 0;
@@ -153,7 +156,8 @@ __global__ void stencil(float *__restrict__ out, const float *__restrict__ in, i
         out[i] = 0.5f * in[i] + 0.125f * (in[i - 1] + in[i + 1] + in[i - side] + in[i + side]);
 }
 
-__global__ void convolution(float *__restrict__ out, const float *__restrict__ in, const float *__restrict__ weights, int side) {
+__global__ void convolution(float *__restrict__ out, const float *__restrict__ in, const float *__restrict__ weights,
+                            int side) {
     constexpr int RADIUS = 3;
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     float total = 0;
@@ -167,7 +171,7 @@ __global__ void convolution(float *__restrict__ out, const float *__restrict__ i
     out[y * side + x] = total;
 }
 
-__global__ void __launch_bounds__(TILE * TILE)
+__global__ void __launch_bounds__(TILE *TILE)
     sgemm_tiled(float *__restrict__ c, const float *__restrict__ a, const float *__restrict__ b, int side) {
     __shared__ float a_tile[TILE][TILE], b_tile[TILE][TILE];
     int x = threadIdx.x, y = threadIdx.y, column = blockIdx.x * TILE + x, row = blockIdx.y * TILE + y;

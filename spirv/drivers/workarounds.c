@@ -41,6 +41,7 @@ static const workaround for_ptx[] = {
     {SPIRV_FAULT_BYTE_OF_VECTOR, .rewriter = nvidia_shift_byte_out},
     {SPIRV_FAULT_SHORT_NEGATION, .rewriter = nvidia_negate_in_32_bits},
     {SPIRV_FAULT_TIMID_UNROLLING, .pass = nvidia_hint_unrolling},
+    {SPIRV_FAULT_NARROW_LOCAL_ACCESSES, .pass = nvidia_align_tiles},
     {SPIRV_FAULT_WARP_SHARES_COUNTER, .pass = nvidia_unshare_loop_variables},
     {SPIRV_FAULT_CONTRACTS_ANYWAY, .rewriter = nvidia_round_product},
 };

@@ -124,7 +124,8 @@ struct ir_function {
 #define IR_LITERAL_DOUBLES "ambi.literal_doubles"
 
 /* It gives this one to that of a function from CUDA source. Such code may count on the lanes of a warp running in step,
- * and on a barrier not waiting for work-items that have returned. */
+ * and on a barrier not waiting for work-items that have returned. The alignment of a copy there holds for its source
+ * too. */
 #define IR_CUDA "ambi.cuda"
 
 /* After repair, a kernel's function is its own and nothing calls it. */

@@ -9,8 +9,9 @@ static ir_block *read_label(reader *in, cursor *at) {
 
 /* A copy may have two sets, for its target and its source; the IR keeps what holds for both. */
 static void read_memory_operands(reader *in, cursor *at, ir_value *instruction) {
-    bool may_ignore_source =
-        instruction->op == SpvOpCopyMemorySized && in->binary.words[2] >> 16 == IR_GENERATOR_LLVM_BACKEND;
+    bool is_from_cuda = in->function && in->function->is_cuda;
+    bool may_ignore_source = instruction->op == SpvOpCopyMemorySized && !is_from_cuda &&
+                             in->binary.words[2] >> 16 == IR_GENERATOR_LLVM_BACKEND;
     for (int sets = 1; read_has_more(at); sets++) {
         if (may_ignore_source && sets <= 2)
             instruction->flags ^= IR_ALIGNS_TARGET_ONLY; /* on after one, off after two */

@@ -39,6 +39,7 @@ template <auto function, bool is_guarded = false> void launch_kernel(runner *bas
 }
 
 /* A row of a table of routines, for a kernel in a namespace. */
-#define KERNEL(program, space, name) {PROGRAM_##program, #name, launch_kernel<space::name>}
+#define KERNEL(program, space, name)                                                                                   \
+    { PROGRAM_##program, #name, launch_kernel<space::name> }
 
 #endif

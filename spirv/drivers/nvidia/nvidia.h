@@ -19,4 +19,7 @@ ir_rewriter nvidia_add_atomically;
 void nvidia_hint_unrolling(ir_module *module);
 void nvidia_unshare_loop_variables(ir_module *module);
 
+/* tiles.c */
+void nvidia_align_tiles(ir_module *module);
+
 #endif

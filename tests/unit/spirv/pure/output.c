@@ -3,6 +3,7 @@
 
 #include "classic_clang_O0.spv.h"
 #include "classic_llvm_O2.spv.h"
+#include "copies.spv.h"
 #include "features_llvm_O0.spv.h"
 #include "hints.spv.h"
 #include "hints_clang.spv.h"
@@ -45,6 +46,22 @@ Test(output, hints_for_unrolling_survive_ambi_compile_with_either_producer) {
         cr_expect(kernel_has(code, "hinted", "#pragma unroll 1\n"));
         cr_expect(kernel_has(code, "over_a_tile", "#pragma unroll 16\n"));
     }
+}
+
+Test(output, nvidia_gets_aligned_tiles_where_there_is_room) {
+    spirv_target nvidia;
+    cr_assert(spirv_find_target("nvidia", &nvidia));
+    const char *code = emit(EMBEDDED(hints), (spirv_options){SPIRV_FORMAT_OPENCL_C, &nvidia})->code;
+    cr_expect(kernel_has(code, "small_tile", "_16 v"));
+    cr_expect_not(kernel_has(code, "largest_tile", "_16 v"));
+    cr_expect_not(kernel_has(code, "tile_and_argument", "_16 v"));
+}
+
+Test(output, a_copy_in_cuda_keeps_the_alignment_that_both_its_ends_have) {
+    const char *code = print(EMBEDDED(copies));
+    cr_expect(kernel_has(code, "whole_vectors", "_16 *)"));
+    cr_expect(kernel_has(code, "from_loose_floats", "_4 *)"));
+    cr_expect_not(kernel_has(code, "from_loose_floats", "_16 *)"));
 }
 
 /* The results are checked where there is such a device. */
