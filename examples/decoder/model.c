@@ -138,7 +138,8 @@ bool model_agrees(const model *self, const uint32_t *tokens, uint32_t count, con
                       .wide = allocate(size.hidden, 2 * sizeof(float)),
                       .mixed = allocate(size.width, sizeof(float)),
                       .logits = allocate(size.vocabulary, sizeof(float))};
-    for (uint32_t i = 0; i < size.layers; i++) work.projected[i] = allocate(count, 3 * sizeof(float) * size.width);
+    for (uint32_t i = 0; i < size.layers; i++)
+        work.projected[i] = allocate(MAX_POSITIONS, 3 * sizeof(float) * size.width);
 
     bool agrees = true;
     for (uint32_t i = 0; i <= count; i++) agrees &= tokens[i] < size.vocabulary;
