@@ -14,7 +14,7 @@ static inline void check(ambi_status status) {
 }
 
 static inline void *allocate(size_t count, size_t size) {
-    void *memory = calloc(count, size);
+    void *memory = calloc(count ? count : 1, size);
     if (memory) return memory;
     fputs("out of memory\n", stderr);
     exit(1);

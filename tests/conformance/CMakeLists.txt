@@ -1,10 +1,10 @@
 # One suite, run on every path. The program takes its device from the environment.
 
 ambi_add_suite(conformance graph.c image.c launch.c memory.c module.c pointers.c queue.c transfer.c values.c wrap.c
-               kernel_faults.c variables.c warps.c
+               copies.c kernel_faults.c variables.c warps.c
                LIBRARIES test-fixture)
 ambi_add_kernels(test-conformance group_size.spvasm unset_constant.spvasm EMBED OPTIONS --target-env spv1.2)
-ambi_add_kernels(test-conformance variables.cu EMBED)
+ambi_add_kernels(test-conformance copies.cu variables.cu EMBED)
 ambi_add_kernels(test-conformance assertions.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance addresses.cl pointers.cl sub_groups.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance addresses.cl pointers.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL2.0)

@@ -1,6 +1,7 @@
 #include "tools/compile/cuda.h"
 
 #include "tools/compile/edits/constants.h"
+#include "tools/compile/edits/copies.h"
 #include "tools/compile/edits/lines.h"
 
 #include <stdlib.h>
@@ -144,33 +145,6 @@ static bool decorate_arithmetic(blob *out, const char *line, void *context) {
     return true;
 }
 
-/* The comma after an argument, which may itself hold commas in brackets. */
-static const char *end_of_argument(const char *at) {
-    for (int depth = 0; *at && (*at != ',' || depth > 0); at++) depth += !!strchr("([{<", *at) - !!strchr(")]}>", *at);
-    return at;
-}
-
-/* The number after an argument's `align`, or NULL. */
-static const char *alignment_of(const char *argument) {
-    const char *word = strstr(argument, " align ");
-    return word && word < end_of_argument(argument) ? word + strlen(" align ") : NULL;
-}
-
-/* The backend keeps only the alignment of a copy's target, so that is lowered to what holds for the source too. Ambi
- * would otherwise have to copy a float4 by bytes. */
-static bool align_copy(blob *out, const char *line, void *context) {
-    (void)context;
-    const char *call = find_in_code(line, "call void @llvm.memcpy.");
-    if (!call) call = find_in_code(line, "call void @llvm.memmove.");
-    const char *target = call ? strchr(call, '(') + 1 : NULL, *claim = call ? alignment_of(target) : NULL;
-    if (!claim) return false;
-    const char *limit = alignment_of(end_of_argument(target) + 1);
-    char *rest;
-    long own = strtol(claim, &rest, 10), other = limit ? strtol(limit, NULL, 10) : 1;
-    blob_print(out, "%.*s%ld%s\n", (int)(claim - line), line, own < other ? own : other, rest);
-    return true;
-}
-
 run_result cuda_prepare(const toolchain *tools, blob *code) {
     blob head = {0};
     rewrite_lines(code, make_kernels, &head);
@@ -179,7 +153,7 @@ run_result cuda_prepare(const toolchain *tools, blob *code) {
     run_result result = toolchain_run_on_code(tools, code, optimiser_options);
     if (!result.succeeded) return result;
     rewrite_lines(&result.output, decorate_arithmetic, NULL);
-    rewrite_lines(&result.output, align_copy, NULL);
+    align_copies(&result.output);
     simplify_constants(&result.output);
     blob_print(&result.output, "%s", arithmetic_metadata);
     return result;

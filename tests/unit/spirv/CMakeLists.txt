@@ -32,7 +32,7 @@ ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limi
                pure/decorations.c
                LIBRARIES spirv-test-support)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER llvm-spirv)
-ambi_add_kernels(test-spirv kernels/copies.cu EMBED)
+ambi_add_kernels(test-spirv ../../conformance/copies.cu EMBED)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER clang SUFFIX _clang)
 ambi_add_kernels(test-spirv ../../backends/level_zero/awkward.spvasm EMBED)
 add_kernels_by_hand(test-spirv ../../support/kernels/values.cl PRODUCER clang SUFFIX _clang_O2 OPTIONS -O2)

@@ -62,6 +62,7 @@ Test(output, a_copy_in_cuda_keeps_the_alignment_that_both_its_ends_have) {
     cr_expect(kernel_has(code, "whole_vectors", "_16 *)"));
     cr_expect(kernel_has(code, "from_loose_floats", "_4 *)"));
     cr_expect_not(kernel_has(code, "from_loose_floats", "_16 *)"));
+    cr_expect(kernel_has(code, "reverse_4", "global ambi_uint4_16 *)"));
 }
 
 /* The results are checked where there is such a device. */
