@@ -215,7 +215,7 @@ static void check_gradients(entry *self, void *result) {
     const problem *given = self->shared;
     const uint32_t second = 1;
     check_batch(self, 0);
-    self->runner->ops->write(self->runner, self->buffers[given->first.size], &second, sizeof second);
+    self->runner->ops->write(self->runner, self->buffers[index_of(given->first)], &second, sizeof second);
     entry_run_calls(self, 1);
     check_batch(self, second);
 }

@@ -61,7 +61,7 @@ void case_solver(session *place, size_t variant) {
                      .enough_steps = is_small ? 12 : 200};
     job task = {PROGRAM_SOLVER, .as_graph = true, .steps = given.enough_steps};
     plan_solver(&task, &given, &place->arena);
-    if (is_whole) task.condition = given.state.size;
+    if (is_whole) task.condition = index_of(given.state);
 
     contest race = {
         .unit = is_whole ? UNIT_MILLISECONDS : UNIT_MICROSECONDS, .shared = &given, .check = check_solution};

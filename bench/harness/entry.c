@@ -37,7 +37,7 @@ static void fill_buffer(entry *self, size_t index, void *scratch) {
 static void bind_call(entry *self, void *module, call *work) {
     while (work->arg_count < MAX_CALL_ARGS && work->args[work->arg_count].kind) {
         ambi_arg *arg = &work->args[work->arg_count++];
-        if (arg->kind == AMBI_ARG_BUFFER) *arg = ambi_arg_buffer(self->buffers[arg->size]);
+        if (arg->kind == AMBI_ARG_BUFFER) *arg = ambi_arg_buffer(self->buffers[index_of(*arg)]);
     }
     self->runner->ops->bind(self->runner, module, work);
 }
@@ -70,7 +70,7 @@ void entry_reset_result(entry *self, void *scratch) {
 }
 
 void entry_read_buffer(entry *self, ambi_arg buffer, void *destination) {
-    size_t index = buffer.size, size = self->job->buffers[index].size;
+    size_t index = index_of(buffer), size = self->job->buffers[index].size;
     self->runner->ops->read(self->runner, self->buffers[index], memset(destination, POISON, size), size);
 }
 

@@ -33,6 +33,10 @@ static inline ambi_arg buffer_at(size_t index) {
     return arg;
 }
 
+static inline size_t index_of(ambi_arg buffer) {
+    return buffer.size;
+}
+
 static inline ambi_arg no_buffer(void) {
     return buffer_at(MAX_BUFFERS - 1);
 }
