@@ -235,7 +235,7 @@ static const pass for_a_linked_file[] = {
 };
 
 static spirv_output lower(ir_module *module, const spirv_options *options) {
-    translation job = {.module = module, .options = options, .features = options->target->features};
+    translation job = {.module = module, .options = options, .features = ir_usable_features(module, options->target)};
     job.facts = options->format == SPIRV_FORMAT_BINARY ? BINARY : OPENCL_C;
     if (options->buffer_offsets) job.facts |= BUFFER_OFFSETS;
     if (options->range_guard) job.facts |= RANGE_GUARD;

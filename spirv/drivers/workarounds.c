@@ -77,6 +77,20 @@ ir_dialect ir_choose_dialect(const spirv_options *options) {
                                : (ir_dialect){.hooks = &none};
 }
 
+static bool asks_for_address_space(const ir_module *module) {
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        if (!(module->functions.items[i]->uses & IR_USES_GENERIC)) continue;
+        IR_FOR_INSTRUCTIONS (query, module->functions.items[i])
+            if (query->op == SpvOpGenericCastToPtrExplicit || query->op == SpvOpGenericPtrMemSemantics) return true;
+    }
+    return false;
+}
+
+uint32_t ir_usable_features(const ir_module *module, const spirv_target *target) {
+    bool is_confused = spirv_has_fault(target, SPIRV_FAULT_ONE_ADDRESS_SPACE) && asks_for_address_space(module);
+    return target->features & ~(is_confused ? (uint32_t)SPIRV_FEATURE_GENERIC_POINTERS : 0);
+}
+
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options) {
     apply(module, options->target, for_any_format, IR_LENGTH(for_any_format));
     if (options->format == SPIRV_FORMAT_OPENCL_C) apply(module, options->target, for_opencl_c, IR_LENGTH(for_opencl_c));

@@ -14,6 +14,9 @@ typedef struct {
 
 ir_dialect ir_choose_dialect(const spirv_options *options);
 
+/* Those of the target, less any that its compiler would get wrong in this module. */
+uint32_t ir_usable_features(const ir_module *module, const spirv_target *target);
+
 /* These run the passes for the target's faults. The second comes after the last simplification, which would undo it. */
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options);
 void ir_avoid_reader_faults(ir_module *module, const spirv_target *target);

@@ -13,7 +13,8 @@
 #define GLOBAL "ptr addrspace(1) "
 
 static void overwrite(char *text, const char *old, const char *with) {
-    for (; (text = find_in_code(text, old)); text++) memcpy(text, with, strlen(with));
+    while ((text = find_in_code(text, old)))
+        for (const char *letter = with; *letter; letter++) *text++ = *letter;
 }
 
 /* The kernel's pointers become global. `head` keeps its first line, with a comma after every parameter. */
@@ -173,7 +174,7 @@ const char *cuda_explain(const char *messages) {
          libraries},
         {"'", "mma.h'", "tensor cores are not supported"},
         {"unknown type name '", "cudaTexture cudaSurface", textures},
-        {"use of undeclared identifier '", "tex1D tex2D tex3D surf1D surf2D surf3D", textures},
+        {"use of undeclared identifier '", "cudaReadMode tex1D tex2D tex3D surf1D surf2D surf3D", textures},
         {"no template named '", "texture", textures},
         {"put constraint ", "'", "it has inline PTX, which SPIR-V cannot hold; write it in C++ or with intrinsics"},
         {"kernel launch from ", "__", "a kernel cannot launch another"},

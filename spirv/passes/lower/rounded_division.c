@@ -30,29 +30,31 @@ static ir_value *magnitude(ir_builder *builder, ir_value *x) {
 }
 
 /* Zeros, infinities and NaNs spoil the mending, and need none. */
-static ir_value *choose(ir_builder *builder, ir_value *estimate, ir_value *mended, ir_value *exponent,
-                        ir_value *plain) {
-    return ir_build_select(builder, test(builder, SpvOpFOrdNotEqual, estimate),
-                           ir_build_binary(builder, IR_STD(Ldexp), mended, exponent), plain);
+static ir_value *choose(ir_builder *builder, ir_value *estimate, ir_value *mended, ir_value *plain) {
+    return ir_build_select(builder, test(builder, SpvOpFOrdNotEqual, estimate), mended, plain);
 }
 
-/* The operands are scaled to lie near 1. A step of Newton's method leaves one of the two floats around the quotient,
- * and the one with the smaller residue is right. A denormal quotient is then rounded a second time. */
+/* The operands are scaled to lie near 1. A step of Newton's method gives the quotient or a neighbour, and of those the
+ * one with the smallest residue is right. An infinity is the only one whose residue is no guide. */
 static ir_value *divide(ir_builder *builder, ir_value *plain) {
     ir_value *upper = exponent_of(builder, plain->operands[0]), *lower = exponent_of(builder, plain->operands[1]);
     ir_value *a = scaled_down(builder, plain->operands[0], upper), *b = scaled_down(builder, plain->operands[1], lower);
-    ir_value *first = ir_build_binary(builder, SpvOpFDiv, a, b);
+    ir_value *first = ir_build_binary(builder, SpvOpFDiv, a, b),
+             *exponent = ir_build_binary(builder, SpvOpISub, upper, lower);
     ir_value *estimate = ir_build_binary(builder, SpvOpFAdd, first,
                                          ir_build_binary(builder, SpvOpFDiv, residue(builder, a, first, b), b));
-    ir_value *best = estimate;
+    ir_value *rounded = ir_build_binary(builder, IR_STD(Ldexp), estimate, exponent), *best = rounded;
+    ir_value *least = magnitude(builder, residue(builder, a, scaled_down(builder, rounded, exponent), b));
     for (int i = 0; i < 2; i++) {
-        ir_value *other = neighbour(builder, estimate, i ? SpvOpIAdd : SpvOpISub);
-        ir_value *is_closer =
-            ir_build_compare(builder, SpvOpFOrdLessThan, magnitude(builder, residue(builder, a, other, b)),
-                             magnitude(builder, residue(builder, a, best, b)));
+        ir_value *other = neighbour(builder, rounded, i ? SpvOpIAdd : SpvOpISub);
+        ir_value *miss = magnitude(builder, residue(builder, a, scaled_down(builder, other, exponent), b));
+        ir_value *is_closer = ir_build_compare(builder, SpvOpFOrdLessThan, miss, least);
         best = ir_build_select(builder, is_closer, other, best);
+        least = ir_build_select(builder, is_closer, miss, least);
     }
-    return choose(builder, estimate, best, ir_build_binary(builder, SpvOpISub, upper, lower), plain);
+    const ir_type *truth = ir_shaped_like(builder->module, ir_plain_type(builder->module, IR_BOOL), rounded->type);
+    ir_value *overflows = IR_BUILD(builder, SpvOpIsInf, truth, rounded);
+    return choose(builder, estimate, ir_build_select(builder, overflows, rounded, best), plain);
 }
 
 /* Likewise. A root is right if x lies between its products with its two neighbours. */
@@ -69,7 +71,7 @@ static ir_value *take_root(ir_builder *builder, ir_value *plain) {
                                      above, estimate);
     best = ir_build_select(builder, test(builder, SpvOpFOrdLessThanEqual, residue(builder, x, estimate, below)), below,
                            best);
-    return choose(builder, estimate, best, half, plain);
+    return choose(builder, estimate, ir_build_binary(builder, IR_STD(Ldexp), best, half), plain);
 }
 
 static ir_value *lower(ir_builder *builder, ir_value *instruction, void *has_option) {

@@ -19,8 +19,15 @@ cudaPos make_cudaPos(size_t x, size_t y, size_t z);
 cudaError_t cudaDeviceReset(), cudaDeviceSynchronize(), cudaGetLastError(), cudaPeekAtLastError(), cudaProfilerStart(),
     cudaProfilerStop(), cudaThreadExit(), cudaThreadSynchronize();
 
-/* Sources take the addresses of these, for smart pointers. */
-cudaError_t cudaFree(void *), cudaFreeHost(void *);
+/* Smart pointers are passed to these, and hold their addresses. */
+cudaError_t cudaFree(void *), cudaFreeHost(void *), cudaMemset(void *, int, size_t),
+    cudaMemsetAsync(void *, int, size_t, ...);
+cudaError_t cudaMemcpy(void *, const void *, size_t, cudaMemcpyKind),
+    cudaMemcpyAsync(void *, const void *, size_t, ...);
+template <class T> cudaError_t cudaMemcpyToSymbol(const T &, const void *, ...) { return {}; }
+template <class T> cudaError_t cudaMemcpyToSymbolAsync(const T &, const void *, ...) { return {}; }
+template <class T> cudaError_t cudaMemcpyFromSymbol(void *, const T &, ...) { return {}; }
+template <class T> cudaError_t cudaMemcpyFromSymbolAsync(void *, const T &, ...) { return {}; }
 
 cudaError_t cudaChooseDevice(...), cudaCtxResetPersistingL2Cache(...), cudaDeviceCanAccessPeer(...),
     cudaDeviceDisablePeerAccess(...), cudaDeviceEnablePeerAccess(...), cudaDeviceGetAttribute(...),
@@ -38,10 +45,8 @@ cudaError_t cudaChooseDevice(...), cudaCtxResetPersistingL2Cache(...), cudaDevic
     cudaHostUnregister(...), cudaLaunchCooperativeKernel(...), cudaLaunchHostFunc(...), cudaLaunchKernel(...),
     cudaMalloc(...), cudaMalloc3D(...), cudaMallocAsync(...), cudaMallocHost(...), cudaMallocManaged(...),
     cudaMallocPitch(...), cudaMemAdvise(...), cudaMemGetInfo(...), cudaMemPoolSetAttribute(...),
-    cudaMemPrefetchAsync(...), cudaMemcpy(...), cudaMemcpy2D(...), cudaMemcpy2DAsync(...), cudaMemcpy3D(...),
-    cudaMemcpy3DAsync(...), cudaMemcpyAsync(...), cudaMemcpyFromSymbol(...), cudaMemcpyFromSymbolAsync(...),
-    cudaMemcpyPeer(...), cudaMemcpyPeerAsync(...), cudaMemcpyToSymbol(...), cudaMemcpyToSymbolAsync(...),
-    cudaMemset(...), cudaMemset2D(...), cudaMemset2DAsync(...), cudaMemset3D(...), cudaMemsetAsync(...),
+    cudaMemPrefetchAsync(...), cudaMemcpy2D(...), cudaMemcpy2DAsync(...), cudaMemcpy3D(...), cudaMemcpy3DAsync(...),
+    cudaMemcpyPeer(...), cudaMemcpyPeerAsync(...), cudaMemset2D(...), cudaMemset2DAsync(...), cudaMemset3D(...),
     cudaOccupancyAvailableDynamicSMemPerBlock(...), cudaOccupancyMaxActiveBlocksPerMultiprocessor(...),
     cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(...), cudaOccupancyMaxPotentialBlockSize(...),
     cudaOccupancyMaxPotentialBlockSizeVariableSMem(...), cudaPointerGetAttributes(...), cudaRuntimeGetVersion(...),
