@@ -46,6 +46,6 @@ endif()
 foreach(folder IN ITEMS
         support/tour support/sanitizers fakes/i915 fakes/opencl unit/runtime backends/level_zero backends/opencl
         tools/compile tools/layer tools/cli tools/bench stress/generator stress/faults stress/threads stress/fuzz
-        producers release/system release/compatibility release/manual release/package)
+        cuda producers release/system release/compatibility release/manual release/package)
     add_subdirectory(${folder})
 endforeach()

@@ -8,6 +8,7 @@ set(plain_only
     faults-spirv-tools
     # These repeat a sanitised test for another driver, loader or seed. Their time is the driver's, and would double.
     generator simulator-new-loader "spirv-(written|own-sub-groups)" "(compile|expression|faults|fusion)-opencl-native"
+    "cuda-(opencl-native|level-zero-simulated)"
     "(expression|fusion)-level-zero-simulated" expression-intel-compiler bench-opencl
     "level-zero-capture-(skl|dg2|pvc)" "level-zero-compiler-.*" "level-zero-i915-.*" ".*level-zero-(.*-)?new-loader"
     "level-zero-conformance-(discrete-3|integrated-4|needs-barriers)")
