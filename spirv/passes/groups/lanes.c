@@ -6,8 +6,12 @@ static ir_value *number(const ir_lanes *lanes, uint32_t value) {
     return ir_constant_u32(lanes->builder->module, value);
 }
 
+const ir_type *ir_mask_type(ir_module *module, uint32_t width) {
+    return ir_int_type(module, width > 32 ? 64 : 32);
+}
+
 static const ir_type *mask_type(const ir_lanes *lanes) {
-    return ir_int_type(lanes->builder->module, lanes->width > 32 ? 64 : 32);
+    return ir_mask_type(lanes->builder->module, lanes->width);
 }
 
 static ir_value *shift(const ir_lanes *lanes, ir_op op, ir_value *mask, ir_value *distance) {
@@ -28,6 +32,14 @@ ir_value *ir_group_total(ir_builder *builder, SpvBuiltIn size) {
 ir_value *ir_build_slot(ir_builder *builder, const ir_type *type, ir_value *array, ir_value *index) {
     ir_value *first = ir_build_pointer_to(builder, type, array);
     return IR_BUILD(builder, SpvOpInBoundsPtrAccessChain, first->type, first, index);
+}
+
+ir_value *ir_build_element(ir_builder *builder, ir_value *array, ir_value *index) {
+    return ir_build_slot(builder, array->type->element->element, array, index);
+}
+
+ir_value *ir_add_local_array(ir_module *module, const ir_type *type, uint32_t length) {
+    return ir_add_global(module, SpvStorageClassWorkgroup, ir_array_type(module, type, length));
 }
 
 /* Warps are cut from a work-group in the order of its linear index. What goes unused here is removed as dead code. */

@@ -27,10 +27,15 @@ typedef struct {
 
 ir_lanes ir_find_lanes(ir_builder *builder, const ir_warp *warp, uint32_t width);
 ir_value *ir_group_total(ir_builder *builder, SpvBuiltIn size); /* the product of a size's three components */
-ir_value *ir_build_slot(ir_builder *builder, const ir_type *type, ir_value *array, ir_value *index); /* a pointer */
+
+ir_value *ir_add_local_array(ir_module *module, const ir_type *type, uint32_t length);
+/* These give a pointer into an array. The first takes its elements to be of another type. */
+ir_value *ir_build_slot(ir_builder *builder, const ir_type *type, ir_value *array, ir_value *index);
+ir_value *ir_build_element(ir_builder *builder, ir_value *array, ir_value *index);
 
 /* ---- Masks ---- */
 
+const ir_type *ir_mask_type(ir_module *module, uint32_t width);
 ir_value *ir_lanes_mask(const ir_lanes *lanes, uint64_t bits, ir_value *from_lane); /* NULL for lane 0 */
 ir_value *ir_lanes_below(const ir_lanes *lanes, bool with_own);
 ir_value *ir_lanes_has(const ir_lanes *lanes, ir_value *mask, ir_value *lane);

@@ -1,5 +1,5 @@
-#include "spirv/passes/groups/stops.h"
-#include "spirv/passes/opt/opt.h"
+/* Finds where the lanes of an emulated warp must wait for each other, and in which order they go on. */
+#include "spirv/passes/groups/emulation.h"
 
 #include <stdlib.h>
 
@@ -9,8 +9,8 @@ bool ir_is_stop(const ir_value *instruction) {
 
 static ir_value *add_stop_before(ir_value *instruction) {
     ir_builder builder = ir_before(instruction);
-    uint32_t bits = builder.block->function->sub_group_width > 32 ? 64 : 32;
-    return ir_build(&builder, IR_OP_WARP_ACTIVE, ir_int_type(builder.module, bits), 0, NULL);
+    const ir_type *mask = ir_mask_type(builder.module, builder.block->function->sub_group_width);
+    return ir_build(&builder, IR_OP_WARP_ACTIVE, mask, 0, NULL);
 }
 
 /* ---- Lockstep ---- */

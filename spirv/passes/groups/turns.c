@@ -1,9 +1,7 @@
 /* Emulates warps in local memory, under any control flow. The kernel becomes one loop, in which every operation on a
  * warp and every barrier is a stop. In each turn, work-items run to their next stops and publish where they are; the
  * first lane of each warp then decides which of its lanes go on. */
-#include "spirv/passes/groups/lanes.h"
-#include "spirv/passes/groups/stops.h"
-#include "spirv/passes/opt/one_barrier.h"
+#include "spirv/passes/groups/emulation.h"
 
 typedef struct {
     ir_function *kernel;
@@ -19,20 +17,8 @@ typedef struct {
     ir_value *last_busy, *last_alive;
 } emulation;
 
-static ir_value *element(ir_builder *builder, ir_value *array, ir_value *index) {
-    return ir_build_slot(builder, array->type->element->element, array, index);
-}
-
 static ir_value *load_element(ir_builder *builder, ir_value *array, ir_value *index) {
-    return ir_build_load(builder, element(builder, array, index));
-}
-
-static ir_value *of_lane(const ir_lanes *lanes, ir_value *array, ir_value *lane) {
-    return load_element(lanes->builder, array, ir_build_binary(lanes->builder, SpvOpIAdd, lanes->start, lane));
-}
-
-static ir_value *add_array(ir_module *module, const ir_type *type, uint32_t length) {
-    return ir_add_global(module, SpvStorageClassWorkgroup, ir_array_type(module, type, length));
+    return ir_build_load(builder, ir_build_element(builder, array, index));
 }
 
 /* ---- A stop ---- */
@@ -74,25 +60,12 @@ static ir_value *lower_stop(emulation *self, ir_value *stop) {
 
 /* ---- What the first lane of a warp does ---- */
 
-/* The mask of the lanes whose element compares so with `value`. */
-static ir_value *lanes_where(const ir_lanes *lanes, ir_value *array, ir_op comparison, ir_value *value) {
-    ir_builder *builder = lanes->builder;
-    ir_value *none = ir_lanes_mask(lanes, 0, NULL), *found = ir_add_variable(builder->block->function, none->type);
-    ir_build_store(builder, found, none);
-    ir_for lane = ir_begin_for(builder, ir_constant_u32(builder->module, 0), lanes->size);
-    ir_value *holds = ir_build_compare(builder, comparison, of_lane(lanes, array, lane.value), value);
-    ir_value *bit = ir_build_select(builder, holds, ir_lanes_mask(lanes, 1, lane.value), none);
-    ir_build_store(builder, found, ir_build_binary(builder, SpvOpBitwiseOr, ir_build_load(builder, found), bit));
-    ir_end_for(builder, lane, NULL);
-    return ir_build_load(builder, found);
-}
-
 static ir_value *find_least_place(const emulation *self, const ir_lanes *lanes) {
     ir_builder *builder = lanes->builder;
     ir_value *least = ir_add_variable(self->kernel, lanes->lane->type);
     ir_build_store(builder, least, ir_constant_u32(builder->module, UINT32_MAX));
     ir_for lane = ir_begin_for(builder, ir_constant_u32(builder->module, 0), lanes->size);
-    ir_value *place = of_lane(lanes, self->places, lane.value);
+    ir_value *place = ir_lanes_load(lanes, self->places, lane.value);
     ir_build_store(builder, least, ir_build_binary(builder, IR_STD(UMin), ir_build_load(builder, least), place));
     ir_end_for(builder, lane, NULL);
     return ir_build_load(builder, least);
@@ -102,12 +75,13 @@ static ir_value *find_least_place(const emulation *self, const ir_lanes *lanes) 
 static void release_complete_masks(const emulation *self, const ir_lanes *lanes, ir_value *finished,
                                    ir_value *released) {
     ir_builder *builder = lanes->builder;
-    ir_value *none = ir_lanes_mask(lanes, 0, NULL), *alive = lanes_where(lanes, self->places, SpvOpINotEqual, finished);
-    ir_value *waiting = lanes_where(lanes, self->masks, SpvOpINotEqual, none);
+    ir_value *none = ir_lanes_mask(lanes, 0, NULL),
+             *alive = ir_lanes_where(lanes, self->places, SpvOpINotEqual, finished);
+    ir_value *waiting = ir_lanes_where(lanes, self->masks, SpvOpINotEqual, none);
     ir_for left = ir_begin_for(builder, ir_build_binary(builder, SpvOpBitwiseAnd, waiting, alive), none);
-    ir_value *mask = of_lane(lanes, self->masks, ir_lanes_lowest(lanes, left.value));
+    ir_value *mask = ir_lanes_load(lanes, self->masks, ir_lanes_lowest(lanes, left.value));
     ir_value *same =
-        ir_build_binary(builder, SpvOpBitwiseAnd, lanes_where(lanes, self->masks, SpvOpIEqual, mask), alive);
+        ir_build_binary(builder, SpvOpBitwiseAnd, ir_lanes_where(lanes, self->masks, SpvOpIEqual, mask), alive);
     ir_value *missing = ir_lanes_without(lanes, ir_build_binary(builder, SpvOpBitwiseAnd, mask, alive), same);
     ir_value *ready = ir_build_select(builder, ir_build_compare(builder, SpvOpIEqual, missing, none), same, none);
     ir_build_store(builder, released,
@@ -118,7 +92,7 @@ static void release_complete_masks(const emulation *self, const ir_lanes *lanes,
 /* If no mask is complete, the lanes at the first stop go on. Where that stop has a mask, the others can never come. */
 static void decide(const emulation *self, const ir_lanes *lanes, ir_value *finished, ir_value *turn) {
     ir_builder *builder = lanes->builder;
-    ir_value *none = ir_lanes_mask(lanes, 0, NULL), *released = element(builder, self->released, lanes->id);
+    ir_value *none = ir_lanes_mask(lanes, 0, NULL), *released = ir_build_element(builder, self->released, lanes->id);
     ir_value *least = find_least_place(self, lanes);
     ir_build_store(builder, released, none);
     ir_build_store_if(builder, ir_build_compare(builder, SpvOpINotEqual, least, finished), self->last_alive, turn);
@@ -128,12 +102,12 @@ static void decide(const emulation *self, const ir_lanes *lanes, ir_value *finis
     ir_block *after = ir_begin_if(builder, ir_build_compare(builder, SpvOpULessThan, least, first_barrier));
     ir_build_store(builder, self->last_busy, turn);
     if (self->has_ballots)
-        ir_build_store(builder, element(builder, self->votes, lanes->id),
-                       lanes_where(lanes, self->words, SpvOpINotEqual, ir_constant_u32(builder->module, 0)));
+        ir_build_store(builder, ir_build_element(builder, self->votes, lanes->id),
+                       ir_lanes_where(lanes, self->words, SpvOpINotEqual, ir_constant_u32(builder->module, 0)));
     release_complete_masks(self, lanes, finished, released);
     ir_block *decided =
         ir_begin_if(builder, ir_build_compare(builder, SpvOpIEqual, ir_build_load(builder, released), none));
-    ir_build_store(builder, released, lanes_where(lanes, self->places, SpvOpIEqual, least));
+    ir_build_store(builder, released, ir_lanes_where(lanes, self->places, SpvOpIEqual, least));
     ir_continue_in(builder, decided);
     ir_continue_in(builder, after);
 }
@@ -148,15 +122,17 @@ static void meet(const emulation *self, const ir_one_loop *loop, ir_value *turns
     ir_value *place = ir_build_load(&builder, loop->place), *finished = ir_constant_u32(builder.module, loop->finished);
     ir_value *turn = ir_build_with_constant(&builder, SpvOpIAdd, ir_build_load(&builder, turns), 1);
     ir_build_store(&builder, turns, turn);
-    ir_build_store(&builder, element(&builder, self->places, lanes.index), place);
+    ir_build_store(&builder, ir_build_element(&builder, self->places, lanes.index), place);
     if (self->first_barrier > 1) {
-        ir_build_store(&builder, element(&builder, self->masks, lanes.index), ir_build_load(&builder, self->mask));
-        ir_build_store(&builder, element(&builder, self->words, lanes.index), ir_build_load(&builder, self->word));
+        ir_build_store(&builder, ir_build_element(&builder, self->masks, lanes.index),
+                       ir_build_load(&builder, self->mask));
+        ir_build_store(&builder, ir_build_element(&builder, self->words, lanes.index),
+                       ir_build_load(&builder, self->word));
     }
     ir_build_full_barrier(&builder);
 
     lanes = ir_find_lanes(&builder, NULL, lanes.width);
-    ir_build_store(&builder, self->received, of_lane(&lanes, self->words, ir_build_load(&builder, self->source)));
+    ir_build_store(&builder, self->received, ir_lanes_load(&lanes, self->words, ir_build_load(&builder, self->source)));
     ir_block *after =
         ir_begin_if(&builder, ir_build_compare(&builder, SpvOpIEqual, lanes.lane, ir_constant_u32(builder.module, 0)));
     decide(self, &lanes, finished, turn);
@@ -174,21 +150,21 @@ static void meet(const emulation *self, const ir_one_loop *loop, ir_value *turns
 static void allocate(emulation *self) {
     ir_module *module = self->kernel->module;
     uint32_t width = self->kernel->sub_group_width;
-    const ir_type *word = ir_int_type(module, 32), *mask = ir_int_type(module, width > 32 ? 64 : 32);
+    const ir_type *word = ir_int_type(module, 32), *mask = ir_mask_type(module, width);
     self->mask = ir_add_variable(self->kernel, mask);
     self->word = ir_add_variable(self->kernel, word);
     self->source = ir_add_variable(self->kernel, word);
     self->received = ir_add_variable(self->kernel, word);
-    self->places = add_array(module, word, self->capacity);
-    self->masks = add_array(module, mask, self->capacity);
-    self->words = add_array(module, word, self->capacity);
-    self->released = add_array(module, mask, self->capacity / width);
-    self->votes = add_array(module, mask, self->capacity / width);
+    self->places = ir_add_local_array(module, word, self->capacity);
+    self->masks = ir_add_local_array(module, mask, self->capacity);
+    self->words = ir_add_local_array(module, word, self->capacity);
+    self->released = ir_add_local_array(module, mask, self->capacity / width);
+    self->votes = ir_add_local_array(module, mask, self->capacity / width);
     self->last_busy = ir_add_global(module, SpvStorageClassWorkgroup, word);
     self->last_alive = ir_add_global(module, SpvStorageClassWorkgroup, word);
 }
 
-static void take_turns(ir_function *kernel, uint32_t capacity) {
+void ir_take_turns(ir_function *kernel, uint32_t capacity) {
     emulation self = {kernel, capacity, .first_barrier = 1};
     allocate(&self);
     ir_values stops = ir_rank_stops(kernel);
@@ -202,15 +178,4 @@ static void take_turns(ir_function *kernel, uint32_t capacity) {
     for (size_t i = 0; i < IR_LENGTH(zeroed); i++)
         ir_build_store(&builder, zeroed[i], ir_null(kernel->module, zeroed[i]->type->element));
     meet(&self, &loop, turns);
-}
-
-void ir_emulate_warps(ir_function *kernel, uint32_t capacity) {
-    ir_promote_variables(kernel);
-    ir_add_lockstep(kernel);
-    const bool *diverges = ir_find_divergence(kernel, SpvScopeWorkgroup, false);
-    bool needs_turns = false;
-    IR_FOR_INSTRUCTIONS (stop, kernel) {
-        needs_turns |= ir_is_stop(stop) && (diverges[stop->block->index] || stop->op != SpvOpControlBarrier);
-    }
-    if (needs_turns) take_turns(kernel, capacity);
 }

@@ -118,9 +118,7 @@ static ir_value *rewrite(ir_builder *builder, ir_value *collective, void *contex
         ir_refuse(builder->block->function, "needs work-group functions (capability Groups)");
         return NULL;
     }
-    if (!self->slots)
-        self->slots = ir_add_global(module, SpvStorageClassWorkgroup,
-                                    ir_array_type(module, ir_int_type(module, 64), self->slot_count));
+    if (!self->slots) self->slots = ir_add_local_array(module, ir_int_type(module, 64), self->slot_count);
 
     const ir_type *type = collective->type;
     ir_function *helper =
