@@ -336,6 +336,13 @@ static ir_value *build_narrowing(library_call *c) {
     return cast;
 }
 
+static ir_value *build_rotation(library_call *c, uint32_t count) {
+    ir_value *const *given = c->call->operands;
+    if (c->call->operand_count != count) return NULL;
+    ir_value *operands[] = {number(c, SpvScopeSubgroup), given[0], given[1], given[count - 1]};
+    return ir_build(&c->builder, SpvOpGroupNonUniformRotateKHR, c->call->type, count + 1, operands);
+}
+
 static ir_value *build_instruction(library_call *c) {
     if (is_named(c, "__to_global") || is_named(c, "__to_local") || is_named(c, "__to_private"))
         return build_narrowing(c);
@@ -353,6 +360,8 @@ static ir_value *build_instruction(library_call *c) {
     if (is_named(c, "read_mem_fence")) return build_fence(c, SpvMemorySemanticsAcquireMask);
     if (is_named(c, "write_mem_fence")) return build_fence(c, SpvMemorySemanticsReleaseMask);
     if (is_named(c, "sub_group_barrier")) return build_barrier(c, SpvScopeSubgroup);
+    if (is_named(c, "sub_group_rotate")) return build_rotation(c, 2);
+    if (is_named(c, "sub_group_clustered_rotate")) return build_rotation(c, 3);
     if (is_named(c, "barrier") || is_named(c, "work_group_barrier")) return build_barrier(c, SpvScopeWorkgroup);
     if (is_named(c, "get_image_channel_data_type"))
         return build_renumbered(c, SpvOpImageQueryFormat, SpvOpIAdd, FIRST_CHANNEL_TYPE);

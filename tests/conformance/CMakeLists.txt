@@ -14,6 +14,7 @@ target_sources(test-conformance PRIVATE callbacks.c graphs/loops.c graphs/parame
 ambi_add_kernels(test-conformance graphs/graph_kernels.cl EMBED)
 ambi_add_kernels(test-conformance sub_group_sizes.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance warps.cu EMBED)
+ambi_add_kernels(test-conformance rare_groups.spvasm EMBED OPTIONS --target-env spv1.3)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

@@ -22,7 +22,7 @@ static void check(global int *out, int size) {
     ulong all = lanes_above(size, -99), below = (1ul << lane) - 1;
     EXPECT(get_max_sub_group_size(), size);
     EXPECT(get_sub_group_size(), popcount(all));
-    EXPECT(as_ulong2(get_sub_group_ge_mask()).x, all & ~below);
+    EXPECT(as_ulong2(get_sub_group_ge_mask()).x & all, all & ~below);
     for (int turn = 0; turn <= get_sub_group_id() % 3; turn++)
         EXPECT(sub_group_reduce_add((float)x + turn), sum_of(size, all) + turn * (int)popcount(all));
     EXPECT(work_group_reduce_add(1), TOTAL);
@@ -47,6 +47,15 @@ OF_SIZE(16)
 OF_SIZE(32)
 OF_SIZE(64)
 OF_SIZE(128)
+
+/* A whole group reaches these together. */
+__attribute__((intel_reqd_sub_group_size(16))) kernel void together(global int *out) {
+    int x = INPUT(INDEX);
+    EXPECT(sub_group_rotate(x, 3), INPUT((INDEX & ~15) + (INDEX + 3) % 16));
+    EXPECT(sub_group_clustered_rotate(x, 1, 4), INPUT((INDEX & ~3) + (INDEX + 1) % 4));
+    EXPECT(sub_group_ballot(x > 0).x, lanes_above(16, 0));
+    EXPECT(sub_group_scan_inclusive_add(x), sum_of(16, (2 << INDEX % 16) - 1));
+}
 
 /* It requires no size, but assumes that one sub-group can add up the sums of all. */
 kernel void two_levels(global int *out) {

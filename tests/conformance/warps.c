@@ -1,6 +1,7 @@
 /* Warps and required sizes of sub-groups. The kernels check themselves: see warps.h. */
 #include "tests/support/fixture.h"
 
+#include "rare_groups.spv.h"
 #include "sub_group_sizes.spv.h"
 #include "warps.spv.h"
 
@@ -45,7 +46,7 @@ Test(warps, cuda_kernels_have_warps_of_32) {
         {"both_sides", 96, 1, 96},
         {"lockstep", 96, 1, 1 + 96},
         {"early_return", 96, 1, 47},
-        {"lock", 64, 1, 64},
+        {"lock", 64, 1, 64}, {"plain_lock", 64, 1, 64},
         {"tiles", 48, 2, 5 * 96 + 4 * 72},
         {"coalesced", 64, 1, 2 * 64 + 3 * 30},
     };
@@ -56,17 +57,19 @@ Test(warps, cuda_kernels_have_warps_of_32) {
     }
 }
 
-static uint32_t required_size(ambi_module *module, const char *name) {
+static uint32_t required_size(const ambi_module *module, const char *name) {
     const ambi_kernel_info *info;
-    OK(ambi_kernel_get_info(new_kernel(module, name), &info));
+    OK(ambi_module_find_kernel(module, name, &info));
     return info->required_sub_group_size;
 }
 
 Test(warps, only_kernels_that_need_warps_require_them) {
-    ambi_module *module = from_cuda();
+    ambi_module *module;
+    OK(ambi_module_load(NULL, warps_spv, warps_spv_size, NULL, &module));
     cr_expect_eq(required_size(module, "shuffles"), 32);
     cr_expect_eq(required_size(module, "lockstep"), 32);
     cr_expect_eq(required_size(module, "no_warps"), 0);
+    OK(ambi_module_release(module));
 }
 
 Test(warps, what_cannot_be_provided_is_refused) {
@@ -80,6 +83,7 @@ Test(warps, required_sizes_are_kept) {
     static const char *const names[] = {"of_8", "of_16", "of_32", "of_64"};
     ambi_module *module = from_opencl();
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) cr_expect_geq(run(module, names[i], 15, 10), 7 * 150);
+    cr_expect_eq(run(module, "together", 48, 1), 4 * 48);
 }
 
 Test(warps, sub_groups_are_large_enough_for_two_levels) {
@@ -94,4 +98,22 @@ Test(warps, a_branch_before_a_collective_may_differ) {
     static const char *const names[] = {"choice_and_work_group", "choice_and_sub_group", "choice_and_copy"};
     ambi_module *module = from_opencl();
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) cr_expect_eq(run(module, names[i], 64, 1), 64 + 32);
+}
+
+Test(warps, instructions_of_other_producers) {
+    enum { ITEMS = 48, RESULTS = 8 };
+    int32_t numbers[ITEMS];
+    for (int i = 0; i < ITEMS; i++) numbers[i] = 10 * i;
+    ambi_module *module = new_module(rare_groups_spv, rare_groups_spv_size, NULL);
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, RESULTS * sizeof numbers), *in = upload(numbers, sizeof numbers);
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "rare"), ambi_range_grouped(ambi_range_1d(ITEMS), ITEMS, 1, 1), out, in));
+    const int32_t(*got)[RESULTS] = download(out);
+    for (int i = 0, bits = 0; i < ITEMS; i++) {
+        int lane = i % 16, shifted = lane < 11 ? i + 5 : (i - 11) ^ 3;
+        bits |= i;
+        int32_t wanted[RESULTS] = {i ^ 3, (i & ~3) + 1, 1 << lane, bits, i < 16, ITEMS * (ITEMS - 1) / 2, shifted, numbers[16 + lane]};
+        expect_bytes(got[i], wanted, sizeof wanted);
+    }
+    ambi_kernel *kernel;
+    REFUSED(ambi_kernel_create(module, "some", &kernel), AMBI_ERROR_UNSUPPORTED, "some work-items may not reach");
 }

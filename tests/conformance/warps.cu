@@ -39,7 +39,7 @@ KERNEL shuffles(int *out) {
     EXPECT(__shfl_sync(ALL, x, 37), INPUT(START + 5));
     EXPECT(__shfl_sync(ALL, x, -1, 8), INPUT(INDEX | 7));
     EXPECT(__shfl_up_sync(ALL, (float)x, 3, 16), INPUT(INDEX - (LANE % 16 >= 3 ? 3 : 0)));
-    EXPECT(__shfl_down_sync(ALL, x + 0.1, 5), INPUT(INDEX + (LANE < 27 ? 5 : 0)) + 0.1);
+    EXPECT(__shfl_down_sync(ALL, x - (1ll << 40), 5), INPUT(INDEX + (LANE < 27 ? 5 : 0)) - (1ll << 40));
     EXPECT(__shfl_xor_sync(ALL, x * (1ll << 33), 8, 8), INPUT(INDEX & ~8) * (1ll << 33));
     EXPECT(__shfl_sync(ALL, (short)x, 31 - LANE), INPUT(START + 31 - LANE));
 }
@@ -154,6 +154,14 @@ KERNEL lock(int *out) {
     EXPECT(count, TOTAL);
 }
 
+KERNEL plain_lock(int *out) {
+    int *is_taken = out + 2 * TOTAL * gridDim.x + 2 * blockIdx.x;
+    while (atomicExch(is_taken, 1)) {}
+    int count = atomicAdd(is_taken + 1, 1);
+    EXPECT(atomicAdd(is_taken + 1, -1), count + 1);
+    atomicExch(is_taken, 0);
+}
+
 static __device__ int sum_through_memory(cg::thread_group group, int *values, int value) {
     values[group.thread_rank()] = value;
     group.sync();
@@ -173,7 +181,7 @@ KERNEL tiles(int *out) {
     EXPECT(warp.meta_group_rank() * 4 + tile.meta_group_rank(), INDEX / 8);
     EXPECT(cg::reduce(warp, x, cg::plus<int>()), sum_of(ALL));
     if (tile.meta_group_rank() != 1) {
-        EXPECT(cg::reduce(tile, (double)x, cg::plus<double>()), sum_of(eight));
+        EXPECT(cg::reduce(tile, (long)x, cg::plus<long>()), sum_of(eight));
         EXPECT(cg::exclusive_scan(tile, x), sum_of(eight & ((1u << LANE) - 1)));
         EXPECT(tile.ballot(x > 0), (lanes_where([](int y) { return y > 0; }) & eight) >> (LANE & 24));
         EXPECT(tile.shfl(make_int3(0, 1, x), 2).z, INPUT(INDEX / 8 * 8 + 2));

@@ -20,6 +20,9 @@ enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20, OLDEST_FOR
     "barrier", "work_group_barrier", "sub_group_barrier", "mem_fence", "read_mem_fence", "write_mem_fence",            \
         "atomic_work_item_fence"
 
+/* These would need an extension of SPIR-V that is newer than the oldest producers. */
+#define ROTATIONS "sub_group_rotate", "sub_group_clustered_rotate"
+
 /* What __builtin_add_overflow() and its like become. Each producer lacks some of them or gets them wrong. */
 #define OVERFLOW_TESTS                                                                                                 \
     "llvm.sadd.with", "llvm.uadd.with", "llvm.ssub.with", "llvm.usub.with", "llvm.smul.with", "llvm.umul.with"
@@ -132,6 +135,7 @@ static run_result run_translator(const toolchain *tools, blob *code, const strin
 static const char *const mistranslated_by_translator[] = {
     FENCES,
     OVERFLOW_TESTS,
+    ROTATIONS,
     "atomic_compare_exchange_", /* it stops at those of floats */
     NULL,
 };
@@ -183,6 +187,7 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
 static const char *const mistranslated_by_backend[] = {
     FENCES,
     OVERFLOW_TESTS,
+    ROTATIONS,
     "convert_",                    /* it takes an integer for having the sign that the result lacks */
     "vloada_half3",                /* it steps by three halves, not four */
     "get_image_channel_data_type", /* it numbers them from 0 */

@@ -28,6 +28,11 @@
 /* Producers drop a trap. Ambi knows it by the end of its block, which only the optimiser would add. */
 #define __builtin_trap() (__builtin_trap(), __builtin_unreachable())
 
+/* Ambi provides a required size on every device. */
+#ifndef cl_intel_required_subgroup_size
+#define cl_intel_required_subgroup_size 1
+#endif
+
 /* clang's own header announces these, but Ambi cannot run them. */
 #undef cl_arm_integer_dot_product_accumulate_int16
 #undef cl_arm_integer_dot_product_accumulate_int8
@@ -37,7 +42,6 @@
 #undef cl_intel_subgroup_buffer_prefetch
 #undef cl_khr_kernel_clock
 #undef cl_khr_subgroup_named_barrier
-#undef cl_khr_subgroup_rotate
 #undef __opencl_c_ext_fp16_global_atomic_add
 #undef __opencl_c_ext_fp16_global_atomic_load_store
 #undef __opencl_c_ext_fp16_global_atomic_min_max

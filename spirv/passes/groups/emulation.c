@@ -89,7 +89,7 @@ static bool are_few(const ir_function *kernel, ir_values stops) {
 void ir_emulate_warps(ir_function *kernel, uint32_t capacity) {
     ir_add_lockstep(kernel);
     const bool *diverges = ir_find_divergence(kernel, SpvScopeWorkgroup, false);
-    bool may_part = false;
+    bool may_part = ir_has_waiting_loop(kernel, false);
     IR_FOR_INSTRUCTIONS (stop, kernel) may_part |= ir_is_stop(stop) && diverges[stop->block->index];
     ir_values stops = ir_list_instructions(kernel, IR_USES_WARPS);
     if (may_part || !are_few(kernel, stops))

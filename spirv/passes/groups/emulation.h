@@ -9,6 +9,9 @@
 
 bool ir_is_stop(const ir_value *instruction);
 
+/* Whether a loop waits for another work-item; with `for_lock`, only by trying to take a lock. */
+bool ir_has_waiting_loop(const ir_function *kernel, bool for_lock);
+
 /* Adds an IR_OP_WARP_ACTIVE wherever code may rely on lanes that run in step: around volatile accesses to local memory.
  */
 void ir_add_lockstep(ir_function *kernel);

@@ -1,7 +1,7 @@
 /* Decides for each kernel whether it gets the driver's sub-groups, ones cut from the hardware's warps, or emulated
  * ones, and of which size. Only what the kernel itself uses and requires counts. */
 #include "spirv/ir/clone.h"
-#include "spirv/passes/groups/groups.h"
+#include "spirv/passes/groups/emulation.h"
 
 void ir_require_warps(ir_module *module) {
     const uint32_t lockstep = IR_USES_CUDA | IR_USES_LOCAL_VOLATILES | IR_USES_GROUPS;
@@ -28,7 +28,7 @@ void ir_flatten_kernel(ir_function *kernel, uint32_t uses, uint32_t *budget) {
     for (uses &= kernel->uses; uses; uses &= uses - 1) {
         if (!ir_inline_calls_that_use(kernel, uses & -uses, budget))
             ir_refuse(kernel,
-                      "has too many calls to functions with barriers or sub-group operations to inline them all, "
+                      "has too many calls to functions with barriers, atomics or group functions to inline them all, "
                       "as this device needs");
     }
     ir_promote_variables(kernel);
@@ -102,11 +102,13 @@ bool ir_driver_has_sub_groups(const spirv_options *options, uint32_t uses, uint3
     return !(uses & IR_USES_WARPS) && (target->features & SPIRV_FEATURE_SUB_GROUPS);
 }
 
+/* NVIDIA's lanes are free, and CUDA code may count on that. */
 static bool needs_free_lanes(ir_function *kernel, const ir_warp *warp, uint32_t *budget) {
     if (!(kernel->uses & (IR_USES_CUDA | IR_USES_WARPS)) || (warp && warp->has_free_lanes)) return false;
-    if (!(kernel->uses & (IR_USES_BARRIERS | IR_USES_WARPS))) return false;
-    ir_flatten_kernel(kernel, IR_USES_BARRIERS | IR_USES_WARPS, budget);
-    return may_part_at(kernel, is_barrier) || may_meet_across_branches(kernel);
+    const uint32_t at_risk = IR_USES_BARRIERS | IR_USES_WARPS | IR_USES_ATOMICS;
+    if (!(kernel->uses & at_risk)) return false;
+    ir_flatten_kernel(kernel, at_risk, budget);
+    return may_part_at(kernel, is_barrier) || may_meet_across_branches(kernel) || ir_has_waiting_loop(kernel, true);
 }
 
 /* A kernel that requires no size gets that of a warp. Code that makes assumptions is likeliest to assume this. */

@@ -69,6 +69,15 @@ static ir_block **find_waiting_loops(const ir_function *kernel, const ir_loop *l
     return waiting;
 }
 
+bool ir_has_waiting_loop(const ir_function *kernel, bool for_lock) {
+    ir_block **waiting = find_waiting_loops(kernel, ir_find_loops(kernel));
+    IR_FOR_INSTRUCTIONS (at, kernel) {
+        bool may_lock = at->op == SpvOpAtomicCompareExchange || at->op == SpvOpAtomicExchange;
+        if (waiting[at->block->index] && (may_lock || !for_lock)) return true;
+    }
+    return false;
+}
+
 void ir_add_lockstep(ir_function *kernel) {
     ir_block **waiting = find_waiting_loops(kernel, ir_find_loops(kernel));
     for (uint32_t b = 0; b < kernel->blocks.count; b++) {
