@@ -3,6 +3,8 @@
  * first lane of each warp then decides which of its lanes go on. */
 #include "spirv/passes/groups/emulation.h"
 
+enum { MOST_STOPS_IN_REGISTERS = 4 };
+
 typedef struct {
     ir_function *kernel;
     uint32_t capacity, first_barrier; /* the latter is a place */
@@ -178,4 +180,6 @@ void ir_take_turns(ir_function *kernel, uint32_t capacity) {
     for (size_t i = 0; i < IR_LENGTH(zeroed); i++)
         ir_build_store(&builder, zeroed[i], ir_null(kernel->module, zeroed[i]->type->element));
     meet(&self, &loop, turns);
+    if (stops.count > MOST_STOPS_IN_REGISTERS) ir_save_values(&loop);
+    ir_promote_variables(kernel);
 }

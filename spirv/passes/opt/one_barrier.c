@@ -45,10 +45,13 @@ static ir_block *pause_at(const ir_one_loop *loop, ir_value *barrier, uint32_t p
 ir_one_loop ir_open_one_loop(ir_function *kernel, ir_values barriers) {
     ir_module *module = kernel->module;
     isolate_barriers(kernel);
+    uint32_t first_value = kernel->variables.count;
     ir_demote_values(kernel);
 
     uint32_t block_count = kernel->blocks.count;
-    ir_one_loop loop = {.place = ir_add_variable(kernel, ir_int_type(module, 32)), .finished = barriers.count + 1};
+    ir_one_loop loop = {
+        .finished = barriers.count + 1, .first_value = first_value, .value_end = kernel->variables.count};
+    loop.place = ir_add_variable(kernel, ir_int_type(module, 32));
     loop.next = ir_add_variable(kernel, ir_int_type(module, 32));
     loop.meeting = ir_add_block(kernel);
     for (uint32_t b = 0; b < block_count; b++) {
@@ -82,7 +85,6 @@ void ir_close_one_loop(const ir_one_loop *loop, ir_builder *builder, ir_value *i
     *builder = ir_at_end(end);
     ir_build_return(builder, NULL);
     ir_order_blocks(kernel);
-    ir_promote_variables(kernel);
 }
 
 void ir_use_one_barrier(ir_function *kernel) {
@@ -91,4 +93,5 @@ void ir_use_one_barrier(ir_function *kernel) {
     ir_build_full_barrier(&builder);
     ir_value *place = ir_build_load(&builder, loop.place), *finished = ir_constant_u32(builder.module, loop.finished);
     ir_close_one_loop(&loop, &builder, ir_build_compare(&builder, SpvOpIEqual, place, finished), place);
+    ir_promote_variables(kernel);
 }

@@ -13,12 +13,14 @@ typedef struct {
     ir_block *entry, *meeting; /* the first ends in a branch, and the second is empty */
     ir_value *next;            /* a variable for the place to go on from */
     ir_block *dispatch;
+    uint32_t first_value, value_end; /* the kernel's variables that stand for its values */
 } ir_one_loop;
 
 /* Takes out the barriers, which are all of the kernel's in any order. The caller builds the meeting. */
 ir_one_loop ir_open_one_loop(ir_function *kernel, ir_values barriers);
 
-/* Ends the meeting. `is_over` must be the same for all work-items. One whose `next` is `finished` sits a turn out. */
+/* Ends the meeting. `is_over` must be the same for all work-items. One whose `next` is `finished` sits a turn out. Call
+ * ir_promote_variables() afterwards. */
 void ir_close_one_loop(const ir_one_loop *loop, ir_builder *builder, ir_value *is_over, ir_value *next);
 
 void ir_build_full_barrier(ir_builder *builder); /* with a fence for all memory */
