@@ -59,6 +59,19 @@ Test(cuda, pointers_are_tagged_only_if_a_shared_one_is_stored) {
     shell(0, COMPILE " -- -DSTORE && ambi translate k.spv --target nvidia | grep '>> 61'");
 }
 
+/* This is how clang, run by hand, makes a CUDA kernel's pointers generic. */
+Test(cuda, a_pointer_keeps_its_space_through_an_integer) {
+    static const char source[] = "kernel void k(global float *out, global ulong *address) {\n"
+                                 "    local float tile[8];\n"
+                                 "    *address = (ulong)(generic float *)tile;\n"
+                                 "    *(generic float *)(ulong)out = 1;\n"
+                                 "}\n";
+    write_file("k.cl", source, sizeof source - 1);
+    const char *code =
+        shell(0, "ambi compile k.cl -o k.spv -- -cl-std=CL2.0 && ambi translate k.spv --target nvidia").out;
+    cr_expect_null(strstr(code, ">> 61"));
+}
+
 Test(cuda, nvidia_adds_floats_itself_and_fuses_only_where_allowed) {
     write_source("__global__ void k(float *x) { atomicAdd(x, x[1] * x[2] + x[3]); }");
     const char *code = shell(0, COMPILE " && ambi translate k.spv --target nvidia").out;
