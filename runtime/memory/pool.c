@@ -28,7 +28,8 @@ typedef struct slab {
     block *whole;               /* while the slab is empty */
     struct slab *older, *newer; /* in the list of empty slabs */
     range_node named;           /* in the address book, where the driver needs that */
-    _Atomic uint64_t address;   /* 0 until it is asked for */
+    /* Each is 0 until it is asked for. They differ where the backend leaves a gap before the first window. */
+    _Atomic uint64_t address, start_of_windows;
 } slab;
 
 /* The backend's handle for a block. Making one is a call to the driver, so recent ones are kept. */
@@ -39,7 +40,6 @@ typedef struct window {
     size_t offset;
     size_t size;
     uint64_t serial;
-    _Atomic uint64_t address; /* 0 until it is asked for */
 } window;
 
 struct pool {
@@ -343,14 +343,16 @@ ambi_status pool_allocate(pool *self, ambi_memory_kind kind, size_t size, alloca
     return AMBI_OK;
 }
 
-/* Asking the driver may take a kernel, so the answer is kept for the block's next owner. */
+/* Asking the driver may take a kernel, so one answer serves all of a slab's windows. */
 ambi_status pool_find_address(pool *self, const allocation *taken, uint64_t *address) {
-    window *asked = taken->window;
-    _Atomic uint64_t *known = asked->memory == asked->slab->memory ? &asked->slab->address : &asked->address;
-    *address = atomic_load(known);
-    if (*address) return AMBI_OK;
-    TRY(BACKEND(self->context, find_address, self->context->driver, asked->memory, address));
-    atomic_store(known, *address);
+    const window *asked = taken->window;
+    slab *whole = asked->slab;
+    _Atomic uint64_t *start = asked->memory == whole->memory ? &whole->address : &whole->start_of_windows;
+    if (!atomic_load(start)) {
+        TRY(BACKEND(self->context, find_address, self->context->driver, asked->memory, address));
+        atomic_store(start, *address - asked->offset);
+    }
+    *address = atomic_load(start) + asked->offset;
     return AMBI_OK;
 }
 

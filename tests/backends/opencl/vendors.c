@@ -128,6 +128,18 @@ Test(amd, an_address_does_not_wait_for_the_work_on_its_buffer) {
     clReleaseEvent(gate);
 }
 
+Test(amd, one_launch_locates_all_buffers_of_a_slab) {
+    enum { BUFFERS = 20 };
+    open_as("amd");
+    ambi_buffer *buffers[BUFFERS];
+    for (size_t i = 0; i < BUFFERS; i++) buffers[i] = new_buffer(AMBI_MEMORY_DEVICE, 64 + 100 * i);
+    unsigned before = seen()->launches;
+    for (size_t i = BUFFERS; i-- > 0;) OK(ambi_buffer_get_address(buffers[i], &(uint64_t){0}));
+    cr_expect_eq(seen()->launches - before, 1);
+    ambi_kernel *store_at = vendors_kernel("store_at");
+    for (size_t i = 0; i < BUFFERS; i++) store_through_address(store_at, buffers[i]);
+}
+
 Test(amd, an_adopted_buffer_has_an_address) {
     open_as("amd");
     ambi_buffer *adopted = adopt_a_sub_buffer();

@@ -96,6 +96,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     }
     if (items > (required[0] ? AMD_LARGEST_GROUP : AMD_PREFERRED_GROUP)) return CL_INVALID_WORK_GROUP_SIZE;
     if (is("amd") && global[0] > INT32_MAX) return driver->clEnqueueMarkerWithWaitList(queue, count, waits, event);
+    impostor_seen.launches++;
     return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, group, count, waits, event);
 }
 

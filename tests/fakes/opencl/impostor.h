@@ -8,7 +8,7 @@
 typedef struct {
     char options[128];   /* of the latest build */
     const void *written; /* the source of the latest write */
-    unsigned barriers;
+    unsigned launches, barriers;
     unsigned list_kind; /* these two are of the latest clSetKernelExecInfo() */
     size_t list_length;
 } impostor_record;
