@@ -12,7 +12,7 @@ add_library(ambi-runtime OBJECT
     module/program.c module/reflection.c module/variables.c
     kernel/arguments.c kernel/binding.c kernel/grid.c kernel/kernel.c kernel/plans.c
     queue/command.c queue/command_trace.c queue/events.c queue/graph_command.c queue/launch.c queue/queue.c
-    queue/census.c queue/parameter.c queue/stand_ins.c
+    queue/census.c queue/overwritten.c queue/parameter.c queue/stand_ins.c
     transfer/blocking.c transfer/copy.c transfer/copy_between.c transfer/copy_threads.c transfer/map.c transfer/pack.c
     transfer/pixels.c transfer/staging.c transfer/staging_thread.c transfer/transfer.c transfer/wrap.c
     graph/describe.c graph/fused_kernels.c graph/fused_launch.c graph/fusion.c graph/graph.c graph/recordings.c

@@ -39,7 +39,8 @@ add_library(ambi-spirv STATIC
     fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/register_copies.c
     fusion/summary.c
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
-    expression/reductions.c expression/tokens.c expression/values.c)
+    expression/reductions.c expression/tokens.c expression/values.c
+    fusion/coverage.c)
 
 # A parent project's options reach this file too, and may be meant for C, or for C++ without exceptions.
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -27,9 +27,8 @@ typedef struct ambi_graph_desc {
  * recording as it was. Host memory is read or written at each replay, so it must outlive them all; the graph retains
  * everything else.
  *
- * A buffer of device memory is a temporary if nothing but the recording has used it, its first use there only writes,
- * and it is released before ambi_graph_end(). Temporaries share memory, so what one holds is lost after its last use in
- * each replay. */
+ * Buffers that only the recording has used, and that are released before ambi_graph_end(), share memory if each replay
+ * is proved to write their bytes before it reads them. */
 AMBI_API ambi_status ambi_graph_begin(ambi_queue *queue);
 
 /* Consecutive launches over one range become one kernel wherever that is proved to give the same bytes, and the kernel
@@ -40,14 +39,15 @@ AMBI_API ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *de
 /* Queues the recorded work on any queue of the same context. A queue that is recording takes a copy of that work, which
  * follows the same parameters but no later ambi_graph_set_arg().
  *
- * If the graph's loops could take over 1,024 launches, the call stays a few turns ahead of the device, and so returns
- * when the last loop is about to end. */
+ * If the graph's loops could take over 1,024 launches, the call blocks until the last loop is about to end: it waits
+ * for the queue's earlier work, and stays a few turns ahead of the device. Other calls on the graph wait meanwhile. */
 AMBI_API ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph);
 
 /* Changes one argument of a launch. The recorded calls of ambi_launch() and ambi_evaluate() are numbered from 0, fused
  * or not, with those of other graphs in their places. An expression cannot be changed, nor an argument that follows a
  * parameter. Replays already queued keep the old argument. The next replay fuses anew where it must, which may build a
- * kernel. */
+ * kernel. If the launch may now write less of a buffer that shares memory, the graph stops sharing; the bytes that are
+ * left out do not hold what earlier replays wrote. */
 AMBI_API ambi_status ambi_graph_set_arg(ambi_graph *graph, size_t launch, size_t index, const ambi_arg *arg);
 
 /* How many kernels a replay launches, after fusion and with the present arguments, if each loop makes one turn. Empty

@@ -7,22 +7,6 @@
 /* Kept free for the hidden parameters of a padded range and of a gate, and for their alignment. */
 enum { HIDDEN_BYTES = 40 };
 
-ambi_status fusion_find_summary(const ambi_kernel *kernel, const spirv_summary **summary) {
-    ambi_module *module = kernel->module;
-    spirv_status status = SPIRV_OK;
-    spirv_error error;
-    os_lock(&module->lock);
-    if (!module->summaries) {
-        module->serial = context_next_serial(module->base.context);
-        bool has_doubles = module->base.context->device->info.has_fp64;
-        status =
-            spirv_summarize(module->ir, module->values, module->value_count, has_doubles, &module->summaries, &error);
-    }
-    if (status == SPIRV_OK) *summary = spirv_summary_of(module->summaries, kernel->info->index);
-    os_unlock(&module->lock);
-    return status_from_spirv(status, &error);
-}
-
 static const spirv_memory_kind kind_of_pages[] = {
     [OS_PAGES_PRIVATE] = SPIRV_MEMORY_HOST,
     [OS_PAGES_SHARED] = SPIRV_MEMORY_MAPPED,

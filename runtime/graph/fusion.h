@@ -2,7 +2,7 @@
 #ifndef AMBI_RUNTIME_GRAPH_FUSION_H
 #define AMBI_RUNTIME_GRAPH_FUSION_H
 
-#include "runtime/queue/graph_command.h"
+#include "runtime/queue/overwritten.h"
 #include "spirv/fusion/fusion.h"
 
 /* An object of its own, since replays may still be queued when an update replaces it. */
@@ -48,7 +48,6 @@ static inline const launch_grid *grid_of(const graph_command *self) {
 }
 
 /* describe.c. `args` has room for the arguments of all the launches. */
-ambi_status fusion_find_summary(const ambi_kernel *kernel, const spirv_summary **summary);
 ambi_status fusion_describe_launches(const graph_command *commands, size_t count, spirv_launch *launches,
                                      spirv_bound_arg *args);
 spirv_sequence fusion_describe_range(const graph_command *first);

@@ -6,6 +6,7 @@
 #include "runtime/queue/census.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void graph_destroy(object *base) {
     ambi_graph *self = (ambi_graph *)base;
@@ -95,8 +96,36 @@ ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_
 
 /* ---- Replaying and updating ---- */
 
-static ambi_status bring_up_to_date(ambi_graph *self) {
+/* All but the object and its lock. The other graph then holds what the replays so far use. */
+static void exchange_contents(ambi_graph *self, ambi_graph *other) {
+    enum { START = offsetof(ambi_graph, commands), SIZE = sizeof(ambi_graph) - START };
+    char kept[SIZE];
+    memcpy(kept, (char *)self + START, SIZE);
+    memcpy((char *)self + START, (char *)other + START, SIZE);
+    memcpy((char *)other + START, kept, SIZE);
+    usage_note(&other->base.usage, usage_read(&self->base.usage));
+}
+
+/* It works on a copy, so that a failure changes nothing and no step is left with a temporary's old memory. */
+static ambi_status stop_sharing_if_needed(ambi_graph *self) {
+    if (!self->may_read_old_temporaries) return AMBI_OK;
+    ambi_graph *copy;
+    TRY(graph_create(self->base.context, &copy));
+    ambi_status status = graph_add_graph(copy, self);
+    if (status == AMBI_OK) status = temporaries_separate(copy);
+    if (status == AMBI_OK) status = complete(copy, &(ambi_graph_desc){.flags = self->fuses ? 0 : AMBI_GRAPH_NO_FUSION});
+    if (status == AMBI_OK) exchange_contents(self, copy);
+    object_release(&copy->base);
+    return status;
+}
+
+static ambi_status follow_changes(ambi_graph *self) {
     TRY(updates_follow_parameters(self));
+    return stop_sharing_if_needed(self);
+}
+
+static ambi_status bring_up_to_date(ambi_graph *self) {
+    TRY(follow_changes(self));
     return updates_finish(self);
 }
 
@@ -112,7 +141,7 @@ static ambi_status replay(ambi_graph *self, ambi_queue *queue) {
 static ambi_status record(ambi_graph *self, ambi_graph *open) {
     size_t first = open->count;
     os_lock(&self->lock);
-    ambi_status status = updates_follow_parameters(self);
+    ambi_status status = follow_changes(self);
     if (status == AMBI_OK) status = graph_add_graph(open, self);
     os_unlock(&self->lock);
     census_count(open, first, true);

@@ -11,6 +11,12 @@
 /* Gives the temporaries their memory, and ends the census. After a failure it can be called again. */
 ambi_status temporaries_place(ambi_graph *self);
 
+/* Whether a launch with new arguments is certain to write all that it was certain to write of any temporary. */
+bool temporaries_stay_overwritten(const graph_command *before, const graph_command *after);
+
+/* Gives each temporary memory of its own, in a copy of a graph that is not yet complete. A failure spoils the copy. */
+ambi_status temporaries_separate(ambi_graph *self);
+
 /* ---- loops.c ---- */
 
 ambi_status loop_check(const ambi_context *context, const ambi_graph_desc *desc);

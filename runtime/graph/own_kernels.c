@@ -67,9 +67,10 @@ static ambi_arg size_arg(size_t size) {
 /* A view of just the bytes that are touched, so that the same mappings stand in the way. `offset` is in the root. */
 static ambi_buffer *view_of(const ambi_buffer *buffer, size_t offset, size_t size) {
     ambi_buffer *view = buffer_create_view(buffer->root, offset, size);
-    if (!view || !buffer->mirror) return view;
+    if (!view) return NULL;
+    view->temporary = buffer->temporary;
     view->mirror = buffer->mirror;
-    object_retain(&view->mirror->base);
+    if (view->mirror) object_retain(&view->mirror->base);
     return view;
 }
 

@@ -115,20 +115,28 @@ static void assign_slots(layout_plan *self) {
     }
 }
 
-/* Every temporary, and every view of one, becomes a view of its slot. */
-static ambi_status settle(const layout_plan *self, ambi_graph *graph) {
-    for (slot *each = self->slots; each < self->slots + self->slot_count; each++)
-        TRY(buffer_create(graph->base.context, AMBI_MEMORY_DEVICE, each->size, &each->buffer));
-    for (const tenant *each = self->tenants; each < self->tenants + self->count; each++) {
-        for (const census_entry *entry = each->entry; entry; entry = entry->next_view)
-            buffer_change_root(entry->buffer, each->home->buffer);
-    }
+static void follow_roots(ambi_graph *graph) {
     for (graph_command *each = graph->commands; each < graph->commands + graph->count; each++) {
         if (each->work.kind != COMMAND_COPY) continue;
         copy_command *copy = &each->work.copy;
         if (copy->buffers[0]) copy->bytes.to.memory = copy->buffers[0]->root->storage.memory;
         if (copy->buffers[1]) copy->bytes.from.memory = copy->buffers[1]->root->storage.memory;
     }
+}
+
+/* Every temporary, and every view of one, becomes a view of its slot. */
+static ambi_status settle(const layout_plan *self, ambi_graph *graph) {
+    ambi_context *context = graph->base.context;
+    for (slot *each = self->slots; each < self->slots + self->slot_count; each++)
+        TRY(buffer_create(context, AMBI_MEMORY_DEVICE, each->size, &each->buffer));
+    for (const tenant *each = self->tenants; each < self->tenants + self->count; each++) {
+        uint64_t serial = context_next_serial(context);
+        for (const census_entry *entry = each->entry; entry; entry = entry->next_view) {
+            buffer_change_root(entry->buffer, each->home->buffer);
+            entry->buffer->temporary = serial;
+        }
+    }
+    follow_roots(graph);
     graph->has_temporaries = true;
     return AMBI_OK;
 }
@@ -157,4 +165,76 @@ ambi_status temporaries_place(ambi_graph *self) {
     census_destroy(self->census);
     self->census = NULL;
     return AMBI_OK;
+}
+
+/* ---- When an argument is set ---- */
+
+bool temporaries_stay_overwritten(const graph_command *before, const graph_command *after) {
+    const ambi_kernel *kernel = kernel_of(before);
+    for (size_t i = 0; i < kernel->arg_count; i++) {
+        const ambi_buffer *buffer = graph_command_buffer(before, i);
+        if (!buffer || !buffer->temporary || !kernel->signature->args[i].may_write) continue;
+        bool is_kept = graph_command_buffer(after, i) == buffer;
+        spirv_span now = is_kept ? graph_command_overwritten(after, i) : (spirv_span){0};
+        if (!span_holds(now, graph_command_overwritten(before, i))) return false;
+    }
+    return true;
+}
+
+/* Where a command keeps a temporary, or a view of one. */
+typedef struct {
+    ambi_buffer *buffer;
+    graph_command *user;
+    size_t place;
+} temporary_use;
+
+/* `uses` may be NULL, to count them. */
+static size_t list_uses(const ambi_graph *graph, temporary_use *uses) {
+    size_t count = 0;
+    for (graph_command *each = graph->commands; each < graph->commands + graph->count; each++) {
+        for (size_t place = 0; place < graph_command_count_places(each); place++) {
+            ambi_buffer *buffer = graph_command_buffer(each, place);
+            if (!buffer || !buffer->temporary) continue;
+            if (uses) uses[count] = (temporary_use){buffer, each, place};
+            count++;
+        }
+    }
+    return count;
+}
+
+static int compare_temporaries(const void *left, const void *right) {
+    uint64_t a = ((const temporary_use *)left)->buffer->temporary,
+             b = ((const temporary_use *)right)->buffer->temporary;
+    return (a > b) - (a < b);
+}
+
+/* They are all the uses of one temporary. */
+static ambi_status move_out(ambi_context *context, const temporary_use *first, const temporary_use *end) {
+    size_t size = 0;
+    for (const temporary_use *use = first; use < end; use++)
+        if (use->buffer->offset + use->buffer->size > size) size = use->buffer->offset + use->buffer->size;
+    ambi_buffer *root;
+    TRY(buffer_create(context, AMBI_MEMORY_DEVICE, size, &root));
+    for (; first < end; first++) {
+        ambi_buffer *view = buffer_create_view(root, first->buffer->offset, first->buffer->size);
+        if (!view) break;
+        graph_command_replace_buffer(first->user, first->place, view);
+    }
+    object_release(&root->base);
+    return first == end ? AMBI_OK : AMBI_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+ambi_status temporaries_separate(ambi_graph *self) {
+    size_t count = list_uses(self, NULL);
+    temporary_use *uses = calloc(count + 1, sizeof *uses);
+    if (!uses) return fail_host_memory();
+    qsort(uses, list_uses(self, uses), sizeof *uses, compare_temporaries);
+    ambi_status status = AMBI_OK;
+    for (const temporary_use *first = uses, *end = uses; status == AMBI_OK && first < uses + count; first = end) {
+        while (end < uses + count && compare_temporaries(first, end) == 0) end++;
+        status = move_out(self->base.context, first, end);
+    }
+    free(uses);
+    follow_roots(self);
+    return status;
 }

@@ -46,6 +46,21 @@ ambi_status updates_finish(ambi_graph *self) {
 
 /* ---- One argument, by its number ---- */
 
+static ambi_status set_arg_beside_temporaries(ambi_graph *self, graph_command *target, size_t index,
+                                              const ambi_arg *arg) {
+    graph_command before = *target;
+    size_t count = kernel_of(target)->arg_count;
+    before.args = calloc(count + 1, sizeof *before.args);
+    if (!before.args) return fail_host_memory();
+    ambi_status status = AMBI_OK;
+    for (size_t i = 0; status == AMBI_OK && i < count; i++) status = arg_keep(&before.args[i], &target->args[i]);
+    if (status == AMBI_OK) status = graph_command_set_arg(target, index, arg);
+    if (status == AMBI_OK) self->may_read_old_temporaries |= !temporaries_stay_overwritten(&before, target);
+    for (size_t i = 0; i < count; i++) arg_drop(&before.args[i]);
+    free(before.args);
+    return status;
+}
+
 ambi_status updates_set_arg(ambi_graph *self, size_t launch, size_t index, const ambi_arg *arg) {
     if (launch >= self->launches) return WRONG("there is no launch %zu: the graph has %zu", launch, self->launches);
     graph_command *target = &self->commands[self->launch_starts[launch]];
@@ -53,7 +68,8 @@ ambi_status updates_set_arg(ambi_graph *self, size_t launch, size_t index, const
         return WRONG("launch %zu is an expression, whose operands cannot be changed; record it with "
                      "ambi_operand_parameter(), or keep what varies in a buffer",
                      launch);
-    TRY(graph_command_set_arg(target, index, arg));
+    TRY(self->has_temporaries ? set_arg_beside_temporaries(self, target, index, arg)
+                              : graph_command_set_arg(target, index, arg));
     note_change(self, target, index);
     return AMBI_OK;
 }

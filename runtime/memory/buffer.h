@@ -36,6 +36,7 @@ struct ambi_buffer {
     uintptr_t start;
     bool stands_for_address; /* a view made for an argument, from which a kernel may also go back in the root */
     bool may_mean_another;   /* that address is also in another buffer, or at its end */
+    uint64_t temporary;      /* the serial of the graph's temporary that it is a part of; or 0 */
 
     /* Only in a root, apart from `mirror`. */
     allocation storage;    /* with no block, it is the caller's own: wrapped in place, or adopted */

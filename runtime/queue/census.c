@@ -7,7 +7,8 @@ enum { GROWTH_PER_SWEEP = 8 };
 
 typedef struct {
     ambi_buffer *buffer;
-    bool reads, writes;
+    spirv_span read; /* holds the bytes of the root that may be */
+    bool writes;
     bool is_lasting;
 } counted_use;
 
@@ -17,20 +18,26 @@ static size_t larger_of(size_t a, size_t b) {
 
 /* ---- Counting ---- */
 
-static size_t count_places(const command *work) {
-    if (work->kind == COMMAND_LAUNCH) return work->launch.kernel->arg_count;
-    return work->kind == COMMAND_COPY ? COUNT_OF(work->copy.buffers) : 1;
-}
-
 /* Its buffer is NULL if the place holds none. Constant memory is lasting since a larger root may be too large. */
 static counted_use use_at(const graph_command *recorded, size_t place) {
     const command *work = &recorded->work;
-    if (work->kind == COMMAND_FILL) return (counted_use){work->fill.buffer, .writes = true};
-    if (work->kind == COMMAND_COPY) return (counted_use){work->copy.buffers[place], place == 1, place == 0, false};
-    if (recorded->args[place].kind != AMBI_ARG_BUFFER) return (counted_use){0};
-    const spirv_arg *arg = &work->launch.kernel->signature->args[place];
-    return (counted_use){(ambi_buffer *)recorded->args[place].as.pointer, arg->may_read, arg->may_write,
-                         arg->is_constant || graph_command_parameter(recorded, place)};
+    ambi_buffer *buffer = graph_command_buffer(recorded, place);
+    if (!buffer) return (counted_use){0};
+    if (work->kind == COMMAND_LAUNCH) {
+        const spirv_arg *arg = &work->launch.kernel->signature->args[place];
+        bool is_lasting = arg->is_constant || graph_command_parameter(recorded, place);
+        spirv_span whole = {buffer->offset, buffer->offset + buffer->size};
+        return (counted_use){buffer, arg->may_read ? whole : (spirv_span){0}, arg->may_write, is_lasting};
+    }
+    if (place == 0) return (counted_use){buffer, .writes = true};
+    const backend_place *from = &work->copy.bytes.from;
+    size_t size = extent_span(work->copy.bytes.extent, from->row_pitch, from->slice_pitch);
+    return (counted_use){buffer, .read = {from->offset, from->offset + size}};
+}
+
+static bool is_untouched(ambi_buffer *root) {
+    return atomic_load(&root->is_device_only) && !atomic_load(&root->address) &&
+           atomic_load(&root->base.usage.time) == 0;
 }
 
 static census_entry *find(const buffer_census *self, const ambi_buffer *buffer) {
@@ -73,7 +80,7 @@ static void count_use(buffer_census *self, counted_use use, census_moment now) {
     census_entry *root = find(self, use.buffer->root);
     if (!root) root = add_root(self, use.buffer->root, now);
     if (!root) return;
-    root->is_lasting |= use.is_lasting || (use.reads && root->first.command == now.command);
+    root->is_lasting |= use.is_lasting || !is_untouched(root->buffer) || !span_holds(root->overwritten, use.read);
     root->last = (census_moment){now.command, larger_of(root->last.level, now.level)};
     if (use.writes) root->written_level = now.level;
 
@@ -82,9 +89,24 @@ static void count_use(buffer_census *self, counted_use use, census_moment now) {
     if (entry) entry->references++;
 }
 
+static spirv_span join_or_choose(spirv_span a, spirv_span b) {
+    if (a.start > b.end || b.start > a.end) return a.end - a.start > b.end - b.start ? a : b;
+    return (spirv_span){smaller(a.start, b.start), larger_of(a.end, b.end)};
+}
+
+/* After all of the command's reads have been counted, since they may come before its writes. */
+static void count_overwritten(const buffer_census *self, const graph_command *recorded) {
+    for (size_t place = 0; place < graph_command_count_places(recorded); place++) {
+        counted_use use = use_at(recorded, place);
+        census_entry *root = use.buffer && use.writes ? find(self, use.buffer->root) : NULL;
+        if (root && !root->is_lasting)
+            root->overwritten = join_or_choose(root->overwritten, graph_command_overwritten(recorded, place));
+    }
+}
+
 static size_t find_level(const buffer_census *self, const graph_command *recorded) {
     size_t level = 0;
-    for (size_t place = 0; place < count_places(&recorded->work); place++) {
+    for (size_t place = 0; place < graph_command_count_places(recorded); place++) {
         counted_use use = use_at(recorded, place);
         const census_entry *root = use.buffer ? find(self, use.buffer->root) : NULL;
         if (root) level = larger_of(level, use.writes ? root->last.level : root->written_level);
@@ -99,11 +121,12 @@ void census_count(ambi_graph *graph, size_t first, bool are_copies) {
     for (size_t i = first; i < graph->count; i++) {
         const graph_command *recorded = &graph->commands[i];
         census_moment now = {i, find_level(self, recorded)};
-        for (size_t place = 0; place < count_places(&recorded->work); place++) {
+        for (size_t place = 0; place < graph_command_count_places(recorded); place++) {
             counted_use use = use_at(recorded, place);
             use.is_lasting |= are_copies;
             if (use.buffer) count_use(self, use, now);
         }
+        count_overwritten(self, recorded);
         if (recorded->work.kind == COMMAND_LAUNCH && recorded->work.launch.kernel->follows_pointers)
             self->last_indirect = (census_moment){i, larger_of(self->last_indirect.level, now.level)};
     }
@@ -121,11 +144,6 @@ static bool is_released(const census_entry *root) {
     for (const census_entry *view = root->next_view; view; view = view->next_view)
         if (has_other_references(view)) return false;
     return !has_other_references(root);
-}
-
-static bool is_untouched(ambi_buffer *root) {
-    return atomic_load(&root->is_device_only) && !atomic_load(&root->address) &&
-           atomic_load(&root->base.usage.time) == 0;
 }
 
 void census_sweep(buffer_census *self) {

@@ -1,12 +1,13 @@
 /* How an open graph uses each of its buffers, to find the temporaries among them.
  *
  * A temporary is a buffer whose contents matter to nobody before its first use in a replay, or after its last: only the
- * graph refers to it, nothing else has touched it, and the graph begins by writing it. It gives its memory back soon
- * after its release, so that a recording never holds them all, and graph/temporaries.c finds it a place. */
+ * graph refers to it, nothing else has touched it, and every byte that a command may read is certain to have been
+ * written by an earlier one. It gives its memory back soon after its release, so that a recording never holds them all,
+ * and graph/temporaries.c finds it a place. */
 #ifndef AMBI_RUNTIME_QUEUE_CENSUS_H
 #define AMBI_RUNTIME_QUEUE_CENSUS_H
 
-#include "runtime/queue/graph_command.h"
+#include "runtime/queue/overwritten.h"
 
 /* A command's level is the length of the longest chain of commands that ends in it, each of which must follow the one
  * before because of a buffer. */
@@ -26,6 +27,7 @@ typedef struct census_entry {
     bool is_lasting, is_temporary;
     census_moment first, last; /* the latter has the highest level of any use */
     size_t written_level;
+    spirv_span overwritten; /* by the commands so far; of several such spans, the longest */
 } census_entry;
 
 typedef struct buffer_census {

@@ -4,6 +4,24 @@
 
 #include <stdlib.h>
 
+size_t graph_command_count_places(const graph_command *self) {
+    if (self->work.kind == COMMAND_LAUNCH) return self->work.launch.kernel->arg_count;
+    return self->work.kind == COMMAND_COPY ? COUNT_OF(self->work.copy.buffers) : 1;
+}
+
+ambi_buffer *graph_command_buffer(const graph_command *self, size_t place) {
+    if (self->work.kind == COMMAND_FILL) return self->work.fill.buffer;
+    if (self->work.kind == COMMAND_COPY) return self->work.copy.buffers[place];
+    return self->args[place].kind == AMBI_ARG_BUFFER ? (ambi_buffer *)self->args[place].as.pointer : NULL;
+}
+
+void graph_command_replace_buffer(graph_command *self, size_t place, ambi_buffer *buffer) {
+    object_release(&graph_command_buffer(self, place)->base);
+    if (self->work.kind == COMMAND_FILL) self->work.fill.buffer = buffer;
+    if (self->work.kind == COMMAND_COPY) self->work.copy.buffers[place] = buffer;
+    if (self->work.kind == COMMAND_LAUNCH) self->args[place].as.pointer = buffer;
+}
+
 /* Of a copy or a fill. */
 static void for_each_buffer(const command *work, void (*act)(object *)) {
     if (work->kind == COMMAND_FILL) act(&work->fill.buffer->base);

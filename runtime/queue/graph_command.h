@@ -45,6 +45,13 @@ static inline bool graph_command_runs_kernel(const graph_command *self) {
     return self->work.kind == COMMAND_LAUNCH && !self->work.launch.grid.is_empty;
 }
 
+/* The places where it may hold a buffer: a launch's arguments, a copy's destination and source, or a fill's one. */
+size_t graph_command_count_places(const graph_command *self);
+ambi_buffer *graph_command_buffer(const graph_command *self, size_t place); /* or NULL */
+
+/* The place holds a buffer. It takes over the reference to another, which has the same offset and size. */
+void graph_command_replace_buffer(graph_command *self, size_t place, ambi_buffer *buffer);
+
 /* The parameter that an argument of a launch follows, or NULL. The index after the last argument's is the range's. */
 static inline ambi_parameter *graph_command_parameter(const graph_command *self, size_t index) {
     return self->work.launch.parameters ? self->work.launch.parameters[index] : NULL;
@@ -63,8 +70,9 @@ struct ambi_graph {
     graph_command *commands;
     size_t count;
     size_t capacity;
-    size_t launches;       /* as the user counts them */
-    size_t *launch_starts; /* the index of each one's first command; with room for `capacity` */
+    size_t launches;               /* as the user counts them */
+    size_t *launch_starts;         /* the index of each one's first command; with room for `capacity` */
+    bool may_read_old_temporaries; /* since an argument was set, so that they need memory of their own */
     bool writes_host;
     bool has_loops;
     bool has_temporaries;

@@ -163,5 +163,6 @@ ir_values fusion_find_accesses(ir_function *flat, spirv_summary *summary) {
         summary->refusal = "has too many accesses to memory";
     summary->accesses = list.accesses.items;
     summary->access_count = list.accesses.count;
+    list_plain_writes(&self, list.instructions.items);
     return list.instructions;
 }

@@ -32,6 +32,11 @@ typedef struct {
 
 value_facts *facts_of(analyzer *self, ir_value *value);
 
+/* ---- coverage.c ---- */
+
+/* Fills in the summary's `plain_writes`, given the instruction of each of its accesses. */
+void list_plain_writes(analyzer *kernel, ir_value *const *instructions);
+
 /* ---- formulas.c ---- */
 
 /* Copies a formula into the results. NULL if it would cost too much to evaluate. */

@@ -53,6 +53,12 @@ typedef struct {
     bool is_simple; /* it moves one number or vector, which a register could hold */
 } buffer_access;
 
+/* A write that a work-item is certain to make if it meets all the conditions. */
+typedef struct {
+    const buffer_access *access;
+    const guard *conditions;
+} plain_write;
+
 typedef enum { CONTRACTION_IRRELEVANT, CONTRACTION_FORBIDDEN, CONTRACTION_ALLOWED } contraction_mode;
 
 struct spirv_summary {
@@ -68,6 +74,8 @@ struct spirv_summary {
     uint32_t access_count;
     bool *occurs_in_formulas; /* for each argument */
     uint32_t address_bits;
+    plain_write *plain_writes;
+    uint32_t plain_write_count;
     kernel_demands demands;
     contraction_mode contraction;
     bool is_inexact; /* how it rounds depends on the driver's compiler */

@@ -81,6 +81,114 @@ Test(temporaries, contents_that_matter_are_kept) {
     expect_all(out, 7);
 }
 
+/* After the last use of `cache` come temporaries that would take its memory. */
+static ambi_graph *end_with_copy_of(ambi_buffer *cache, ambi_buffer *out, ambi_buffer *data) {
+    OK(ambi_copy(queue, out, 0, cache, 0, SIZE));
+    OK(ambi_buffer_release(cache));
+    record_chain(data, N, 12);
+    return end_graph();
+}
+
+static void set_in_first_launch(ambi_graph *graph, size_t index, uint32_t value) {
+    ambi_arg arg = AMBI_ARG(value);
+    OK(ambi_graph_set_arg(graph, 0, index, &arg));
+}
+
+Test(temporaries, one_that_is_written_in_part_keeps_the_rest) {
+    const char *names[] = {"write_row",       "write_by_remainder", "write_in_one_group",
+                           "write_with_gaps", "write_if_told",      "write_unless_stopped",
+                           "scatter"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        ambi_buffer *data = new_words(N, 100), *out = new_words(N, 0), *turns = new_words(N, 0), *cache = create(SIZE);
+        ambi_range range = ambi_range_1d(N);
+        range.group[0] = 4;
+        OK(ambi_graph_begin(queue));
+        OK(AMBI_LAUNCH(queue, graph_kernel(names[i]), range, cache, turns, 0u));
+        ambi_graph *graph = end_with_copy_of(cache, out, data);
+        OK(ambi_graph_launch(queue, graph));
+        filled(turns, 1);
+        set_in_first_launch(graph, 2, 1);
+        OK(ambi_graph_launch(queue, graph));
+        OK(ambi_graph_release(graph));
+        const uint32_t *words = (const uint32_t *)download(out);
+        for (size_t word = 0; word < 8; word++) cr_expect_eq(words[word], 7, "%s, word %zu", names[i], word);
+    }
+}
+
+Test(temporaries, one_that_a_parameter_steers_keeps_what_it_had) {
+    for (int is_range = 0; is_range < 2; is_range++) {
+        ambi_buffer *data = new_words(N, 100), *out = new_words(N, 0), *cache = create(SIZE);
+        ambi_parameter *end, *some;
+        ambi_range none = ambi_range_1d(0), one = ambi_range_1d(1);
+        OK(AMBI_PARAMETER_CREATE(context, (uint32_t)N, &end));
+        OK(ambi_parameter_derive_range(end, &none, &one, &some));
+        OK(ambi_graph_begin(queue));
+        ambi_kernel *write = graph_kernel("write_between");
+        OK(is_range ? AMBI_LAUNCH(queue, write, ambi_range_of(some), cache, 0u, (uint32_t)N, 7u)
+                    : AMBI_LAUNCH(queue, write, ambi_range_1d(N), cache, 0u, end, 7u));
+        ambi_graph *graph = end_with_copy_of(cache, out, data);
+        OK(ambi_graph_launch(queue, graph));
+        OK(AMBI_PARAMETER_SET(end, 4u));
+        OK(ambi_graph_launch(queue, graph));
+        expect_all(out, 7);
+        OK(ambi_graph_release(graph));
+        OK(ambi_parameter_release(some));
+        OK(ambi_parameter_release(end));
+    }
+}
+
+Test(temporaries, they_stop_sharing_if_a_new_argument_makes_a_launch_write_less) {
+    ambi_buffer *data = new_words(N, 100), *out = new_words(N, 0), *cache = create(SIZE);
+    OK(ambi_graph_begin(queue));
+    OK(AMBI_LAUNCH(queue, graph_kernel("write_between"), ambi_range_1d(N), cache, 0u, (uint32_t)N, 0u));
+    ambi_graph *graph = end_with_copy_of(cache, out, data);
+    uint64_t shared = stats().live_bytes;
+    set_in_first_launch(graph, 3, 7);
+    OK(ambi_graph_launch(queue, graph));
+    cr_assert_eq(stats().live_bytes, shared);
+
+    for (uint32_t start = 0; start < N; start += N / 4) {
+        set_in_first_launch(graph, 1, start);
+        set_in_first_launch(graph, 2, start + N / 4);
+        OK(ambi_graph_launch(queue, graph));
+    }
+    expect_all(out, 7);
+    expect_all(data, 100 + 5 * 12);
+    OK(ambi_graph_release(graph));
+}
+
+static void add_one_by(const char *name, ambi_buffer *to, ambi_buffer *from, uint32_t size) {
+    ambi_range range = strcmp(name, "add_one_to_product") == 0 ? ambi_range_2d(32, 32) : ambi_range_1d(N);
+    range.group[0] = 16;
+    range.group[1] = 1;
+    if (*name)
+        OK(AMBI_LAUNCH(queue, graph_kernel(name), range, to, from, size));
+    else
+        OK(AMBI_EVALUATE(queue, "y = x + 1", (size_t)size * size, ambi_operand_buffer("y", AMBI_TYPE_UINT32, to),
+                         ambi_operand_buffer("x", AMBI_TYPE_UINT32, from)));
+}
+
+Test(temporaries, the_results_of_usual_kernels_and_of_expressions_share) {
+    enum { ROWS = 30, WORDS = ROWS * ROWS, BYTES = WORDS * sizeof(uint32_t), LINKS = 12 };
+    const char *names[] = {"add_one", "add_one_to_pairs", "add_one_to_product", ""};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        ambi_buffer *data = new_words(WORDS, 0), *from = data;
+        uint64_t before = stats().live_bytes;
+        OK(ambi_graph_begin(queue));
+        for (int link = 1; link <= LINKS; link++) {
+            ambi_buffer *to = link == LINKS ? data : create(BYTES);
+            add_one_by(names[i], to, from, ROWS);
+            if (from != data) OK(ambi_buffer_release(from));
+            from = to;
+        }
+        ambi_graph *graph = end_graph();
+        cr_expect_leq(stats().live_bytes - before, (size_t)4 * BYTES, "%s", names[i]);
+        OK(ambi_graph_launch(queue, graph));
+        OK(ambi_graph_release(graph));
+        expect_all(data, LINKS);
+    }
+}
+
 Test(temporaries, one_that_a_kernel_reaches_by_its_address_lasts_until_then) {
     if (!device->has_addresses) cr_skip_test("buffers have no addresses");
     ambi_buffer *data = new_words(N, 0), *out = new_words(N, 0), *note = new_words(2, 0);
