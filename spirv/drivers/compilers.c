@@ -16,7 +16,7 @@ enum {
 /* Every row that fits a driver applies to it. */
 static const struct {
     spirv_driver driver;
-    uint32_t last_version; /* 0 if there is none yet */
+    uint32_t first_version, last_version; /* 0 if there is none */
     spirv_dialect dialect;
     uint32_t unusable_features; /* that the driver may report */
     uint64_t faults;
@@ -36,6 +36,7 @@ static const struct {
      .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |
                HAS(SHARED_STRUCT_ARGUMENT) | HAS(LOCAL_MADE_PRIVATE) | HAS(SEVERAL_ENTRIES) | HAS(WORSE_FROM_SPIRV) |
                HAS(EARLY_RETURN) | HAS(ONE_ADDRESS_SPACE)},
+    {SPIRV_DRIVER_POCL, .first_version = 7, .faults = HAS(LATE_RELOAD)},
     {SPIRV_DRIVER_RUSTICL, .faults = READER_FAULTS | HAS(INCOMPLETE_LIBCLC) | HAS(CONSTANT_VECTOR_CAST) |
                                      HAS(FULL_LAST_SUB_GROUP) | HAS(SEVERAL_ENTRIES) | HAS(LOCAL_AT_NULL) |
                                      HAS(PRIVATE_AT_NULL) | HAS(HALF_FMA) | HAS(CONFUSED_IMAGES) |
@@ -47,7 +48,7 @@ static const struct {
 
 void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version) {
     for (size_t i = 0; i < IR_LENGTH(compilers); i++) {
-        if (compilers[i].driver != driver) continue;
+        if (compilers[i].driver != driver || version < compilers[i].first_version) continue;
         if (compilers[i].last_version && version > compilers[i].last_version) continue;
         if (compilers[i].dialect) target->dialect = compilers[i].dialect;
         if (compilers[i].unusable_features & OPENCL_C_2_FEATURES) target->opencl_c_version = 0;

@@ -21,6 +21,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_SEVERAL_ENTRIES, .pass = ir_give_loops_one_entry},
     {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
     {SPIRV_FAULT_LOCAL_MADE_PRIVATE, .pass = pocl_keep_locals_shared},
+    {SPIRV_FAULT_LATE_RELOAD, .pass = pocl_prevent_reloads},
     {SPIRV_FAULT_CONFUSED_IMAGES, .pass = mesa_inline_image_functions},
     {SPIRV_FAULT_CONSTANT_VECTOR_CAST, .rewriter = mesa_fold_constant_cast},
     {SPIRV_FAULT_FULL_LAST_SUB_GROUP, .rewriter = mesa_count_sub_group},

@@ -12,7 +12,7 @@ ambi_add_kernels(test-conformance sub_groups.cl EMBED PRODUCER llvm-spirv SUFFIX
                  OPTIONS -cl-std=CL2.0 -DWITH_OTHERS)
 target_sources(test-conformance PRIVATE callbacks.c graphs/loops.c graphs/parameters.c graphs/shared.c graphs/temporaries.c)
 ambi_add_kernels(test-conformance graphs/graph_kernels.cl EMBED)
-ambi_add_kernels(test-conformance sub_group_sizes.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
+ambi_add_kernels(test-conformance groups.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance warps.cu EMBED)
 ambi_add_kernels(test-conformance rare_groups.spvasm EMBED OPTIONS --target-env spv1.3)
 add_dependencies(test-conformance ambi-ze-sim)

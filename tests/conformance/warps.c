@@ -1,8 +1,8 @@
-/* Warps and required sizes of sub-groups. The kernels check themselves: see warps.h. */
+/* Warps, sub-groups, and what else drivers get wrong around barriers. The kernels check themselves: see warps.h. */
 #include "tests/support/fixture.h"
 
+#include "groups.spv.h"
 #include "rare_groups.spv.h"
-#include "sub_group_sizes.spv.h"
 #include "warps.spv.h"
 
 DEVICE_SUITE(warps);
@@ -29,7 +29,7 @@ static ambi_module *from_cuda(void) {
 }
 
 static ambi_module *from_opencl(void) {
-    return new_module(sub_group_sizes_spv, sub_group_sizes_spv_size, NULL);
+    return new_module(groups_spv, groups_spv_size, NULL);
 }
 
 Test(warps, cuda_kernels_have_warps_of_32) {
@@ -46,7 +46,8 @@ Test(warps, cuda_kernels_have_warps_of_32) {
         {"both_sides", 96, 1, 96},
         {"lockstep", 96, 1, 1 + 96},
         {"early_return", 96, 1, 47},
-        {"lock", 64, 1, 64}, {"plain_lock", 64, 1, 64},
+        {"lock", 64, 1, 64},
+        {"plain_lock", 64, 1, 64},
         {"tiles", 48, 2, 5 * 96 + 4 * 72},
         {"coalesced", 64, 1, 2 * 64 + 3 * 30},
     };
@@ -94,6 +95,12 @@ Test(warps, a_local_variable_that_all_store_to_stays_shared) {
     cr_expect_eq(run(from_opencl(), "stored_by_all", 64, 1), 64);
 }
 
+Test(warps, a_value_outlives_changes_to_the_memory_that_it_came_from) {
+    ambi_module *module = from_opencl();
+    cr_expect_eq(run(module, "read_before_barrier", 64, 1), 64);
+    cr_expect_eq(run(module, "read_before_loop", 64, 1), 64);
+}
+
 Test(warps, a_branch_before_a_collective_may_differ) {
     static const char *const names[] = {"choice_and_work_group", "choice_and_sub_group", "choice_and_copy"};
     ambi_module *module = from_opencl();
@@ -111,7 +118,8 @@ Test(warps, instructions_of_other_producers) {
     for (int i = 0, bits = 0; i < ITEMS; i++) {
         int lane = i % 16, shifted = lane < 11 ? i + 5 : (i - 11) ^ 3;
         bits |= i;
-        int32_t wanted[RESULTS] = {i ^ 3, (i & ~3) + 1, 1 << lane, bits, i < 16, ITEMS * (ITEMS - 1) / 2, shifted, numbers[16 + lane]};
+        int32_t wanted[RESULTS] = {i ^ 3,   (i & ~3) + 1,      1 << lane, bits, i < 16, ITEMS * (ITEMS - 1) / 2,
+                                   shifted, numbers[16 + lane]};
         expect_bytes(got[i], wanted, sizeof wanted);
     }
     ambi_kernel *kernel;

@@ -156,7 +156,8 @@ KERNEL lock(int *out) {
 
 KERNEL plain_lock(int *out) {
     int *is_taken = out + 2 * TOTAL * gridDim.x + 2 * blockIdx.x;
-    while (atomicExch(is_taken, 1)) {}
+    while (atomicExch(is_taken, 1)) {
+    }
     int count = atomicAdd(is_taken + 1, 1);
     EXPECT(atomicAdd(is_taken + 1, -1), count + 1);
     atomicExch(is_taken, 0);

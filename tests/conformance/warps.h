@@ -1,4 +1,4 @@
-/* For the kernels of warps.cu and sub_group_sizes.cl, which check themselves against plain loops. Each work-item has
+/* For the kernels of warps.cu and groups.cl, which check themselves against plain loops. Each work-item has
  * two numbers in `out`: how many checks it made, and the line of one that failed. */
 #ifndef AMBI_TESTS_CONFORMANCE_WARPS_H
 #define AMBI_TESTS_CONFORMANCE_WARPS_H

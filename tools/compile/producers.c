@@ -133,10 +133,7 @@ static run_result run_translator(const toolchain *tools, blob *code, const strin
 }
 
 static const char *const mistranslated_by_translator[] = {
-    FENCES,
-    OVERFLOW_TESTS,
-    ROTATIONS,
-    "atomic_compare_exchange_", /* it stops at those of floats */
+    FENCES, OVERFLOW_TESTS, ROTATIONS, "atomic_compare_exchange_", /* it stops at those of floats */
     NULL,
 };
 

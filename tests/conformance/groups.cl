@@ -75,6 +75,25 @@ kernel void stored_by_all(global int *out) {
     EXPECT(shared, 5);
 }
 
+kernel void read_before_barrier(global int *out) {
+    local int shared[64];
+    size_t own = get_local_id(0);
+    shared[own] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int other = shared[63 - own];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    shared[own] = 100;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(other + shared[own ^ 1], 163 - own);
+}
+
+kernel void read_before_loop(global int *out) {
+    size_t own = get_global_id(0);
+    int before = out[own + 256];
+    for (int turn = 0; turn < get_global_size(0) / 8; turn++) out[own + 256 + 128 * (turn & 1)] += turn;
+    EXPECT(before, 0);
+}
+
 /* Each has a branch before its collective that differs between work-items, and that could skip it but never does. */
 #define AFTER_A_CHOICE(name, ...)                                                                                      \
     kernel void name(global int *out) {                                                                                \
