@@ -208,6 +208,29 @@ Test(current, more_short_reads_than_are_held_all_arrive) {
     scene_check(values, 40, 1, 1);
 }
 
+Test(current, a_held_read_comes_before_the_next_owner_of_its_memory_and_outlives_its_queue) {
+    ambi_queue *reader;
+    ambi_buffer *old, *successor;
+    uint32_t *values = scene_ramp(&self, COUNT, 1000000);
+    uint64_t addresses[2];
+    for (int releases_queue = 0; releases_queue < 2; releases_queue++) {
+        REQUIRE_OK(ambi_queue_create(self.context, NULL, &reader));
+        REQUIRE_OK(ambi_buffer_create(self.context, AMBI_MEMORY_DEVICE, SIZE, &old));
+        REQUIRE_OK(ambi_buffer_get_address(old, &addresses[0]));
+        REQUIRE_OK(ambi_fill(reader, old, 0, &releases_queue, sizeof releases_queue, SIZE));
+        REQUIRE_OK(ambi_read_async(reader, old, 0, values, SIZE));
+        REQUIRE_OK(ambi_buffer_release(old));
+        if (releases_queue) REQUIRE_OK(ambi_queue_release(reader));
+
+        REQUIRE_OK(scene_ramp_buffer(&self, AMBI_MEMORY_DEVICE, COUNT, &successor));
+        REQUIRE_OK(ambi_buffer_get_address(successor, &addresses[1]));
+        cr_assert_eq(addresses[0], addresses[1]);
+        REQUIRE_OK(ambi_queue_finish(self.queue));
+        scene_check(values, COUNT, (uint32_t)releases_queue, 0);
+        if (!releases_queue) REQUIRE_OK(ambi_queue_release(reader));
+    }
+}
+
 static uint32_t *between, *later;
 
 static void pass_it_on(void) {
