@@ -21,7 +21,7 @@ add_library(ambi-spirv STATIC
     passes/lower/rounded_division.c
     passes/generic/resolve.c passes/generic/stored.c passes/generic/tags.c
     passes/groups/combine.c passes/groups/copies.c passes/groups/emulation.c passes/groups/expand.c
-    passes/groups/lanes.c passes/groups/saving.c
+    passes/groups/lanes.c passes/groups/reliance.c passes/groups/saving.c
     passes/groups/sizes.c passes/groups/stops.c passes/groups/sub_groups.c passes/groups/turns.c passes/groups/warps.c
     passes/groups/work_groups.c
     passes/abi/dynamic_locals.c

@@ -38,7 +38,8 @@ static void check(global int *out, int size) {
 }
 
 #define OF_SIZE(size)                                                                                                  \
-    __attribute__((intel_reqd_sub_group_size(size))) kernel void of_##size(global int *out) {                          \
+    __attribute__((intel_reqd_sub_group_size(size), reqd_work_group_size(15, 10, 1)))                                  \
+    kernel void of_##size(global int *out) {                                                                           \
         check(out, size);                                                                                              \
     }
 
@@ -55,6 +56,18 @@ __attribute__((intel_reqd_sub_group_size(16))) kernel void together(global int *
     EXPECT(sub_group_clustered_rotate(x, 1, 4), INPUT((INDEX & ~3) + (INDEX + 1) % 4));
     EXPECT(sub_group_ballot(x > 0).x, lanes_above(16, 0));
     EXPECT(sub_group_scan_inclusive_add(x), sum_of(16, (2 << INDEX % 16) - 1));
+}
+
+/* It counts on lanes running in step, with neither barriers nor `volatile`. */
+__attribute__((intel_reqd_sub_group_size(16))) kernel void unspoken_step(global int *out) {
+    local int sums[8];
+    sums[get_sub_group_id()] = sub_group_reduce_add(INDEX);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint count = get_num_sub_groups() / 2; count > 0; count /= 2) {
+        if (INDEX < count) sums[INDEX] += sums[INDEX + count];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(sums[0], TOTAL * (TOTAL - 1) / 2);
 }
 
 /* It requires no size, but assumes that one sub-group can add up the sums of all. */

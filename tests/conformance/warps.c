@@ -85,6 +85,7 @@ Test(warps, required_sizes_are_kept) {
     ambi_module *module = from_opencl();
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) cr_expect_geq(run(module, names[i], 15, 10), 7 * 150);
     cr_expect_eq(run(module, "together", 48, 1), 4 * 48);
+    cr_expect_eq(run(module, "unspoken_step", 128, 1), 128);
 }
 
 Test(warps, sub_groups_are_large_enough_for_two_levels) {

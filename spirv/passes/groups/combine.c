@@ -112,11 +112,8 @@ static ir_value *reduce_by_shuffles(const combination *self, ir_value *value) {
 
 static ir_value *slot(const ir_lanes *lanes, const ir_type *type, ir_value *lane) {
     ir_builder *builder = lanes->builder;
-    const ir_type *stored = ir_int_type(builder->module, type->bits > 32 ? 64 : 32);
-    ir_value **array = type->bits > 32 ? &lanes->slots->wide : &lanes->slots->narrow;
-    if (!*array) *array = ir_add_local_array(builder->module, stored, lanes->slots->capacity);
     ir_value *index = ir_build_binary(builder, SpvOpIAdd, lanes->start, lane);
-    return ir_build_pointer_to(builder, type, ir_build_element(builder, *array, index));
+    return ir_build_pointer_to(builder, type, ir_build_element(builder, lanes->slots, index));
 }
 
 /* Replaces each member's value by its result. */

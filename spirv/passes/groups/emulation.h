@@ -5,6 +5,10 @@
 #include "spirv/passes/groups/lanes.h"
 #include "spirv/passes/opt/one_barrier.h"
 
+/* ---- reliance.c ---- */
+
+void ir_mark_reliance_on_lockstep(ir_function *kernel); /* before Ambi adds local memory of its own */
+
 /* ---- stops.c ---- */
 
 bool ir_is_stop(const ir_value *instruction);

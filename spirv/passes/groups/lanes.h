@@ -4,17 +4,11 @@
 
 #include "spirv/passes/groups/groups.h"
 
-/* Arrays in local memory with a place for each work-item of a group, made when they are first needed. */
-typedef struct {
-    uint32_t capacity;
-    ir_value *narrow, *wide; /* of 32 and of 64 bits */
-} ir_slots;
-
 /* A mask has a bit for each lane: 32 bits, or 64 for a width of 64. All other values have 32. */
 typedef struct {
     ir_builder *builder;
     const ir_warp *warp; /* NULL if each sub-group is a warp that Ambi emulates */
-    ir_slots *slots;     /* for the reductions and scans of such a warp */
+    ir_value *slots; /* for the reductions and scans of such a warp: a local array with a place for each work-item */
     uint32_t width;
     ir_value *index, *total; /* in the work-group */
     ir_value *id, *count;    /* of sub-groups in the work-group */

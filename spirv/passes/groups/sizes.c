@@ -129,10 +129,8 @@ static void choose(ir_kernel *kernel, const ir_group_target *target, uint32_t *b
         if (!spirv_largest_group(target->options->target))
             ir_refuse(function, "needs sub-groups of %u work-items", width);
         function->emulates_warps = true;
-        ir_flatten_kernel(function,
-                          IR_USES_SUB_GROUPS | IR_USES_BARRIERS | IR_USES_WORK_GROUP_FUNCTIONS |
-                              IR_USES_ASYNCHRONOUS_COPIES | IR_USES_LOCAL_VOLATILES,
-                          budget);
+        ir_flatten_kernel(function, IR_USES_GROUPS | IR_USES_LOCAL_VOLATILES, budget);
+        if (function->uses & IR_USES_SUB_GROUPS) ir_mark_reliance_on_lockstep(function);
     } else if (warp != &target->warp) {
         kernel->sub_group_size = IR_WARP_SIZE;
     }

@@ -178,7 +178,7 @@ static ir_value *provide_collective(const ir_lanes *lanes, ir_value *instruction
 
 typedef struct {
     const ir_warp *warp; /* NULL in a kernel that emulates it */
-    ir_slots slots;
+    ir_value *slots;
 } provider;
 
 /* Free lanes need not have come together again after a branch, so they are asked where they are only if nothing says
@@ -192,7 +192,7 @@ static ir_value *find_active(const ir_lanes *lanes, const ir_value *instruction)
 static ir_value *provide(provider *self, ir_value *instruction, bool diverges) {
     ir_builder builder = ir_before(instruction);
     ir_lanes lanes = ir_find_lanes(&builder, self->warp, builder.block->function->sub_group_width);
-    lanes.slots = &self->slots;
+    lanes.slots = self->slots;
     if (ir_describe_op(instruction->op)->uses & IR_USES_WARPS) return ir_lanes_expand(&lanes, instruction);
     switch (instruction->op) {
     case IR_OP_BUILT_IN: return provide_built_in(&lanes, instruction);
@@ -226,12 +226,22 @@ static void provide_in(provider *self, ir_function *function, uint32_t entered_a
     ir_promote_variables(function);
 }
 
+/* The array is dropped again if nothing comes to use it. */
+static ir_value *add_slots(const ir_function *kernel, uint32_t capacity) {
+    uint32_t bits = 32;
+    IR_FOR_INSTRUCTIONS (at, kernel) {
+        if (ir_op_has(at->op, IR_OP_COLLECTIVE) && !ir_op_has(at->op, IR_OP_MOVES) && ir_scalar_of(at->type)->bits > 32)
+            bits = 64;
+    }
+    return ir_add_local_array(kernel->module, ir_int_type(kernel->module, bits), capacity);
+}
+
 void ir_provide_sub_groups(ir_module *module, const ir_group_target *target) {
     uint32_t entered_apart = ir_new_mark(module);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         const ir_kernel *kernel = module->kernels.items[i];
         if (kernel->refusal || !kernel->function->emulates_warps) continue;
-        provider self = {.slots = {.capacity = ir_group_capacity(kernel, target->options->target)}};
+        provider self = {.slots = add_slots(kernel->function, ir_group_capacity(kernel, target->options->target))};
         provide_in(&self, kernel->function, entered_apart);
     }
     provider self = {.warp = ir_find_warp(target)};
