@@ -45,8 +45,8 @@ static void add_lockstep_to(const ir_block *block) {
 }
 
 /* A loop that carries no value and stores nothing, yet can end, waits for another work-item: for a lock or a flag.
- * Gives the header of each such loop, by the index of each of its blocks. */
-static ir_block **find_waiting_loops(const ir_function *kernel, const ir_loop *loops) {
+ * Says of each block, by its index, whether it is in such a loop. */
+static const bool *find_waiting_loops(const ir_function *kernel, const ir_loop *loops) {
     ir_arena *arena = &kernel->module->arena;
     uint32_t count = kernel->blocks.count;
     bool *polls = IR_NEW(arena, bool, count), *works = IR_NEW(arena, bool, count);
@@ -61,16 +61,14 @@ static ir_block **find_waiting_loops(const ir_function *kernel, const ir_loop *l
         polls[loops[b].outer->index] |= polls[b];
         works[loops[b].outer->index] |= works[b];
     }
-    ir_block **waiting = IR_NEW(arena, ir_block *, count);
-    for (uint32_t b = 0; b < count; b++) {
-        if (loops[b].outer) waiting[b] = waiting[loops[b].outer->index];
-        if (loops[b].is_loop && polls[b] && !works[b]) waiting[b] = kernel->blocks.items[b];
-    }
+    bool *waiting = IR_NEW(arena, bool, count);
+    for (uint32_t b = 0; b < count; b++)
+        waiting[b] = (loops[b].is_loop && polls[b] && !works[b]) || (loops[b].outer && waiting[loops[b].outer->index]);
     return waiting;
 }
 
 bool ir_has_waiting_loop(const ir_function *kernel, bool for_lock) {
-    ir_block **waiting = find_waiting_loops(kernel, ir_find_loops(kernel));
+    const bool *waiting = find_waiting_loops(kernel, ir_find_loops(kernel));
     IR_FOR_INSTRUCTIONS (at, kernel) {
         bool may_lock = at->op == SpvOpAtomicCompareExchange || at->op == SpvOpAtomicExchange;
         if (waiting[at->block->index] && (may_lock || !for_lock)) return true;
@@ -79,7 +77,7 @@ bool ir_has_waiting_loop(const ir_function *kernel, bool for_lock) {
 }
 
 void ir_add_lockstep(ir_function *kernel) {
-    ir_block **waiting = find_waiting_loops(kernel, ir_find_loops(kernel));
+    const bool *waiting = find_waiting_loops(kernel, ir_find_loops(kernel));
     for (uint32_t b = 0; b < kernel->blocks.count; b++) {
         if (!waiting[b]) add_lockstep_to(kernel->blocks.items[b]);
     }
@@ -114,7 +112,7 @@ ir_values ir_rank_stops(ir_function *kernel) {
     ir_arena *arena = &kernel->module->arena;
     const ir_loop *loops = ir_find_loops(kernel);
     const ir_span *spans = ir_lay_out_blocks(kernel, loops);
-    ir_block **waiting = find_waiting_loops(kernel, loops);
+    const bool *waiting = find_waiting_loops(kernel, loops);
     bool *keeps_step = IR_NEW(arena, bool, kernel->blocks.count);
     IR_LIST(ranked_stop) ranked = {0};
     for (uint32_t b = kernel->blocks.count; b-- > 0;) {
@@ -126,7 +124,7 @@ ir_values ir_rank_stops(ir_function *kernel) {
             keeps_step[b] |= kind == IN_STEP;
         }
         if (loops[b].outer) keeps_step[loops[b].outer->index] |= keeps_step[b];
-        if (!loops[b].is_loop || (!keeps_step[b] && waiting[b] != block)) continue;
+        if (!loops[b].is_loop || (!keeps_step[b] && !waiting[b])) continue;
         /* A lane that begins another turn ranks after all that are in the last one, and before those of outer loops. */
         ranked_stop turn = {keeps_step[b] ? IN_STEP : POLLING, spans[b].last, UINT32_MAX - spans[b].first,
                             add_stop_at_start(block)};
