@@ -68,7 +68,8 @@ static ambi_status compiled_expression_open(compiled_expression *self, const cha
 static expression_layout layout_for(const ambi_context *context, expression_form form) {
     const spirv_target *target = &context->device->facts->target;
     expression_layout layout = {target->address_bits ? target->address_bits : 64, GROUP_SIZE,
-                                form == FORM_NARROW ? 1 : EXPRESSION_MAX_VECTOR_LENGTH, form != FORM_UNALIGNED};
+                                form == FORM_NARROW ? 1 : EXPRESSION_MAX_VECTOR_LENGTH, form != FORM_UNALIGNED,
+                                context->device->info.type == AMBI_DEVICE_CPU};
     while (layout.group_size > 1 && layout.group_size > target->max_group_size) layout.group_size /= 2;
     return layout;
 }

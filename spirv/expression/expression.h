@@ -93,6 +93,7 @@ typedef struct {
     uint32_t group_size;    /* a power of two */
     uint32_t vector_length; /* 1 or EXPRESSION_MAX_VECTOR_LENGTH */
     bool is_aligned;        /* every array that is used by element starts at a whole vector */
+    bool is_for_cpu;        /* which changes no result */
 } expression_layout;
 
 /* A module in SPIR-V's binary form, for spirv_read(). */

@@ -196,25 +196,47 @@ static void build_barrier(emitter *self) {
     ir_build_barrier(&self->builder, semantics);
 }
 
-/* Combines the work-items' partial results in pairs, until the first work-item has the whole group's. */
-static void combine_group(emitter *self, const accumulators *all, ir_value *item) {
+static void combine_pair(emitter *self, const accumulators *all, ir_value *place, ir_value *distance) {
+    ir_value *other = ir_build_binary(&self->builder, SpvOpIAdd, place, distance);
+    for (const accumulator *each = all->items; each < all->items + all->count; each++) {
+        partial added = partial_load(self, shared_place(self, each, other));
+        accumulate(self, each->reduction, shared_place(self, each, place), added);
+    }
+}
+
+static ir_block *begin_if_equal(emitter *self, ir_value *value, uint64_t wanted) {
+    return ir_begin_if(&self->builder, ir_build_compare(&self->builder, SpvOpIEqual, value, emit_u64(self, wanted)));
+}
+
+/* Combines the work-items' partial results in pairs, and goes on in the first work-item, which has the whole group's.
+ * Returns the block where the others go on. On a CPU a barrier costs a loop over the group, so there the first takes
+ * all the pairs itself. */
+static ir_block *combine_group(emitter *self, const accumulators *all, ir_value *item) {
     ir_builder *builder = &self->builder;
     for (const accumulator *each = all->items; each < all->items + all->count; each++) {
         partial own = partial_load(self, each->own);
         partial_store(self, shared_place(self, each, item), own);
     }
+    ir_block *end = NULL;
+    if (self->layout.is_for_cpu) {
+        build_barrier(self);
+        end = begin_if_equal(self, item, 0);
+    }
     uint32_t group_size = self->layout.group_size;
     loop level = begin_loop(self, emit_u64(self, 0), emit_u64(self, (uint64_t)__builtin_ctz(group_size)));
-    build_barrier(self);
     ir_value *half = ir_build_binary(builder, SpvOpShiftRightLogical, emit_u64(self, group_size / 2), level.counter);
-    ir_block *after = ir_begin_if(&self->builder, ir_build_compare(builder, SpvOpULessThan, item, half));
-    ir_value *other = ir_build_binary(builder, SpvOpIAdd, item, half);
-    for (const accumulator *each = all->items; each < all->items + all->count; each++) {
-        partial added = partial_load(self, shared_place(self, each, other));
-        accumulate(self, each->reduction, shared_place(self, each, item), added);
+    if (self->layout.is_for_cpu) {
+        loop place = begin_loop(self, emit_u64(self, 0), half);
+        combine_pair(self, all, place.counter, half);
+        end_loop(self, place, 1);
+    } else {
+        build_barrier(self);
+        ir_block *after = ir_begin_if(builder, ir_build_compare(builder, SpvOpULessThan, item, half));
+        combine_pair(self, all, item, half);
+        ir_continue_in(builder, after);
     }
-    ir_continue_in(&self->builder, after);
     end_loop(self, level, 1);
+    return end ? end : begin_if_equal(self, item, 0);
 }
 
 static partial group_result(emitter *self, const accumulator *each) {
@@ -227,10 +249,6 @@ static void assign_results(emitter *self, const accumulators *all) {
         self->values[each->reduction->id] = total.index ? total.index : total.value;
     }
     emit_results(self);
-}
-
-static ir_block *begin_if_equal(emitter *self, ir_value *value, uint64_t wanted) {
-    return ir_begin_if(&self->builder, ir_build_compare(&self->builder, SpvOpIEqual, value, emit_u64(self, wanted)));
 }
 
 /* A group's work-items take turns along its span, so that neighbours read neighbouring memory. */
@@ -255,9 +273,8 @@ static void build_reduce_kernel(emitter *self) {
     accumulators all = add_accumulators(self);
     ir_value *group = built_in(self, SpvBuiltInWorkgroupId), *item = built_in(self, SpvBuiltInLocalInvocationId);
     accumulate_span(self, &all, group, item);
-    combine_group(self, &all, item);
 
-    ir_block *end = begin_if_equal(self, item, 0);
+    ir_block *end = combine_group(self, &all, item);
     ir_block *among_others = begin_if_equal(self, built_in(self, SpvBuiltInNumWorkgroups), 1);
     assign_results(self, &all);
     ir_block *after = begin_else(self, among_others);
@@ -280,9 +297,8 @@ static void build_finish_kernel(emitter *self) {
         accumulate(self, all.items[i].reduction, all.items[i].own, added);
     }
     end_loop(self, group, self->layout.group_size);
-    combine_group(self, &all, item);
 
-    ir_block *end = begin_if_equal(self, item, 0);
+    ir_block *end = combine_group(self, &all, item);
     assign_results(self, &all);
     ir_continue_in(&self->builder, end);
     ir_build_return(&self->builder, NULL);

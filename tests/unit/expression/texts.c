@@ -93,7 +93,7 @@ static void random_text(char *text) {
 
 Test(texts, that_are_right_give_valid_modules_in_every_layout) {
     static const expression_layout layouts[] = {
-        {64, 256, 1, true}, {64, 256, 4, true}, {64, 64, 4, false}, {32, 1, 4, true}};
+        {64, 256, 1, .is_aligned = true}, {64, 256, 4, .is_aligned = true}, {64, 64, 4, false}, {32, 1, 4, true}};
     for (int round = 0; round < 400; round++) {
         char text[8192];
         random_text(text);
@@ -115,7 +115,7 @@ Test(texts, need_doubles_for_an_operand_that_nothing_depends_on) {
 
 Test(texts, mean_the_same_with_decimal_commas) {
     static const char text[] = "y = 1.5f * pow(2,5) + 0.25e1";
-    expression_layout layout = {64, 256, 1, true};
+    expression_layout layout = {64, 256, 1, .is_aligned = true};
     spirv_output *plain = compile(text, layout);
     setenv("LOCPATH", LOCALES, 1);
     cr_assert(setlocale(LC_NUMERIC, "comma") && strtod("0,5", NULL) == 0.5);
@@ -156,7 +156,7 @@ Test(limits, hold_just_past_them_and_far_past_them) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *text = repeated(cases[i].before, cases[i].most, cases[i].after);
-        spirv_output *code = compile(text, (expression_layout){64, 256, 4, true});
+        spirv_output *code = compile(text, (expression_layout){64, 256, 4, .is_aligned = true});
         cr_expect_not_null(code, "%zu times %s was refused", cases[i].most, cases[i].before);
         spirv_output_free(code);
         free(text);
