@@ -42,6 +42,11 @@ typedef enum {
 } backend_addressing;
 
 typedef struct {
+    bool is_known;
+    uint32_t domain, bus, device, function;
+} backend_pci_address;
+
+typedef struct {
     void *driver; /* cl_platform_id or ze_driver_handle_t */
     void *handle; /* cl_device_id or ze_device_handle_t */
     char name[256];
@@ -53,6 +58,9 @@ typedef struct {
     uint32_t vendor_id;
     uint32_t model_id; /* tells apart devices of one name whose binaries differ; 0 if unknown */
     uint8_t uuid[16];  /* zeros if unknown */
+    backend_pci_address pci;
+    uint32_t sub_group_sizes; /* the OR of the hardware's */
+    bool tells_free_memory;
     bool shares_host_memory;
     bool reads_sources_early;     /* copy() may read host memory before earlier commands are done */
     bool copies_only_rows;        /* between two windows, copy() takes one row at a time */
@@ -167,6 +175,8 @@ typedef struct {
     size_t max_group_size;
     size_t group_size_multiple; /* the width of the hardware's own groups */
     size_t local_memory_size;   /* without local arguments */
+    size_t private_memory_size;
+    uint32_t sub_group_size; /* 0 if it is not fixed when the kernel is built */
 } backend_kernel_limits;
 
 typedef struct {
@@ -181,6 +191,7 @@ typedef struct {
     /* Loads the loader and lists every device, once in a process; the list is never freed. A missing loader or an
      * empty list is AMBI_ERROR_NO_DEVICE, with the reason and the remedy. */
     ambi_status (*list_devices)(backend_device **devices, uint32_t *count);
+    ambi_status (*free_memory)(const backend_device *device, uint64_t *size); /* only if the device tells_free_memory */
     /* `native` is NULL, or the application's own context. */
     ambi_status (*context_create)(const backend_device *device, void *native, backend_context **context);
     void (*context_destroy)(backend_context *context);

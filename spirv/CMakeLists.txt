@@ -2,7 +2,8 @@
 add_library(ambi-spirv STATIC
     ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c ir/ir.c ir/ops.c
     ir/retype.c ir/spirv_tools.cpp ir/table.c ir/text.c ir/type_names.c ir/types.c
-    analysis/addresses.c analysis/divergence.c analysis/entries.c analysis/loops.c analysis/reflect.c
+    analysis/addresses.c analysis/divergence.c analysis/entries.c analysis/loops.c analysis/math_modes.c
+    analysis/reflect.c
     read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/libc.c
     read/libm.c read/library.c read/module.c read/operands.c read/specialization.c read/symbols.c
     read/function_pointers.c read/plain_c.c read/unknown.c read/words.c
@@ -10,15 +11,15 @@ add_library(ambi-spirv STATIC
     write/declarations.c write/functions.c write/module.c write/validate.c write/words.c
     print/atomics.c print/dump.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c
     print/memory.c print/printf.c print/program.c print/text.c print/types.c print/values.c
-    passes/opt/demote.c passes/opt/one_barrier.c passes/opt/promote.c passes/opt/simplify.c
-    passes/repair/contraction.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
+    passes/opt/assumptions.c passes/opt/demote.c passes/opt/one_barrier.c passes/opt/promote.c passes/opt/simplify.c
+    passes/repair/float_modes.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
     passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
     passes/repair/formats.c passes/repair/pointer_arrays.c passes/repair/strings.c passes/repair/traps.c
     passes/repair/nested_calls.c
     passes/lower/built_ins.c passes/lower/doubles.c passes/lower/edge_values.c passes/lower/expand.c
     passes/lower/float_atomics.c passes/lower/half.c
     passes/lower/older_spirv.c passes/lower/private_atomics.c passes/lower/refusals.c
-    passes/lower/rounded_division.c
+    passes/lower/division.c
     passes/generic/resolve.c passes/generic/stored.c passes/generic/tags.c
     passes/groups/combine.c passes/groups/copies.c passes/groups/emulation.c passes/groups/expand.c
     passes/groups/lanes.c passes/groups/reliance.c passes/groups/saving.c
@@ -33,7 +34,7 @@ add_library(ambi-spirv STATIC
     drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c
     drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/tiles.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
-    drivers/pocl/early_returns.c drivers/pocl/locals.c drivers/pocl/reloads.c
+    drivers/pocl/early_returns.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/reloads.c
     copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
     fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/register_copies.c

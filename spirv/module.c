@@ -36,6 +36,7 @@ static void copy_binaries(ir_arena *arena, spirv_module *to, const spirv_link_in
         for (uint32_t c = 0; c < binary.fixed_count; c++) IR_PUSH(arena, fixed, binary.fixed[c]);
         binary.fixed = fixed.items;
         binary.fixed_count = fixed.count;
+        binary.math |= input->math;
         IR_PUSH(arena, to->binaries, binary);
     }
 }
@@ -117,7 +118,7 @@ size_t ir_module_size(const spirv_module *module) {
 
 static void load(ir_module *ir, const spirv_module *module, const spirv_options *options) {
     const spirv_constant_value *constants = options->constants;
-    ir_reading reading = {.values = constants, .value_count = options->constant_count};
+    ir_reading reading = {.values = constants, .value_count = options->constant_count, .math = options->math};
     ir_link(ir, module->binaries.items, module->binaries.count, &reading, options->only_kernel);
     for (uint32_t i = 0; i < reading.value_count; i++) {
         if (!*ir_table_slot(&ir->arena, &reading.constants_by_id, &constants[i].id, sizeof constants[i].id))

@@ -85,6 +85,7 @@ static void normalize_function(ir_function *function) {
     ir_order_blocks(function);
     ir_check_function(function);
     if (function->refusal) return;
+    ir_find_math(function);
     ir_size_pointer_arrays(function);
     ir_restore_traps(function);
     ir_simplify(function);
@@ -105,11 +106,11 @@ static void normalize(ir_module *module) {
     ir_order_functions(module);
 }
 
-/* In a module that stays linkable, ContractionOff remains a mode of its kernel. */
+/* In a module that stays linkable, the modes for floats remain their kernel's. */
 static void tidy_kernels(ir_module *module) {
     if (ir_separate_kernels(module)) ir_order_functions(module);
-    bool has_forbidden = !module->stays_linkable && ir_forbid_contraction(module);
-    if (ir_unwrap_kernels(module) || has_forbidden) ir_order_functions(module);
+    bool has_modes = !module->stays_linkable && ir_hand_down_float_modes(module);
+    if (ir_unwrap_kernels(module) || has_modes) ir_order_functions(module);
 }
 
 static const pass preparation[] = {
@@ -126,6 +127,18 @@ void ir_prepare(ir_module *module) {
 }
 
 /* ---- Lowering ---- */
+
+/* The constructors count only in a build that is for them. */
+static void settle_math(translation *job) {
+    const ir_kernels *kernels = &job->module->kernels;
+    const uint32_t *chosen = job->options->only_kernel;
+    uint32_t math = 0, demanded = job->options->math & SPIRV_MATH_ROUNDED_DIVISION;
+    for (uint32_t i = 0; i < kernels->count; i++) {
+        bool is_left_out = kernels->items[i]->refusal || (chosen && *chosen < kernels->count && i != *chosen);
+        if (!is_left_out) math = ir_join_math(math, ir_kernel_math(kernels->items[i]));
+    }
+    job->module->math = job->output.math = (math | demanded) & SPIRV_MATH_ALL;
+}
 
 static void add_setup(translation *job) {
     bool moves_variables = job->options->variables && !(job->features & SPIRV_FEATURE_PROGRAM_VARIABLES);
@@ -144,8 +157,18 @@ static void emulate_float_atomics(translation *job) {
     ir_emulate_float_atomics(job->module);
 }
 
-static void round_divisions(translation *job) {
-    if (ir_round_divisions(job->module, job->options->target)) job->output.build_options = SPIRV_EXACT_DIVISION_OPTION;
+/* Unsafe math would undo the mending, and leaves the choice of a reciprocal to the driver. */
+static void lower_divisions(translation *job) {
+    uint32_t math = job->module->math;
+    bool is_safe = !(math & SPIRV_MATH_UNSAFE), has_option = job->features & SPIRV_FEATURE_ROUNDED_DIVISION;
+    ir_lower_divisions(job->module, (ir_division_rules){
+                                        .mends = is_safe && !has_option && (math & SPIRV_MATH_ROUNDED_DIVISION),
+                                        .inverts = is_safe && (job->facts & OPENCL_C),
+                                    });
+}
+
+static void drop_assumptions(ir_module *module) {
+    ir_rewrite(module, ir_drop_assumption, NULL);
 }
 
 static void add_variables_buffer(translation *job) {
@@ -176,6 +199,9 @@ static void keep_chosen_kernel(translation *job) {
 }
 
 static const pass for_a_driver[] = {
+    {"settle-math", .run_with = settle_math},
+    {"assume-alignments", ir_assume_alignments, .only_for = OPENCL_C},
+    {"drop-assumptions", drop_assumptions, .only_for = BINARY},
     {"narrow-doubles", ir_narrow_doubles, .if_used = IR_USES_DOUBLE, .unless_feature = SPIRV_FEATURE_FP64},
     {"add-setup", .run_with = add_setup},
     {"refuse-unsupported", .run_with = refuse_unsupported},
@@ -188,8 +214,7 @@ static const pass for_a_driver[] = {
     {"provide-sub-groups", .run_on_groups = ir_provide_sub_groups, .if_used = IR_USES_SUB_GROUPS},
     {"provide-work-group-functions", .run_on_groups = ir_provide_work_group_functions,
      .if_used = IR_USES_WORK_GROUP_FUNCTIONS},
-    {"round-divisions", .run_with = round_divisions, .if_used = IR_USES_ROUNDED_DIVISION,
-     .unless_feature = SPIRV_FEATURE_ROUNDED_DIVISION},
+    {"lower-divisions", .run_with = lower_divisions},
     {"narrow-stored-pointers", ir_narrow_stored_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"resolve-generic-pointers", ir_resolve_generic_pointers, .if_used = IR_USES_GENERIC,
@@ -284,8 +309,8 @@ spirv_output ir_emit(ir_module *module, const spirv_options *options) {
     /* Without it, Intel's CPU driver looks for OpenCL 1.2's functions even for SPIR-V with generic pointers. */
     bool needs_language = options->format == SPIRV_FORMAT_OPENCL_C || (ir_module_uses(module) & IR_USES_GENERIC);
     const char *language = needs_language ? ir_print_build_options(module, target) : "";
-    output.build_options =
-        output.build_options ? ir_format(module->results, "%s %s", output.build_options, language) : language;
+    uint32_t unknown = target->features & SPIRV_FEATURE_ROUNDED_DIVISION ? 0 : SPIRV_MATH_ROUNDED_DIVISION;
+    output.build_options = ir_format(module->results, "%s%s", spirv_spell_math(output.math & ~unknown).text, language);
 
     spirv_emitted_kernel *kernels = IR_NEW(module->results, spirv_emitted_kernel, kernel_count);
     for (uint32_t i = 0; i < kernel_count; i++) kernels[i] = describe_kernel(module, module->kernels.items[i]);

@@ -25,6 +25,29 @@ typedef struct {
     char message[512];
 } spirv_error;
 
+/* ---- Math modes ---- */
+
+/* The values are those of ambi_math_flag, which describes them. All but the last only allow something. */
+typedef enum {
+    SPIRV_MATH_CONTRACT = 1 << 0,
+    SPIRV_MATH_MAD = 1 << 1,
+    SPIRV_MATH_NO_SIGNED_ZEROS = 1 << 2,
+    SPIRV_MATH_FINITE = 1 << 3,
+    SPIRV_MATH_UNSAFE = 1 << 4,
+    SPIRV_MATH_FLUSH_DENORMALS = 1 << 5,
+    SPIRV_MATH_ROUNDED_DIVISION = 1 << 6,
+    SPIRV_MATH_ALL = (1 << 7) - 1,
+} spirv_math;
+
+/* The flags that some build options stand for. Other options are passed over. */
+uint32_t spirv_parse_math(const char *options);
+
+/* The fewest options that say the same, each followed by a space. */
+typedef struct {
+    char text[160];
+} spirv_math_options;
+spirv_math_options spirv_spell_math(uint32_t math);
+
 /* ---- Reading ---- */
 
 typedef struct spirv_module spirv_module;
@@ -50,6 +73,7 @@ typedef struct {
     const char *name;                      /* for messages; NULL to use its place in the list */
     const spirv_constant_value *constants; /* fixed in this input's code; its other constants stay settable */
     uint32_t constant_count;
+    uint32_t math; /* added to what this input's code says */
 } spirv_link_input;
 
 /* Makes one module of several, which it does not refer to afterwards. An import that no input exports is no error: it
@@ -97,6 +121,8 @@ typedef struct {
     uint32_t arg_count;
     uint32_t required_group_size[3];  /* zeros if any size will do */
     uint32_t required_sub_group_size; /* 0 if any */
+    uint32_t math;                    /* what all of its code agrees on; never SPIRV_MATH_CONTRACT */
+    bool computes_with_floats;        /* if not, it gives the same in any mode */
     bool sees_groups;                 /* its result may depend on how the range is cut into groups or sub-groups */
     bool follows_pointers;            /* it may reach buffers through addresses that are not its arguments */
     bool prints;
@@ -133,6 +159,7 @@ typedef struct {
     const spirv_variable *variables;
     uint32_t variable_count;
     uint32_t instruction_count; /* of all that its kernels run, each counted once */
+    bool mixes_math;            /* its kernels differ in `math`, so one build cannot give each its own */
     const char *unresolved;     /* the name of an import that is used and that nothing exports; NULL if there is none */
 } spirv_reflection;
 
@@ -155,6 +182,8 @@ typedef struct {
     const spirv_target *target;
     const spirv_constant_value *constants; /* the others keep their defaults; none is left open in the output */
     uint32_t constant_count;
+
+    uint32_t math; /* added to what the module says */
 
     /* Leaves out all kernels but the one with this index. An index equal to their count selects spirv_output.setup. */
     const uint32_t *only_kernel;
@@ -205,6 +234,7 @@ typedef struct {
     const void *code; /* OpenCL C ends in a NUL, which `size` does not count */
     size_t size;
     const char *build_options;           /* for the driver's compiler; may be "" */
+    uint32_t math;                       /* what its kernels agree on. Only those options say it, and not the code. */
     const spirv_emitted_kernel *kernels; /* in the order of spirv_reflection.kernels */
     spirv_variables variables;
     /* Initialises program-scope variables. If it has an entry, it must run once, on one work-item, before any kernel.

@@ -8,8 +8,6 @@
 /* As in a module's header. */
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
 
-#define SPIRV_EXACT_DIVISION_OPTION "-cl-fp32-correctly-rounded-divide-sqrt"
-
 typedef enum {
     SPIRV_FEATURE_FP16 = 1 << 0,
     SPIRV_FEATURE_FP64 = 1 << 1,
@@ -30,9 +28,8 @@ typedef enum {
     SPIRV_FEATURE_3D_IMAGE_WRITES = 1 << 16,
     SPIRV_FEATURE_DEPTH_IMAGES = 1 << 17,
     SPIRV_FEATURE_MIPMAPS = 1 << 18,
-    SPIRV_FEATURE_EXACT_DIVISION = 1 << 19,   /* it takes SPIRV_EXACT_DIVISION_OPTION */
-    SPIRV_FEATURE_ROUNDED_DIVISION = 1 << 20, /* it reads a rounding mode on a division, as only Ambi does */
-    SPIRV_FEATURE_ALL = (1 << 21) - 1,
+    SPIRV_FEATURE_ROUNDED_DIVISION = 1 << 19, /* it takes the option for SPIRV_MATH_ROUNDED_DIVISION */
+    SPIRV_FEATURE_ALL = (1 << 20) - 1,
 } spirv_feature;
 
 typedef enum {

@@ -20,6 +20,7 @@ typedef struct {
     bool has_float_atomics;
     bool appends_lists;
     bool mutates_lists;
+    bool tells_free_memory;
 } driver_facts;
 
 typedef struct {
@@ -69,6 +70,7 @@ static ambi_status find_extensions(driver_facts *driver) {
         if (strcmp(name, ZE_FLOAT_ATOMICS_EXT_NAME) == 0) driver->has_float_atomics = true;
         if (strcmp(name, LEVEL_ZERO_LIST_APPEND_NAME) == 0) driver->appends_lists = true;
         if (strcmp(name, LEVEL_ZERO_MUTABLE_LIST_NAME) == 0) driver->mutates_lists = true;
+        if (strcmp(name, LEVEL_ZERO_USABLE_MEMORY_NAME) == 0) driver->tells_free_memory = true;
     }
     free(extensions);
     return status;
@@ -106,6 +108,14 @@ static void describe_identity(const driver_facts *driver, const ze_device_proper
     device->compute_units = properties->numSlices * properties->numSubslicesPerSlice * properties->numEUsPerSubslice;
 }
 
+static void describe_pci_address(backend_device *device) {
+    ze_pci_ext_properties_t pci = {.stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
+    if (!ze.zeDevicePciGetPropertiesExt || ze.zeDevicePciGetPropertiesExt(device->handle, &pci) != ZE_RESULT_SUCCESS)
+        return;
+    ze_pci_address_ext_t place = pci.address;
+    device->pci = (backend_pci_address){true, place.domain, place.bus, place.device, place.function};
+}
+
 static void describe_clock(const ze_device_properties_t *properties, bool in_ticks_per_second, backend_device *device) {
     double resolution = (double)properties->timerResolution;
     device->nanoseconds_per_tick = in_ticks_per_second && resolution > 0 ? 1e9 / resolution : resolution;
@@ -128,6 +138,15 @@ static ambi_status describe_memory(const driver_facts *driver, const ze_device_p
     device->max_allocation = driver->has_relaxed_limits ? device->memory_size : properties->maxMemAllocSize;
     device->max_constant_size = properties->maxMemAllocSize;
     device->alignment = WINDOW_ALIGNMENT;
+    device->tells_free_memory = driver->tells_free_memory;
+    return AMBI_OK;
+}
+
+ambi_status level_zero_free_memory(const backend_device *device, uint64_t *size) {
+    level_zero_usable_memory usable = {.stype = LEVEL_ZERO_STRUCTURE_TYPE_USABLE_MEMORY};
+    ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &usable};
+    TRY(ZE_CALL(zeDeviceGetProperties, device->handle, &properties));
+    *size = usable.size;
     return AMBI_OK;
 }
 
@@ -146,6 +165,7 @@ static ambi_status describe_groups(const driver_facts *driver, backend_device *d
     device->target.max_group_size = compute.maxTotalGroupSize;
     for (uint32_t i = 0; i < at_most(compute.numSubGroupSizes, ZE_SUBGROUPSIZE_COUNT); i++)
         device->target.sub_group_sizes |= compute.subGroupSizes[i];
+    device->sub_group_sizes = device->target.sub_group_sizes;
     return AMBI_OK;
 }
 
@@ -191,7 +211,7 @@ static ambi_status describe_compiler(const driver_facts *driver, backend_device 
     if (has_fp64) target->features |= SPIRV_FEATURE_FP64;
     if (module.flags & ZE_DEVICE_MODULE_FLAG_FP16) target->features |= SPIRV_FEATURE_FP16;
     if (module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) target->features |= SPIRV_FEATURE_INT64_ATOMICS;
-    if (module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) target->features |= SPIRV_FEATURE_EXACT_DIVISION;
+    if (module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) target->features |= SPIRV_FEATURE_ROUNDED_DIVISION;
     if (does_atomic_arithmetic(atomics.fp32Flags) && (!has_fp64 || does_atomic_arithmetic(atomics.fp64Flags)))
         target->features |= SPIRV_FEATURE_FLOAT_ATOMICS;
     spirv_set_driver(target, device->vendor_id == INTEL_VENDOR_ID ? SPIRV_DRIVER_INTEL : SPIRV_DRIVER_OTHER, 0);
@@ -213,6 +233,7 @@ static ambi_status add_device(const driver_facts *driver, ze_device_handle_t han
     backend_device device = {.driver = driver->handle, .handle = handle};
     describe_identity(driver, &properties, &device);
     device.has_mutable_recordings = device.has_recordings && mutations.command_flags & LEVEL_ZERO_MUTABLE_ARGUMENTS;
+    describe_pci_address(&device);
     describe_clock(&properties, has_exact_clock, &device);
     TRY(describe_images(&device));
     TRY(describe_memory(driver, &properties, &device));

@@ -24,6 +24,8 @@ static ambi_status find_limits(const level_zero_context *context, ze_kernel_hand
     limits->max_group_size = own_limit > 0 && own_limit < device_limit ? own_limit : device_limit;
     limits->group_size_multiple = properties.maxSubgroupSize > 0 ? properties.maxSubgroupSize : 1;
     limits->local_memory_size = properties.localMemSize;
+    limits->private_memory_size = (size_t)properties.privateMemSize + properties.spillMemSize;
+    limits->sub_group_size = properties.maxSubgroupSize;
     return AMBI_OK;
 }
 

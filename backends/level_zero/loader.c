@@ -33,6 +33,7 @@ ambi_status level_zero_open_loader(void) {
                     &ze.zeCommandListImmediateAppendCommandListsExp);
     os_library_find(library, "zeCommandListGetNextCommandIdExp", &ze.zeCommandListGetNextCommandIdExp);
     os_library_find(library, "zeCommandListUpdateMutableCommandsExp", &ze.zeCommandListUpdateMutableCommandsExp);
+    os_library_find(library, "zeDevicePciGetPropertiesExt", &ze.zeDevicePciGetPropertiesExt);
     os_library_find(library, "zelCheckIsLoaderInTearDown", &ze.zelCheckIsLoaderInTearDown);
     return AMBI_OK;
 }

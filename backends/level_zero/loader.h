@@ -31,6 +31,7 @@
 enum {
     LEVEL_ZERO_QUEUE_FLAG_IN_ORDER = 2,
     LEVEL_ZERO_STRUCTURE_TYPE_DRIVER_TYPES = 0x20021,
+    LEVEL_ZERO_STRUCTURE_TYPE_USABLE_MEMORY = 0x20041,
     LEVEL_ZERO_DRIVER_TYPE_GPU = 1,
     LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_PROPERTIES = 0x20015,
     LEVEL_ZERO_STRUCTURE_TYPE_MUTABLE_LIST = 0x20016,
@@ -42,6 +43,13 @@ enum {
 
 #define LEVEL_ZERO_LIST_APPEND_NAME "ZE_experimental_immediate_command_list_append"
 #define LEVEL_ZERO_MUTABLE_LIST_NAME "ZE_experimental_mutable_command_list"
+#define LEVEL_ZERO_USABLE_MEMORY_NAME "ZE_extension_device_usablemem_size_properties"
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint64_t size;
+} level_zero_usable_memory;
 
 /* The layout of several newer descriptors. */
 typedef struct {
@@ -81,6 +89,7 @@ typedef struct {
                                                     uint64_t *command);
     ze_result_t (*zeCommandListUpdateMutableCommandsExp)(ze_command_list_handle_t list,
                                                          const level_zero_flags_desc *mutations);
+    __typeof__(zeDevicePciGetPropertiesExt) *zeDevicePciGetPropertiesExt;
     bool (*zelCheckIsLoaderInTearDown)(void);
 } level_zero_loader;
 

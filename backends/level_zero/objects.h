@@ -231,7 +231,7 @@ void level_zero_copy_kernels_destroy(level_zero_context *context);
     X(queue_destroy) X(launch) X(copy) X(fill) X(image_copy) X(map) X(wait) X(add_marker) X(drain)                     \
     X(note_idle) X(fetch_reads) X(deliver_reads) X(event_wait) X(event_poll) X(event_times) X(event_destroy)           \
     X(recording_create) X(recording_name_launch) X(recording_set_value) X(recording_close) X(replay)                   \
-    X(context_expose) X(memory_expose) X(queue_expose) X(queue_adopt) X(memory_adopt)
+    X(context_expose) X(memory_expose) X(queue_expose) X(queue_adopt) X(memory_adopt) X(free_memory)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(*level_zero_backend.name) level_zero_##name;

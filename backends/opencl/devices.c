@@ -98,6 +98,34 @@ static backend_addressing choose_addressing(cl_device_id handle, const backend_d
     return svm ? ADDRESSING_SVM : ADDRESSING_NONE;
 }
 
+/* AMD has a query of its own in place of cl_khr_pci_bus_info, which leaves out the domain. */
+static void describe_pci_address(cl_device_id handle, backend_device *device, spirv_driver driver) {
+    cl_device_pci_bus_info_khr place;
+    cl_device_topology_amd topology = {{0}};
+    if (QUERY(handle, CL_DEVICE_PCI_BUS_INFO_KHR, place) == CL_SUCCESS)
+        device->pci =
+            (backend_pci_address){true, place.pci_domain, place.pci_bus, place.pci_device, place.pci_function};
+    else if (driver == SPIRV_DRIVER_AMD && QUERY(handle, CL_DEVICE_TOPOLOGY_AMD, topology) == CL_SUCCESS)
+        device->pci =
+            (backend_pci_address){topology.raw.type == CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD, 0, (uint8_t)topology.pcie.bus,
+                                  (uint8_t)topology.pcie.device, (uint8_t)topology.pcie.function};
+}
+
+static uint32_t hardware_sub_group_sizes(cl_device_id handle, const backend_device *device, spirv_driver driver) {
+    cl_uint width = 0;
+    if (driver == SPIRV_DRIVER_NVIDIA) QUERY(handle, CL_DEVICE_WARP_SIZE_NV, width);
+    if (driver == SPIRV_DRIVER_AMD) QUERY(handle, CL_DEVICE_WAVEFRONT_WIDTH_AMD, width);
+    return width || !(device->target.features & SPIRV_FEATURE_SUB_GROUPS) ? width : device->target.sub_group_sizes;
+}
+
+/* AMD gives all that is free, and then the largest block, in KiB. */
+ambi_status opencl_free_memory(const backend_device *device, uint64_t *size) {
+    size_t kibibytes[2] = {0};
+    TRY(CL_CALL(GetDeviceInfo, device->handle, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof kibibytes, kibibytes, NULL));
+    *size = (uint64_t)kibibytes[0] << 10;
+    return AMBI_OK;
+}
+
 /* What a driver needs that no query tells. docs/drivers.md lists these. */
 static void describe_habits(cl_device_id handle, backend_device *device) {
     opencl_driver driver = opencl_identify_driver(queries_for(handle));
@@ -134,6 +162,10 @@ static void describe_habits(cl_device_id handle, backend_device *device) {
 
     /* It also starts a kernel before the last has ended, if their arguments do not overlap. */
     device->orders_by_arguments = driver.kind == SPIRV_DRIVER_AMD;
+
+    describe_pci_address(handle, device, driver.kind);
+    device->sub_group_sizes = hardware_sub_group_sizes(handle, device, driver.kind);
+    device->tells_free_memory = driver.kind == SPIRV_DRIVER_AMD;
 
     device->addressing = choose_addressing(handle, device, driver.kind);
     device->needs_allocations_named = device->addressing == ADDRESSING_EXTENSION ||

@@ -56,7 +56,7 @@ ambi_status opencl_check_wait(const char *call, cl_int code);
     X(image_copy) X(map) X(unmap) X(wait) X(add_marker) X(flush) X(finish) X(copy_and_finish) X(host_event_create)     \
     X(host_event_signal) X(event_wait) X(event_poll) X(event_times) X(event_destroy) X(context_expose)                 \
     X(memory_expose) X(queue_expose) X(queue_adopt) X(memory_adopt) X(deallocate) X(find_address)                      \
-    X(name_allocations) X(barrier)
+    X(name_allocations) X(barrier) X(free_memory)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(*opencl_backend.name) opencl_##name;

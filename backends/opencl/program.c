@@ -60,9 +60,9 @@ ambi_status opencl_program_build(backend_context *context, const backend_code *c
     cl_device_id device = self->device->handle;
     cl_program created;
     TRY(create_program(self, code, &created));
-    /* Without options the language is OpenCL C 1.2, whose groups are uniform anyway. */
-    bool promises_uniform = self->device->expects_ragged_groups && *code->options;
-    char options[128];
+    /* By default the language is OpenCL C 1.2, whose groups are uniform anyway. */
+    bool promises_uniform = self->device->expects_ragged_groups && strstr(code->options, "-cl-std=");
+    char options[256];
     snprintf(options, sizeof options, "%s%s", code->options, promises_uniform ? " -cl-uniform-work-group-size" : "");
     ambi_status status = CL_CALL(BuildProgram, created, 1, &device, options, NULL, NULL);
     if (status != AMBI_OK) {
@@ -97,10 +97,12 @@ void opencl_program_destroy(backend_context *context, backend_program *program) 
 }
 
 static ambi_status query_limits(cl_kernel kernel, cl_device_id device, backend_kernel_limits *limits) {
-    cl_ulong local_size = 0;
+    cl_ulong local_size = 0, private_size = 0;
     TRY(CL_CALL(GetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_size, &local_size,
                 NULL));
-    limits->local_memory_size = (size_t)local_size;
+    cl.GetKernelWorkGroupInfo(kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE, sizeof private_size, &private_size, NULL);
+    *limits =
+        (backend_kernel_limits){.local_memory_size = (size_t)local_size, .private_memory_size = (size_t)private_size};
     TRY(CL_CALL(GetKernelWorkGroupInfo, kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t),
                 &limits->max_group_size, NULL));
     return CL_CALL(GetKernelWorkGroupInfo, kernel, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof(size_t),

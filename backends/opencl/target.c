@@ -188,7 +188,7 @@ spirv_target opencl_describe_target(device_queries queries) {
     target.features = features_of_extensions(extensions);
     if (!has_all_float_atomics(queries, target.features)) target.features &= ~(uint32_t)SPIRV_FEATURE_FLOAT_ATOMICS;
     if (query_uint(queries, CL_DEVICE_IMAGE_SUPPORT)) target.features |= SPIRV_FEATURE_IMAGES;
-    if (can_divide_exactly(queries)) target.features |= SPIRV_FEATURE_EXACT_DIVISION;
+    if (can_divide_exactly(queries)) target.features |= SPIRV_FEATURE_ROUNDED_DIVISION;
     describe_language(queries, &target);
     opencl_driver driver = opencl_identify_driver(queries);
     spirv_set_driver(&target, driver.kind, driver.version);

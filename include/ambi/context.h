@@ -54,12 +54,20 @@ typedef struct ambi_device_info {
     bool is_simulated;     /* its times say nothing about hardware */
     bool has_addresses;    /* ambi_buffer_get_address() works */
     bool shares_addresses; /* ambi_map() gives AMBI_MEMORY_SHARED the address that kernels see */
+    /* The OR of the sub-group sizes of its hardware; 0 if it has none. Ambi emulates others that a kernel requires. */
+    uint32_t sub_group_sizes;
+    const char *uuid;        /* in the usual form of 36 characters; NULL if the driver does not tell */
+    const char *pci_address; /* "0000:3b:00.0"; likewise */
 } ambi_device_info;
 
 /* The devices of every platform and driver of `choice`, Level Zero's first. A backend that is not asked for is not
  * loaded. Finding none is AMBI_ERROR_NO_DEVICE, with each backend's reason in the message. */
 AMBI_API ambi_status ambi_device_count(ambi_backend choice, uint32_t *count);
 AMBI_API ambi_status ambi_device_get_info(ambi_backend choice, uint32_t index, const ambi_device_info **info);
+
+/* The bytes that are free on a listed device now, counting all processes. Only some drivers tell: AMD's, and Intel's
+ * under Level Zero 1.15. With others this is AMBI_ERROR_UNSUPPORTED. */
+AMBI_API ambi_status ambi_device_get_free_memory(const ambi_device_info *info, uint64_t *size);
 
 typedef struct ambi_context_desc {
     size_t size;

@@ -14,10 +14,24 @@ typedef struct ambi_constant {
     const void *value;
 } ambi_constant;
 
+/* What a driver may or must do with floats, and the option of OpenCL C that says the same. */
+typedef enum ambi_math_flag {
+    AMBI_MATH_CONTRACT = 1 << 0,         /* clang's -ffp-contract=fast: any product may be fused with a sum */
+    AMBI_MATH_MAD = 1 << 1,              /* -cl-mad-enable */
+    AMBI_MATH_NO_SIGNED_ZEROS = 1 << 2,  /* -cl-no-signed-zeros */
+    AMBI_MATH_FINITE = 1 << 3,           /* -cl-finite-math-only */
+    AMBI_MATH_UNSAFE = 1 << 4,           /* -cl-unsafe-math-optimizations, which includes the first three */
+    AMBI_MATH_FLUSH_DENORMALS = 1 << 5,  /* -cl-denorms-are-zero */
+    AMBI_MATH_ROUNDED_DIVISION = 1 << 6, /* -cl-fp32-correctly-rounded-divide-sqrt, on any device */
+    AMBI_MATH_FAST = AMBI_MATH_UNSAFE | AMBI_MATH_FINITE, /* -cl-fast-relaxed-math */
+    AMBI_MATH_FLAG_MAX_ = INT32_MAX
+} ambi_math_flag;
+
 typedef struct ambi_module_desc {
     size_t size;
     const ambi_constant *constants;
     size_t constant_count;
+    uint64_t math; /* ambi_math_flag, added to what the module says. `ambi compile` records its options itself. */
 } ambi_module_desc;
 
 /* Checks the module and builds it for the device, or takes the build from the disk cache. Of a large module, each
@@ -32,8 +46,9 @@ AMBI_API ambi_status ambi_module_load_file(ambi_context *context, const char *pa
 /* Makes one module of several, and builds it as ambi_module_load() does. Its kernels may use the functions and
  * variables that any of them exports. The inputs may have any context, and NULL is the cheapest; they may be released
  * on return, and share no variable with the result. Constants that an input was loaded with are fixed in its code, and
- * `desc` sets the others. A name that is defined twice, or that has two types, is an error. One that nothing defines is
- * not: ambi_kernel_create() refuses the kernels that use it, and a later link may supply it. */
+ * `desc` sets the others. Each input keeps its math flags, and gets those of `desc` too. A name that is defined twice,
+ * or that has two types, is an error. One that nothing defines is not: ambi_kernel_create() refuses the kernels that
+ * use it, and a later link may supply it. */
 AMBI_API ambi_status ambi_module_link(ambi_context *context, ambi_module *const *modules, size_t count,
                                       const ambi_module_desc *desc, ambi_module **linked);
 AMBI_API ambi_status ambi_module_retain(ambi_module *module);
@@ -86,6 +101,7 @@ typedef struct ambi_kernel_info {
     uint32_t required_group_size[3];  /* zeros if any size will do */
     uint32_t required_sub_group_size; /* 0 if any */
     const char *source_name; /* "ns::scale<float>(float*, int)" if `name` is a C++ symbol, and otherwise the same */
+    uint64_t math;           /* the ambi_math_flag bits that it is built with; AMBI_MATH_CONTRACT is not shown */
 } ambi_kernel_info;
 
 /* For a pointer, the number and the sizes describe what it points to. */
@@ -155,6 +171,17 @@ AMBI_API ambi_status ambi_kernel_prepare(ambi_kernel *kernel);
 /* The largest group, in work-items, that the driver promises to run this kernel in. A build for views or very large
  * buffers may allow less. Ambi then makes the groups smaller, unless they were given and the kernel depends on them. */
 AMBI_API ambi_status ambi_kernel_get_max_group_size(const ambi_kernel *kernel, size_t *size);
+
+/* What the driver has made of a kernel, in its first build. */
+typedef struct ambi_kernel_build_info {
+    size_t max_group_size;
+    size_t group_size_multiple; /* groups of a multiple of this leave no lane of the hardware idle */
+    size_t local_memory_size;   /* bytes for each group, without local arguments */
+    size_t private_memory_size; /* bytes for each work-item that did not fit in registers, if the driver tells */
+    uint32_t sub_group_size;    /* that the kernel sees; 0 if the driver chooses it at each launch */
+} ambi_kernel_build_info;
+
+AMBI_API ambi_status ambi_kernel_get_build_info(const ambi_kernel *kernel, const ambi_kernel_build_info **info);
 AMBI_API ambi_status ambi_kernel_retain(ambi_kernel *kernel);
 AMBI_API ambi_status ambi_kernel_release(ambi_kernel *kernel);
 

@@ -19,6 +19,13 @@ _Static_assert(sizeof(void *) == 8, "Ambi needs a 64-bit system");
 #define FLAG(flag, value) _Static_assert((flag) == (value), #flag " changed")
 FLAG(AMBI_QUEUE_TIMING, 1);
 FLAG(AMBI_GRAPH_NO_FUSION, 1);
+FLAG(AMBI_MATH_CONTRACT, 1);
+FLAG(AMBI_MATH_MAD, 2);
+FLAG(AMBI_MATH_NO_SIGNED_ZEROS, 4);
+FLAG(AMBI_MATH_FINITE, 8);
+FLAG(AMBI_MATH_UNSAFE, 16);
+FLAG(AMBI_MATH_FLUSH_DENORMALS, 32);
+FLAG(AMBI_MATH_ROUNDED_DIVISION, 64);
 FLAG(AMBI_SAMPLER_LINEAR, 1);
 FLAG(AMBI_SAMPLER_NORMALIZED, 2);
 
@@ -45,7 +52,8 @@ ENDS_WITH(ambi_graph_desc, max_turns);
 FIELD(ambi_module_desc, size, 0, size_t);
 FIELD(ambi_module_desc, constants, 8, const ambi_constant *);
 FIELD(ambi_module_desc, constant_count, 16, size_t);
-ENDS_WITH(ambi_module_desc, constant_count);
+FIELD(ambi_module_desc, math, 24, uint64_t);
+ENDS_WITH(ambi_module_desc, math);
 
 FIELD(ambi_image_desc, size, 0, size_t);
 FIELD(ambi_image_desc, width, 8, size_t);
@@ -95,6 +103,9 @@ FIELD(ambi_device_info, has_images, 115, bool);
 FIELD(ambi_device_info, is_simulated, 116, bool);
 FIELD(ambi_device_info, has_addresses, 117, bool);
 FIELD(ambi_device_info, shares_addresses, 118, bool);
+FIELD(ambi_device_info, sub_group_sizes, 120, uint32_t);
+FIELD(ambi_device_info, uuid, 128, const char *);
+FIELD(ambi_device_info, pci_address, 136, const char *);
 
 FIELD(ambi_module_info, producer, 0, const char *);
 FIELD(ambi_module_info, spirv_version, 8, uint32_t);
@@ -111,6 +122,13 @@ FIELD(ambi_kernel_info, arg_count, 12, uint32_t);
 FIELD(ambi_kernel_info, required_group_size, 16, uint32_t[3]);
 FIELD(ambi_kernel_info, required_sub_group_size, 28, uint32_t);
 FIELD(ambi_kernel_info, source_name, 32, const char *);
+FIELD(ambi_kernel_info, math, 40, uint64_t);
+
+FIELD(ambi_kernel_build_info, max_group_size, 0, size_t);
+FIELD(ambi_kernel_build_info, group_size_multiple, 8, size_t);
+FIELD(ambi_kernel_build_info, local_memory_size, 16, size_t);
+FIELD(ambi_kernel_build_info, private_memory_size, 24, size_t);
+FIELD(ambi_kernel_build_info, sub_group_size, 32, uint32_t);
 
 FIELD(ambi_arg_info, name, 0, const char *);
 FIELD(ambi_arg_info, type_name, 8, const char *);

@@ -53,9 +53,24 @@ static ambi_status ask(source *from) {
     return AMBI_OK;
 }
 
-static bool is_same_gpu(const backend_device *a, const backend_device *b) {
-    static const uint8_t unknown[sizeof a->uuid];
-    return memcmp(a->uuid, unknown, sizeof unknown) != 0 && memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0;
+/* Each of these two gives the text that it writes, or NULL if the driver has not told. */
+static const char *spell_uuid(device *self) {
+    static const uint8_t unknown[sizeof self->facts->uuid];
+    char *end = self->uuid;
+    for (size_t i = 0; i < sizeof unknown; i++)
+        end += sprintf(end, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", self->facts->uuid[i]);
+    return memcmp(self->facts->uuid, unknown, sizeof unknown) != 0 ? self->uuid : NULL;
+}
+
+static const char *spell_pci_address(device *self) {
+    backend_pci_address pci = self->facts->pci;
+    snprintf(self->pci_address, sizeof self->pci_address, "%04x:%02x:%02x.%x", pci.domain, pci.bus, pci.device,
+             pci.function);
+    return pci.is_known ? self->pci_address : NULL;
+}
+
+static bool is_same_gpu(const device *a, const device *b) {
+    return a->info.uuid && strcmp(a->uuid, b->uuid) == 0;
 }
 
 static void describe(device *all, uint32_t index, const source *from, uint32_t index_in_source) {
@@ -88,10 +103,12 @@ static void describe(device *all, uint32_t index, const source *from, uint32_t i
         .is_simulated = text_contains(facts->name, "simulat"), /* Oclgrind calls itself a simulator too */
         .has_addresses = from->backend->address || facts->addressing != ADDRESSING_NONE,
         .shares_addresses = from->backend->address ? facts->shares_host_memory : facts->addressing == ADDRESSING_SVM,
+        .sub_group_sizes = facts->sub_group_sizes,
+        .uuid = spell_uuid(self),
+        .pci_address = spell_pci_address(self),
     };
     for (uint32_t other = 0; other < index && !self->info.same_as; other++)
-        if (all[other].backend != self->backend && is_same_gpu(all[other].facts, facts))
-            self->info.same_as = all[other].id;
+        if (all[other].backend != self->backend && is_same_gpu(&all[other], self)) self->info.same_as = all[other].id;
 }
 
 static ambi_status build_list(ambi_backend choice) {
@@ -176,4 +193,15 @@ ambi_status ambi_device_get_info(ambi_backend choice, uint32_t index, const ambi
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "there is no device %u; the last is %u", index, list.count - 1);
     *info = &list.devices[index].info;
     return AMBI_OK;
+}
+
+ambi_status ambi_device_get_free_memory(const ambi_device_info *info, uint64_t *size) {
+    REQUIRE(size);
+    *size = 0;
+    REQUIRE(info);
+    const device *found;
+    TRY(devices_find(info, &found));
+    if (!found->facts->tells_free_memory)
+        return fail(AMBI_ERROR_UNSUPPORTED, "the driver of %s does not tell how much memory is free", found->info.name);
+    return found->backend->free_memory(found->facts, size);
 }

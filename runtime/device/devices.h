@@ -9,6 +9,7 @@ typedef struct {
     const backend *backend;
     const backend_device *facts;
     char id[32];
+    char uuid[40], pci_address[40];
 } device;
 
 typedef struct {

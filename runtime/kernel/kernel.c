@@ -60,11 +60,21 @@ ambi_status kernel_plan_anew(ambi_kernel *self, const ambi_range *range, unsigne
     return AMBI_OK;
 }
 
+static ambi_kernel_build_info describe_build(const ambi_kernel *self, const binding *first) {
+    const backend_kernel_limits *limits = &first->limits;
+    uint32_t sub_group_size = first->program->code->kernels[self->info->index].sub_group_size;
+    if (!sub_group_size) sub_group_size = self->signature->required_sub_group_size;
+    return (ambi_kernel_build_info){limits->max_group_size, limits->group_size_multiple, limits->local_memory_size,
+                                    limits->private_memory_size,
+                                    sub_group_size ? sub_group_size : limits->sub_group_size};
+}
+
 static ambi_status kernel_open(ambi_kernel *self) {
     self->arg_count = self->signature->arg_count;
     self->follows_pointers = self->signature->follows_pointers;
     binding *first;
     TRY(get_binding(self, 0, &first));
+    self->build_info = describe_build(self, first);
     self->form = first->program->request.form;
     /* The first program may take large buffers only for another kernel's sake, and a variant may lack that kernel. */
     if (self->base.context->backend->builds_for_large_buffers && !self->follows_pointers)
@@ -134,6 +144,13 @@ ambi_status ambi_kernel_get_max_group_size(const ambi_kernel *kernel, size_t *si
     REQUIRE(size);
     TRY(handle_check(kernel, &kernel_type));
     *size = kernel->rules.limits.max_group_size;
+    return AMBI_OK;
+}
+
+ambi_status ambi_kernel_get_build_info(const ambi_kernel *kernel, const ambi_kernel_build_info **info) {
+    REQUIRE_RESULT(info);
+    TRY(handle_check(kernel, &kernel_type));
+    *info = &kernel->build_info;
     return AMBI_OK;
 }
 

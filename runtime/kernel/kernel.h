@@ -19,6 +19,7 @@ struct ambi_kernel {
     const ambi_kernel_info *info;
     ambi_spirv_mode form; /* of all its builds */
     grid_rules rules;
+    ambi_kernel_build_info build_info;
     _Atomic(binding *) bindings[VARIANTS];
     enum { KERNEL_PLAIN, KERNEL_BEGINS_EXPRESSION, KERNEL_ENDS_EXPRESSION, KERNEL_OF_GRAPH } role;
 };

@@ -2,7 +2,8 @@
  *
  * A build has a fixed cost, and one that grows with what it holds. A module that costs little more than the fixed part
  * is built whole when it is loaded. A larger one is built as its kernels are asked for, until the fixed costs that
- * this has paid would have bought the whole. So no order of asking costs much over twice the best.
+ * this has paid would have bought the whole. So no order of asking costs much over twice the best. A build has one
+ * math mode, so kernels that differ in theirs are always built apart.
  */
 #include "base/log.h"
 #include "runtime/module/module.h"
@@ -12,7 +13,7 @@ enum { BUILD_COST = 1500, KERNEL_COST = 130, INSTRUCTIONS_SKIPPED_FOR_ONE = 100 
 
 static bool whole_is_cheaper(const ambi_module *self, unsigned variant) {
     const spirv_reflection *reflection = self->reflection;
-    if (self->unbuildable_wholes & 1U << variant) return false;
+    if (reflection->mixes_math || (self->unbuildable_wholes & 1U << variant)) return false;
     uint64_t whole = (uint64_t)reflection->kernel_count * KERNEL_COST + reflection->instruction_count;
     uint64_t fixed = BUILD_COST + whole / INSTRUCTIONS_SKIPPED_FOR_ONE, paid = 2 * fixed;
     for (const program *built = self->programs; built; built = built->next)

@@ -59,9 +59,30 @@ static ambi_status take_constants(ambi_module *self, const ambi_module_desc *des
     return AMBI_OK;
 }
 
+#define SAME_MATH(name) _Static_assert((int)AMBI_MATH_##name == (int)SPIRV_MATH_##name, #name " differs")
+SAME_MATH(CONTRACT);
+SAME_MATH(MAD);
+SAME_MATH(NO_SIGNED_ZEROS);
+SAME_MATH(FINITE);
+SAME_MATH(UNSAFE);
+SAME_MATH(FLUSH_DENORMALS);
+SAME_MATH(ROUNDED_DIVISION);
+
+static ambi_status take_math(ambi_module *self, uint64_t math) {
+    if (!math) return AMBI_OK;
+    TRY(descriptor_check_flags(math, SPIRV_MATH_ALL, "ambi_module_desc"));
+    spirv_module *copy;
+    spirv_error error;
+    TRY(status_from_spirv(spirv_link(&(spirv_link_input){self->ir, .math = (uint32_t)math}, 1, &copy, &error), &error));
+    spirv_module_free(self->ir);
+    self->ir = copy;
+    return AMBI_OK;
+}
+
 static ambi_status module_open(ambi_module *self, const ambi_module_desc *desc) {
     ambi_module_desc wanted;
     TRY(DESCRIPTOR_READ(ambi_module_desc, &wanted, desc));
+    TRY(take_math(self, wanted.math));
     self->reflection = spirv_reflect(self->ir);
     TRY(take_constants(self, &wanted));
     if (self->value_count > 0) { /* they may set a kernel's group size, or the size of an argument */
@@ -105,7 +126,8 @@ static ambi_status load(ambi_context *context, const void *bytes, size_t size, c
 
 ambi_status module_load_generated(ambi_context *context, const spirv_output *code, module_label label,
                                   ambi_module **module) {
-    return load(context, code->code, code->size, NULL, label, module);
+    ambi_module_desc desc = {.size = sizeof desc, .math = code->math};
+    return load(context, code->code, code->size, &desc, label, module);
 }
 
 ambi_status ambi_module_load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
@@ -142,7 +164,8 @@ ambi_status ambi_module_link(ambi_context *context, ambi_module *const *modules,
     spirv_link_input *inputs = calloc(count, sizeof *inputs);
     if (!inputs) return fail_host_memory();
     for (size_t i = 0; i < count; i++)
-        inputs[i] = (spirv_link_input){modules[i]->ir, NULL, modules[i]->values, modules[i]->value_count};
+        inputs[i] = (spirv_link_input){modules[i]->ir, .constants = modules[i]->values,
+                                       .constant_count = modules[i]->value_count};
     spirv_module *ir;
     spirv_error error;
     spirv_status status = spirv_link(inputs, count, &ir, &error);

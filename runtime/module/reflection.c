@@ -42,6 +42,7 @@ static ambi_status describe_kernel(ambi_module *self, uint32_t index) {
         .arg_count = kernel->arg_count,
         .required_sub_group_size = kernel->required_sub_group_size,
         .source_name = source_name_of(kernel->name),
+        .math = kernel->math,
     };
     memcpy(info->required_group_size, kernel->required_group_size, sizeof info->required_group_size);
     self->args[index] = calloc(kernel->arg_count + 1, sizeof(ambi_arg_info));

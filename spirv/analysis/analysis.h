@@ -1,4 +1,4 @@
-/* Facts about a module: its loops, and where its pointers lead. */
+/* Facts about a module: its loops, where its pointers lead, and its math modes. */
 #ifndef AMBI_SPIRV_ANALYSIS_ANALYSIS_H
 #define AMBI_SPIRV_ANALYSIS_ANALYSIS_H
 
@@ -52,5 +52,14 @@ bool ir_is_fixed_variable(const ir_value *global);
 
 /* The text that a pointer into a constant or a read-only global leads to, or NULL. */
 const char *ir_constant_string(ir_module *module, ir_value *pointer);
+
+/* The scalar type of the floats that an instruction computes with; NULL if it has none, or only moves them. */
+const ir_type *ir_float_type_of(const ir_value *instruction);
+
+/* Sets the function's own `math`, once it is checked. */
+void ir_find_math(ir_function *function);
+
+/* What the kernel is to be built with, and IR_MATH_MATTERS; or 0. Contraction is in the code instead. */
+uint32_t ir_kernel_math(const ir_kernel *kernel);
 
 #endif

@@ -204,6 +204,8 @@ static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
         .args = args,
         .arg_count = function->parameters.count,
         .required_sub_group_size = kernel->sub_group_size,
+        .math = known ? ir_kernel_math(kernel) & SPIRV_MATH_ALL : 0,
+        .computes_with_floats = known && ir_kernel_math(kernel),
         .sees_groups = !known || (function->uses & IR_USES_GROUPS),
         .follows_pointers = !known || known->follows_pointers,
         .prints = function->uses & IR_USES_PRINTF,
@@ -250,6 +252,16 @@ static void describe_variables(ir_module *module, spirv_reflection *reflection) 
     reflection->variables = variables;
 }
 
+static bool differ_in_math(const spirv_kernel *kernels, uint32_t count) {
+    const spirv_kernel *last = NULL;
+    for (const spirv_kernel *kernel = kernels; kernel < kernels + count; kernel++) {
+        if (!kernel->computes_with_floats) continue;
+        if (last && last->math != kernel->math) return true;
+        last = kernel;
+    }
+    return false;
+}
+
 void ir_reflect(ir_module *module, spirv_reflection *reflection) {
     for (uint32_t i = 0; i < module->functions.count; i++) find_pointer_uses(module->functions.items[i]);
     spirv_kernel *kernels = IR_NEW(module->results, spirv_kernel, module->kernels.count);
@@ -258,6 +270,7 @@ void ir_reflect(ir_module *module, spirv_reflection *reflection) {
     describe_variables(module, reflection);
     reflection->kernels = kernels;
     reflection->kernel_count = module->kernels.count;
+    reflection->mixes_math = differ_in_math(kernels, module->kernels.count);
     for (uint32_t i = 0; i < module->functions.count; i++)
         reflection->instruction_count += ir_count_instructions(module->functions.items[i]);
 }

@@ -21,6 +21,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_SEVERAL_ENTRIES, .pass = ir_give_loops_one_entry},
     {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
     {SPIRV_FAULT_LOCAL_MADE_PRIVATE, .pass = pocl_keep_locals_shared},
+    {SPIRV_FAULT_SAVED_IDS, .pass = pocl_renew_ids},
     {SPIRV_FAULT_LATE_RELOAD, .pass = pocl_prevent_reloads},
     {SPIRV_FAULT_CONFUSED_IMAGES, .pass = mesa_inline_image_functions},
     {SPIRV_FAULT_CONSTANT_VECTOR_CAST, .rewriter = mesa_fold_constant_cast},
@@ -44,7 +45,7 @@ static const workaround for_ptx[] = {
     {SPIRV_FAULT_TIMID_UNROLLING, .pass = nvidia_hint_unrolling},
     {SPIRV_FAULT_NARROW_LOCAL_ACCESSES, .pass = nvidia_align_tiles},
     {SPIRV_FAULT_WARP_SHARES_COUNTER, .pass = nvidia_unshare_loop_variables},
-    {SPIRV_FAULT_CONTRACTS_ANYWAY, .rewriter = nvidia_round_product},
+    {SPIRV_FAULT_CONTRACTS_ANYWAY, .pass = nvidia_round_products},
 };
 
 static const workaround for_readers[] = {

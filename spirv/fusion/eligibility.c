@@ -91,14 +91,21 @@ static void find_rounding_freedom(const ir_function *function, spirv_summary *su
         has_loose |= !is_strict && (instruction->op == SpvOpFMul || is_sum(instruction));
         has_product |= instruction->op == SpvOpFMul || fusion_is_approximation(instruction);
         has_pair |= may_add_to_operands(instruction) && takes_possible_product(instruction);
-        summary->is_inexact |= fusion_is_approximation(instruction);
+        summary->is_inexact |= fusion_is_approximation(instruction) || (instruction->flags & IR_MAY_TRANSFORM);
     }
     bool may_contract = has_loose && has_product && has_pair;
     if (has_strict && may_contract) summary->refusal = "allows contraction in some places only";
     summary->contraction = has_strict     ? CONTRACTION_FORBIDDEN
                            : may_contract ? CONTRACTION_ALLOWED
                                           : CONTRACTION_IRRELEVANT;
-    summary->is_inexact |= may_contract;
+    summary->is_inexact |= may_contract || (function->math & (SPIRV_MATH_UNSAFE | SPIRV_MATH_MAD));
+}
+
+const char *fusion_agree_on_math(const spirv_kernel **agreed, const spirv_kernel *next) {
+    if (!next->computes_with_floats) return NULL;
+    if (*agreed && (*agreed)->math != next->math) return "the kernels have different math options";
+    *agreed = next;
+    return NULL;
 }
 
 void fusion_check_eligibility(ir_function *flat, spirv_summary *summary) {

@@ -52,6 +52,7 @@ ir_function *fusion_flatten(const ir_kernel *kernel) {
     if (own > FUSION_MAX_KERNEL_INSTRUCTIONS) return NULL;
     ir_function *flat = ir_clone_function(kernel->function);
     if (!ir_inline_calls(flat, FUSION_MAX_KERNEL_INSTRUCTIONS - own)) return NULL;
+    ir_rewrite_function(flat, ir_drop_assumption, NULL);
     straighten_switches(flat);
     for (int round = 0; round < MAX_ROUNDS; round++) {
         ir_simplify(flat);

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t parameter_bytes, constant_bytes;
     kernel_demands demands;
     contraction_mode contraction;
+    const spirv_kernel *sets_math;
     const size_t *group;
 } totals;
 
@@ -97,7 +98,7 @@ static const char *admit_kernel(const planner *self, totals *sum) {
             return "kernels that see their groups have groups of different sizes";
         sum->group = launch->group;
     }
-    return NULL;
+    return fusion_agree_on_math(&sum->sets_math, summary->signature);
 }
 
 static const char *admit_demands(const planner *self, totals *sum) {

@@ -96,6 +96,10 @@ bool fusion_forward_values(ir_function *flat);
 /* Fills in `demands`, `contraction` and `is_inexact`, or the refusal. */
 void fusion_check_eligibility(ir_function *flat, spirv_summary *summary);
 
+/* A math mode is a whole build's. `agreed` is NULL, or an earlier member that has one. This keeps it up to date, and
+ * gives the obstacle or NULL. */
+const char *fusion_agree_on_math(const spirv_kernel **agreed, const spirv_kernel *next);
+
 /* Whether a driver may compute it from sums and products of its own choosing. */
 bool fusion_is_approximation(const ir_value *instruction);
 

@@ -46,7 +46,6 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
     uint32_t uses = info->uses | instruction->type->uses;
     if (instruction->op == IR_OP_BUILT_IN) uses |= ir_describe_built_in(instruction->literal)->uses;
     if (instruction->flags & IR_NO_CONTRACTION) uses |= IR_USES_NO_CONTRACTION;
-    if ((instruction->flags & IR_ROUNDED) && !(info->traits & IR_OP_CONVERTS)) uses |= IR_USES_ROUNDED_DIVISION;
     if (instruction->op == SpvOpControlBarrier) uses |= IR_USES_BARRIERS;
     if (instruction->op == SpvOpImageWrite && instruction->operands[0]->type->dimension == SpvDim3D)
         uses |= IR_USES_3D_IMAGE_WRITES;
@@ -93,6 +92,7 @@ static void visit_call(walk *self, ir_function *caller, ir_function *callee, uin
     if (!caller->refusal) caller->refusal = callee->refusal;
     if (callee->call_depth >= caller->call_depth) caller->call_depth = callee->call_depth + 1;
     caller->uses |= callee->uses;
+    caller->math = ir_join_math(caller->math, callee->math);
 }
 
 static void visit(walk *self, ir_function *function, uint32_t depth) {

@@ -55,6 +55,8 @@ ir_function *ir_clone_function(const ir_function *original) {
     copy->refusal = original->refusal;
     copy->uses = original->uses;
     copy->is_cuda = original->is_cuda;
+    copy->inlining = original->inlining;
+    copy->math = original->math;
     copy->sub_group_width = original->sub_group_width;
     uint32_t mark = ir_new_mark(module);
     for (uint32_t i = 0; i < original->parameters.count; i++) {
@@ -98,6 +100,7 @@ static void inline_call(ir_value *call) {
     ir_module *module = caller->module;
     uint32_t mark = ir_new_mark(module);
     caller->is_cuda |= call->callee->is_cuda;
+    caller->math = ir_join_math(caller->math, call->callee->math);
     bind_arguments(call, mark);
     ir_block *rest = ir_split_before(call->next), *entry = copy_body(call->callee, caller, mark);
 

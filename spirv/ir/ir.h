@@ -37,7 +37,31 @@ typedef enum {
     IR_SPECIALIZABLE = 1 << 13,      /* see ir_module.stays_linkable */
     IR_DYNAMIC = 1 << 20,            /* local memory whose size the launch gives: an import, and then a parameter */
     IR_WHOLE_GROUP = 1 << 21,        /* an OpGroupNonUniform instruction that all of its group are bound to reach */
+
+    /* What FPFastMathMode allows of one instruction. */
+    IR_NOT_NAN = 1 << 14,
+    IR_NOT_INFINITE = 1 << 15,
+    IR_NO_SIGNED_ZEROS = 1 << 16,
+    IR_MAY_INVERT = 1 << 17,
+    IR_MAY_TRANSFORM = 1 << 18,
+    IR_MAY_CONTRACT = 1 << 19,
 } ir_value_flag;
+
+/* The first five of those are in the order of SPIR-V's mask. */
+enum { IR_FAST_MATH_SHIFT = 14, IR_FAST_MATH_MASK = 0x1f, IR_FAST_MATH = 0x3f << IR_FAST_MATH_SHIFT };
+
+/* A function's `math` is spirv_math and these. Without the first it is 0, which goes with any mode. */
+enum {
+    IR_MATH_MATTERS = 1 << 16,
+    IR_MATH_MUST_FLUSH = 1 << 17, /* the execution mode DenormFlushToZero, which no callee can take back */
+};
+
+/* The mode for code that holds both: what either demands, and what both allow. */
+static inline uint32_t ir_join_math(uint32_t a, uint32_t b) {
+    return a && b ? (a & b) | ((a | b) & (SPIRV_MATH_ROUNDED_DIVISION | IR_MATH_MUST_FLUSH)) : a | b;
+}
+
+typedef enum { IR_INLINE_FREELY, IR_INLINE_ALWAYS, IR_INLINE_NEVER } ir_inlining;
 
 /* Whether other modules can name a function or a global. */
 typedef enum { IR_PRIVATE, IR_EXPORTED, IR_LINK_ONCE, IR_IMPORTED } ir_linkage;
@@ -97,6 +121,8 @@ struct ir_function {
     bool is_dispatcher;       /* it stands for a call through a pointer */
     bool is_cuda;             /* see IR_CUDA */
     bool keeps_name;          /* in every output, since a driver looks for it */
+    ir_inlining inlining;
+    uint32_t math; /* at first what its binary allows; after ir_find_math() its mode, joined with its callees' */
     const ir_type *result;
     ir_values parameters;
     IR_LIST(spirv_parameter) hidden; /* what the last of a kernel's parameters are */
@@ -115,6 +141,13 @@ struct ir_function {
     void *scratch;
 };
 
+/* What a compiler is to be told. A driver may have to inline what works with a group or an image. */
+static inline ir_inlining ir_inlining_hint(const ir_function *function) {
+    bool may_stay = !(function->uses & (IR_USES_GROUPS | IR_USES_IMAGES));
+    return function->is_kernel || (function->inlining == IR_INLINE_NEVER && !may_stay) ? IR_INLINE_FREELY
+                                                                                       : function->inlining;
+}
+
 #define IR_NOT_ASKED_FOR "was not asked for" /* the refusal of a kernel that spirv_options.only_kernel leaves out */
 
 /* In a linked file, a function that Ambi has refused only calls an import with this name, followed by the reason. */
@@ -128,6 +161,9 @@ struct ir_function {
  * too. */
 #define IR_CUDA "ambi.cuda"
 
+/* And this one, followed by spirv_math_options, to that of a function whose source was compiled with such options. */
+#define IR_MATH_PREFIX "ambi.math "
+
 /* After repair, a kernel's function is its own and nothing calls it. */
 typedef struct {
     const char *name;
@@ -136,9 +172,10 @@ typedef struct {
     uint32_t group_size[3];
     const ir_value *group_size_constants[3]; /* for the sizes that are IR_SPECIALIZABLE; else NULL */
     uint32_t sub_group_size;
-    bool forbids_contraction;
-    bool is_constructor; /* of program-scope variables, to be run before any other kernel */
-    bool uses_variables; /* program-scope ones; noted before they move into a buffer */
+    bool forbids_contraction, flushes_denormals;
+    uint32_t default_fast_math[3]; /* IR_FAST_MATH flags, for halves, floats and doubles */
+    bool is_constructor;           /* of program-scope variables, to be run before any other kernel */
+    bool uses_variables;           /* program-scope ones; noted before they move into a buffer */
     const char *refusal;
     const char *kept_refusal; /* a refusal that ir_keep_refusals() has turned into the body */
 } ir_kernel;
@@ -157,6 +194,7 @@ struct ir_module {
     ir_kernels kernels;
     ir_kernel *setup;             /* the last of them, if there is one: see spirv_output */
     const spirv_watcher *watcher; /* may be NULL */
+    uint32_t math;                /* spirv_math of the output, once the pipeline has settled it */
 
     /* The module is to be written as a file that can be specialised and linked again. Only then are there:
      * - Imports and exports. A function has a `linkage`, and a global has one in its `literal`.

@@ -40,6 +40,7 @@ enum {
 #undef NEWER
     IR_NEWER(ExecutionModeFPFastMathDefault) = 6028,
     IR_NEWER(FPFastMathModeAllowContractMask) = 0x10000,
+    IR_NEWER(FPFastMathModeAllowTransformMask) = 0x40000,
     IR_NEWER(DecorationFPMaxErrorINTEL) = 6170,
     IR_NEWER(FPEncodingBFloat16KHR) = 0,
 };

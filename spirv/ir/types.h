@@ -58,8 +58,7 @@ typedef enum {
     IR_USES_WARPS = 1 << 26,
     IR_USES_LOCAL_VOLATILES = 1 << 27, /* volatile accesses to what may be local memory */
     IR_USES_ASYNCHRONOUS_COPIES = 1 << 28,
-    IR_USES_CUDA = 1 << 29,             /* see IR_CUDA */
-    IR_USES_ROUNDED_DIVISION = 1 << 30, /* or square root */
+    IR_USES_CUDA = 1 << 29, /* see IR_CUDA */
 } ir_uses;
 
 struct ir_type {

@@ -68,7 +68,11 @@ static void print_signature(printer *out, const ir_function *function, const ir_
     for (uint32_t i = 0; i < function->parameters.count; i++)
         c_add_item(out, &parameters, parameter(out, function->parameters.items[i], kernel != NULL, &prologue));
 
-    ir_append_format(out->arena, &out->body, "\n%s ", kernel ? "kernel" : "static");
+    static const char *const hints[] = {[IR_INLINE_FREELY] = "",
+                                        [IR_INLINE_ALWAYS] = "__attribute__((always_inline)) ",
+                                        [IR_INLINE_NEVER] = "__attribute__((noinline)) "};
+    ir_append_format(out->arena, &out->body, "\n%s %s", kernel ? "kernel" : "static",
+                     hints[ir_inlining_hint(function)]);
     if (kernel && kernel->group_size[0])
         ir_append_format(out->arena, &out->body, "__attribute__((reqd_work_group_size(%u, %u, %u))) ",
                          kernel->group_size[0], kernel->group_size[1], kernel->group_size[2]);

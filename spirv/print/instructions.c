@@ -63,6 +63,14 @@ static const char *without_wrap(printer *out, const ir_value *instruction) {
     return c_format(out, "%s * %s", c_signed(out, instruction->operands[0]), c_signed(out, factor));
 }
 
+/* Producers write mad() for an `a * b + c` that may be contracted, and the expression says the same. */
+static const char *multiply_and_add(printer *out, const ir_value *mad) {
+    if (!spirv_has_fault(out->target, SPIRV_FAULT_UNFUSED_MAD)) return from_table(out, mad);
+    c_line(out, "{\n#pragma OPENCL FP_CONTRACT ON\n        %s = %s;\n    }", c_name(out, mad),
+           expand_spelling(out, mad, "$0 * $1 + $2"));
+    return NULL;
+}
+
 static const char *call_intrinsic(printer *out, const ir_value *call) {
     const ir_intrinsic *intrinsic = call->intrinsic;
     if (c_is_new(out, intrinsic->name))
@@ -188,6 +196,7 @@ const char *c_instruction(printer *out, const ir_value *instruction) {
     case SpvOpVectorInsertDynamic: return insert(out, instruction);
     case SpvOpVectorShuffle: return shuffle(out, instruction);
     case SpvOpFunctionCall: return call(out, instruction);
+    case IR_STD(Mad): return multiply_and_add(out, instruction);
     case IR_STD(Printf): return c_printf(out, instruction);
     case IR_OP_BUILT_IN: return c_built_in(out, instruction);
     case IR_OP_INTRINSIC:

@@ -1,7 +1,10 @@
-/* Gathers names and decorations. Those that only permit an optimisation, or mean nothing to a kernel, are dropped. Any
- * other that Ambi does not know refuses what it decorates. */
+/* Gathers names and decorations. One that Ambi has no use for is dropped if it is known to change no result, and
+ * otherwise refuses what it decorates. */
+#include "spirv/analysis/analysis.h"
 #include "spirv/ir/fold.h"
 #include "spirv/read/reader.h"
+
+#include <string.h>
 
 enum { LARGEST_ALIGNMENT = 1 << 16 };
 
@@ -66,15 +69,26 @@ static void decorate_member(reader *in, cursor *at, details *target) {
         drop_or_refuse(in, at, target, decoration);
 }
 
+/* `Fast` includes all the others. Reassociation alone has no use without its successor, AllowTransform. */
+uint32_t read_fast_math(uint64_t mask) {
+    if (mask & SpvFPFastMathModeFastMask) return IR_FAST_MATH;
+    return ((uint32_t)mask & IR_FAST_MATH_MASK) << IR_FAST_MATH_SHIFT |
+           (mask & IR_NEWER(FPFastMathModeAllowContractMask) ? IR_MAY_CONTRACT : 0) |
+           (mask & IR_NEWER(FPFastMathModeAllowTransformMask) ? IR_MAY_TRANSFORM : 0);
+}
+
 static void decorate(reader *in, cursor *at, details *target) {
     uint32_t decoration = read_word(in, at);
     switch (decoration) {
     case SpvDecorationNoSignedWrap: target->flags |= IR_NO_SIGNED_WRAP; break;
     case SpvDecorationNoUnsignedWrap: target->flags |= IR_NO_UNSIGNED_WRAP; break;
     case SpvDecorationNoContraction: target->flags |= IR_NO_CONTRACTION; break;
-    case SpvDecorationFPFastMathMode: /* that nothing is allowed is how a valid kernel says NoContraction */
-        if (read_word(in, at) == SpvFPFastMathModeMaskNone) target->flags |= IR_NO_CONTRACTION;
+    case SpvDecorationFPFastMathMode: { /* that nothing is allowed is how a valid kernel says NoContraction */
+        uint32_t mask = read_word(in, at);
+        target->flags |= mask == SpvFPFastMathModeMaskNone ? IR_NO_CONTRACTION : read_fast_math(mask);
+        target->has_fast_math = true;
         break;
+    }
     case SpvDecorationSaturatedConversion: target->flags |= IR_SATURATED; break;
     case SpvDecorationVolatile: target->flags |= IR_VOLATILE; break;
     case SpvDecorationRestrict: target->flags |= IR_RESTRICT; break;
@@ -108,6 +122,7 @@ static void copy_group(const details *group, details *target) {
     if (group->offsets.count) target->offsets = group->offsets;
     target->flags |= group->flags;
     target->is_packed |= group->is_packed;
+    target->has_fast_math |= group->has_fast_math;
     if (group->flags & (IR_BUILT_IN | IR_ROUNDED)) target->literal = group->literal;
     if (group->alignment) target->alignment = group->alignment;
     if (group->alignment_id) target->alignment_id = group->alignment_id;
@@ -121,10 +136,18 @@ static void copy_group(const details *group, details *target) {
     }
 }
 
+/* The mark of a math mode leaves room for another name. */
+static void give_name(details *target, const char *name) {
+    if (strncmp(name, IR_MATH_PREFIX, strlen(IR_MATH_PREFIX)) == 0)
+        target->math = spirv_parse_math(name);
+    else
+        target->name = name;
+}
+
 void read_annotation(reader *in, cursor at) {
     details *first = read_details(in, read_id(in, &at));
     switch (at.op) {
-    case SpvOpName: first->name = read_string(in, &at); break;
+    case SpvOpName: give_name(first, read_string(in, &at)); break;
     case SpvOpGroupDecorate:
         while (read_has_more(&at)) copy_group(first, read_details(in, read_id(in, &at)));
         break;
@@ -181,6 +204,15 @@ static void round_arithmetic(reader *in, ir_value *operation) {
         read_refuse(in, "has arithmetic that rounds other than to the nearest, which Ambi does not support");
     if (flags_that_apply(operation) & IR_NO_CONTRACTION)
         operation->flags = (operation->flags & ~(uint32_t)IR_ROUNDED) | IR_NO_CONTRACTION;
+}
+
+/* A decoration takes the place of the kernels' default, so it can also forbid the contraction that this allows. */
+void read_apply_fast_math(const reader *in, const definition *from, ir_value *to) {
+    const ir_type *type = ir_float_type_of(to);
+    if (!type) return;
+    uint32_t usual = in->default_fast_math[type->bits / 32], own = from->about->flags & IR_FAST_MATH;
+    to->flags |= from->about->has_fast_math ? own : usual;
+    if (usual & ~to->flags & IR_MAY_CONTRACT) to->flags |= flags_that_apply(to) & IR_NO_CONTRACTION;
 }
 
 void read_apply_decorations(reader *in, const cursor *at, const definition *from, ir_value *to) {

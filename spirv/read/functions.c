@@ -17,7 +17,6 @@ static bool means_nothing(ir_op op) {
     case SpvOpNoLine:
     case SpvOpSelectionMerge:
     case SpvOpLifetimeStop:
-    case SpvOpAssumeTrueKHR:
     case SpvOpLoopControlINTEL:
     case SpvOpControlBarrierArriveINTEL:
     case IR_NEWER(SubgroupBlockPrefetchINTEL):
@@ -56,7 +55,11 @@ void read_function_header(reader *in, definition *declared) {
     function->scratch = declared;
     declared->about->home = in;
     read_word(in, &at); /* its result */
-    declared->about->asks_inlining = read_word(in, &at) & SpvFunctionControlInlineMask;
+    uint32_t control = read_word(in, &at);
+    if (control & SpvFunctionControlDontInlineMask) function->inlining = IR_INLINE_NEVER;
+    if (control & SpvFunctionControlInlineMask) function->inlining = IR_INLINE_ALWAYS;
+    in->is_optimised |= declared->about->is_entry_point && function->inlining != IR_INLINE_NEVER;
+    function->math = in->binary.math | in->reading->math;
 
     for (at = read_instruction(at.end); means_nothing(at.op); at = read_instruction(at.end)) {
         if (at.op != SpvOpFunctionParameter) continue;
@@ -195,6 +198,7 @@ static void make_instruction(body *state, cursor at) {
         const char *name = result->about->name;
         if (name && strcmp(name, IR_LITERAL_DOUBLES) == 0) in->function->has_literal_doubles = true;
         if (name && strcmp(name, IR_CUDA) == 0) in->function->is_cuda = true;
+        in->function->math |= result->about->math;
     } else if (at.op == SpvOpLoopMerge && state->block) {
         state->block->unroll = read_unroll_hint(in, &at);
     } else {
@@ -243,6 +247,9 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
     read_operands(in, rest, instruction);
     if (in->has_bfloat16 && !in->refusal) read_bfloat16(in, instruction);
     if (in->refusal) return;
+    bool has_type;
+    if (ir_opcode_has_result(rest->op, &has_type))
+        read_apply_fast_math(in, in->definitions[rest->start[2]], instruction);
     if (rest->op == SpvOpFunctionPointerCallINTEL || (callee && read_is_dispatcher(callee))) {
         read_indirect_call(in, rest, instruction);
         return;
@@ -259,6 +266,7 @@ static void read_body(reader *in, definition *declared) {
     if (declared->about->refusal || declared->about->lacks_body) return;
     body state = {.in = in};
     in->function = declared->about->function;
+    if (!in->is_optimised && in->function->inlining == IR_INLINE_NEVER) in->function->inlining = IR_INLINE_FREELY;
     cursor at = read_instruction(read_instruction(declared->definition).end);
     for (; at.op != SpvOpFunctionEnd && !in->refusal; at = read_instruction(at.end)) {
         if (!means_nothing(at.op) && !is_copied_global(in, at)) make_instruction(&state, at);

@@ -137,6 +137,22 @@ static bool is_harmless_mode(uint32_t mode) {
     return false;
 }
 
+/* SPV_KHR_float_controls2 has this in place of ContractionOff. */
+static void read_default_fast_math(reader *in, cursor *at, ir_kernel *modes) {
+    const ir_type *type = read_type(in, at);
+    uint32_t flags = read_fast_math(read_constant_number(in, at, NULL));
+    if (type->kind == IR_FLOAT) modes->default_fast_math[type->bits / 32] = flags;
+    if (!(flags & IR_MAY_CONTRACT)) modes->forbids_contraction = true;
+}
+
+/* Drivers have a switch only for floats. */
+static void read_flushing(reader *in, uint32_t bits, ir_kernel *modes) {
+    if (bits == 32)
+        modes->flushes_denormals = true;
+    else
+        read_refuse(in, "flushes denormals of %u bits to zero, which Ambi can do only for those of 32", bits);
+}
+
 static void read_execution_mode(reader *in, cursor at) {
     ir_kernel *modes = read_id(in, &at)->about->modes;
     if (!modes) read_fail(in, &at, "names no entry point");
@@ -155,11 +171,8 @@ static void read_execution_mode(reader *in, cursor at) {
         break;
     case SpvExecutionModeSubgroupSize: modes->sub_group_size = read_word(in, &at); break;
     case SpvExecutionModeContractionOff: modes->forbids_contraction = true; break;
-    case IR_NEWER(ExecutionModeFPFastMathDefault): /* SPV_KHR_float_controls2 has this in place of ContractionOff */
-        read_word(in, &at);                        /* the type that it is for */
-        if (!(read_constant_number(in, &at, NULL) & IR_NEWER(FPFastMathModeAllowContractMask)))
-            modes->forbids_contraction = true;
-        break;
+    case IR_NEWER(ExecutionModeFPFastMathDefault): read_default_fast_math(in, &at, modes); break;
+    case SpvExecutionModeDenormFlushToZero: read_flushing(in, read_word(in, &at), modes); break;
     case SpvExecutionModeInitializer: modes->is_constructor = true; break;
     default:
         if (!is_harmless_mode(mode))
@@ -183,6 +196,8 @@ static void read_entry_points(reader *in) {
         complete.name = kernel->name;
         complete.function = kernel->function;
         *kernel = complete;
+        for (size_t t = 0; t < IR_LENGTH(in->default_fast_math); t++) /* kernels share functions */
+            in->default_fast_math[t] = (i ? in->default_fast_math[t] : IR_FAST_MATH) & kernel->default_fast_math[t];
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *name;                  /* for the linker's messages */
     const spirv_constant_value *fixed; /* specialisation constants that can no longer be set */
     uint32_t fixed_count;
+    uint32_t math; /* spirv_math that its user has added */
 } ir_binary;
 
 enum { IR_GENERATOR_LLVM_BACKEND = 43 };
@@ -46,6 +47,7 @@ typedef struct {
 typedef struct {
     const spirv_constant_value *values; /* for specialisation constants, which the IR holds as plain ones */
     uint32_t value_count;
+    uint32_t math; /* for all the binaries */
 
     IR_LIST(ir_symbol *) symbols;
     IR_LIST(spirv_constant) constants; /* each id once */

@@ -23,8 +23,8 @@ typedef struct {
 /* What only an id at module scope, or one with a name or decorations, has. */
 typedef struct {
     bool is_open, is_built;
-    bool lacks_body, asks_inlining; /* of a function */
-    bool is_called, is_wanted;      /* of a function: by any other; by what is being read */
+    bool lacks_body;           /* of a function */
+    bool is_called, is_wanted; /* of a function: by any other; by what is being read */
     bool is_entry_point;
     bool is_shared;      /* a variable in a function that stands for one at file scope */
     definitions users;   /* the declarations that mention it, to which a late refusal spreads */
@@ -42,8 +42,9 @@ typedef struct {
     uint32_t alignment;    /* a number... */
     uint32_t alignment_id; /* ...or a constant */
     uint32_t spec_id;
+    uint32_t math; /* of a function's first block: see IR_MATH_PREFIX */
     IR_LIST(stated_offset) offsets;
-    bool has_spec_id, is_packed;
+    bool has_spec_id, is_packed, has_fast_math;
     ir_kernel *modes; /* of a function that is an entry point */
 } details;
 
@@ -74,9 +75,11 @@ struct reader {
     IR_LIST(const uint32_t *) modes;
     IR_LIST(const uint32_t *) unknown;
     bool has_memory_model;
-    bool has_bfloat16; /* which is read as a 16-bit integer */
-    bool is_plain_c;   /* see plain_c.c */
-    uint64_t hash;     /* of the binary; 0 until it is needed */
+    bool is_optimised;             /* a kernel's function lacks the DontInline that unoptimised code has on all */
+    uint32_t default_fast_math[3]; /* what all of its kernels have */
+    bool has_bfloat16;             /* which is read as a 16-bit integer */
+    bool is_plain_c;               /* see plain_c.c */
+    uint64_t hash;                 /* of the binary; 0 until it is needed */
 };
 
 /* words.c */
@@ -94,6 +97,8 @@ details *read_details(reader *in, definition *of); /* that may be changed */
 /* decorations.c */
 void read_annotation(reader *in, cursor at);
 void read_apply_decorations(reader *in, const cursor *at, const definition *from, ir_value *to);
+uint32_t read_fast_math(uint64_t mask);                                            /* as flags */
+void read_apply_fast_math(const reader *in, const definition *from, ir_value *to); /* once it has its operands */
 void read_check_layout(reader *in, const definition *declared);
 
 /* declarations.c */

@@ -15,7 +15,8 @@ static ir_linkage linkage_of(const details *about) {
     if (!about->link_name || is_only_named(about->link_name)) return IR_PRIVATE;
     if (about->linkage == SpvLinkageTypeImport) return about->function ? IR_PRIVATE : IR_IMPORTED;
     /* An `inline` function is in every file that includes its header. */
-    return about->linkage == SpvLinkageTypeLinkOnceODR || about->asks_inlining ? IR_LINK_ONCE : IR_EXPORTED;
+    bool is_inline = about->function && about->function->inlining == IR_INLINE_ALWAYS;
+    return about->linkage == SpvLinkageTypeLinkOnceODR || is_inline ? IR_LINK_ONCE : IR_EXPORTED;
 }
 
 void read_symbol(reader *in, definition *declared) {

@@ -246,6 +246,15 @@ static void decorate_for_linking(writer *out, uint32_t id, const ir_value *value
         WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationFPFastMathMode, SpvFPFastMathModeMaskNone);
 }
 
+/* Before SPIR-V 1.6, only these instructions can have the decoration. */
+static void write_fast_math(writer *out, uint32_t id, const ir_value *value) {
+    static const ir_op arithmetic[] = {SpvOpFAdd, SpvOpFSub, SpvOpFMul, SpvOpFDiv, SpvOpFRem};
+    uint32_t mask = value->flags >> IR_FAST_MATH_SHIFT & IR_FAST_MATH_MASK;
+    if (mask != IR_FAST_MATH_MASK) mask &= ~(uint32_t)SpvFPFastMathModeFastMask; /* which would include the others */
+    for (size_t i = 0; mask && !(value->flags & IR_NO_CONTRACTION) && i < IR_LENGTH(arithmetic); i++)
+        if (value->op == arithmetic[i]) WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationFPFastMathMode, mask);
+}
+
 void write_decorations(writer *out, const ir_value *value) {
     uint32_t id = write_id_for(out, value->id);
     if (out->module->stays_linkable) decorate_for_linking(out, id, value);
@@ -259,6 +268,7 @@ void write_decorations(writer *out, const ir_value *value) {
     }
     if ((value->flags & IR_GLOBAL) && value->type->storage == SpvStorageClassUniformConstant)
         WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationConstant);
+    write_fast_math(out, id, value);
     decorate_if(out, value, IR_SATURATED, SpvDecorationSaturatedConversion);
     if (value->flags & IR_ROUNDED)
         WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationFPRoundingMode, (uint32_t)value->literal);

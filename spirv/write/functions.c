@@ -41,6 +41,10 @@ static void require_for_instruction(writer *out, const ir_value *instruction) {
     bool is_wide = instruction->type->bits == 64;
     if (ir_op_has(op, IR_OP_COLLECTIVE) && ir_describe_op(op)->uses == IR_USES_GROUPS)
         write_capability(out, SpvCapabilityGroups);
+    if (op == SpvOpAssumeTrueKHR) {
+        write_extension(out, "SPV_KHR_expect_assume");
+        write_capability(out, SpvCapabilityExpectAssumeKHR);
+    }
     if (op == SpvOpAtomicFAddEXT) {
         write_extension(out, "SPV_EXT_shader_atomic_float_add");
         write_capability(out, is_wide ? SpvCapabilityAtomicFloat64AddEXT : SpvCapabilityAtomicFloat32AddEXT);
@@ -107,13 +111,21 @@ static void add_operands(const function_writer *state, words *list, const ir_val
     }
 }
 
+/* An export that asks for inlining would be read as link-once. */
+static SpvFunctionControlMask control_of(const ir_function *function) {
+    ir_inlining hint = ir_inlining_hint(function);
+    if (hint == IR_INLINE_NEVER) return SpvFunctionControlDontInlineMask;
+    bool inlines = hint == IR_INLINE_ALWAYS && function->linkage != IR_EXPORTED;
+    return inlines ? SpvFunctionControlInlineMask : SpvFunctionControlMaskNone;
+}
+
 static void write_header(writer *out, section place, const ir_function *function) {
     ir_type type = {.kind = IR_FUNCTION, .element = function->result, .length = function->parameters.count};
     type.members = IR_NEW(&out->module->arena, const ir_type *, type.length);
     for (uint32_t i = 0; i < function->parameters.count; i++) type.members[i] = function->parameters.items[i]->type;
     uint32_t type_id = write_type(out, ir_intern_type(out->module, type));
     uint32_t id = write_id_for(out, function->id);
-    WRITE(out, place, SpvOpFunction, write_type(out, function->result), id, SpvFunctionControlMaskNone, type_id);
+    WRITE(out, place, SpvOpFunction, write_type(out, function->result), id, control_of(function), type_id);
     (function->keeps_name ? write_kept_name : write_name)(out, id, function->name);
     write_linkage(out, id, function->name, place == IMPORTS ? IR_IMPORTED : function->linkage);
     for (uint32_t i = 0; i < function->parameters.count; i++) {
@@ -199,6 +211,16 @@ static void write_variables(writer *out, const ir_function *function) {
     }
 }
 
+/* What Ambi knows of a function and SPIR-V cannot say is in the names of its first block. */
+static void write_marks(writer *out, uint32_t first_block, const ir_function *function) {
+    if (function->has_literal_doubles) write_name(out, first_block, IR_LITERAL_DOUBLES);
+    if (!out->module->stays_linkable) return;
+    if (function->is_cuda) write_name(out, first_block, IR_CUDA);
+    if (function->math & SPIRV_MATH_ALL)
+        write_name(out, first_block,
+                   ir_format(&out->module->arena, IR_MATH_PREFIX "%s", spirv_spell_math(function->math).text));
+}
+
 void write_function(writer *out, const ir_function *function) {
     write_header(out, CODE, function);
     require_for_groups(out, function->uses);
@@ -211,8 +233,7 @@ void write_function(writer *out, const ir_function *function) {
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         const ir_block *block = function->blocks.items[i];
         WRITE(out, CODE, SpvOpLabel, label(&state, block));
-        if (i == 0 && function->has_literal_doubles) write_name(out, label(&state, block), IR_LITERAL_DOUBLES);
-        if (i == 0 && function->is_cuda && out->module->stays_linkable) write_name(out, label(&state, block), IR_CUDA);
+        if (i == 0) write_marks(out, label(&state, block), function);
         if (i == 0) write_variables(out, function);
         for (const ir_value *instruction = block->first; instruction; instruction = instruction->next) {
             if (instruction == block->last) write_loop_hint(&state, block);

@@ -30,6 +30,11 @@ static void write_kernel(writer *out, const ir_kernel *kernel) {
     bool stays_linkable = out->module->stays_linkable;
     if (stays_linkable ? kernel->forbids_contraction : kernel->function->uses & IR_USES_NO_CONTRACTION)
         WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeContractionOff);
+    if (stays_linkable && kernel->flushes_denormals) {
+        write_extension(out, "SPV_KHR_float_controls");
+        write_capability(out, SpvCapabilityDenormFlushToZero);
+        WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeDenormFlushToZero, 32);
+    }
     if (stays_linkable && kernel->is_constructor) {
         write_needs_version(out, SPIRV_VERSION(1, 1));
         WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeInitializer);

@@ -15,6 +15,13 @@ ambi_add_kernels(test-conformance graphs/graph_kernels.cl EMBED)
 ambi_add_kernels(test-conformance groups.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance warps.cu EMBED)
 ambi_add_kernels(test-conformance rare_groups.spvasm EMBED OPTIONS --target-env spv1.3)
+target_sources(test-conformance PRIVATE math_options.c)
+ambi_add_kernels(test-conformance math_options.cl EMBED SUFFIX _plain OPTIONS -DPREFIX=plain)
+ambi_add_kernels(test-conformance math_options.cl EMBED SUFFIX _flushing OPTIONS -DPREFIX=flushing -cl-denorms-are-zero)
+ambi_add_kernels(test-conformance math_options.cl EMBED SUFFIX _rounding
+                 OPTIONS -DPREFIX=rounding -cl-fp32-correctly-rounded-divide-sqrt)
+ambi_add_kernels(test-conformance math_options.cl EMBED PRODUCER clang SUFFIX _clang
+                 OPTIONS -DPREFIX=clang -cl-fast-relaxed-math -cl-denorms-are-zero)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

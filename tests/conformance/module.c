@@ -72,7 +72,8 @@ Test(module, bad_input_is_named_and_leaves_the_context_usable) {
 
 static void check_specialised(const ambi_constant *constants, size_t count, uint32_t wanted) {
     ambi_module *module =
-        new_module(constants_spv, constants_spv_size, &(ambi_module_desc){sizeof(ambi_module_desc), constants, count});
+        new_module(constants_spv, constants_spv_size,
+                   &(ambi_module_desc){sizeof(ambi_module_desc), .constants = constants, .constant_count = count});
     ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, 4);
     OK(AMBI_LAUNCH(queue, new_kernel(module, "specialised"), ambi_range_1d(1), out));
     expect_all(out, wanted);
@@ -98,7 +99,7 @@ Test(module, specialisation_constants) {
     check_specialised((ambi_constant[]){factor, disabled}, 2, 0);
 
     ambi_module *module;
-    ambi_module_desc desc = {sizeof desc, &factor, 1};
+    ambi_module_desc desc = {sizeof desc, .constants = &factor, .constant_count = 1};
     factor.size = 2;
     INVALID(ambi_module_load(context, constants_spv, constants_spv_size, &desc, &module), "takes 4 bytes, but got 2");
     factor.id = 8;
@@ -148,7 +149,7 @@ Test(module, constructors_of_globals_run_once_at_load) {
 
 Test(module, a_required_group_size_follows_its_constant) {
     ambi_constant width = {3, 4, &(uint32_t){6}};
-    ambi_module_desc desc = {sizeof desc, &width, 1};
+    ambi_module_desc desc = {sizeof desc, .constants = &width, .constant_count = 1};
     ambi_kernel *kernel = new_kernel(new_module(group_size_spv, group_size_spv_size, &desc), "sized");
     const ambi_kernel_info *info;
     OK(ambi_kernel_get_info(kernel, &info));

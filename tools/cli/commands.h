@@ -17,11 +17,13 @@ typedef struct {
     word_list specs;
     const char *global;
     const char *local;
+    const char *math;
     const char *output;
     const char *producer;
     const char *root;
     const char *target;
     const char *timeout;
+    bool build;
     bool dump_ir;
     bool json;
     bool raw;

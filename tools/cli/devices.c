@@ -19,6 +19,17 @@ static json_t *json_size(uint64_t size) {
     return json_integer(size > INT64_MAX ? INT64_MAX : (json_int_t)size);
 }
 
+static json_t *describe_sub_group_sizes(uint32_t all) {
+    json_t *sizes = json_array();
+    for (; all; all &= all - 1) json_array_append_new(sizes, json_integer(all & ~(all - 1)));
+    return sizes;
+}
+
+static json_t *describe_free_memory(const ambi_device_info *device) {
+    uint64_t size;
+    return ambi_device_get_free_memory(device, &size) == AMBI_OK ? json_size(size) : json_null();
+}
+
 json_t *describe_device(const ambi_device_info *device) {
     json_t *object = json_object();
     json_object_set_new(object, "index", json_integer(device->index));
@@ -31,10 +42,14 @@ json_t *describe_device(const ambi_device_info *device) {
     json_object_set_new(object, "vendor_id", json_integer(device->vendor_id));
     json_object_set_new(object, "driver_version", json_text(device->driver_version));
     json_object_set_new(object, "same_as", json_text(device->same_as));
+    json_object_set_new(object, "uuid", json_text(device->uuid));
+    json_object_set_new(object, "pci_address", json_text(device->pci_address));
     json_object_set_new(object, "spirv_version", json_spirv_version(device->spirv_version));
     json_object_set_new(object, "compute_units", json_integer(device->compute_units));
     json_object_set_new(object, "max_group_size", json_integer(device->max_group_size));
+    json_object_set_new(object, "sub_group_sizes", describe_sub_group_sizes(device->sub_group_sizes));
     json_object_set_new(object, "memory_size", json_size(device->memory_size));
+    json_object_set_new(object, "free_memory_size", describe_free_memory(device));
     json_object_set_new(object, "max_buffer_size", json_size(device->max_buffer_size));
     json_object_set_new(object, "local_memory_size", json_size(device->local_memory_size));
     json_object_set_new(object, "shares_host_memory", json_boolean(device->shares_host_memory));
@@ -81,6 +96,7 @@ static void print_table(const json_t *devices) {
                index, json_get_text(device, "id"), json_get_text(device, "type"), gibibytes,
                spirv ? spirv : "translated");
         print_text(stdout, json_get_text(device, "name"));
+        if (json_get_text(device, "pci_address")) printf(" at %s", json_get_text(device, "pci_address"));
         if (same_as) printf(" (the same GPU as %s)", same_as);
         putchar('\n');
     }

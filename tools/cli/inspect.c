@@ -1,4 +1,5 @@
 /* ambi inspect */
+#include "spirv/spirv.h"
 #include "tools/cli/module_file.h"
 #include "tools/cli/numbers.h"
 #include "tools/cli/refusals.h"
@@ -34,7 +35,51 @@ static char *default_text(const ambi_constant_info *constant) {
     }
 }
 
+/* ---- Builds ---- */
+
+/* With --build, the module in a context of the selected device; otherwise NULL. */
+static ambi_module *build_module(const command_line *line, const module_file *file) {
+    if (!line->build) return NULL;
+    ambi_context *context = NULL;
+    must(ambi_context_create(NULL, &context));
+    ambi_module *built = module_file_load(file, context);
+    ambi_context_release(context);
+    return built;
+}
+
+/* If the device cannot run the kernel, this says why. */
+static bool build_kernel(ambi_module *built, const ambi_kernel_info *kernel, ambi_kernel_build_info *copy) {
+    ambi_kernel *created = NULL;
+    if (!built) return false;
+    if (ambi_kernel_create(built, kernel->name, &created) != AMBI_OK) {
+        complain("%s", ambi_error_message());
+        return false;
+    }
+    const ambi_kernel_build_info *info = NULL;
+    must(ambi_kernel_get_build_info(created, &info));
+    *copy = *info;
+    ambi_kernel_release(created);
+    return true;
+}
+
 /* ---- JSON ---- */
+
+static json_t *describe_build(ambi_module *built, const ambi_kernel_info *kernel) {
+    ambi_kernel_build_info info;
+    if (!build_kernel(built, kernel, &info)) return NULL;
+    return json_pack("{s:I, s:I, s:o?, s:I, s:I}", "max_group_size", (json_int_t)info.max_group_size,
+                     "group_size_multiple", (json_int_t)info.group_size_multiple, "sub_group_size",
+                     info.sub_group_size ? json_integer(info.sub_group_size) : NULL, "local_memory_size",
+                     (json_int_t)info.local_memory_size, "private_memory_size", (json_int_t)info.private_memory_size);
+}
+
+static json_t *describe_math(const ambi_kernel_info *kernel) {
+    json_t *options = json_array();
+    spirv_math_options spelled = spirv_spell_math((uint32_t)kernel->math);
+    for (const char *at = spelled.text, *end; (end = strchr(at, ' ')); at = end + 1)
+        json_array_append_new(options, json_stringn(at, (size_t)(end - at)));
+    return options;
+}
 
 static json_t *describe_arg(const ambi_arg_info *arg) {
     return json_pack("{s:o, s:o, s:s, s:s?, s:s?, s:I, s:I, s:I, s:I}", "name", json_text(arg->name), "type",
@@ -44,7 +89,8 @@ static json_t *describe_arg(const ambi_arg_info *arg) {
                      (json_int_t)arg->alignment);
 }
 
-static json_t *describe_kernel(const ambi_module *module, const ambi_kernel_info *kernel, const char *refusal) {
+static json_t *describe_kernel(const ambi_module *module, ambi_module *built, const ambi_kernel_info *kernel,
+                               const char *refusal) {
     json_t *args = json_array();
     for (uint32_t i = 0; i < kernel->arg_count; i++) {
         const ambi_arg_info *arg = NULL;
@@ -54,9 +100,10 @@ static json_t *describe_kernel(const ambi_module *module, const ambi_kernel_info
     const uint32_t *size = kernel->required_group_size;
     json_t *group = size[0] ? json_pack("[III]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]) : NULL;
     json_t *sub_group = kernel->required_sub_group_size ? json_integer(kernel->required_sub_group_size) : NULL;
-    return json_pack("{s:o, s:o, s:o?, s:o?, s:o, s:o}", "name", json_text(kernel->name), "source_name",
+    return json_pack("{s:o, s:o, s:o?, s:o?, s:o, s:o, s:o, s:o?}", "name", json_text(kernel->name), "source_name",
                      json_text(kernel->source_name), "required_group_size", group, "required_sub_group_size", sub_group,
-                     "args", args, "refusal", json_text(refusal));
+                     "math", describe_math(kernel), "args", args, "refusal", json_text(refusal), "build",
+                     describe_build(built, kernel));
 }
 
 /* The default is a string, since JSON's numbers hold neither infinity nor every 64-bit integer. */
@@ -83,12 +130,12 @@ static json_t *describe_variables(const module_file *file) {
     return variables;
 }
 
-static void print_module_as_json(const module_file *file, char *const *refusals) {
+static void print_module_as_json(const module_file *file, ambi_module *built, char *const *refusals) {
     json_t *kernels = json_array(), *constants = json_array();
     for (uint32_t i = 0; i < file->info->kernel_count; i++) {
         const ambi_kernel_info *kernel = NULL;
         must(ambi_module_get_kernel(file->module, i, &kernel));
-        json_array_append_new(kernels, describe_kernel(file->module, kernel, refusals[i]));
+        json_array_append_new(kernels, describe_kernel(file->module, built, kernel, refusals[i]));
     }
     for (uint32_t i = 0; i < file->info->constant_count; i++) {
         const ambi_constant_info *constant = NULL;
@@ -105,7 +152,17 @@ static void print_module_as_json(const module_file *file, char *const *refusals)
 
 /* ---- Text ---- */
 
-static void print_kernel(const ambi_module *module, const ambi_kernel_info *kernel, const char *refusal) {
+static void print_build(ambi_module *built, const ambi_kernel_info *kernel) {
+    ambi_kernel_build_info info;
+    if (!build_kernel(built, kernel, &info)) return;
+    printf("  runs in groups of up to %zu, best in multiples of %zu", info.max_group_size, info.group_size_multiple);
+    if (info.sub_group_size) printf(", with sub-groups of %u", info.sub_group_size);
+    printf("\n  takes %zu bytes of local memory, and %zu of private\n", info.local_memory_size,
+           info.private_memory_size);
+}
+
+static void print_kernel(const ambi_module *module, ambi_module *built, const ambi_kernel_info *kernel,
+                         const char *refusal) {
     putchar('\n');
     print_line("kernel %s", kernel->source_name);
     if (strcmp(kernel->name, kernel->source_name) != 0) print_line("  symbol %s", kernel->name);
@@ -113,6 +170,9 @@ static void print_kernel(const ambi_module *module, const ambi_kernel_info *kern
     const uint32_t *size = kernel->required_group_size;
     if (size[0]) printf("  needs groups of %u x %u x %u\n", size[0], size[1], size[2]);
     if (kernel->required_sub_group_size) printf("  needs sub-groups of %u\n", kernel->required_sub_group_size);
+    spirv_math_options math = spirv_spell_math((uint32_t)kernel->math);
+    if (kernel->math) printf("  math %.*s\n", (int)strlen(math.text) - 1, math.text);
+    print_build(built, kernel);
 
     for (uint32_t i = 0; i < kernel->arg_count; i++) {
         const ambi_arg_info *arg = NULL;
@@ -136,7 +196,7 @@ static void print_constant(const ambi_constant_info *constant) {
     free(value);
 }
 
-static void print_module(const module_file *file, char *const *refusals) {
+static void print_module(const module_file *file, ambi_module *built, char *const *refusals) {
     const ambi_module_info *info = file->info;
     json_t *version = json_spirv_version(info->spirv_version);
     print_line("%s: SPIR-V %s, %u-bit addresses, %u kernel%s, from %s", file->path, json_string_value(version),
@@ -146,7 +206,7 @@ static void print_module(const module_file *file, char *const *refusals) {
     for (uint32_t i = 0; i < info->kernel_count; i++) {
         const ambi_kernel_info *kernel = NULL;
         must(ambi_module_get_kernel(file->module, i, &kernel));
-        print_kernel(file->module, kernel, refusals[i]);
+        print_kernel(file->module, built, kernel, refusals[i]);
     }
     if (info->constant_count) putchar('\n');
     for (uint32_t i = 0; i < info->constant_count; i++) {
@@ -166,7 +226,9 @@ static void print_module(const module_file *file, char *const *refusals) {
 int command_inspect(const command_line *line) {
     module_file file = module_file_open(line);
     char **refusals = find_refusals(&file);
-    (line->json ? print_module_as_json : print_module)(&file, refusals);
+    ambi_module *built = build_module(line, &file);
+    (line->json ? print_module_as_json : print_module)(&file, built, refusals);
+    ambi_module_release(built);
 
     int status = EXIT_SUCCESS;
     for (uint32_t i = 0; i < file.info->kernel_count; i++) {

@@ -52,14 +52,16 @@ static const char inspect_help[] =
     "Prints a module's kernels, their arguments, its specialisation constants and its\n"
     "variables. Needs no device. Exits with 1 if there is a kernel that no device could run.\n"
     "\n"
-    "  --json  print JSON\n";
+    "  --build  also build each kernel for the selected device, and print its group sizes and memory\n"
+    "  --json   print JSON\n";
 
 static const char translate_help[] =
     "Prints the module as OpenCL C for the selected device.\n"
     "\n"
     "  --target NAME    for a typical device instead: nvidia, amd, pocl or opencl-1.2\n"
     "  --dump-ir        print Ambi's own form of the module after each pass, in place of the result\n"
-    "  --spec ID=VALUE  set a specialisation constant, by id or by name\n";
+    "  --spec ID=VALUE  set a specialisation constant, by id or by name\n"
+    "  --math OPTIONS   add OpenCL's math options to the module's\n";
 
 static const char report_help[] = "Reads a trace that AMBI_TRACE=FILE wrote, and prints how busy each device was, the\n"
                                   "kernels that took longest, and advice where it applies.\n"
@@ -79,6 +81,7 @@ static const char run_help[] =
     "  --global X[,Y,Z]  the number of work-items\n"
     "  --local X[,Y,Z]   the size of a group; by default Ambi chooses\n"
     "  --spec ID=VALUE   set a specialisation constant, by id or by name\n"
+    "  --math OPTIONS    add OpenCL's math options to the module's: --math -cl-fast-relaxed-math\n"
     "  --raw             take every file for raw bytes, even if it looks like text or an array\n"
     "\n"
     "Text is never written over, and no file changes unless the whole run succeeds. For example:\n"
@@ -86,10 +89,12 @@ static const char run_help[] =
 
 /* Each option's value is a letter, by which the commands list theirs. */
 static const struct option options[] = {
+    {"build", no_argument, NULL, 'b'},
     {"global", required_argument, NULL, 'g'},
     {"help", no_argument, NULL, 'h'},
     {"json", no_argument, NULL, 'j'},
     {"local", required_argument, NULL, 'l'},
+    {"math", required_argument, NULL, 'm'},
     {"output", required_argument, NULL, 'o'},
     {"producer", required_argument, NULL, 'p'},
     {"raw", no_argument, NULL, 'R'},
@@ -117,12 +122,13 @@ static const command commands[] = {
      "find out why a device is missing, or test it", doctor_help},
     {"compile", command_compile, "op", 1, SIZE_MAX, "FILE... -o OUT.spv [--producer NAME] [-- OPTION...]",
      "make a module from kernels' sources, and link modules", compile_help},
-    {"inspect", command_inspect, "j", 1, 1, "FILE [--json]", "show a module's kernels, constants and variables",
-     inspect_help},
-    {"translate", command_translate, "sad", 1, 1, "FILE [--target NAME] [--dump-ir] [--spec ID=VALUE]...",
-     "print a module as OpenCL C", translate_help},
-    {"run", command_run, "glsR", 2, SIZE_MAX,
-     "FILE KERNEL --global X[,Y,Z] [--local X[,Y,Z]] [--spec ID=VALUE]... [--raw] ARG...",
+    {"inspect", command_inspect, "jb", 1, 1, "FILE [--json] [--build]",
+     "show a module's kernels, constants and variables", inspect_help},
+    {"translate", command_translate, "sadm", 1, 1,
+     "FILE [--target NAME] [--dump-ir] [--spec ID=VALUE]... [--math OPTIONS]", "print a module as OpenCL C",
+     translate_help},
+    {"run", command_run, "glmsR", 2, SIZE_MAX,
+     "FILE KERNEL --global X[,Y,Z] [--local X[,Y,Z]] [--spec ID=VALUE]... [--math OPTIONS] [--raw] ARG...",
      "run a kernel on .npy or raw files", run_help},
     {"report", command_report, "j", 1, 1, "FILE [--json]", "say where a traced program's time went", report_help},
 };
@@ -153,10 +159,12 @@ static void take_operand(parsed_words *parsed, const char *word) {
 static void take_option(parsed_words *parsed, int letter, const char *word) {
     command_line *line = &parsed->line;
     switch (letter) {
+    case 'b': line->build = true; break;
     case 'd': line->dump_ir = true; break;
     case 'g': line->global = optarg; break;
     case 'j': line->json = true; break;
     case 'l': line->local = optarg; break;
+    case 'm': line->math = optarg; break;
     case 'o': line->output = optarg; break;
     case 'p': line->producer = optarg; break;
     case 'r': line->root = optarg; break;

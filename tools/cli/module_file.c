@@ -1,6 +1,7 @@
-/* A module named on the command line, with its --spec options. */
+/* A module named on the command line, with its --spec and --math options. */
 #include "tools/cli/module_file.h"
 
+#include "spirv/spirv.h"
 #include "tools/cli/numbers.h"
 #include "tools/support/text.h"
 
@@ -43,6 +44,15 @@ static void add_constant(module_file *file, const char *spec) {
     free(key);
 }
 
+static uint32_t parse_math(const char *options) {
+    char *words = format_text("%s", options), *rest;
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        if (!spirv_parse_math(word))
+            fail_usage("--math takes options such as -cl-fast-relaxed-math and -cl-denorms-are-zero, not '%s'", word);
+    free(words);
+    return spirv_parse_math(options);
+}
+
 module_file module_file_open(const command_line *line) {
     module_file file = {.path = line->operands.items[0]};
     int error = read_file(file.path, MODULE_FILE_LIMIT, &file.bytes);
@@ -54,11 +64,12 @@ module_file module_file_open(const command_line *line) {
     file.constants = allocate(line->specs.count * sizeof *file.constants);
     file.constant_values = allocate(line->specs.count * sizeof *file.constant_values);
     for (size_t i = 0; i < line->specs.count; i++) add_constant(&file, line->specs.items[i]);
+    if (line->math) file.math = parse_math(line->math);
     return file;
 }
 
 ambi_module *module_file_load(const module_file *file, ambi_context *context) {
-    ambi_module_desc desc = {.size = sizeof desc, .constants = file->constants, .constant_count = file->constant_count};
+    ambi_module_desc desc = {sizeof desc, file->constants, file->constant_count, file->math};
     ambi_module *module = NULL;
     if (ambi_module_load(context, file->bytes.data, file->bytes.size, &desc, &module) != AMBI_OK)
         fail("%s: %s", file->path, ambi_error_message());

@@ -1,4 +1,4 @@
-/* A module named on the command line, with its --spec options. */
+/* A module named on the command line, with its --spec and --math options. */
 #ifndef AMBI_CLI_MODULE_FILE_H
 #define AMBI_CLI_MODULE_FILE_H
 
@@ -15,12 +15,13 @@ typedef struct {
     ambi_constant *constants;
     uint64_t *constant_values;
     size_t constant_count;
+    uint32_t math;
 } module_file;
 
 /* Reads the first operand. */
 module_file module_file_open(const command_line *line);
 
-/* The module with its constants set. The context may be NULL. */
+/* The module with its constants and math flags set. The context may be NULL. */
 ambi_module *module_file_load(const module_file *file, ambi_context *context);
 void module_file_close(module_file *file);
 

@@ -11,7 +11,7 @@
 static void print_for_device(const module_file *file) {
     const ambi_device_info *device = NULL;
     must(ambi_device_select(NULL, &device));
-    ambi_module *specialised = file->constant_count ? module_file_load(file, NULL) : NULL;
+    ambi_module *specialised = file->constant_count || file->math ? module_file_load(file, NULL) : NULL;
     char *text = NULL;
     if (ambi_module_translate(specialised ? specialised : file->module, device, &text) != AMBI_OK)
         fail("%s: %s", file->path, ambi_error_message());
@@ -47,7 +47,11 @@ static void print_for_target(const module_file *file, const char *name, bool dum
     spirv_constant_value *values = allocate(file->constant_count * sizeof *values);
     for (size_t i = 0; i < file->constant_count; i++)
         values[i] = (spirv_constant_value){file->constants[i].id, file->constants[i].size, file->constant_values[i]};
-    spirv_options options = {SPIRV_FORMAT_OPENCL_C, &target, values, .constant_count = (uint32_t)file->constant_count,
+    spirv_options options = {SPIRV_FORMAT_OPENCL_C,
+                             &target,
+                             values,
+                             .constant_count = (uint32_t)file->constant_count,
+                             .math = file->math,
                              .variables = !(target.features & SPIRV_FEATURE_PROGRAM_VARIABLES)};
     char *latest_ir = NULL;
     spirv_watcher watcher = {print_ir, &latest_ir, .checks = true};

@@ -1,4 +1,4 @@
-set(sources basics.c compile.c cuda.c host.c languages.c options.c producers.c rule.c
+set(sources basics.c compile.c cuda.c host.c languages.c math.c options.c producers.c rule.c
             edits/constants.c edits/copies.c edits/disguise.c edits/empty_arrays.c edits/hints.c edits/lines.c
             edits/literals.c edits/loop_hints.c edits/names.c)
 

@@ -6,6 +6,7 @@
 #include "tools/compile/edits/literals.h"
 #include "tools/compile/edits/names.h"
 #include "tools/compile/languages.h"
+#include "tools/compile/math.h"
 #include "tools/compile/options.h"
 #include "tools/compile/producers.h"
 
@@ -167,15 +168,19 @@ static source_file read_source(compiler *self, const char *path) {
                  source.front.succeeded ? ": with these options clang writes no code" : "");
 }
 
-static blob translate(const compiler *self, const char *path, blob *code) {
+static blob translate(const compiler *self, const char *path, blob *code, unsigned math) {
     drop_hints(code);
     bool has_empty_array = !lengthen_empty_arrays(code);
+    blob undisguised = {0};
+    blob_append(&undisguised, code->data, code->size);
     run_result back = toolchain_finish(&self->tools, code, &self->options.for_clang);
     show_messages(&back);
     if (back.succeeded && is_spirv(&back.output)) {
         blob module = back.output;
         back.output = (blob){0};
         run_result_free(&back);
+        mark_math(&module, &undisguised, math);
+        blob_free(&undisguised);
         return module;
     }
     if (find_assembly(code).start) compile_fail("%s has inline assembly, which SPIR-V cannot hold", path);
@@ -202,7 +207,9 @@ static void try_float_literals(const compiler *self, const source_file *source, 
 }
 
 static blob translate_cuda(const compiler *self, const char *path, blob *code) {
-    run_result prepared = cuda_prepare(&self->tools, code);
+    unsigned math = self->options.math;
+    if (!(math & (MATH_LOOSE_DIVISION | MATH_LOOSE_ROOT))) math |= MATH_ROUNDED_DIVISION;
+    run_result prepared = cuda_prepare(&self->tools, code, math);
     show_messages(&prepared);
     if (!prepared.succeeded) compile_fail("clang cannot optimise %s", path);
     drop_hints(&prepared.output);
@@ -210,14 +217,14 @@ static blob translate_cuda(const compiler *self, const char *path, blob *code) {
     if (assembly.start)
         compile_fail("%s has inline PTX, which SPIR-V cannot hold; write it in C++ or with intrinsics: \"%.*s\"", path,
                      SPAN(assembly));
-    blob module = translate(self, path, &prepared.output);
+    blob module = translate(self, path, &prepared.output, math);
     name_first_blocks(&module, NULL, "ambi.cuda"); /* IR_CUDA in spirv/ir/ir.h */
     run_result_free(&prepared);
     return module;
 }
 
 static blob translate_opencl(const compiler *self, source_file *source) {
-    blob module = translate(self, source->path, &source->front.output);
+    blob module = translate(self, source->path, &source->front.output, self->options.math);
     if (computes_with_doubles(&source->front.output)) try_float_literals(self, source, &module);
     return module;
 }

@@ -3,6 +3,7 @@
 #include "tools/compile/edits/constants.h"
 #include "tools/compile/edits/copies.h"
 #include "tools/compile/edits/lines.h"
+#include "tools/compile/math.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -131,29 +132,40 @@ static const char optimiser_options[] =
 #define ROUNDED "!999999999"
 static const char arithmetic_metadata[] = "!opencl.enable.FP_CONTRACT = !{}\n" ROUNDED " = !{!{i32 39, i32 0}}\n";
 
-static bool must_be_rounded(const char *operation) {
+/* The intrinsics that name their rounding forbid contraction, which tells their operations from those that an option
+ * loosens. */
+static bool must_be_rounded(const char *operation, unsigned math) {
     if (strstr(operation, " fast ")) return false;
-    if (starts_with(operation, "fadd ") || starts_with(operation, "fsub ") || starts_with(operation, "fmul "))
-        return !strstr(operation, " contract ");
-    return (starts_with(operation, "fdiv ") && strstr(operation, " float ")) ||
-           strstr(operation, "@_Z16__spirv_ocl_sqrtf(");
+    bool is_lone = !strstr(operation, " contract ");
+    if (starts_with(operation, "fdiv ") && strstr(operation, " float "))
+        return is_lone || !(math & MATH_LOOSE_DIVISION);
+    if (strstr(operation, "@_Z16__spirv_ocl_sqrtf(")) return is_lone || !(math & MATH_LOOSE_ROOT);
+    return is_lone &&
+           (starts_with(operation, "fadd ") || starts_with(operation, "fsub ") || starts_with(operation, "fmul "));
 }
 
 static bool decorate_arithmetic(blob *out, const char *line, void *context) {
-    (void)context;
-    if (!must_be_rounded(instruction_of(line))) return false;
-    blob_print(out, "%s, !spirv.Decorations " ROUNDED "\n", line);
+    static const char division[] = "fdiv contract float ";
+    unsigned math = *(const unsigned *)context;
+    const char *operation = instruction_of(line);
+    if (must_be_rounded(operation, math))
+        blob_print(out, "%s, !spirv.Decorations " ROUNDED "\n", line);
+    else if ((math & MATH_BY_RECIPROCAL) && starts_with(operation, division))
+        blob_print(out, "%.*sfdiv arcp contract float %s\n", (int)(operation - line), line,
+                   operation + strlen(division));
+    else
+        return false;
     return true;
 }
 
-run_result cuda_prepare(const toolchain *tools, blob *code) {
+run_result cuda_prepare(const toolchain *tools, blob *code, unsigned math) {
     blob head = {0};
     rewrite_lines(code, make_kernels, &head);
     blob_free(&head);
     rewrite_lines(code, define_values, NULL);
     run_result result = toolchain_run_on_code(tools, code, optimiser_options);
     if (!result.succeeded) return result;
-    rewrite_lines(&result.output, decorate_arithmetic, NULL);
+    rewrite_lines(&result.output, decorate_arithmetic, &math);
     align_copies(&result.output);
     simplify_constants(&result.output);
     blob_print(&result.output, "%s", arithmetic_metadata);

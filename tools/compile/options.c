@@ -1,6 +1,7 @@
 #include "tools/compile/options.h"
 
 #include "tools/compile/host.h"
+#include "tools/compile/math.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +13,12 @@ static const char *const ignored[] = {"-cl-nv-*", "-cl-intel-*", "-cl-no-subgrou
 
 /* The same for nvcc, and those that are always on. The second list has a value as the next word. */
 static const char *const ignored_of_nvcc[] = {
-    "--expt-*",   "--extended-lambda", "-lineinfo",    "-maxrregcount=*", "--maxrregcount=*", "-rdc=*",
-    "-fmad=true", "--fmad=true",       "-arch=native", "-Xcompiler=*",    "-Xptxas=*",        NULL};
+    "--expt-*", "--extended-lambda", "-lineinfo",    "-maxrregcount=*", "--maxrregcount=*",
+    "-rdc=*",   "-arch=native",      "-Xcompiler=*", "-Xptxas=*",       NULL};
 static const char *const ignored_with_value[] = {"-Xcompiler", "-Xptxas", "-maxrregcount", "--maxrregcount", NULL};
+
+/* nvcc also takes the value of these as the next word. */
+static const char *const switches_of_nvcc[] = {"-ftz", "-prec-div", "-prec-sqrt", "-fmad", NULL};
 
 /* The next word is a value, whatever it looks like. */
 static const char *const with_value[] = {"-D", "-U", "-I", "-include", "-isystem", "-iquote", "-mllvm", NULL};
@@ -77,14 +81,17 @@ static const char *take_value(const char *const *words, size_t count, size_t *at
 /* Returns whether the word is an option of nvcc's that clang spells differently. */
 static bool translate_from_nvcc(strings *for_clang, const char *word) {
     word += starts_with(word, "--");
-    if (strcmp(word, "-fmad=false") == 0) {
-        strings_add(for_clang, "-ffp-contract=off");
-        return true;
-    }
     if (!starts_with(word, "-arch=sm_") && !starts_with(word, "-arch=compute_")) return false;
     strings_add(for_clang, "-U__CUDA_ARCH__");
     strings_add(for_clang, "-D__CUDA_ARCH__=%ld0", strtol(strchr(word, '_') + 1, NULL, 10));
     return true;
+}
+
+static void take_switch(user_options *options, const char *name, const char *value) {
+    strings joined = {0};
+    if (!math_take_option(&options->math, &options->for_clang, strings_add(&joined, "%s=%s", name, value)))
+        compile_fail("the option %s takes true or false", name);
+    strings_free(&joined);
 }
 
 user_options options_sort(const char *const *words, size_t count) {
@@ -101,7 +108,10 @@ user_options options_sort(const char *const *words, size_t count) {
             rule_add_target(&options.rule, take_value(words, count, &i), starts_with(word, "-MQ"));
         } else if (is_among(word, ignored_with_value)) {
             i++;
+        } else if (is_among(word + starts_with(word, "--"), switches_of_nvcc)) {
+            take_switch(&options, word, ++i < count ? words[i] : "");
         } else if (!is_among(word, ignored) && !is_among(word, ignored_of_nvcc) &&
+                   !math_take_option(&options.math, &options.for_clang, word) &&
                    !translate_from_nvcc(&options.for_clang, word)) {
             check(word, 0);
             if (starts_with(word, "-cl-std=") || starts_with(word, "-std=")) options.standard = strchr(word, '=') + 1;

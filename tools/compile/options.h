@@ -7,6 +7,7 @@
 typedef struct {
     strings for_clang;
     const char *standard; /* the value of -cl-std, or NULL */
+    unsigned math;        /* see math.h */
     bool wants_rule;      /* -MD or -MMD */
     rule_options rule;
 } user_options;

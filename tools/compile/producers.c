@@ -3,6 +3,7 @@
 #include "tools/compile/edits/disguise.h"
 #include "tools/compile/edits/loop_hints.h"
 #include "tools/compile/edits/names.h"
+#include "tools/compile/math.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,8 @@ enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20, OLDEST_FOR
 /* Those that Ambi reads. A producer uses one only where the source calls for it. */
 #define SPIRV_EXTENSIONS                                                                                               \
     "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_INTEL_subgroups,"                      \
-    "+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,+SPV_KHR_linkonce_odr,+SPV_KHR_no_integer_wrap_decoration"
+    "+SPV_KHR_bit_instructions,+SPV_KHR_expect_assume,+SPV_KHR_integer_dot_product,"                                   \
+    "+SPV_KHR_linkonce_odr,+SPV_KHR_no_integer_wrap_decoration"
 
 /* Neither producer takes flags that are no constant, as a helper's parameter is not until it is inlined. */
 #define FENCES                                                                                                         \
@@ -177,6 +179,7 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
     static const char function[] = "define internal spir_func void @ambi.nothing() {\n  ret void\n}\n";
     if (!strstr(code->data, "\ndefine ")) blob_append(code, function, strlen(function));
     keep_loop_hints(code);
+    loosen_contractions(code);
     return compile_ir(tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"),
                       options);
 }

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The one compile option that makes results stricter, and so has to last through links and binaries. */
 /* ---- The request ---- */
 
 cl_int settle_request(const layer_program *program, build_request *request) {
@@ -69,7 +68,8 @@ cl_int begin_build(layer_program *program, const char *options) {
     free(build->log);
     build->options = copy;
     build->log = NULL;
-    bool divides_exactly = program->divides_exactly || has_option(options, SPIRV_EXACT_DIVISION_OPTION);
+    /* The one math option that makes results stricter, and so has to last through links and binaries. */
+    bool divides_exactly = program->divides_exactly || (spirv_parse_math(copy) & SPIRV_MATH_ROUNDED_DIVISION);
     /* These two are all that a compiled object consists of, besides the module. */
     bool is_same = divides_exactly == build->divides_exactly && same_constants(&build->constants, &program->constants);
     if (build->binary_type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT && !is_same) forget_devices(program);
@@ -111,6 +111,8 @@ static cl_int print_module(layer_program *program, const build_request *request,
         .target = &target,
         .constants = program->build.constants.values,
         .constant_count = program->build.constants.count,
+        .math = spirv_parse_math(request->options ? request->options : "") |
+                (program->divides_exactly ? SPIRV_MATH_ROUNDED_DIVISION : 0),
         .variables = !program->has_source,
     };
     spirv_error error;
@@ -165,10 +167,7 @@ static cl_int construct_globals(layer_program *program, const build_request *req
 cl_int translate_to(cl_program_binary_type type, layer_program *program, const build_request *request) {
     cl_int status = translate(program, request);
     if (status != CL_SUCCESS) return status;
-    char *required = driver_options(program->build.output->build_options,
-                                    program->divides_exactly ? SPIRV_EXACT_DIVISION_OPTION : "");
-    char *options = required ? driver_options(required, request->options) : NULL;
-    free(required);
+    char *options = driver_options(program->build.output->build_options, request->options);
     if (!options) return CL_OUT_OF_HOST_MEMORY;
 
     cl_program translated = program->build.translated;

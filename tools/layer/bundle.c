@@ -57,7 +57,7 @@ static spirv_status read_part(const unsigned char **at, const unsigned char *end
     spirv_module *module;
     spirv_status status = spirv_read(*at, (size_t)header.code_size, &module, error);
     *at += header.code_size;
-    *input = (spirv_link_input){module, NULL, values, (uint32_t)header.constant_count};
+    *input = (spirv_link_input){module, .constants = values, .constant_count = (uint32_t)header.constant_count};
     return status;
 }
 

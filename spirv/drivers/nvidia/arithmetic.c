@@ -115,9 +115,21 @@ static const ir_intrinsic multiply_double = {
                                 "    return product;\n"
                                 "}\n"};
 
-/* The assembler fuses any product with a sum, unless the product names its rounding. */
-ir_value *nvidia_round_product(ir_builder *builder, ir_value *product, void *context) {
-    (void)context;
+/* Whether an operand could end up in a sum, or in one that the optimiser makes. mad() and an ordinary quotient may
+ * round as they please. */
+static bool may_add(const ir_module *module, const ir_value *user) {
+    switch (user->op) {
+    case SpvOpFMul: return !(user->flags & IR_NO_CONTRACTION);
+    case SpvOpFDiv: return (module->math & SPIRV_MATH_ROUNDED_DIVISION) || ir_scalar_of(user->type)->bits != 32;
+    case IR_STD(Mad):
+    case IR_STD(Sqrt):
+    case IR_STD(Rsqrt): return false;
+    default: return true;
+    }
+}
+
+static ir_value *round_product(ir_builder *builder, ir_value *product, void *exposed) {
+    if (product->mark != *(const uint32_t *)exposed) return NULL;
     const ir_type *type = product->type, *scalar = ir_scalar_of(type);
     if (product->op != SpvOpFMul || !(product->flags & IR_NO_CONTRACTION) || scalar->bits == 16) return NULL;
     ir_value *parts[16];
@@ -128,4 +140,17 @@ ir_value *nvidia_round_product(ir_builder *builder, ir_value *product, void *con
                                       (ir_value *[]){a, b});
     }
     return ir_build_vector(builder, type, parts);
+}
+
+/* The assembler fuses any product with a sum, unless the product names its rounding. The optimiser cannot fold such a
+ * product, so the others stay as they are. */
+void nvidia_round_products(ir_module *module) {
+    uint32_t exposed = ir_new_mark(module);
+    for (uint32_t f = 0; f < module->functions.count; f++) {
+        IR_FOR_INSTRUCTIONS (user, module->functions.items[f]) {
+            for (uint32_t i = 0; i < user->operand_count && may_add(module, user); i++)
+                user->operands[i]->mark = exposed;
+        }
+    }
+    ir_rewrite(module, round_product, &exposed);
 }

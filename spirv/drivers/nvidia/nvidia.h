@@ -9,8 +9,8 @@ ir_warp nvidia_warp(const spirv_target *target);
 extern const c_hooks nvidia_hooks;
 
 /* arithmetic.c */
-ir_rewriter nvidia_divide_by_component, nvidia_saturate_by_minimum, nvidia_shift_byte_out, nvidia_negate_in_32_bits,
-    nvidia_round_product;
+ir_rewriter nvidia_divide_by_component, nvidia_saturate_by_minimum, nvidia_shift_byte_out, nvidia_negate_in_32_bits;
+void nvidia_round_products(ir_module *module);
 
 /* atomics.c */
 ir_rewriter nvidia_add_atomically;

@@ -12,6 +12,7 @@ void pocl_unshare_loop_variables(ir_module *module);
 void pocl_copy_struct_arguments(ir_module *module);
 void pocl_keep_locals_shared(ir_module *module);
 void pocl_prevent_reloads(ir_module *module);
+void pocl_renew_ids(ir_module *module);
 
 ir_value *pocl_build_opaque_zero(ir_builder *builder); /* of 32 bits, which seems to differ between work-items */
 

@@ -33,6 +33,11 @@ ir_value *ir_build_combination(ir_builder *builder, ir_op op, ir_value *left, ir
     return ir_build_binary(builder, combinations[row_of(op)].operation, left, right);
 }
 
+/* A compiler that is promised finite numbers may take an infinity for undefined. */
+static uint64_t greatest_float(const ir_module *module, uint32_t bits, double sign) {
+    return ir_float_bits(sign * INFINITY, bits) - ((module->math & SPIRV_MATH_FINITE) != 0);
+}
+
 ir_value *ir_identity_of(ir_module *module, ir_op op, const ir_type *type) {
     uint32_t bits = ir_scalar_of(type)->bits;
     switch (combinations[row_of(op)].operation) {
@@ -40,8 +45,8 @@ ir_value *ir_identity_of(ir_module *module, ir_op op, const ir_type *type) {
     case SpvOpBitwiseAnd: return ir_constant(module, type, UINT64_MAX);
     case IR_STD(SMin): return ir_constant(module, type, ir_mask(bits - 1));
     case IR_STD(SMax): return ir_constant(module, type, ~ir_mask(bits - 1));
-    case IR_STD(Fmin): return ir_constant(module, type, ir_float_bits(INFINITY, bits));
-    case IR_STD(Fmax): return ir_constant(module, type, ir_float_bits(-INFINITY, bits));
+    case IR_STD(Fmin): return ir_constant(module, type, greatest_float(module, bits, 1));
+    case IR_STD(Fmax): return ir_constant(module, type, greatest_float(module, bits, -1));
     case SpvOpFMul: return ir_constant(module, type, ir_float_bits(1, bits));
     case SpvOpIMul: return ir_constant(module, type, 1);
     default: return ir_constant(module, type, 0);

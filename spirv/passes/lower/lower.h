@@ -12,11 +12,15 @@ void ir_refuse_built_in_address(const ir_value *instruction);
 void ir_narrow_doubles(ir_module *module);
 void ir_refuse_unsupported(ir_module *module, const spirv_options *options);
 void ir_emulate_float_atomics(ir_module *module);
-bool ir_round_divisions(ir_module *module, const spirv_target *target); /* whether it needs the build option */
 void ir_lower_private_atomics(ir_module *module);
 void ir_emulate_half(ir_module *module);
 void ir_pin_edge_values(ir_module *module);
 void ir_lower_to_older_spirv(ir_module *module);
+
+typedef struct {
+    bool mends, inverts;
+} ir_division_rules;
+void ir_lower_divisions(ir_module *module, ir_division_rules rules);
 
 ir_value *ir_build_local_index(ir_builder *builder);
 

@@ -10,6 +10,8 @@ void ir_simplify(ir_function *function);
 void ir_promote_variables(ir_function *function);
 void ir_demote_values(ir_function *function);
 void ir_use_one_barrier(ir_function *kernel); /* whose callees have no barriers */
+void ir_assume_alignments(ir_module *module); /* of kernels' parameters */
+ir_rewriter ir_drop_assumption;
 
 /* Call this after a pass. It checks each function, casts pointers whose types no longer match, simplifies, removes dead
  * code, and brings the order of functions up to date. */

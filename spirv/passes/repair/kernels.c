@@ -47,6 +47,7 @@ static bool unwrap(ir_kernel *kernel) {
         return false;
     }
     describe_like(inner, kernel->function, UINT32_MAX);
+    inner->math = kernel->function->math;
     kernel->function = inner;
     return true;
 }

@@ -16,7 +16,7 @@ void ir_mend_format(ir_value *print); /* a part of the last */
 /* Each of these says whether it has changed anything. */
 bool ir_separate_kernels(ir_module *module);
 bool ir_unwrap_kernels(ir_module *module);
-bool ir_forbid_contraction(ir_module *module);
+bool ir_hand_down_float_modes(ir_module *module);
 
 void ir_resolve_image_choices(ir_module *module);
 void ir_pad_odd_vectors(ir_module *module);

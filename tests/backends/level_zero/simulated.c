@@ -44,6 +44,23 @@ Test(simulated, a_hang_is_noticed_by_a_caller_that_only_polls) {
     scene_close(&self);
 }
 
+Test(simulated, a_current_driver_tells_where_the_device_is_and_what_is_free) {
+    setenv("AMBI_SIM_DRIVER_VERSION", "1.3.39122", 1);
+    setenv("AMBI_SIM_PROFILE", "discrete", 1);
+    scene self;
+    ambi_buffer *buffer;
+    uint64_t before, after;
+    REQUIRE_OK(scene_open(&self));
+    cr_expect_str_eq(self.device->pci_address, "0000:1a:00.0");
+    cr_expect_eq(strncmp(self.device->uuid, "616d6269-2d73-696d-", 19), 0, "%s", self.device->uuid); /* "ambi-sim" */
+    cr_expect_eq(self.device->sub_group_sizes, 8 | 16 | 32);
+    REQUIRE_OK(ambi_device_get_free_memory(self.device, &before));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, LARGE, &buffer));
+    REQUIRE_OK(ambi_device_get_free_memory(self.device, &after));
+    cr_expect(before <= self.device->memory_size && after + LARGE * sizeof(uint32_t) <= before);
+    scene_close(&self);
+}
+
 static uint64_t barriers_for_ten_fills(const char *driver_version) {
     scene self;
     ambi_buffer *buffer;

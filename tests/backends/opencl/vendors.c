@@ -105,6 +105,15 @@ Test(rusticl, on_a_gpu_a_plain_adopted_buffer_has_no_address) {
 
 TestSuite(amd, .fini = fixture_close, .timeout = 300);
 
+Test(amd, its_own_queries_describe_the_device) {
+    open_as("amd");
+    uint64_t size;
+    OK(ambi_device_get_free_memory(device, &size));
+    cr_expect_eq(size, 300 * KIB);
+    cr_expect_eq(device->sub_group_sizes, 64);
+    cr_expect_str_eq(device->pci_address, "0000:c3:00.1");
+}
+
 Test(amd, only_a_kernel_that_follows_pointers_runs_between_barriers) {
     open_as("amd");
     cr_expect(device->has_addresses && !device->shares_addresses);

@@ -50,6 +50,14 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
     if (is("old-rusticl") && name == CL_DEVICE_PROFILING_TIMER_RESOLUTION) return ANSWER(size_t, 0);
     if (is("amd") && name == CL_DEVICE_EXTENSIONS) return ANSWER_TEXT("cl_khr_fp64 cl_amd_device_attribute_query");
     if (is("amd") && name == CL_DEVICE_OPENCL_C_VERSION) return ANSWER_TEXT("OpenCL C 2.0 ");
+    if (is("amd") && name == CL_DEVICE_WAVEFRONT_WIDTH_AMD) return ANSWER(cl_uint, 64);
+    if (is("amd") && name == CL_DEVICE_GLOBAL_FREE_MEMORY_AMD)
+        return layer_answer((size_t[]){300, 200}, sizeof(size_t[2]), value, used);
+    if (is("amd") && name == CL_DEVICE_TOPOLOGY_AMD) {
+        cl_device_topology_amd place = {
+            .pcie = {CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD, .bus = (cl_char)0xc3, .function = 1}};
+        return layer_answer(&place, sizeof place, value, used);
+    }
     if (is("amd") && name == CL_DEVICE_MAX_WORK_GROUP_SIZE) return ANSWER(size_t, AMD_PREFERRED_GROUP);
     if (is("amd") && name == CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) return ANSWER(size_t, AMD_LARGEST_GROUP);
     return driver->clGetDeviceInfo(device, name, size, value, used);

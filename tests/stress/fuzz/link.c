@@ -57,7 +57,8 @@ static void save_and_read(const spirv_module *linked) {
 
 static bool try_link(const spirv_module *first, const spirv_module *second) {
     static const spirv_constant_value constants[] = {{1, 4, 7}, {2, 1, 1}, {3, 8, UINT64_MAX}};
-    spirv_link_input inputs[] = {{first, NULL, constants, LENGTH(constants)}, {.module = second}};
+    spirv_link_input inputs[] = {{first, .constants = constants, .constant_count = LENGTH(constants)},
+                                 {.module = second}};
     spirv_module *linked;
     spirv_error error = {""};
     if (spirv_link(inputs, LENGTH(inputs), &linked, &error) != SPIRV_OK) {

@@ -33,6 +33,9 @@ static ambi_status visit_devices(scene *self) {
     TRY(ambi_device_select(NULL, &selected));
     TRY(ambi_device_count(AMBI_BACKEND_DEFAULT, &count));
     TRY(ambi_device_get_info(AMBI_BACKEND_DEFAULT, count - 1, &last));
+    uint64_t free_size;
+    ambi_status told = ambi_device_get_free_memory(selected, &free_size);
+    if (told != AMBI_ERROR_UNSUPPORTED) TRY(told);
     REQUIRE_THAT(selected == self->device && last->index == count - 1);
     REQUIRE_THAT(*ambi_version() && ambi_version_number() == AMBI_VERSION_NUMBER);
     return AMBI_OK;
@@ -235,16 +238,19 @@ static ambi_status inspect(const ambi_module *module, const ambi_device_info *de
 
 static ambi_status visit_a_specialised_file(scene *self) {
     const uint32_t factor = 50;
-    ambi_module_desc desc = {sizeof desc, &(ambi_constant){7, sizeof factor, &factor}, 1};
+    ambi_module_desc desc = {sizeof desc, .constants = &(ambi_constant){7, sizeof factor, &factor},
+                             .constant_count = 1};
     ambi_kernel *specialised;
     ambi_buffer *out;
     size_t group_size;
+    const ambi_kernel_build_info *build;
     TRY(ambi_module_load_file(self->context, CONSTANTS_MODULE, &desc, &self->other_module));
     TRY(inspect(self->other_module, self->device));
     TRY(scene_other_kernel(self, "specialised", &specialised));
     TRY(ambi_kernel_prepare(specialised));
     TRY(ambi_kernel_get_max_group_size(specialised, &group_size));
-    REQUIRE_THAT(group_size > 0);
+    TRY(ambi_kernel_get_build_info(specialised, &build));
+    REQUIRE_THAT(group_size > 0 && build->max_group_size == group_size);
     TRY(scene_buffer(self, AMBI_MEMORY_DEVICE, 1, &out));
     TRY(AMBI_LAUNCH(self->queue, specialised, ambi_range_1d(1), out));
     return scene_check_buffer(self, out, 0, 1, 2 * factor, 0);
@@ -255,7 +261,8 @@ static ambi_status visit_a_linked_module(scene *self) {
     ambi_kernel *specialised;
     ambi_buffer *out;
     const uint32_t factor = 21;
-    ambi_module_desc desc = {sizeof desc, &(ambi_constant){7, sizeof factor, &factor}, 1};
+    ambi_module_desc desc = {sizeof desc, .constants = &(ambi_constant){7, sizeof factor, &factor},
+                             .constant_count = 1};
     ambi_status status = ambi_module_load(NULL, state_spv, state_spv_size, NULL, &parts[0]);
     if (status == AMBI_OK) status = ambi_module_load_file(NULL, CONSTANTS_MODULE, NULL, &parts[1]);
     if (status == AMBI_OK) status = ambi_module_link(self->context, parts, 2, &desc, &self->other_module);

@@ -53,6 +53,27 @@ Test(module, inspect_gives_the_defaults_of_constants) {
     expect_text(text.out, "constant 7: Boolean, true by default");
 }
 
+Test(module, inspect_shows_math_options_and_what_the_device_makes_of_a_kernel) {
+    shell(0, "echo 'kernel void k(global float *x) { local float t[64]; t[get_local_id(0)] = sin(*x);'"
+             "' barrier(CLK_LOCAL_MEM_FENCE); *x = t[1]; }' >k.cl && ambi compile k.cl -o k.spv -- -ffast-math");
+    outcome text = shell(0, "ambi inspect k.spv --build");
+    expect_text(text.out, "  math -cl-fast-relaxed-math\n");
+    expect_text(text.out, "takes 256 bytes of local memory");
+    shell(0, "ambi inspect k.spv --build --json");
+    const json_t *module = printed_json();
+    expect_json(module, "kernels/0/math", "[\"-cl-fast-relaxed-math\"]");
+    expect_json(module, "kernels/0/build/local_memory_size", "256");
+}
+
+Test(module, run_takes_math_options) {
+    shell(0,
+          "echo 'kernel void k(global float *out, float x) { *out = x * 0.5f; }' >k.cl && ambi compile k.cl -o k.spv");
+    shell(0, "ambi run k.spv k --global 1 out:kept:4 0x1p-126 && od -An -tx4 kept | grep 00400000");
+    shell(0, "ambi run k.spv k --global 1 --math -cl-denorms-are-zero out:flushed:4 0x1p-126 &&"
+             "od -An -tx4 flushed | grep 00000000");
+    expect_refusal(2, "ambi run k.spv k --global 1 --math fast out:flushed:4 1", "not 'fast'");
+}
+
 Test(module, inspect_lists_variables) {
     shell(0, "echo 'global int n[3]; constant char c[] = \"ab\"; kernel void k(void) { n[*n] = c[*n]; }' | ambi "
              "compile - -o v.spv");

@@ -31,7 +31,7 @@ static outcome load_and_run(uint32_t factor) {
     ambi_buffer *out = NULL;
     const ambi_module_info *info = NULL;
     uint32_t got = 0;
-    ambi_module_desc desc = {sizeof desc, &(ambi_constant){7, 4, &factor}, 1};
+    ambi_module_desc desc = {sizeof desc, .constants = &(ambi_constant){7, 4, &factor}, .constant_count = 1};
     bool failed = ambi_context_create(NULL, &own) || ambi_queue_create(own, NULL, &own_queue) ||
                   ambi_module_load(own, constants_spv, constants_spv_size, &desc, &module) ||
                   ambi_module_get_info(module, &info) || ambi_kernel_create(module, "specialised", &kernel) ||

@@ -1,5 +1,7 @@
 #include "tools/compile/edits/lines.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 span span_until(const char *start, const char *stops) {
@@ -30,4 +32,26 @@ void rewrite_lines(blob *code, line_rewriter *rewrite, void *context) {
     blob_free(&line);
     blob_free(code);
     *code = out;
+}
+
+const char *next_function(const char *at) {
+    at = strstr(at, "\ndefine ");
+    return at ? at + 1 : NULL;
+}
+
+/* A name that is not plain ASCII stands in quotes, with a backslash and two digits for each such byte. */
+void add_function_name(strings *names, const char *definition) {
+    const char *at = strchr(definition, '@') + 1;
+    bool is_quoted = *at == '"';
+    blob name = {0};
+    for (at += is_quoted; *at && *at != (is_quoted ? '"' : '('); at++) {
+        char byte = *at;
+        if (byte == '\\' && isxdigit((unsigned char)at[1]) && at[2]) {
+            byte = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
+            at += 2;
+        }
+        blob_append(&name, &byte, 1);
+    }
+    if (name.data) strings_add(names, "%s", name.data);
+    blob_free(&name);
 }

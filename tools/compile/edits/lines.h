@@ -19,6 +19,10 @@ char *find_in_code(const char *at, const char *text);
 /* What follows the result's name in an instruction that has one, and otherwise "". */
 const char *instruction_of(const char *line);
 
+/* The start of the next line that defines a function, or NULL; and the symbol that such a line defines. */
+const char *next_function(const char *at);
+void add_function_name(strings *names, const char *definition);
+
 /* Gets a line without its break. It either writes whole lines in its place and returns true, or leaves it. */
 typedef bool line_rewriter(blob *out, const char *line, void *context);
 void rewrite_lines(blob *code, line_rewriter *rewrite, void *context);

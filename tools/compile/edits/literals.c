@@ -1,9 +1,8 @@
 #include "tools/compile/edits/literals.h"
 
+#include "tools/compile/edits/lines.h"
 #include "tools/compile/edits/names.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The mark is this name on a function's first block. It is IR_LITERAL_DOUBLES in spirv/ir/ir.h. */
@@ -27,33 +26,10 @@ static bool function_has_doubles(const char *line) {
     return false;
 }
 
-/* The start of the next line that defines a function, or NULL. */
-static const char *next_function(const char *at) {
-    at = strstr(at, "\ndefine ");
-    return at ? at + 1 : NULL;
-}
-
 bool computes_with_doubles(const blob *code) {
     for (const char *at = code->data; (at = next_function(at));)
         if (function_has_doubles(at)) return true;
     return false;
-}
-
-/* A name that is not plain ASCII stands in quotes, with a backslash and two digits for each such byte. */
-static void add_function_name(strings *names, const char *definition) {
-    const char *at = strchr(definition, '@') + 1;
-    bool is_quoted = *at == '"';
-    blob name = {0};
-    for (at += is_quoted; *at && *at != (is_quoted ? '"' : '('); at++) {
-        char byte = *at;
-        if (byte == '\\' && isxdigit((unsigned char)at[1]) && at[2]) {
-            byte = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
-            at += 2;
-        }
-        blob_append(&name, &byte, 1);
-    }
-    if (name.data) strings_add(names, "%s", name.data);
-    blob_free(&name);
 }
 
 static strings functions_without_doubles(const blob *code) {

@@ -19,6 +19,28 @@
     __AMBI_EACH_REAL(__AMBI_DECLARE##count, __spirv_ocl_##name)                                                        \
     __AMBI_EACH_NAME(__AMBI_DEFINE##count, name, __spirv_ocl_##name)
 
+/* --use_fast_math makes approximations of these for floats. */
+#ifdef __USE_FAST_MATH__
+#define __AMBI_QUICK_LIBM(name)                                                                                        \
+    __AMBI_EACH_REAL(__AMBI_DECLARE1, __spirv_ocl_##name)                                                              \
+    __AMBI_DECLARE1(float, __spirv_ocl_native_##name)                                                                  \
+    __AMBI_DEFINE1(float, name##f, __spirv_ocl_native_##name)                                                          \
+    __AMBI_DEFINE1(float, name, __spirv_ocl_native_##name)                                                             \
+    __AMBI_DEFINE1(double, name, __spirv_ocl_##name)
+#else
+#define __AMBI_QUICK_LIBM(name) __AMBI_LIBM(1, name)
+#endif
+
+__AMBI_QUICK_LIBM(cos)
+__AMBI_QUICK_LIBM(exp)
+__AMBI_QUICK_LIBM(exp10)
+__AMBI_QUICK_LIBM(exp2)
+__AMBI_QUICK_LIBM(log)
+__AMBI_QUICK_LIBM(log10)
+__AMBI_QUICK_LIBM(log2)
+__AMBI_QUICK_LIBM(sin)
+__AMBI_QUICK_LIBM(tan)
+
 __AMBI_LIBM(1, acos)
 __AMBI_LIBM(1, acosh)
 __AMBI_LIBM(1, asin)
@@ -27,28 +49,19 @@ __AMBI_LIBM(1, atan)
 __AMBI_LIBM(1, atanh)
 __AMBI_LIBM(1, cbrt)
 __AMBI_LIBM(1, ceil)
-__AMBI_LIBM(1, cos)
 __AMBI_LIBM(1, cosh)
 __AMBI_LIBM(1, erf)
 __AMBI_LIBM(1, erfc)
-__AMBI_LIBM(1, exp)
-__AMBI_LIBM(1, exp10)
-__AMBI_LIBM(1, exp2)
 __AMBI_LIBM(1, expm1)
 __AMBI_LIBM(1, fabs)
 __AMBI_LIBM(1, floor)
 __AMBI_LIBM(1, lgamma)
-__AMBI_LIBM(1, log)
-__AMBI_LIBM(1, log10)
 __AMBI_LIBM(1, log1p)
-__AMBI_LIBM(1, log2)
 __AMBI_LIBM(1, logb)
 __AMBI_LIBM(1, rint)
 __AMBI_LIBM(1, round)
-__AMBI_LIBM(1, sin)
 __AMBI_LIBM(1, sinh)
 __AMBI_LIBM(1, sqrt)
-__AMBI_LIBM(1, tan)
 __AMBI_LIBM(1, tanh)
 __AMBI_LIBM(1, tgamma)
 __AMBI_LIBM(1, trunc)
@@ -60,9 +73,18 @@ __AMBI_LIBM(2, fmin)
 __AMBI_LIBM(2, fmod)
 __AMBI_LIBM(2, hypot)
 __AMBI_LIBM(2, nextafter)
-__AMBI_LIBM(2, pow)
 __AMBI_LIBM(2, remainder)
 __AMBI_EACH_NAME(__AMBI_DEFINE1, nearbyint, rint)
+
+__AMBI_EACH_REAL(__AMBI_DECLARE2, __spirv_ocl_pow)
+__AMBI_DEFINE2(double, pow, __spirv_ocl_pow)
+__AMBI_DEVICE float powf(float x, float y) {
+#ifdef __USE_FAST_MATH__
+    if (x > 0) return exp2f(y * log2f(x));
+#endif
+    return __spirv_ocl_pow(x, y);
+}
+__AMBI_DEFINE2(float, pow, powf)
 
 /* Newer C libraries have these, so the host's are templates, which give way. */
 #define __AMBI_NEWER_LIBM(name)                                                                                        \

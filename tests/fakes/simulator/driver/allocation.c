@@ -13,6 +13,10 @@ static uint64_t *account_of(const sim_device *device) {
     return &bytes_in_use[device ? device->index : DEVICE_COUNT];
 }
 
+uint64_t memory_left(const sim_device *device) {
+    return settings.memory_bytes - *account_of(device);
+}
+
 sim_allocation *memory_find(const void *address, size_t size) {
     sim_allocation *allocation = pages_find(address);
     if (!allocation) return NULL;
@@ -51,7 +55,7 @@ static ze_result_t allocate(sim_context *context, const sim_device *device, ze_m
     if (result != ZE_RESULT_SUCCESS) return result;
     if (size > MAX_ALLOCATION && !relaxes_size_limit(extensions)) return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (alignment > GIB) return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
-    if (size > settings.memory_bytes - *account_of(device)) return out_of_memory;
+    if (size > memory_left(device)) return out_of_memory;
 
     sim_allocation *allocation = object_create(AMBI_SIM_ALLOCATION, sizeof *allocation, &context->object, device);
     allocation->type = type;

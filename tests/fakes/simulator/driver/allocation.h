@@ -11,4 +11,6 @@ sim_allocation *memory_find(const void *address, size_t size);
 sim_allocation *memory_require(const sim_context *context, const sim_device *device, const void *address, size_t size,
                                sim_rule rule);
 
+uint64_t memory_left(const sim_device *device); /* NULL for the host */
+
 #endif

@@ -1,5 +1,6 @@
 /* The two profiles, and the queries that describe them. */
 #include "device.h"
+#include "allocation.h"
 
 #include "context.h"
 #include "mutation.h"
@@ -70,6 +71,13 @@ static ze_result_t simDeviceGet(ze_driver_handle_t driver, uint32_t *count, ze_d
     return ZE_RESULT_SUCCESS;
 }
 
+/* The structure is of version 1.15, and has the bytes after the usual two fields. */
+static void tell_free_memory(const sim_device *device, ze_base_properties_t *next) {
+    enum { USABLE_MEMORY = 0x20041 };
+    for (; next && settings.is_current_driver; next = next->pNext)
+        if ((uint32_t)next->stype == USABLE_MEMORY) *(uint64_t *)(next + 1) = memory_left(device);
+}
+
 static ze_result_t simDeviceGetProperties(ze_device_handle_t handle, ze_device_properties_t *properties) {
     SIM_CALL();
     const sim_device *device = device_find(handle);
@@ -95,6 +103,7 @@ static ze_result_t simDeviceGetProperties(ze_device_handle_t handle, ze_device_p
         .kernelTimestampValidBits = KERNEL_TIMESTAMP_BITS,
     };
     mutation_describe_device(properties->pNext);
+    tell_free_memory(device, properties->pNext);
     snprintf((char *)properties->uuid.id, sizeof properties->uuid.id, "ambi-sim-%04x-%c", (uint16_t)device->id,
              (char)('0' + device->index));
     snprintf(properties->name, sizeof properties->name, "%s", device->name);
@@ -181,6 +190,15 @@ static ze_result_t simDeviceGetImageProperties(ze_device_handle_t handle, ze_dev
     return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t simDevicePciGetPropertiesExt(ze_device_handle_t handle, ze_pci_ext_properties_t *properties) {
+    SIM_CALL();
+    const sim_device *device = device_find(handle);
+    REQUIRE_STRUCTURE(properties, PCI_EXT_PROPERTIES);
+    if (!settings.is_discrete) return ZE_RESULT_ERROR_UNINITIALIZED;
+    properties->address = (ze_pci_address_ext_t){.bus = 0x1a + device->index};
+    return ZE_RESULT_SUCCESS;
+}
+
 /* The device has recovered once the program has destroyed its lost contexts. */
 static ze_result_t simDeviceGetStatus(ze_device_handle_t handle) {
     SIM_CALL();
@@ -193,4 +211,5 @@ DEFINE_TABLE(Device, ze_device_dditable_t, .pfnGet = simDeviceGet, .pfnGetProper
              .pfnGetModuleProperties = simDeviceGetModuleProperties,
              .pfnGetCommandQueueGroupProperties = simDeviceGetCommandQueueGroupProperties,
              .pfnGetMemoryProperties = simDeviceGetMemoryProperties,
-             .pfnGetImageProperties = simDeviceGetImageProperties, .pfnGetStatus = simDeviceGetStatus)
+             .pfnGetImageProperties = simDeviceGetImageProperties, .pfnGetStatus = simDeviceGetStatus,
+             .pfnPciGetPropertiesExt = simDevicePciGetPropertiesExt)

@@ -98,9 +98,12 @@ static ze_result_t simDriverGetProperties(ze_driver_handle_t handle, ze_driver_p
 
 static ze_result_t simDriverGetExtensionProperties(ze_driver_handle_t handle, uint32_t *count,
                                                    ze_driver_extension_properties_t *properties) {
-    static const char *const names[] = {ZE_GLOBAL_OFFSET_EXP_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
-                                        ZE_IMAGE_COPY_EXT_NAME, "ZE_experimental_immediate_command_list_append",
-                                        "ZE_experimental_mutable_command_list"};
+    static const char *const names[] = {ZE_GLOBAL_OFFSET_EXP_NAME,
+                                        ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
+                                        ZE_IMAGE_COPY_EXT_NAME,
+                                        "ZE_experimental_immediate_command_list_append",
+                                        "ZE_experimental_mutable_command_list",
+                                        "ZE_extension_device_usablemem_size_properties"};
     enum { IN_OLD_DRIVER = 2, IN_RECENT_DRIVER = 4 };
     SIM_CALL();
     driver_require(handle);

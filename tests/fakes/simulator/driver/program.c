@@ -18,7 +18,8 @@ typedef struct {
     char format[sizeof NATIVE_FORMAT - 1];
     uint32_t device_id;
     uint32_t driver_version;
-    uint32_t has_large_offsets;
+    uint16_t has_large_offsets;
+    uint16_t math;
     uint32_t constant_count;
     spirv_constant_value constants[];
 } native_header;
@@ -102,6 +103,7 @@ static ze_result_t compile_spirv(sim_program *program, const sim_device *device,
     header->device_id = device->id;
     header->driver_version = settings.driver_version;
     header->has_large_offsets = has_option(desc->pBuildFlags, LARGE_OFFSETS_OPTION);
+    header->math = (uint16_t)spirv_parse_math(desc->pBuildFlags ? desc->pBuildFlags : "");
     header->constant_count = constant_count;
     const uint32_t *words = memcpy((char *)header + spirv_offset(constant_count), desc->pInputModule, desc->inputSize);
 
@@ -137,6 +139,7 @@ static ze_result_t load(sim_program *program, char **log) {
                              .target = &opencl()->target,
                              .constants = header->constants,
                              .constant_count = header->constant_count,
+                             .math = header->math,
                              .variables = true};
     spirv_error error;
     if (spirv_emit(program->module, &options, &program->output, &error) != SPIRV_OK)

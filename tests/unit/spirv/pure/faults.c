@@ -28,7 +28,8 @@ Test(faults, each_changes_the_output_for_some_kernel) {
         EMBEDDED(classic_llvm_O2),
         EMBEDDED(groups_llvm_O2),
         assemble_kernel((test_source){0}, "%p = OpBitcast %global_f16 %in  %x = OpLoad %f16 %p\n"
-                                          "%y = OpExtInst %f16 %std fma %x %x %x  OpStore %p %y"),
+                                          "%y = OpExtInst %f16 %std fma %x %x %x\n"
+                                          "%z = OpExtInst %f16 %std mad %y %y %y  OpStore %p %z"),
         assemble_kernel((test_source){"OpDecorate %product NoContraction"},
                         "%byte = OpVariable %private_i64 Function  %word = OpBitcast %private_i32 %byte\n"
                         "%x = OpLoad %i64 %in  OpStore %byte %x  %low = OpLoad %i32 %word Aligned 1\n"

@@ -101,6 +101,16 @@ template <class T> __AMBI_DEVICE T lone_product(T x, T y) {
     return x * y;
 }
 
+template <class T> __AMBI_DEVICE T lone_quotient(T x, T y) {
+#pragma clang fp contract(off)
+    return x / y;
+}
+
+template <class T> __AMBI_DEVICE T lone_root(T x) {
+#pragma clang fp contract(off)
+    return __spirv_ocl_sqrt(x);
+}
+
 template <class T> __AMBI_DEVICE inexact<T> two_sum(T x, T y) {
     T sum = lone_sum(x, y), large = fabs(x) < fabs(y) ? y : x, small = fabs(x) < fabs(y) ? x : y;
     return {sum, small - (sum - large)};
@@ -121,16 +131,16 @@ template <rounding mode, class T> __AMBI_DEVICE T multiply(T x, T y) {
 }
 
 template <rounding mode, class T> __AMBI_DEVICE T divide(T x, T y) {
-    if (mode == to_nearest) return x / y;
+    if (mode == to_nearest) return lone_quotient(x, y);
     int i, j;
-    T quotient = x / y, a = frexp(x, &i), b = frexp(y, &j);
+    T quotient = lone_quotient(x, y), a = frexp(x, &i), b = frexp(y, &j);
     return inexact<T>{quotient, fma(-ldexp(quotient, j - i), b, a) * b}.rounded(mode);
 }
 
 template <rounding mode, class T> __AMBI_DEVICE T square_root(T x) {
-    if (mode == to_nearest) return sqrt(x);
+    if (mode == to_nearest) return lone_root(x);
     int i;
-    T root = sqrt(x), a = frexp(root, &i);
+    T root = lone_root(x), a = frexp(root, &i);
     return inexact<T>{root, fma(-a, a, ldexp(x, -2 * i))}.rounded(mode);
 }
 

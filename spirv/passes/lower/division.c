@@ -1,5 +1,6 @@
-/* Divisions and square roots of floats that must be correctly rounded, as CUDA's are. OpenCL allows them an error of a
- * few units, unless the driver offers a build option. Without it, they are mended by their residues. */
+/* Divisions and square roots of floats. OpenCL allows them an error of a few units. Where they must be correctly
+ * rounded and the driver has no option for that, they are mended by their residues. Where a division may be a product
+ * with a reciprocal, OpenCL C can say so only by a function. */
 #include "spirv/passes/lower/lower.h"
 
 /* a - b * c, which is exact where b * c is nearly a. */
@@ -74,15 +75,18 @@ static ir_value *take_root(ir_builder *builder, ir_value *plain) {
     return choose(builder, estimate, ir_build_binary(builder, IR_STD(Ldexp), best, half), plain);
 }
 
-static ir_value *lower(ir_builder *builder, ir_value *instruction, void *has_option) {
-    if (!(ir_instruction_uses(instruction) & IR_USES_ROUNDED_DIVISION)) return NULL;
+static ir_value *lower(ir_builder *builder, ir_value *instruction, void *context) {
+    const ir_division_rules *rules = context;
+    bool divides = instruction->op == SpvOpFDiv;
+    if (!divides && instruction->op != IR_STD(Sqrt)) return NULL;
+    bool may_invert = divides && (instruction->flags & (IR_MAY_INVERT | IR_ROUNDED)) == IR_MAY_INVERT;
     instruction->flags &= ~(uint32_t)IR_ROUNDED;
-    if (*(const bool *)has_option || ir_scalar_of(instruction->type)->bits != 32) return NULL;
-    return (instruction->op == SpvOpFDiv ? divide : take_root)(builder, ir_build_copy(builder, instruction));
+    if (ir_scalar_of(instruction->type)->bits != 32) return NULL;
+    if (may_invert && rules->inverts) instruction->op = IR_STD(Native_divide);
+    if (may_invert || !rules->mends) return NULL;
+    return (divides ? divide : take_root)(builder, ir_build_copy(builder, instruction));
 }
 
-bool ir_round_divisions(ir_module *module, const spirv_target *target) {
-    bool has_option = target->features & SPIRV_FEATURE_EXACT_DIVISION;
-    ir_rewrite(module, lower, &has_option);
-    return has_option;
+void ir_lower_divisions(ir_module *module, ir_division_rules rules) {
+    ir_rewrite(module, lower, &rules);
 }
