@@ -14,6 +14,9 @@ enum { WORKLOAD = CASE_PER_PRODUCER | CASE_IN_MEAN };
     {"transfer-" direction "-16MiB", function, 16 * MiB, 0}, \
     {"transfer-" direction "-128MiB", function, 128 * MiB, CASE_LONG}, \
     {"transfer-" direction "-1GiB", function, 1 * GiB, CASE_LONG}
+#define WITH_AND_WITHOUT_FAST_MATH(name, function) \
+    {"math-" name, function, PROGRAM_PRODUCTION, CASE_PER_PRODUCER}, \
+    {"math-" name "-fast", function, PROGRAM_PRODUCTION_FAST, CASE_PER_PRODUCER}
 /* clang-format on */
 
 const bench_case all_cases[] = {
@@ -50,6 +53,12 @@ const bench_case all_cases[] = {
     {"spmv", case_spmv, 0, WORKLOAD},
     {"n-body", case_n_body, 0, WORKLOAD},
     {"sgemm", case_sgemm, 0, WORKLOAD},
+    WITH_AND_WITHOUT_FAST_MATH("sines", case_oscillators),
+    WITH_AND_WITHOUT_FAST_MATH("prices", case_option_prices),
+    WITH_AND_WITHOUT_FAST_MATH("division", case_fractions),
+    WITH_AND_WITHOUT_FAST_MATH("rays", case_rays),
+    WITH_AND_WITHOUT_FAST_MATH("hash", case_hash),
+    WITH_AND_WITHOUT_FAST_MATH("halves", case_half_rows),
     {"sgemm-tuned", case_sgemm_tuned, 0, CASE_PER_PRODUCER},
     {"reduction-sub-groups", case_reduction, REDUCTION_SUB_GROUPS, CASE_PER_PRODUCER},
     {"prime-size", case_prime, 0, 0},

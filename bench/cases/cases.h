@@ -52,6 +52,8 @@ case_function case_transpose, case_stencil, case_convolution, case_spmv, case_n_
 
 case_function case_sgemm, case_sgemm_tuned;
 
+case_function case_oscillators, case_option_prices, case_fractions, case_rays, case_hash, case_half_rows;
+
 enum { NORMALIZE_LARGE, NORMALIZE_SMALL };
 case_function case_normalize, case_normalize_from_host, case_expression_sum;
 

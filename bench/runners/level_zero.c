@@ -202,7 +202,7 @@ static void *load(runner *base, const program *code, size_t producer) {
                              .format = ZE_MODULE_FORMAT_IL_SPIRV,
                              .inputSize = code->driver_module.size,
                              .pInputModule = code->driver_module.bytes,
-                             .pBuildFlags = ""};
+                             .pBuildFlags = code->math_options};
     ze_module_handle_t module;
     return TRY(zeModuleCreate, self->context, self->device, &desc, &module, NULL) ? module : NULL;
 }

@@ -94,7 +94,7 @@ static void unpin(runner *base, pinned_memory memory) {
 static const char *build_options(opencl_state *self, const program *code) {
     char text[TEXT_SIZE] = "";
     self->clGetDeviceInfo(self->device, CL_DEVICE_EXTENSIONS, sizeof text - 1, text, NULL);
-    if (!code->uses_sub_groups || !strstr(text, "cl_khr_subgroups")) return "";
+    if (!code->uses_sub_groups || !strstr(text, "cl_khr_subgroups")) return code->math_options;
     self->clGetDeviceInfo(self->device, CL_DEVICE_VERSION, sizeof text - 1, text, NULL);
     return strstr(text, "OpenCL 2.") ? "-cl-std=CL2.0 -DSUB_GROUPS" : "-cl-std=CL3.0 -DSUB_GROUPS";
 }

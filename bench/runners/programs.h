@@ -16,6 +16,8 @@ typedef enum {
     PROGRAM_REDUCTION,
     PROGRAM_REDUCTION_SUB_GROUPS,
     PROGRAM_SGEMM,
+    PROGRAM_PRODUCTION,
+    PROGRAM_PRODUCTION_FAST,
     PROGRAM_EXPRESSIONS,
     PROGRAM_LOAD_1, /* with that many kernels */
     PROGRAM_LOAD_5,
@@ -38,6 +40,7 @@ typedef struct {
     program_file source;
     program_file modules[MAX_PRODUCERS];
     program_file driver_module; /* SPIR-V 1.2, if a producer can be told to write that */
+    const char *math_options;   /* that the modules were made with, and that a driver gets for its own build */
 } program;
 
 extern const program programs[PROGRAM_COUNT];
