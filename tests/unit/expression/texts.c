@@ -92,8 +92,10 @@ static void random_text(char *text) {
 }
 
 Test(texts, that_are_right_give_valid_modules_in_every_layout) {
-    static const expression_layout layouts[] = {
-        {64, 256, 1, .is_aligned = true}, {64, 256, 4, .is_aligned = true}, {64, 64, 4, false}, {32, 1, 4, true}};
+    static const expression_layout layouts[] = {{64, 256, 1, .is_aligned = true},
+                                                {64, 256, 4, .is_aligned = true},
+                                                {64, 64, 4, .is_for_cpu = true},
+                                                {32, 1, 4, .is_aligned = true}};
     for (int round = 0; round < 400; round++) {
         char text[8192];
         random_text(text);
