@@ -2,14 +2,14 @@
  * conditions that are enough to reach it. Such footprints are then joined into spans without gaps. */
 #include "spirv/fusion/coverage.h"
 
+#include "spirv/analysis/analysis.h"
 #include "spirv/fusion/footprint.h"
 #include "spirv/fusion/formulas.h"
-#include "spirv/ir/order.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { AXES = 3, MAX_PIECES = 64 };
+enum { AXES = 3, MAX_PIECES = 256 };
 
 /* ---- Before the arguments are known ---- */
 
@@ -21,13 +21,14 @@ typedef struct {
 
 typedef struct {
     analyzer *kernel;
+    const ir_loop *loops;
     way_in *ways;               /* by a block's index */
     const ir_block **last_goal; /* by a block's index: that of the last search which got there */
     const ir_block **pending;
 } way_finder;
 
-/* Whether a work-item can go from the goal's dominator to the kernel's end without passing the goal. One that fails an
- * assertion, or loops for ever, leaves no result to protect. */
+/* Whether a work-item can go from the goal's dominator to the kernel's end, or to the next iteration of the loop around
+ * the goal, without passing it. One that fails an assertion, or loops for ever, leaves no result to protect. */
 static bool may_be_avoided(const way_finder *self, const ir_block *goal) {
     size_t count = 0;
     self->pending[count++] = goal->dominator;
@@ -37,6 +38,7 @@ static bool may_be_avoided(const way_finder *self, const ir_block *goal) {
         if (last->target_count == 0 && last->op != SpvOpUnreachable) return true;
         for (uint32_t i = 0; i < last->target_count; i++) {
             const ir_block *next = last->targets[i];
+            if (next == self->loops[goal->index].outer) return true;
             if (self->last_goal[next->index] != goal) self->pending[count++] = next;
             self->last_goal[next->index] = goal;
         }
@@ -68,20 +70,32 @@ static bool is_plain_write(const ir_value *instruction, const buffer_access *acc
     ir_op op = instruction->op;
     bool is_store = op == SpvOpStore || (op >= IR_STD(Vstoren) && op <= IR_STD(Vstore_halfn_r));
     bool is_copy = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
-    return access->writes && (is_store || is_copy) && access->offset && !access->offset->has_iteration;
+    return access->writes && (is_store || is_copy) && access->offset;
+}
+
+/* Whether a work-item that enters the access's counted loops is certain to get to the iterations that it names. */
+static bool are_iterations_certain(const way_finder *self, const ir_block *block, const buffer_access *access) {
+    const ir_block *header = self->loops[block->index].is_loop ? block : self->loops[block->index].outer;
+    for (uint32_t i = 0; i < FUSION_MAX_NESTING && access->iterations[i].loop; i++) {
+        if (!header || header->index != access->iterations[i].loop || !self->loops[header->index].only_exit)
+            return false;
+        header = self->loops[header->index].outer;
+    }
+    return true;
 }
 
 void list_plain_writes(analyzer *kernel, ir_value *const *instructions) {
     spirv_summary *summary = kernel->summary;
     ir_arena *arena = &kernel->function->module->arena;
     uint32_t blocks = kernel->function->blocks.count;
-    way_finder finder = {kernel, IR_NEW(arena, way_in, blocks), IR_NEW(arena, const ir_block *, blocks),
-                         IR_NEW(arena, const ir_block *, blocks)};
+    way_finder finder = {kernel, ir_find_loops(kernel->function), IR_NEW(arena, way_in, blocks),
+                         IR_NEW(arena, const ir_block *, blocks), IR_NEW(arena, const ir_block *, blocks)};
     summary->plain_writes = IR_NEW(kernel->results, plain_write, summary->access_count);
     for (uint32_t i = 0; i < summary->access_count; i++) {
         if (!is_plain_write(instructions[i], &summary->accesses[i])) continue;
-        way_in way = find_way_in(&finder, instructions[i]->block);
-        if (way.is_known)
+        const ir_block *block = instructions[i]->block;
+        way_in way = find_way_in(&finder, block);
+        if (way.is_known && are_iterations_certain(&finder, block, &summary->accesses[i]))
             summary->plain_writes[summary->plain_write_count++] = (plain_write){&summary->accesses[i], way.conditions};
     }
 }
@@ -107,7 +121,8 @@ static bool all_meet(const spirv_sequence *sequence, const footprint *items, con
     }
     for (const guard *each = write->conditions; each; each = each->outer) {
         formula failure = {SpvOpLogicalNot, 1, .operands = {each->condition}};
-        buffer_access access = {write->access->argument, .guard = &(guard){&failure, .outer = &bounds[2 * AXES - 1]}};
+        buffer_access access = *write->access;
+        access.guard = &(guard){&failure, .outer = &bounds[2 * AXES - 1]};
         if (fusion_evaluate(sequence, sequence->launches, &access).memory) return false;
     }
     return true;

@@ -55,6 +55,22 @@ kernel void write_unless_stopped(global uint *to, global const uint *turns, uint
     to[get_global_id(0)] = 7;
 }
 
+kernel void write_until_told(global uint *to, global const uint *turns, uint turn) {
+    if (get_global_id(0) >= get_global_size(0) / 8) return;
+#pragma nounroll
+    for (uint k = 0; k < 8; k++) {
+        to[8 * get_global_id(0) + k] = 7;
+        if (turns[k] == 1) break;
+    }
+}
+
+kernel void write_some_iterations(global uint *to, global const uint *turns, uint turn) {
+    if (get_global_id(0) >= get_global_size(0) / 8) return;
+#pragma nounroll
+    for (uint k = 0; k < 8; k++)
+        if (turns[k] == k % 2) to[8 * get_global_id(0) + k] = 7;
+}
+
 kernel void scatter(global uint *to, global const uint *turns, uint turn) {
     to[4 * turns[0] + get_global_id(0) % 4] = 7;
 }
@@ -81,6 +97,15 @@ kernel void add_one_to_product(global uint *to, global const uint *from, uint si
     if (column >= size || row >= size) return;
     for (uint k = 0; k < size; k++) sum += from[row * size + k] * (k == column);
     to[row * size + column] = sum;
+}
+
+kernel void add_one_to_blocks(global uint *to, global const uint *from, uint size) {
+    uint column = 3 * get_global_id(0), row = 2 * get_global_id(1);
+    if (column >= size || row >= size) return;
+#pragma nounroll
+    for (uint y = 0; y < 2; y++)
+#pragma nounroll
+        for (uint x = 0; x < 3; x++) to[(row + y) * size + column + x] = from[(row + y) * size + column + x] + 1;
 }
 
 kernel void write_between(global uint *to, uint start, uint end, uint value) {

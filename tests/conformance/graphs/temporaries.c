@@ -95,9 +95,9 @@ static void set_in_first_launch(ambi_graph *graph, size_t index, uint32_t value)
 }
 
 Test(temporaries, one_that_is_written_in_part_keeps_the_rest) {
-    const char *names[] = {"write_row",       "write_by_remainder", "write_in_one_group",
-                           "write_with_gaps", "write_if_told",      "write_unless_stopped",
-                           "scatter"};
+    const char *names[] = {"write_row",        "write_by_remainder",    "write_in_one_group",
+                           "write_with_gaps",  "write_if_told",         "write_unless_stopped",
+                           "write_until_told", "write_some_iterations", "scatter"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         ambi_buffer *data = new_words(N, 100), *out = new_words(N, 0), *turns = new_words(N, 0), *cache = create(SIZE);
         ambi_range range = ambi_range_1d(N);
@@ -158,7 +158,8 @@ Test(temporaries, they_stop_sharing_if_a_new_argument_makes_a_launch_write_less)
 }
 
 static void add_one_by(const char *name, ambi_buffer *to, ambi_buffer *from, uint32_t size) {
-    ambi_range range = strcmp(name, "add_one_to_product") == 0 ? ambi_range_2d(32, 32) : ambi_range_1d(N);
+    bool is_flat = strcmp(name, "add_one") == 0 || strcmp(name, "add_one_to_pairs") == 0;
+    ambi_range range = is_flat ? ambi_range_1d(N) : ambi_range_2d(32, 32);
     range.group[0] = 16;
     range.group[1] = 1;
     if (*name)
@@ -170,7 +171,7 @@ static void add_one_by(const char *name, ambi_buffer *to, ambi_buffer *from, uin
 
 Test(temporaries, the_results_of_usual_kernels_and_of_expressions_share) {
     enum { ROWS = 30, WORDS = ROWS * ROWS, BYTES = WORDS * sizeof(uint32_t), LINKS = 12 };
-    const char *names[] = {"add_one", "add_one_to_pairs", "add_one_to_product", ""};
+    const char *names[] = {"add_one", "add_one_to_pairs", "add_one_to_product", "add_one_to_blocks", ""};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         ambi_buffer *data = new_words(WORDS, 0), *from = data;
         uint64_t before = stats().live_bytes;
