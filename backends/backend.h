@@ -68,6 +68,7 @@ typedef struct {
     bool has_recordings;          /* recording_create() may be used */
     bool has_mutable_recordings;  /* and with `is_mutable` */
     bool lacks_windows;           /* window() is not to be used, so every buffer is an allocation of its own */
+    bool checks_allocations;      /* it reports accesses outside an allocation, which sharing one would hide */
     bool lacks_pinning;           /* what pin() gives is no faster to copy than other memory */
     bool expects_ragged_groups;   /* the backend's own: the compiler must be told that groups divide the range */
     bool needs_one_queue;         /* the backend's own: a context's queues are all the same queue of the driver */
@@ -188,6 +189,8 @@ typedef struct {
     bool builds_for_large_buffers;  /* backend_code.large_buffers makes a difference */
     bool keeps_contexts_apart;      /* a mapping of one context is not host memory to another's copy() */
 
+    /* Optional. Names the tool, if any, that the process runs under and that offers its device through this backend. */
+    const char *(*find_tool)(void);
     /* Loads the loader and lists every device, once in a process; the list is never freed. A missing loader or an
      * empty list is AMBI_ERROR_NO_DEVICE, with the reason and the remedy. */
     ambi_status (*list_devices)(backend_device **devices, uint32_t *count);

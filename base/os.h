@@ -23,6 +23,8 @@
 /* Never closed: drivers do not survive it. On failure returns NULL, and `reason` lasts until the thread's next call. */
 void *os_library_open(const char *name, const char **reason);
 
+bool os_library_is_loaded(const char *name);
+
 /* Stores the function's address, or NULL, in the function pointer at `slot`. */
 bool os_library_find(void *library, const char *symbol, void *slot);
 

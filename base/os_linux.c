@@ -27,6 +27,12 @@ void *os_library_open(const char *name, const char **reason) {
     return library;
 }
 
+bool os_library_is_loaded(const char *name) {
+    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    if (library) dlclose(library);
+    return library != NULL;
+}
+
 bool os_library_find(void *library, const char *symbol, void *slot) {
     void *address = dlsym(library, symbol);
     memcpy(slot, &address, sizeof address);

@@ -9,7 +9,7 @@ include(Programs.cmake)
 
 add_library(ambi-bench-cases STATIC
     cases/cases.c cases/cnn.c cases/decoder.c cases/expressions.c cases/fused.c cases/grids.c cases/load.c
-    cases/memory.c cases/omp.c cases/overheads.c cases/primitives.c cases/production.c
+    cases/memory.c cases/omp.c cases/overheads.c cases/primitives.c cases/production.c cases/checked.c
     cases/science.c cases/sgemm.c cases/solver.c
     cases/stream.c cases/transfers.c ../examples/decoder/model.c ../examples/omp/pursuit.c
     ../examples/solver/equations.c)

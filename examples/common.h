@@ -44,7 +44,7 @@ typedef struct {
 
 /* `device` is as in AMBI_DEVICE; NULL leaves the choice to the environment. */
 static inline session session_open(const char *device, const void *module, size_t module_size) {
-    ambi_context_desc desc = {sizeof desc, AMBI_BACKEND_DEFAULT, AMBI_SPIRV_DEFAULT, device, 0};
+    ambi_context_desc desc = {sizeof desc, AMBI_BACKEND_DEFAULT, AMBI_SPIRV_DEFAULT, device, 0, 0};
     session opened = {NULL, NULL, NULL, NULL};
     check(ambi_context_create(&desc, &opened.context));
     check(ambi_context_get_device(opened.context, &opened.device));

@@ -2,12 +2,12 @@ add_library(ambi-runtime OBJECT
     api/abi.c api/descriptor.c api/process.c api/status.c
     device/devices.c device/select.c
     trace/trace.c
-    core/callbacks.c
+    core/callbacks.c core/fault_message.c
     core/context.c core/event.c core/exit.c core/host_writes.c core/markers.c core/object.c core/object_cache.c
     core/kernel_faults.c core/retire.c core/stream.c core/stream_set.c core/stream_trace.c core/usage.c
     memory/access.c memory/address.c memory/address_book.c
     memory/alias.c memory/box.c memory/buffer.c memory/headroom.c memory/heap.c memory/image.c
-    memory/mapping.c memory/pinned.c memory/pool.c memory/range_tree.c memory/trim.c
+    memory/live_buffers.c memory/mapping.c memory/pinned.c memory/pool.c memory/range_tree.c memory/trim.c
     module/builds.c module/disk_cache.c module/module.c module/names.c
     module/program.c module/reflection.c module/variables.c
     kernel/arguments.c kernel/binding.c kernel/grid.c kernel/kernel.c kernel/plans.c

@@ -28,6 +28,8 @@ add_library(ambi-spirv STATIC
     passes/abi/dynamic_locals.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
     passes/abi/kernel_faults.c passes/abi/setup.c passes/abi/variables.c
+    passes/bounds/accesses.c passes/bounds/checks.c passes/bounds/look_up.c passes/bounds/origins.c
+    passes/bounds/report.c passes/bounds/searches.c
     drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c drivers/workarounds.c
     drivers/intel/edges.c drivers/intel/instructions.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c

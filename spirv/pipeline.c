@@ -2,6 +2,7 @@
 #include "spirv/pipeline.h"
 #include "spirv/drivers/workarounds.h"
 #include "spirv/passes/abi/abi.h"
+#include "spirv/passes/bounds/bounds.h"
 #include "spirv/passes/generic/generic.h"
 #include "spirv/passes/groups/groups.h"
 #include "spirv/passes/lower/lower.h"
@@ -21,7 +22,8 @@ enum {
     BUFFER_OFFSETS = 1 << 2,
     RANGE_GUARD = 1 << 3,
     DIMENSIONS = 1 << 4,
-    GATE = 1 << 5
+    GATE = 1 << 5,
+    CHECKS_BOUNDS = 1 << 6,
 };
 
 typedef struct {
@@ -219,6 +221,7 @@ static const pass for_a_driver[] = {
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"resolve-generic-pointers", ir_resolve_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
+    {"check-bounds", ir_check_bounds, .only_for = CHECKS_BOUNDS},
     {"tag-generic-pointers", ir_tag_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"emulate-float-atomics", .run_with = emulate_float_atomics, .if_used = IR_USES_ATOMICS,
@@ -266,6 +269,8 @@ static spirv_output lower(ir_module *module, const spirv_options *options) {
     if (options->range_guard) job.facts |= RANGE_GUARD;
     if (options->gate) job.facts |= GATE;
     if (options->dimensions) job.facts |= DIMENSIONS;
+    if (options->checks_bounds) job.facts |= CHECKS_BOUNDS;
+    if (options->checks_bounds) job.features &= ~(uint32_t)SPIRV_FEATURE_GENERIC_POINTERS; /* checks need the tags */
     if (job.facts & OPENCL_C) job.features &= ~(uint32_t)(SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_FLOAT_ATOMICS);
     if (module->stays_linkable)
         run_passes(&job, for_a_linked_file, IR_LENGTH(for_a_linked_file));
@@ -300,6 +305,8 @@ spirv_output ir_emit(ir_module *module, const spirv_options *options) {
                 module->address_bits, target->address_bits, target->address_bits);
 
     uint32_t kernel_count = module->kernels.count;
+    for (uint32_t i = 0; options->kernel_titles && i < kernel_count; i++)
+        module->kernels.items[i]->title = options->kernel_titles[i];
     spirv_output output = lower(module, options);
     ir_buffer code = options->format == SPIRV_FORMAT_BINARY
                          ? ir_write(module, target)

@@ -195,6 +195,9 @@ typedef struct {
     bool dimensions;     /* for a driver that is not told how many a launch has */
     bool variables;      /* for a target without program-scope variables */
     bool kernel_faults;  /* only for kernels that may fault; without it, they print their faults */
+    bool checks_bounds;  /* kernels leave out their stray accesses, and report them as faults */
+
+    const char *const *kernel_titles; /* what faults call each kernel; NULL for their names */
 
     const spirv_watcher *watcher; /* may be NULL */
 } spirv_options;
@@ -205,7 +208,10 @@ typedef enum {
     SPIRV_PARAMETER_TRUE_SIZE,    /* the global size along axis `source`; work-items beyond it return at once */
     SPIRV_PARAMETER_DIMENSIONS,   /* what get_work_dim() gives */
     SPIRV_PARAMETER_GATE,         /* the buffer of spirv_options.gate; `source` is the count of the arguments */
+    SPIRV_PARAMETER_EXTENT,       /* the bytes that argument `source` may reach */
+    SPIRV_PARAMETER_LEAD,         /* how many of those lie before it */
     SPIRV_PARAMETER_KERNEL_FAULT, /* a buffer that holds a spirv_kernel_fault */
+    SPIRV_PARAMETER_REGIONS,      /* a buffer that holds a table of spirv_region */
     SPIRV_PARAMETER_VARIABLES,    /* the buffer of spirv_output.variables; the other hidden ones are 64-bit integers */
 } spirv_parameter_kind;
 

@@ -5,6 +5,13 @@
 
 opencl_api cl;
 
+/* The command `oclgrind` loads this ahead of the program, to stand in for the loader. */
+#define OCLGRIND_LIBRARY "liboclgrind-rt.so"
+
+const char *opencl_find_tool(void) {
+    return os_library_is_loaded(OCLGRIND_LIBRARY) ? "Oclgrind" : NULL;
+}
+
 ambi_status opencl_load(void) {
     static const struct {
         const char *name;
@@ -16,7 +23,7 @@ ambi_status opencl_load(void) {
     };
 
     const char *reason = NULL;
-    void *loader = os_library_open(OS_OPENCL_LOADER, &reason);
+    void *loader = os_library_open(opencl_find_tool() ? OCLGRIND_LIBRARY : OS_OPENCL_LOADER, &reason);
     if (!loader)
         return fail(AMBI_ERROR_NO_DEVICE, "the loader is not installed (%s); on Debian it is ocl-icd-libopencl1",
                     reason);

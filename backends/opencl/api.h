@@ -37,6 +37,7 @@ typedef struct {
 /* Written once, by opencl_load(). */
 extern opencl_api cl;
 
+const char *opencl_find_tool(void);
 ambi_status opencl_load(void);
 
 /* Sets the message, naming the call and the code. */

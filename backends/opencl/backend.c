@@ -52,4 +52,5 @@ const backend opencl_backend = {.id = AMBI_BACKEND_OPENCL,
                                 .context_create = context_create,
                                 .context_destroy = context_destroy,
                                 .drain = opencl_finish,
+                                .find_tool = opencl_find_tool,
                                 OPENCL_ENTRIES(ENTRY)};

@@ -61,6 +61,7 @@ const bench_case all_cases[] = {
     WITH_AND_WITHOUT_FAST_MATH("halves", case_half_rows),
     {"sgemm-tuned", case_sgemm_tuned, 0, CASE_PER_PRODUCER},
     {"reduction-sub-groups", case_reduction, REDUCTION_SUB_GROUPS, CASE_PER_PRODUCER},
+    {"checked", case_checked, 0, CASE_LONG},
     {"prime-size", case_prime, 0, 0},
     {"expression-normalize", case_normalize, NORMALIZE_LARGE, 0},
     {"expression-small", case_normalize, NORMALIZE_SMALL, 0},

@@ -54,6 +54,8 @@ case_function case_sgemm, case_sgemm_tuned;
 
 case_function case_oscillators, case_option_prices, case_fractions, case_rays, case_hash, case_half_rows;
 
+case_function case_checked; /* a row for each workload, and their mean */
+
 enum { NORMALIZE_LARGE, NORMALIZE_SMALL };
 case_function case_normalize, case_normalize_from_host, case_expression_sum;
 

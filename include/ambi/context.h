@@ -69,6 +69,12 @@ AMBI_API ambi_status ambi_device_get_info(ambi_backend choice, uint32_t index, c
  * under Level Zero 1.15. With others this is AMBI_ERROR_UNSUPPORTED. */
 AMBI_API ambi_status ambi_device_get_free_memory(const ambi_device_info *info, uint64_t *size);
 
+enum ambi_context_flag {
+    /* As AMBI_CHECK=bounds: a kernel's access that is out of bounds or misaligned is left out, and the call that next
+     * waits fails with AMBI_ERROR_KERNEL_FAULT. */
+    AMBI_CONTEXT_CHECK_BOUNDS = 1 << 0,
+};
+
 typedef struct ambi_context_desc {
     size_t size;
     ambi_backend backend;
@@ -78,6 +84,7 @@ typedef struct ambi_context_desc {
     const char *device;
     /* Bytes of released memory that the context may keep for reuse. 0: a quarter of the device's memory. 1: none. */
     uint64_t memory_cache_limit;
+    uint64_t flags; /* ambi_context_flag */
 } ambi_context_desc;
 
 /* The device that ambi_context_create() would take, without opening it. A choice that cannot be met is an error that

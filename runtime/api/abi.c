@@ -17,6 +17,7 @@ _Static_assert(sizeof(void *) == 8, "Ambi needs a 64-bit system");
 
 /* No call or field has these enums for its type, so the recorded ABI does not have them. */
 #define FLAG(flag, value) _Static_assert((flag) == (value), #flag " changed")
+FLAG(AMBI_CONTEXT_CHECK_BOUNDS, 1);
 FLAG(AMBI_QUEUE_TIMING, 1);
 FLAG(AMBI_GRAPH_NO_FUSION, 1);
 FLAG(AMBI_MATH_CONTRACT, 1);
@@ -36,7 +37,8 @@ FIELD(ambi_context_desc, backend, 8, ambi_backend);
 FIELD(ambi_context_desc, spirv, 12, ambi_spirv_mode);
 FIELD(ambi_context_desc, device, 16, const char *);
 FIELD(ambi_context_desc, memory_cache_limit, 24, uint64_t);
-ENDS_WITH(ambi_context_desc, memory_cache_limit);
+FIELD(ambi_context_desc, flags, 32, uint64_t);
+ENDS_WITH(ambi_context_desc, flags);
 
 FIELD(ambi_queue_desc, size, 0, size_t);
 FIELD(ambi_queue_desc, flags, 8, uint64_t);

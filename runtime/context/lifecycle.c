@@ -7,6 +7,7 @@
 #include "runtime/core/exit.h"
 #include "runtime/core/kernel_faults.h"
 #include "runtime/memory/address_book.h"
+#include "runtime/memory/live_buffers.h"
 #include "runtime/memory/pinned.h"
 #include "runtime/memory/pool.h"
 #include "runtime/module/disk_cache.h"
@@ -38,6 +39,7 @@ static void context_close(ambi_context *context) {
     object_cache_destroy(&context->fused_kernels);
     for (size_t i = 0; i < OWN_KERNELS; i++) object_release((object *)atomic_load(&context->own_kernels[i]));
     object_sweep(context);
+    live_buffers_destroy(context);
     pool_destroy(context->pool);
     address_book_destroy(context->addresses);
     streams_destroy(context);
@@ -71,11 +73,24 @@ static ambi_status choose_spirv_mode(ambi_context *context, ambi_spirv_mode want
     return AMBI_OK;
 }
 
+/* A fused kernel could not say which launch has strayed. */
+static ambi_status choose_checks(ambi_context *context, uint64_t flags) {
+    static const setting_word words[] = {{"off", false}, {"bounds", true}, {NULL, 0}};
+    int checks_bounds;
+    TRY(descriptor_check_flags(flags, AMBI_CONTEXT_CHECK_BOUNDS, "ambi_context_desc"));
+    TRY(setting_read("AMBI_CHECK", words, &checks_bounds));
+    if (!checks_bounds && !(flags & AMBI_CONTEXT_CHECK_BOUNDS)) return AMBI_OK;
+    context->checks_bounds = true;
+    context->fuses = false;
+    return live_buffers_create(&context->live_buffers);
+}
+
 static ambi_status context_open(ambi_context *context, void *native, const ambi_context_desc *desc) {
     TRY(choose_spirv_mode(context, desc->spirv));
     TRY(disk_cache_find_folder(&context->cache_folder));
     TRY(trace_start());
     TRY(setting_read_switch("AMBI_FUSION", &context->fuses));
+    TRY(choose_checks(context, desc->flags));
     TRY(copy_threads_create(&context->copy_threads));
     TRY(address_book_create(&context->addresses));
     TRY(pool_create(context, desc->memory_cache_limit, &context->pool));

@@ -1,6 +1,6 @@
 /* One open device, as every part of the runtime sees it. context/ creates it, and fills in the parts.
  * Locks are taken in this order: a queue's graph_lock, a graph's lock, pinned memory, a stream's submit lock, a
- * binding, the pool, the address book. */
+ * binding, the live buffers, the pool, the address book. */
 #ifndef AMBI_RUNTIME_CORE_CONTEXT_H
 #define AMBI_RUNTIME_CORE_CONTEXT_H
 
@@ -32,9 +32,11 @@ struct ambi_context {
     backend_context *driver;
     ambi_spirv_mode spirv_mode;
     bool fuses;
+    bool checks_bounds;
     char *cache_folder; /* NULL if there is no disk cache */
     struct pool *pool;
     struct address_book *addresses;
+    struct live_buffers *live_buffers; /* NULL unless it checks bounds */
     struct copy_threads *copy_threads;
     void (*close)(ambi_context *self); /* its destructor, which belongs to the top layer since it knows all parts */
     void (*save_at_exit)(ambi_context *self); /* likewise: reads what the last exit handlers may need from the device */

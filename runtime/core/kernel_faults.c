@@ -1,6 +1,6 @@
 #include "runtime/core/kernel_faults.h"
 
-#include <inttypes.h>
+#include "runtime/core/fault_message.h"
 
 /* ---- The record. A command has been begun for each of these ---- */
 
@@ -55,6 +55,7 @@ ambi_status kernel_faults_watch(const stream *runner, backend_memory **record) {
 void kernel_faults_destroy(stream *self) {
     const ambi_context *context = self->context;
     if (self->faults->record) context->backend->deallocate(context->driver, self->faults->record);
+    if (self->faults->regions) context->backend->deallocate(context->driver, self->faults->regions);
     if (self->faults->count.host) context->backend->unpin(context->driver, self->faults->count);
 }
 
@@ -72,20 +73,6 @@ void kernel_faults_follow(stream *self, const stream *other) {
 
 /* ---- Reporting ---- */
 
-/* A kernel that runs out of bounds may have written anything to the record, so no text is trusted to end. */
-static ambi_status describe(const spirv_kernel_fault *fault) {
-    enum { MOST = SPIRV_KERNEL_FAULT_TEXT_SIZE };
-    error_set("kernel \"%.*s\" %s", MOST, fault->kernel, spirv_describe_kernel_fault(fault->kind));
-    if (fault->subject[0]) error_append(" `%.*s`", MOST, fault->subject);
-    error_append(", in work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", fault->work_item[0], fault->work_item[1],
-                 fault->work_item[2]);
-    if (fault->file[0]) error_append(", at %.*s:%" PRIu32, MOST, fault->file, fault->line);
-    if (fault->function[0]) error_append(" in %.*s", MOST, fault->function);
-    if (fault->count > 1)
-        error_append("; %" PRIu32 " more work-item%s failed", fault->count - 1, fault->count > 2 ? "s" : "");
-    return AMBI_ERROR_KERNEL_FAULT;
-}
-
 /* The three commands are one, so that of two threads only one gets the fault, and none is lost in between. */
 static ambi_status take_fault(stream *self, bool forgets) {
     const fault_watch *watch = self->faults;
@@ -96,7 +83,7 @@ static ambi_status take_fault(stream *self, bool forgets) {
     if (taken == AMBI_OK && forgets) taken = clear_record(self);
     ambi_status status = stream_end(self, taken == AMBI_OK ? read_count(self) : taken);
     TRY(stream_finish_or_lose(self));
-    return taken == AMBI_OK && fault.count ? describe(&fault) : status;
+    return taken == AMBI_OK && fault.count ? fault_describe(&fault) : status;
 }
 
 static ambi_status find_fault(stream *self, bool forgets) {

@@ -16,6 +16,11 @@ typedef struct fault_watch {
     backend_pinned count;    /* the latest copy of the record's */
     atomic_bool is_outdated; /* that copy; it changes under the submit lock */
     usage_log followed;      /* the streams with a record whose events this one has waited for since its last check */
+
+    /* The table that checked kernels look addresses up in, under the submit lock: see live_buffers.h. */
+    backend_memory *regions;
+    size_t regions_size;
+    uint64_t regions_serial, regions_version;
 } fault_watch;
 
 /* For a launch that has been begun on the stream. */

@@ -128,6 +128,22 @@ static ambi_status build_list(ambi_backend choice) {
     return AMBI_OK;
 }
 
+/* A tool such as Oclgrind sees only its own device, and would find nothing wrong with a program that used another. */
+static ambi_status follow_tool(ambi_backend *choice) {
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        const backend *each = sources[i].backend;
+        const char *tool = each && each->find_tool ? each->find_tool() : NULL;
+        if (!tool) continue;
+        if (*choice != AMBI_BACKEND_AUTO && *choice != each->id)
+            return fail(AMBI_ERROR_NO_DEVICE,
+                        "%s was asked for, but the program runs under %s, whose device is only "
+                        "in %s; set AMBI_BACKEND=%s",
+                        sources[*choice].title, tool, sources[i].title, each->name);
+        *choice = each->id;
+    }
+    return AMBI_OK;
+}
+
 static ambi_status resolve_choice(ambi_backend *choice) {
     static const setting_word words[] = {
         {"auto", AMBI_BACKEND_AUTO},     {"level_zero", AMBI_BACKEND_LEVEL_ZERO},
@@ -140,7 +156,7 @@ static ambi_status resolve_choice(ambi_backend *choice) {
     if (value < AMBI_BACKEND_AUTO || value >= (int)COUNT_OF(sources))
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%d is not an ambi_backend", value);
     *choice = (ambi_backend)value;
-    return AMBI_OK;
+    return follow_tool(choice);
 }
 
 void devices_explain_absences(void) {

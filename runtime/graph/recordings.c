@@ -100,6 +100,7 @@ static bool is_running(recording *self) {
 /* A single step costs no more by itself. A driver prints only what a launch of its own wrote, and a kernel that may
  * fault takes the record of the stream that runs it. */
 static bool is_worth_recording(const ambi_graph *graph) {
+    if (graph->base.context->checks_bounds) return false;
     size_t steps = 0;
     FOR_EACH_STEP(step, graph) {
         const command *work = step_work(step);

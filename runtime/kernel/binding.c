@@ -3,6 +3,7 @@
 #include "runtime/core/kernel_faults.h"
 #include "runtime/memory/address_book.h"
 #include "runtime/memory/image.h"
+#include "runtime/memory/live_buffers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,16 @@ static uint64_t identify_argument(driver_parameter *slot, const ambi_arg *arg, c
     return arg->kind == AMBI_ARG_IMAGE ? ((ambi_image *)used)->serial : ((ambi_sampler *)used)->serial;
 }
 
+/* From an address, a kernel may go anywhere in its buffer; and anywhere at all, if it is not known which that is. */
+static uint64_t reach_of(const ambi_arg *arg, bool only_before) {
+    const ambi_buffer *buffer = arg->as.pointer;
+    if (arg->kind == AMBI_ARG_LOCAL) return arg->size;
+    if (!buffer) return 0;
+    if (buffer->may_mean_another) return only_before ? UINT64_C(1) << 63 : UINT64_MAX;
+    size_t before = buffer->stands_for_address ? buffer->offset : 0;
+    return only_before ? before : before + buffer->size;
+}
+
 static parameter_identity identify(driver_parameter *slot, const ambi_arg *args, const launch_grid *grid,
                                    const stream *runner) {
     uint32_t source = slot->meaning.source;
@@ -45,7 +56,10 @@ static parameter_identity identify(driver_parameter *slot, const ambi_arg *args,
         break;
     case SPIRV_PARAMETER_TRUE_SIZE: value = grid->true_size[source]; break;
     case SPIRV_PARAMETER_DIMENSIONS: value = grid->padded.dimensions; break;
-    case SPIRV_PARAMETER_KERNEL_FAULT: value = runner->number; break;
+    case SPIRV_PARAMETER_EXTENT: value = reach_of(&args[source], false); break;
+    case SPIRV_PARAMETER_LEAD: value = reach_of(&args[source], true); break;
+    case SPIRV_PARAMETER_KERNEL_FAULT: /* set_stream_memory() sets these two */
+    case SPIRV_PARAMETER_REGIONS:
     case SPIRV_PARAMETER_GATE:             /* binding_set() sets it, as it does any buffer */
     case SPIRV_PARAMETER_VARIABLES: break; /* they never change */
     }
@@ -72,19 +86,19 @@ static backend_argument argument_for(const binding *self, const driver_parameter
 }
 
 /* Each stream has its own, which is why such a kernel is never in a backend's recording. */
-static ambi_status set_fault_record(binding *self, driver_parameter *slot, parameter_identity wanted,
-                                    const stream *runner) {
-    backend_memory *record;
-    TRY(kernel_faults_watch(runner, &record));
+static ambi_status set_stream_memory(binding *self, driver_parameter *slot, const stream *runner) {
+    backend_memory *memory;
+    bool is_record = slot->meaning.kind == SPIRV_PARAMETER_KERNEL_FAULT;
+    TRY(is_record ? kernel_faults_watch(runner, &memory) : live_buffers_tabulate(runner, &memory));
+    parameter_identity wanted = {is_record ? runner->number : runner->faults->regions_serial, 0};
     if (parameter_holds(slot, wanted)) return AMBI_OK;
-    return binding_send(self, slot, wanted, (backend_argument){AMBI_ARG_BUFFER, 0, 0, record});
+    return binding_send(self, slot, wanted, (backend_argument){AMBI_ARG_BUFFER, 0, 0, memory});
 }
 
 HOT ambi_status binding_set_other(binding *self, driver_parameter *slot, const ambi_arg *args, const launch_grid *grid,
                                   const stream *runner) {
+    if (UNLIKELY(slot->form == PARAMETER_OF_STREAM)) return set_stream_memory(self, slot, runner);
     parameter_identity wanted = identify(slot, args, grid, runner);
-    if (UNLIKELY(slot->meaning.kind == SPIRV_PARAMETER_KERNEL_FAULT))
-        return set_fault_record(self, slot, wanted, runner);
     return parameter_holds(slot, wanted) ? AMBI_OK : binding_send(self, slot, wanted, argument_for(self, slot, args));
 }
 
@@ -111,6 +125,8 @@ static ambi_status add_parameter(binding *self, const spirv_kernel *signature, s
     driver_parameter *slot = self->end++;
     *slot = (driver_parameter){meaning, .index = (uint32_t)(slot - self->parameters), .held = UNKNOWN_IDENTITY};
     if (meaning.kind == SPIRV_PARAMETER_GATE) slot->form = PARAMETER_BUFFER;
+    if (meaning.kind == SPIRV_PARAMETER_KERNEL_FAULT || meaning.kind == SPIRV_PARAMETER_REGIONS)
+        slot->form = PARAMETER_OF_STREAM;
     if (meaning.kind != SPIRV_PARAMETER_ARGUMENT) return AMBI_OK;
     const spirv_arg *arg = &signature->args[meaning.source];
     if (arg->kind == SPIRV_ARG_BUFFER) slot->form = PARAMETER_BUFFER;

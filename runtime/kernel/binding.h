@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     spirv_parameter meaning;
-    enum { PARAMETER_OTHER, PARAMETER_BUFFER, PARAMETER_VALUE } form; /* the last two are among a launch's args */
+    /* A buffer and a value are among a launch's args. */
+    enum { PARAMETER_OTHER, PARAMETER_BUFFER, PARAMETER_VALUE, PARAMETER_OF_STREAM } form;
     uint32_t index;
     parameter_identity held;
     unsigned char *bytes; /* the last value, if it is too long for an identity */

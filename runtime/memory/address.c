@@ -1,6 +1,6 @@
 /* From a buffer to its address, and back. */
 #include "runtime/memory/address_book.h"
-#include "runtime/memory/buffer.h"
+#include "runtime/memory/live_buffers.h"
 
 #include <stdlib.h>
 
@@ -9,7 +9,7 @@ struct buffer_address {
     range_node allocation; /* used only for the caller's own memory: the pool names its slabs itself */
 };
 
-static ambi_status find_address(ambi_buffer *root, uint64_t *address) {
+ambi_status buffer_find_address(ambi_buffer *root, uint64_t *address) {
     ambi_context *context = root->base.context;
     if (!context->backend->address)
         return root->storage.block ? pool_find_address(context->pool, &root->storage, address)
@@ -21,7 +21,7 @@ static ambi_status find_address(ambi_buffer *root, uint64_t *address) {
 static ambi_status give_out_address(ambi_buffer *root) {
     ambi_context *context = root->base.context;
     uint64_t address;
-    TRY(find_address(root, &address));
+    TRY(buffer_find_address(root, &address));
     struct buffer_address *entry = calloc(1, sizeof *entry);
     if (!entry) return fail_host_memory();
     entry->bytes = (range_node){.start = address, .end = address + root->size + 1, .owner = root};
@@ -30,8 +30,9 @@ static ambi_status give_out_address(ambi_buffer *root) {
         address_book_add_allocation(context, &entry->allocation, address);
 
     struct buffer_address *none = NULL;
-    if (atomic_compare_exchange_strong(&root->address, &none, entry)) return AMBI_OK;
-    buffer_withdraw_address(root, entry); /* another thread was first */
+    if (!atomic_compare_exchange_strong(&root->address, &none, entry))
+        buffer_withdraw_address(root, entry); /* another thread was first */
+    live_buffers_note_change(context);
     return AMBI_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/memory/buffer.h"
 
 #include "runtime/memory/headroom.h"
+#include "runtime/memory/live_buffers.h"
 #include "runtime/memory/mapping.h"
 #include "runtime/trace/trace.h"
 
@@ -11,6 +12,8 @@ static void buffer_destroy(object *base) {
     object_release((object *)self->mirror);
     if (self->root != self)
         object_release(&self->root->base);
+    else if (UNLIKELY(self->was_shared) && self->storage.block)
+        live_buffers_quarantine(self);
     else if (self->storage.block)
         pool_free(context->pool, &self->storage, usage_read(&base->usage));
     else if (self->storage.memory)
@@ -22,6 +25,7 @@ static void buffer_destroy(object *base) {
  * Kernels that follow pointers count as users of all memory, which for a block the pool sees to. */
 static size_t buffer_on_last_release(object *base) {
     ambi_buffer *self = (ambi_buffer *)base;
+    live_buffers_remove(self);
     if (UNLIKELY(self->address)) buffer_withdraw_address(self, self->address);
     if (self->storage.memory && !self->storage.block)
         usage_note(&base->usage, usage_read(&base->context->indirect_usage));
@@ -51,6 +55,7 @@ ambi_buffer *buffer_create_view(ambi_buffer *root, size_t offset, size_t size) {
 }
 
 void buffer_free_storage(ambi_buffer *root) {
+    live_buffers_remove(root);
     pool_free(root->base.context->pool, &root->storage, (usage){0});
     root->storage = (allocation){0};
 }
@@ -86,11 +91,13 @@ ambi_status buffer_create(ambi_context *context, ambi_memory_kind kind, size_t s
     /* An empty buffer still needs an address to give to kernels. */
     ambi_status status = allocate(context, kind, size ? size : 1, &self->storage);
     TRACE_HOST(start, "allocation", "buffer", "{sI}", "bytes", (json_int_t)size);
-    if (status == AMBI_OK)
-        *buffer = self;
-    else
+    if (status != AMBI_OK) {
         object_release(&self->base);
-    return status;
+        return status;
+    }
+    live_buffers_add(self);
+    *buffer = self;
+    return AMBI_OK;
 }
 
 ambi_status buffer_check_box(const ambi_context *context, const ambi_buffer *buffer, ambi_layout *layout,
@@ -159,6 +166,7 @@ ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buff
         self->storage = (allocation){
             .memory = adopted.memory, .serial = context_next_serial(context), .slab_size = adopted.allocation_size};
         self->can_map = context->backend->can_map(context->driver, adopted.kind);
+        live_buffers_add(self);
     }
     *buffer = object_publish(&self->base, status);
     return status;

@@ -52,6 +52,9 @@ struct ambi_buffer {
     char *saved_at_exit;              /* the contents of such a copy when the process began to exit; or NULL */
     mapping_set mappings;
     _Atomic(struct buffer_address *) address; /* NULL until that has been given out */
+    ambi_buffer *older, *newer;               /* among the live buffers */
+    bool is_live;                             /* it is among them */
+    bool was_shared;                          /* it has left them, and its address had been given out */
 };
 
 extern const object_type buffer_type;
@@ -77,7 +80,10 @@ ambi_status buffer_check_size(const ambi_context *context, size_t size);
 /* Returns the user's handle. */
 ambi_status buffer_adopt(ambi_context *context, void *native, ambi_buffer **buffer);
 
-/* address.c. A view from the address to the end of its root, with a reference; or AMBI_ERROR_NOT_FOUND. */
+/* address.c. Where a root lies; AMBI_ERROR_UNSUPPORTED if the driver cannot say. */
+ambi_status buffer_find_address(ambi_buffer *root, uint64_t *address);
+
+/* A view from the address to the end of its root, with a reference; or AMBI_ERROR_NOT_FOUND. */
 ambi_status buffer_at_address(ambi_context *context, uint64_t address, ambi_buffer **view);
 void buffer_withdraw_address(ambi_buffer *root, struct buffer_address *entry);
 

@@ -1,6 +1,7 @@
 #include "runtime/memory/pool.h"
 
 #include "base/log.h"
+#include "base/settings.h"
 #include "runtime/core/stream.h"
 #include "runtime/memory/address_book.h"
 #include "runtime/memory/headroom.h"
@@ -14,6 +15,7 @@ enum {
     MIN_ALIGNMENT = 256,
     MIN_SHARED_SLAB = 2 << 20,
     MAX_SHARED_SLAB = 128 << 20,
+    GAP_FOR_CHECKS = 512,
     WINDOW_CACHE_BITS = 8,
     WINDOWS_PER_CHECK =
         1024, /* how often the host's memory is checked, since windows can take more of it than their blocks */
@@ -46,6 +48,7 @@ struct pool {
     ambi_context *context;
     size_t alignment;
     bool splits_slabs;
+    size_t gap; /* after each buffer */
     uint64_t cache_limit;
     _Atomic uint64_t reserved_bytes; /* a slab may be destroyed with or without the lock */
     atomic_uint windows_created;
@@ -63,6 +66,16 @@ struct pool {
 
 static size_t round_up(size_t size, size_t power_of_two) {
     return (size + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+/* With a gap, a pointer near a buffer's end cannot be taken for one into the next. It must not cross a limit. */
+static size_t block_size_for(const pool *self, size_t size) {
+    size_t exact = round_up(size, self->alignment);
+    if (LIKELY(!self->gap)) return exact;
+    const backend_device *facts = self->context->device->facts;
+    size_t spaced = round_up(size + self->gap, self->alignment);
+    return spaced <= (size <= facts->max_constant_size ? facts->max_constant_size : facts->max_allocation) ? spaced
+                                                                                                           : exact;
 }
 
 /* Small buffers share slabs of this size. It grows with the program, and stays a small part of it. */
@@ -310,7 +323,7 @@ static ambi_status take_new_slab(pool *self, ambi_memory_kind kind, size_t size,
 }
 
 ambi_status pool_allocate(pool *self, ambi_memory_kind kind, size_t size, allocation *result) {
-    size_t block_size = round_up(size, self->alignment);
+    size_t block_size = block_size_for(self, size);
     os_lock(&self->lock);
     block *taken = take_free_block(self, kind, block_size, largest_slab_for(self, block_size));
     if (!taken) {
@@ -379,13 +392,21 @@ void pool_free(pool *self, const allocation *freed, usage use) {
 /* ---- The pool ---- */
 
 ambi_status pool_create(ambi_context *context, uint64_t cache_limit, pool **created) {
+    const backend_device *facts = context->device->facts;
+    const setting_word words[] = {
+        {"auto", !facts->checks_allocations}, {"on", true}, {"off", false}, {"1", true}, {"0", false}, {NULL, 0}};
+    int is_on;
+    TRY(setting_read("AMBI_POOL", words, &is_on));
     pool *self = calloc(1, sizeof *self);
     if (!self) return fail_host_memory();
-    const backend_device *facts = context->device->facts;
     self->context = context;
-    self->alignment = facts->alignment > MIN_ALIGNMENT ? facts->alignment : MIN_ALIGNMENT;
-    self->splits_slabs = !facts->lacks_windows;
-    self->cache_limit = cache_limit ? cache_limit : facts->memory_size / 4;
+    self->alignment = 1; /* with that, and no cache, each buffer is a new slab of exactly its size */
+    if (is_on) {
+        self->alignment = facts->alignment > MIN_ALIGNMENT ? facts->alignment : MIN_ALIGNMENT;
+        self->splits_slabs = !facts->lacks_windows;
+        self->gap = context->checks_bounds ? GAP_FOR_CHECKS : 0;
+        self->cache_limit = cache_limit ? cache_limit : facts->memory_size / 4;
+    }
     os_mutex_init(&self->lock);
     *created = self;
     return AMBI_OK;

@@ -1,12 +1,13 @@
 /* Tells how much memory a context holds, and gives back what is unused. */
 #include "runtime/api/descriptor.h"
-#include "runtime/memory/buffer.h"
+#include "runtime/memory/live_buffers.h"
 #include "runtime/memory/pinned.h"
 
 #include <string.h>
 
 ambi_status memory_trim(ambi_context *context) {
     FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) TRY(pinned_trim(each->pinned));
+    live_buffers_end_quarantine(context);
     return pool_trim(context->pool);
 }
 

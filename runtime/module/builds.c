@@ -37,7 +37,7 @@ static ambi_status add(ambi_module *self, program_request request, const program
     bool is_first = true;
     for (const program *built = self->programs; built; built = built->next) is_first &= !built->handle;
     program *built;
-    program_source source = {self->label, self->ir, self->values, self->value_count};
+    program_source source = {self->label, self->ir, self->values, self->value_count, self->source_names};
     TRY(program_create(self->base.context, &source, request, &built));
     if (is_first) {
         self->info.built_as = built->request.form;

@@ -16,7 +16,8 @@ struct ambi_module {
 
     ambi_module_info info;
     ambi_kernel_info *kernels;
-    ambi_arg_info **args; /* for each kernel */
+    ambi_arg_info **args;      /* for each kernel */
+    const char **source_names; /* likewise; `kernels` owns the texts */
     ambi_constant_info *constants;
     ambi_variable_info *named_variables;
 

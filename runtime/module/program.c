@@ -35,6 +35,8 @@ static ambi_status emit(const build *self, ambi_spirv_mode form, spirv_output **
         .dimensions = !self->context->backend->provides_work_dim,
         .variables = true,
         .kernel_faults = true,
+        .checks_bounds = self->context->checks_bounds,
+        .kernel_titles = self->source->kernel_titles,
     };
     spirv_error error;
     return status_from_spirv(spirv_emit(self->source->ir, &options, code, &error), &error);

@@ -27,6 +27,7 @@ typedef struct {
     const spirv_module *ir;
     const spirv_constant_value *constants;
     uint32_t constant_count;
+    const char *const *kernel_titles;
 } program_source;
 
 typedef struct {

@@ -44,6 +44,7 @@ static ambi_status describe_kernel(ambi_module *self, uint32_t index) {
         .source_name = source_name_of(kernel->name),
         .math = kernel->math,
     };
+    self->source_names[index] = info->source_name;
     memcpy(info->required_group_size, kernel->required_group_size, sizeof info->required_group_size);
     self->args[index] = calloc(kernel->arg_count + 1, sizeof(ambi_arg_info));
     if (!self->args[index] || !info->source_name) return fail_host_memory();
@@ -63,9 +64,11 @@ ambi_status module_describe(ambi_module *self) {
     };
     self->kernels = calloc(reflection->kernel_count + 1, sizeof *self->kernels);
     self->args = calloc(reflection->kernel_count + 1, sizeof *self->args);
+    self->source_names = calloc(reflection->kernel_count + 1, sizeof *self->source_names);
     self->constants = calloc(reflection->constant_count + 1, sizeof *self->constants);
     self->named_variables = calloc(reflection->variable_count + 1, sizeof *self->named_variables);
-    if (!self->kernels || !self->args || !self->constants || !self->named_variables) return fail_host_memory();
+    if (!self->kernels || !self->args || !self->source_names || !self->constants || !self->named_variables)
+        return fail_host_memory();
 
     for (uint32_t i = 0; i < reflection->kernel_count; i++) TRY(describe_kernel(self, i));
     for (uint32_t i = 0; i < reflection->constant_count; i++) {
@@ -89,6 +92,7 @@ void module_forget_description(ambi_module *self) {
     for (uint32_t i = 0; self->named_variables && i < self->info.variable_count; i++)
         free((char *)self->named_variables[i].source_name);
     free(self->args);
+    free((void *)self->source_names);
     free(self->kernels);
     free(self->constants);
     free(self->named_variables);

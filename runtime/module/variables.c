@@ -1,6 +1,6 @@
 /* Gives a module's program-scope variables their buffer and their first values, and finds them by name. */
 #include "runtime/core/kernel_faults.h"
-#include "runtime/memory/buffer.h"
+#include "runtime/memory/live_buffers.h"
 #include "runtime/module/module.h"
 #include "runtime/module/names.h"
 
@@ -55,6 +55,12 @@ static ambi_status run_setup(const ambi_module *self, stream *runner, const prog
             stream_begin(runner);
             status = stream_end(runner, kernel_faults_watch(runner, &record));
             argument = (backend_argument){AMBI_ARG_BUFFER, 0, 0, record};
+        }
+        if (setup->parameters[i].kind == SPIRV_PARAMETER_REGIONS) {
+            backend_memory *regions = NULL;
+            stream_begin(runner);
+            status = stream_end(runner, live_buffers_tabulate(runner, &regions));
+            argument = (backend_argument){AMBI_ARG_BUFFER, 0, 0, regions};
         }
         if (status == AMBI_OK) status = BACKEND(context, set_argument, kernel, i, &argument);
     }

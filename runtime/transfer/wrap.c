@@ -1,5 +1,6 @@
 #include "runtime/transfer/wrap.h"
 
+#include "runtime/memory/live_buffers.h"
 #include "runtime/transfer/pack.h"
 #include "runtime/transfer/transfer.h"
 
@@ -156,6 +157,7 @@ static ambi_status wrap_in_place(ambi_context *context, void *memory, size_t siz
     (*buffer)->start = (uintptr_t)memory;
     (*buffer)->can_map = true;
     (*buffer)->wrapped = memory;
+    live_buffers_add(*buffer);
     return AMBI_OK;
 }
 

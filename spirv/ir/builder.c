@@ -12,6 +12,7 @@ ir_builder ir_before(ir_value *instruction) {
 ir_value *ir_build(ir_builder *builder, ir_op op, const ir_type *type, uint32_t count, ir_value *const *operands) {
     if (!type) type = ir_plain_type(builder->module, IR_VOID);
     ir_value *instruction = ir_new_value(builder->module, op, type, count, operands);
+    if (builder->before) instruction->line = builder->before->line;
     ir_insert(instruction, builder->block, builder->before);
     return instruction;
 }

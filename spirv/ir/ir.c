@@ -63,6 +63,7 @@ ir_value *ir_copy_value(ir_module *module, const ir_value *value) {
     copy->alignment = value->alignment;
     copy->literal = value->literal;
     copy->callee = value->callee;
+    copy->line = value->line;
     copy->index_count = value->index_count;
     copy->indices = value->indices;
     copy->target_count = value->target_count;
@@ -100,14 +101,18 @@ ir_value *ir_add_global(ir_module *module, SpvStorageClass storage, const ir_typ
     return global;
 }
 
-ir_value *ir_add_string(ir_module *module, const char *text) {
-    const ir_type *byte = ir_int_type(module, 8), *array = ir_array_type(module, byte, strlen(text) + 1);
+ir_value *ir_add_bytes(ir_module *module, const char *bytes, size_t size) {
+    const ir_type *byte = ir_int_type(module, 8), *array = ir_array_type(module, byte, size);
     ir_value *letters = ir_new_value(module, SpvOpConstantComposite, array, (uint32_t)array->length, NULL);
     for (uint32_t i = 0; i < letters->operand_count; i++)
-        letters->operands[i] = ir_constant(module, byte, (unsigned char)text[i]);
+        letters->operands[i] = ir_constant(module, byte, (unsigned char)bytes[i]);
     ir_value *global = ir_add_global(module, SpvStorageClassUniformConstant, array);
     ir_add_operands(module, global, 1, &letters);
     return global;
+}
+
+ir_value *ir_add_string(ir_module *module, const char *text) {
+    return ir_add_bytes(module, text, strlen(text) + 1);
 }
 
 ir_block *ir_add_block(ir_function *function) {

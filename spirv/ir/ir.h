@@ -66,6 +66,12 @@ typedef enum { IR_INLINE_FREELY, IR_INLINE_ALWAYS, IR_INLINE_NEVER } ir_inlining
 /* Whether other modules can name a function or a global. */
 typedef enum { IR_PRIVATE, IR_EXPORTED, IR_LINK_ONCE, IR_IMPORTED } ir_linkage;
 
+/* A place in the source, which a module has if it was compiled with -g. */
+typedef struct {
+    const char *file;
+    uint32_t number;
+} ir_line;
+
 /* A constant (OpConstant, OpConstantComposite, OpConstantSampler, OpConstantNull, OpUndef, IR_OP_ADDRESS), a variable,
  * a parameter or an instruction. Scalar constants, Booleans too, are always OpConstant. */
 struct ir_value {
@@ -89,8 +95,9 @@ struct ir_value {
     union {
         ir_function *callee;
         const ir_intrinsic *intrinsic;
-        const char *name; /* of a parameter or a global; may be NULL */
+        const char *name; /* of a parameter or a variable; may be NULL */
     };
+    const ir_line *line; /* may be NULL */
     void *scratch;
 };
 
@@ -168,6 +175,7 @@ static inline ir_inlining ir_inlining_hint(const ir_function *function) {
 typedef struct {
     const char *name;
     const char *entry; /* in the output */
+    const char *title; /* see ir_kernel_title() */
     ir_function *function;
     uint32_t group_size[3];
     const ir_value *group_size_constants[3]; /* for the sizes that are IR_SPECIALIZABLE; else NULL */
@@ -180,6 +188,11 @@ typedef struct {
     const char *kept_refusal; /* a refusal that ir_keep_refusals() has turned into the body */
 } ir_kernel;
 typedef IR_LIST(ir_kernel *) ir_kernels;
+
+/* What its faults call it. */
+static inline const char *ir_kernel_title(const ir_kernel *kernel) {
+    return kernel->title ? kernel->title : kernel->name;
+}
 
 struct ir_module {
     ir_arena arena;
@@ -231,7 +244,8 @@ ir_function *ir_new_function(ir_module *module, const ir_type *result);
 ir_value *ir_add_parameter(ir_function *function, const ir_type *type);
 ir_value *ir_add_variable(ir_function *function, const ir_type *pointee);
 ir_value *ir_add_global(ir_module *module, SpvStorageClass storage, const ir_type *pointee);
-ir_value *ir_add_string(ir_module *module, const char *text); /* a global in constant memory */
+ir_value *ir_add_bytes(ir_module *module, const char *bytes, size_t size); /* a global in constant memory */
+ir_value *ir_add_string(ir_module *module, const char *text);
 ir_block *ir_add_block(ir_function *function);
 ir_block *ir_add_entry_block(ir_function *function); /* the old one takes its place at the end */
 ir_kernel *ir_add_kernel(ir_function *function, const char *name);

@@ -8,6 +8,7 @@ typedef struct {
     reader *in;
     ir_block *block;    /* NULL between blocks */
     uint32_t latest_id; /* that the producer gave out for an instruction */
+    const ir_line *line;
 } body;
 
 static bool means_nothing(ir_op op) {
@@ -121,6 +122,7 @@ static uint32_t read_unroll_hint(reader *in, cursor *at) {
 /* Until the second pass, an instruction's `scratch` is its first word and its `mark` counts the words already read. */
 static void defer(body *state, ir_value *instruction, cursor rest) {
     ir_insert(instruction, state->block, NULL);
+    instruction->line = state->line;
     instruction->scratch = (void *)rest.start;
     instruction->mark = (uint32_t)(rest.at - rest.start);
     if (ir_op_has(instruction->op, IR_OP_ENDS_BLOCK)) state->block = NULL;
@@ -205,6 +207,7 @@ static void make_instruction(body *state, cursor at) {
         ir_value *value = make_value(state, &at, type);
         if (!value || !result) return;
         result->value = value;
+        if (value->op == SpvOpVariable) value->name = result->about->name;
         read_apply_decorations(in, &at, result, value);
         if (abandoned && ir_op_has(value->op, IR_OP_CONVERTS)) read_apply_decorations(in, &at, abandoned, value);
     }
@@ -261,6 +264,22 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
         in->reading->unresolved = name;
 }
 
+/* A line means nothing to the code, so a broken one is passed over. So is one in Ambi's headers, which leaves that of
+ * the user's call. */
+static void read_line(body *state, cursor at) {
+    reader *in = state->in;
+    if (at.end - at.at < 2 || at.at[0] >= in->binary.words[3] || !at.at[1]) return;
+    definition *file = in->definitions[at.at[0]];
+    if (!file || !file->definition || file->is_local) return;
+    cursor text = read_instruction(file->definition);
+    if (text.op != SpvOpString) return;
+    read_word(in, &text);
+    if (!file->about->text) file->about->text = read_string(in, &text);
+    if (strstr(file->about->text, "ambi/device/")) return;
+    ir_line line = {file->about->text, at.at[1]};
+    state->line = ir_duplicate(&in->module->arena, &line, 1, sizeof line);
+}
+
 static void read_body(reader *in, definition *declared) {
     declared->about->function->refusal = declared->about->refusal;
     if (declared->about->refusal || declared->about->lacks_body) return;
@@ -269,6 +288,7 @@ static void read_body(reader *in, definition *declared) {
     if (!in->is_optimised && in->function->inlining == IR_INLINE_NEVER) in->function->inlining = IR_INLINE_FREELY;
     cursor at = read_instruction(read_instruction(declared->definition).end);
     for (; at.op != SpvOpFunctionEnd && !in->refusal; at = read_instruction(at.end)) {
+        if (at.op == SpvOpLine) read_line(&state, at);
         if (!means_nothing(at.op) && !is_copied_global(in, at)) make_instruction(&state, at);
     }
     if (!in->refusal && (state.block || !in->function->blocks.count)) read_fail(in, &at, "comes too early");

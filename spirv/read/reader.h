@@ -36,6 +36,7 @@ typedef struct {
     ir_value *specializable; /* what takes the place of a constant's default, if the module stays linkable */
 
     const char *name, *link_name;
+    const char *text; /* of an OpString, once it is read */
     SpvLinkageType linkage;
     uint32_t flags;        /* ir_value_flag */
     uint32_t literal;      /* the rounding mode or built-in that goes with a flag */

@@ -2,6 +2,8 @@
 #include "spirv/ir/order.h"
 #include "spirv/write/writer.h"
 
+#include <string.h>
+
 typedef struct {
     writer *out;
     uint32_t first_label; /* blocks have consecutive ids */
@@ -202,6 +204,22 @@ static void write_loop_hint(function_writer *state, const ir_block *header) {
     write_words(out, CODE, SpvOpLoopMerge, operands, is_count ? 4 : 3);
 }
 
+/* Drivers get no lines. One lasts until the next, or the end of its block. */
+static void write_line(writer *out, const ir_value *instruction) {
+    const ir_line *line = instruction->line;
+    if (!out->module->stays_linkable || !line || instruction == instruction->block->last) return;
+    if (instruction->previous && instruction->previous->line == line) return;
+    const char *key = ir_format(&out->module->arena, "file %s", line->file);
+    uint32_t *file = write_slot(out, key, strlen(key));
+    if (!*file) {
+        words operands = {0};
+        write_add(out, &operands, *file = write_new_id(out));
+        write_add_string(out, &operands, line->file);
+        write_words(out, FILES, SpvOpString, operands.items, operands.count);
+    }
+    WRITE(out, CODE, SpvOpLine, *file, line->number, 0);
+}
+
 static void write_variables(writer *out, const ir_function *function) {
     for (uint32_t i = 0; i < function->variables.count; i++) {
         const ir_value *variable = function->variables.items[i];
@@ -237,6 +255,7 @@ void write_function(writer *out, const ir_function *function) {
         if (i == 0) write_variables(out, function);
         for (const ir_value *instruction = block->first; instruction; instruction = instruction->next) {
             if (instruction == block->last) write_loop_hint(&state, block);
+            write_line(out, instruction);
             write_instruction(&state, &list, instruction);
         }
     }

@@ -10,6 +10,7 @@ typedef enum {
     EXTENSIONS,
     HEADER,
     MODES,
+    FILES,
     NAMES,
     DECORATIONS,
     DECLARATIONS,

@@ -22,6 +22,10 @@ ambi_add_kernels(test-conformance math_options.cl EMBED SUFFIX _rounding
                  OPTIONS -DPREFIX=rounding -cl-fp32-correctly-rounded-divide-sqrt)
 ambi_add_kernels(test-conformance math_options.cl EMBED PRODUCER clang SUFFIX _clang
                  OPTIONS -DPREFIX=clang -cl-fast-relaxed-math -cl-denorms-are-zero)
+target_sources(test-conformance PRIVATE bounds/bounds.c)
+ambi_add_kernels(test-conformance bounds/strays.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0 -g)
+ambi_add_kernels(test-conformance bounds/strays.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL2.0 -g)
+ambi_add_kernels(test-conformance bounds/cuda_strays.cu EMBED OPTIONS -g)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

@@ -151,7 +151,8 @@ Test(transfer, copies_cross_contexts) {
     ambi_buffer *far;
     size_t size = 3 * MIB;
     OK(ambi_context_create(
-        &(ambi_context_desc){sizeof(ambi_context_desc), AMBI_BACKEND_OPENCL, AMBI_SPIRV_AUTO, "auto", 0}, &other));
+        &(ambi_context_desc){sizeof(ambi_context_desc), AMBI_BACKEND_OPENCL, AMBI_SPIRV_AUTO, .device = "auto"},
+        &other));
     OK(ambi_queue_create(other, NULL, &other_queue));
     OK(ambi_buffer_create(other, AMBI_MEMORY_DEVICE, size + 5, &far));
     char *source = noise(size, 12);

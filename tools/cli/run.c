@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Sizes are typed by hand here, so each writable buffer is followed by bytes that show whether the kernel overran. */
-enum { GUARD_SIZE = 64 * 1024, GUARD_BYTE = 0xa5 };
-
 typedef struct {
     ambi_range range;
     size_t count;
@@ -126,37 +123,21 @@ static void open_files(job *work) {
 
 /* ---- The device ---- */
 
-static size_t guard_size(const job *work, const argument *buffer) {
-    uint64_t limit = work->device->max_buffer_size;
-    bool fits = buffer->bytes.size <= limit && limit - buffer->bytes.size >= GUARD_SIZE;
-    return buffer->parameter->access & AMBI_ACCESS_WRITE && fits ? GUARD_SIZE : 0;
-}
-
 static ambi_buffer *upload(const job *work, const argument *source) {
-    const uint8_t zero = 0, guard_byte = GUARD_BYTE;
-    size_t size = source->bytes.size, guard = guard_size(work, source);
+    const uint8_t zero = 0;
+    size_t size = source->bytes.size;
     ambi_buffer *buffer = NULL;
-    if (ambi_buffer_create(work->context, AMBI_MEMORY_DEVICE, size + guard, &buffer) != AMBI_OK)
+    if (ambi_buffer_create(work->context, AMBI_MEMORY_DEVICE, size, &buffer) != AMBI_OK)
         fail("%s: %s", source->subject, ambi_error_message());
     if (source->is_input)
         must(ambi_write(work->queue, buffer, 0, source->bytes.data, size));
     else
         must(ambi_fill(work->queue, buffer, 0, &zero, 1, size));
-    must(ambi_fill(work->queue, buffer, size, &guard_byte, 1, guard));
     return buffer;
 }
 
 static void download(const job *work, ambi_buffer *buffer, argument *result) {
-    static uint8_t guard[GUARD_SIZE];
-    size_t size = result->bytes.size, overrun = guard_size(work, result);
-    must(ambi_read(work->queue, buffer, size, guard, overrun));
-    while (overrun > 0 && guard[overrun - 1] == GUARD_BYTE) overrun--;
-    if (overrun > 0)
-        fail("%s: the kernel wrote at least %zu byte%s past the end of this buffer's %zu. Give it more bytes, or lower "
-             "--global. No file was changed.",
-             result->subject, overrun, plural(overrun), size);
-
-    if (!result->is_output) return;
+    size_t size = result->bytes.size;
     if (!result->bytes.data) result->bytes.data = allocate(size);
     must(ambi_read(work->queue, buffer, 0, result->bytes.data, size));
     data_file_encode(result);
@@ -186,13 +167,18 @@ static void launch(job *work, ambi_kernel *kernel) {
     struct sigaction on_crash = {.sa_handler = report_crash}, before;
     sigaction(SIGSEGV, &on_crash, &before);
     must(ambi_launch(work->queue, kernel, &work->range, args, work->count));
-    must(ambi_queue_finish(work->queue));
+    ambi_status status = ambi_queue_finish(work->queue);
+    if (status == AMBI_ERROR_KERNEL_FAULT) fail("%s. No file was changed.", ambi_error_message());
+    must(status);
     sigaction(SIGSEGV, &before, NULL);
     free(args);
 }
 
 static void execute(job *work, const module_file *file, const char *kernel_name) {
-    must(ambi_context_create(NULL, &work->context));
+    /* Sizes are typed by hand here, so bounds are checked unless the variable has the say. */
+    const char *check = getenv("AMBI_CHECK");
+    ambi_context_desc desc = {.size = sizeof desc, .flags = check && *check ? 0 : AMBI_CONTEXT_CHECK_BOUNDS};
+    must(ambi_context_create(&desc, &work->context));
     must(ambi_queue_create(work->context, NULL, &work->queue));
     ambi_module *module = module_file_load(file, work->context);
     ambi_kernel *kernel = NULL;
@@ -201,7 +187,7 @@ static void execute(job *work, const module_file *file, const char *kernel_name)
     work->buffers = allocate(work->count * sizeof *work->buffers);
     launch(work, kernel);
     for (size_t i = 0; i < work->count; i++) {
-        if (work->buffers[i]) download(work, work->buffers[i], &work->arguments[i]);
+        if (work->arguments[i].is_output) download(work, work->buffers[i], &work->arguments[i]);
         ambi_buffer_release(work->buffers[i]);
     }
 

@@ -12,9 +12,9 @@
 static const char *const ignored[] = {"-cl-nv-*", "-cl-intel-*", "-cl-no-subgroup-ifp", NULL};
 
 /* The same for nvcc, and those that are always on. The second list has a value as the next word. */
-static const char *const ignored_of_nvcc[] = {
-    "--expt-*", "--extended-lambda", "-lineinfo",    "-maxrregcount=*", "--maxrregcount=*",
-    "-rdc=*",   "-arch=native",      "-Xcompiler=*", "-Xptxas=*",       NULL};
+static const char *const ignored_of_nvcc[] = {"--expt-*", "--extended-lambda", "-maxrregcount=*", "--maxrregcount=*",
+                                              "-rdc=*",   "-arch=native",      "-Xcompiler=*",    "-Xptxas=*",
+                                              NULL};
 static const char *const ignored_with_value[] = {"-Xcompiler", "-Xptxas", "-maxrregcount", "--maxrregcount", NULL};
 
 /* nvcc also takes the value of these as the next word. */
@@ -81,6 +81,10 @@ static const char *take_value(const char *const *words, size_t count, size_t *at
 /* Returns whether the word is an option of nvcc's that clang spells differently. */
 static bool translate_from_nvcc(strings *for_clang, const char *word) {
     word += starts_with(word, "--");
+    if (strcmp(word, "-lineinfo") == 0 || strcmp(word, "-G") == 0) {
+        strings_add(for_clang, "-gline-tables-only");
+        return true;
+    }
     if (!starts_with(word, "-arch=sm_") && !starts_with(word, "-arch=compute_")) return false;
     strings_add(for_clang, "-U__CUDA_ARCH__");
     strings_add(for_clang, "-D__CUDA_ARCH__=%ld0", strtol(strchr(word, '_') + 1, NULL, 10));

@@ -3,6 +3,7 @@
 #include "tools/compile/edits/disguise.h"
 #include "tools/compile/edits/loop_hints.h"
 #include "tools/compile/edits/names.h"
+#include "tools/compile/edits/source_lines.h"
 #include "tools/compile/math.h"
 
 #include <stdlib.h>
@@ -180,8 +181,12 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
     if (!strstr(code->data, "\ndefine ")) blob_append(code, function, strlen(function));
     keep_loop_hints(code);
     loosen_contractions(code);
-    return compile_ir(tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"),
-                      options);
+    strings files = mark_source_lines(code);
+    run_result result = compile_ir(
+        tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"), options);
+    if (result.succeeded) restore_source_lines(&result.output, &files);
+    strings_free(&files);
+    return result;
 }
 
 static const char *const mistranslated_by_backend[] = {

@@ -11,7 +11,7 @@ void ir_add_range_guard(ir_module *module);
 void ir_add_gate(ir_module *module);
 void ir_add_dimensions(ir_module *module);
 
-ir_value *ir_add_hidden_parameter(ir_function *kernel, spirv_parameter parameter);
+ir_value *ir_add_hidden_parameter(ir_function *kernel, spirv_parameter parameter); /* unless it has that one */
 
 /* Stands for a hidden parameter in any function. ir_pass_down_hidden_values() then gives it to each kernel that needs
  * it and lacks it. */
@@ -21,6 +21,12 @@ void ir_pass_down_hidden_values(ir_module *module);
 /* With `records`, kernels that may fault take a record; otherwise they print. `exits_free_barriers` says that a barrier
  * does not wait for a work-item that has left the kernel. */
 void ir_lower_kernel_faults(ir_module *module, bool records, bool exits_free_barriers);
+
+/* These fill in a spirv_kernel_fault. The first counts the work-item, and is then ir_begin_if() it is the first. */
+ir_block *ir_begin_first_fault(ir_builder *builder, ir_value *record, ir_value *kind, ir_value *kernel_name);
+ir_value *ir_build_fault_field(ir_builder *builder, ir_value *record, const ir_type *type, size_t offset);
+void ir_store_fault_field(ir_builder *builder, ir_value *record, size_t offset, ir_value *value);
+void ir_copy_fault_text(ir_builder *builder, ir_value *record, size_t offset, ir_value *text);
 
 /* ---- Program-scope variables ---- */
 

@@ -4,11 +4,17 @@
 static const ir_type *type_of(ir_module *module, spirv_parameter parameter) {
     if (parameter.kind == SPIRV_PARAMETER_GATE)
         return ir_pointer_type(module, SpvStorageClassCrossWorkgroup, ir_int_type(module, 32));
-    bool is_buffer = parameter.kind == SPIRV_PARAMETER_VARIABLES || parameter.kind == SPIRV_PARAMETER_KERNEL_FAULT;
+    bool is_buffer = parameter.kind == SPIRV_PARAMETER_VARIABLES || parameter.kind == SPIRV_PARAMETER_KERNEL_FAULT ||
+                     parameter.kind == SPIRV_PARAMETER_REGIONS;
     return is_buffer ? ir_byte_pointer_type(module, SpvStorageClassCrossWorkgroup) : ir_int_type(module, 64);
 }
 
 ir_value *ir_add_hidden_parameter(ir_function *kernel, spirv_parameter parameter) {
+    ir_value *const *parameters = kernel->parameters.items + kernel->parameters.count - kernel->hidden.count;
+    for (uint32_t i = 0; i < kernel->hidden.count; i++) {
+        if (kernel->hidden.items[i].kind == parameter.kind && kernel->hidden.items[i].source == parameter.source)
+            return parameters[i];
+    }
     IR_PUSH(&kernel->module->arena, kernel->hidden, parameter);
     return ir_add_parameter(kernel, type_of(kernel->module, parameter));
 }
@@ -26,11 +32,6 @@ static bool is_hidden_value(const ir_value *global) {
 
 static ir_value *find_or_add(ir_function *kernel, ir_value *value) {
     spirv_parameter wanted = {(spirv_parameter_kind)(value->literal >> 32), (uint32_t)value->literal};
-    ir_value *const *parameters = kernel->parameters.items + kernel->parameters.count - kernel->hidden.count;
-    for (uint32_t i = 0; i < kernel->hidden.count; i++) {
-        if (kernel->hidden.items[i].kind == wanted.kind && kernel->hidden.items[i].source == wanted.source)
-            return parameters[i];
-    }
     return ir_add_hidden_parameter(kernel, wanted);
 }
 

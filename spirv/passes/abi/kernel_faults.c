@@ -75,23 +75,37 @@ static void note_fault(ir_builder *builder, const lowering *self, const ir_value
 
 /* ---- The record ---- */
 
-static ir_value *field(ir_builder *builder, ir_value *record, const ir_type *type, size_t offset) {
+ir_value *ir_build_fault_field(ir_builder *builder, ir_value *record, const ir_type *type, size_t offset) {
     return ir_build_offset(builder, type, record, ir_constant(builder->module, ir_size_type(builder->module), offset));
 }
 
-static void store_field(ir_builder *builder, ir_value *record, size_t offset, ir_value *value) {
-    ir_build_store(builder, field(builder, record, value->type, offset), value);
+void ir_store_fault_field(ir_builder *builder, ir_value *record, size_t offset, ir_value *value) {
+    ir_build_store(builder, ir_build_fault_field(builder, record, value->type, offset), value);
 }
 
 /* The record starts as zeros, so the text needs no end. */
-static void copy_text(ir_builder *builder, ir_value *record, size_t offset, ir_value *text) {
+void ir_copy_fault_text(ir_builder *builder, ir_value *record, size_t offset, ir_value *text) {
     const ir_type *byte = ir_int_type(builder->module, 8);
     ir_value *length = ir_build_string_length(builder, text, SPIRV_KERNEL_FAULT_TEXT_SIZE - 1);
-    ir_value *place = field(builder, record, byte, offset), *index = ir_begin_loop(builder, length->type);
+    ir_value *place = ir_build_fault_field(builder, record, byte, offset),
+             *index = ir_begin_loop(builder, length->type);
     ir_block *done = ir_begin_if(builder, ir_build_compare(builder, SpvOpULessThan, index, length));
     ir_value *letter = ir_build_load(builder, ir_build_offset(builder, byte, text, index));
     ir_build_store(builder, ir_build_offset(builder, byte, place, index), letter);
     ir_end_loop(builder, index, done);
+}
+
+ir_block *ir_begin_first_fault(ir_builder *builder, ir_value *record, ir_value *kind, ir_value *kernel_name) {
+    ir_value *zero = ir_constant_u32(builder->module, 0), *scope = ir_constant_u32(builder->module, SpvScopeDevice);
+    ir_value *count = ir_build_fault_field(builder, record, zero->type, offsetof(spirv_kernel_fault, count));
+    ir_value *earlier = IR_BUILD(builder, SpvOpAtomicIIncrement, zero->type, count, scope, zero);
+    ir_block *end = ir_begin_if(builder, ir_build_compare(builder, SpvOpIEqual, earlier, zero));
+    ir_store_fault_field(builder, record, offsetof(spirv_kernel_fault, kind), kind);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        ir_store_fault_field(builder, record, offsetof(spirv_kernel_fault, work_item) + axis * sizeof(uint64_t),
+                             global_id(builder, axis));
+    ir_copy_fault_text(builder, record, offsetof(spirv_kernel_fault, kernel), kernel_name);
+    return end;
 }
 
 /* It takes the record and the kernel's name. */
@@ -103,21 +117,11 @@ static ir_function *add_recorder(const lowering *self) {
     ir_value *record = ir_add_parameter(function, ir_byte_pointer_type(module, SpvStorageClassCrossWorkgroup));
     ir_value *name = ir_add_parameter(function, ir_byte_pointer_type(module, SpvStorageClassUniformConstant));
     ir_builder here = ir_at_end(ir_add_block(function)), *builder = &here;
-    ir_value *zero = ir_constant_u32(module, 0);
-    ir_value *count = field(builder, record, zero->type, offsetof(spirv_kernel_fault, count));
-    ir_value *earlier =
-        IR_BUILD(builder, SpvOpAtomicIIncrement, zero->type, count, ir_constant_u32(module, SpvScopeDevice), zero);
-    ir_block *end = ir_begin_if(builder, ir_build_compare(builder, SpvOpIEqual, earlier, zero));
-    store_field(builder, record, offsetof(spirv_kernel_fault, kind),
-                ir_build_load(builder, member(builder, self, KIND)));
-    store_field(builder, record, offsetof(spirv_kernel_fault, line),
-                ir_build_load(builder, member(builder, self, LINE)));
-    for (uint32_t axis = 0; axis < 3; axis++)
-        store_field(builder, record, offsetof(spirv_kernel_fault, work_item) + axis * sizeof(uint64_t),
-                    global_id(builder, axis));
-    copy_text(builder, record, offsetof(spirv_kernel_fault, kernel), name);
+    ir_block *end = ir_begin_first_fault(builder, record, ir_build_load(builder, member(builder, self, KIND)), name);
+    ir_store_fault_field(builder, record, offsetof(spirv_kernel_fault, line),
+                         ir_build_load(builder, member(builder, self, LINE)));
     for (uint32_t i = 0; i < TEXT_COUNT; i++)
-        copy_text(builder, record, texts[i], ir_build_load(builder, member(builder, self, TEXTS + i)));
+        ir_copy_fault_text(builder, record, texts[i], ir_build_load(builder, member(builder, self, TEXTS + i)));
     ir_continue_in(builder, end);
     ir_build_return(builder, NULL);
     ir_order_blocks(function);
@@ -237,7 +241,7 @@ static void finish_kernel(const lowering *self, const ir_kernel *kernel) {
     ir_block *last = ir_begin_if(&end, is_set(&end, member(&end, self, KIND)));
     if (self->recorder) {
         ir_value *record = ir_add_hidden_parameter(function, (spirv_parameter){SPIRV_PARAMETER_KERNEL_FAULT, 0});
-        ir_build_call(&end, self->recorder, (ir_value *[]){record, ir_add_string(module, kernel->name)});
+        ir_build_call(&end, self->recorder, (ir_value *[]){record, ir_add_string(module, ir_kernel_title(kernel))});
     }
     if (alarm.flags) {
         ir_build_store(&end, current_flag(&end, alarm), ir_constant_u32(module, 1));

@@ -5,7 +5,7 @@
 static void add_offsets(ir_function *kernel) {
     ir_module *module = kernel->module;
     ir_builder builder = ir_before(ir_first_instruction(kernel));
-    for (uint32_t i = 0, count = kernel->parameters.count; i < count; i++) {
+    for (uint32_t i = 0, count = kernel->parameters.count - kernel->hidden.count; i < count; i++) {
         ir_value *old = kernel->parameters.items[i];
         if (!ir_points_to(old->type, SpvStorageClassCrossWorkgroup) &&
             !ir_points_to(old->type, SpvStorageClassUniformConstant))

@@ -163,7 +163,8 @@ static ir_value *add_table_of_places(const layout *self) {
 static ir_function *add_relocation(const layout *self) {
     ir_module *module = self->module;
     const ir_type *word = ir_size_type(module);
-    ir_value *start = ir_add_global(module, SpvStorageClassCrossWorkgroup, ir_int_type(module, 8)); /* at offset 0 */
+    const ir_type *whole = ir_array_type(module, ir_int_type(module, 8), self->size);
+    ir_value *start = ir_add_global(module, SpvStorageClassCrossWorkgroup, whole); /* at offset 0 */
     ir_function *function = ir_new_function(module, ir_plain_type(module, IR_VOID));
     ir_block *entry = ir_add_block(function), *loop = ir_add_block(function), *end = ir_add_block(function);
     ir_builder builder = ir_at_end(entry);

@@ -8,6 +8,11 @@ void ir_narrow_stored_pointers(ir_module *module);
 void ir_resolve_generic_pointers(ir_module *module);
 void ir_tag_generic_pointers(ir_module *module);
 
+/* A generic pointer that stays has its space in the top bits of its address. */
+enum { IR_TAG_SHIFT = 61 };
+uint64_t ir_tag_for(SpvStorageClass storage);
+ir_value *ir_build_tag_test(ir_builder *builder, ir_value *pointer, SpvStorageClass storage);
+
 static inline bool ir_is_generic(const ir_type *type) {
     return ir_points_to(type, SpvStorageClassGeneric);
 }

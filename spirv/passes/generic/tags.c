@@ -2,13 +2,14 @@
  * bits. A global pointer has no tag and keeps all its bits, so one that the host stored in memory is valid as it is. */
 #include "spirv/passes/generic/generic.h"
 
-enum { TAG_SHIFT = 61, PRIVATE_TAG = 1, LOCAL_TAG = 2 };
+enum { PRIVATE_TAG = 1, LOCAL_TAG = 2, CONSTANT_TAG = 3 /* only for checks of bounds */ };
 
 static const ir_type *as_integer_type(ir_module *module, const ir_type *type) {
     return ir_is_generic(type) ? ir_size_type(module) : type;
 }
 
-static uint64_t tag_for(SpvStorageClass storage) {
+uint64_t ir_tag_for(SpvStorageClass storage) {
+    if (storage == SpvStorageClassUniformConstant) return CONSTANT_TAG;
     return storage == SpvStorageClassFunction ? PRIVATE_TAG : storage == SpvStorageClassWorkgroup ? LOCAL_TAG : 0;
 }
 
@@ -18,23 +19,23 @@ static ir_value *bits_of(ir_builder *builder, ir_value *pointer) {
 }
 
 static ir_value *untagged(ir_builder *builder, ir_value *bits) {
-    return ir_build_with_constant(builder, SpvOpBitwiseAnd, bits, ir_mask(TAG_SHIFT));
+    return ir_build_with_constant(builder, SpvOpBitwiseAnd, bits, ir_mask(IR_TAG_SHIFT));
 }
 
-static ir_value *is_in(ir_builder *builder, ir_value *pointer, SpvStorageClass storage) {
-    if (!tag_for(storage)) {
-        ir_value *is_private = is_in(builder, pointer, SpvStorageClassFunction);
-        ir_value *is_local = is_in(builder, pointer, SpvStorageClassWorkgroup);
+ir_value *ir_build_tag_test(ir_builder *builder, ir_value *pointer, SpvStorageClass storage) {
+    if (!ir_tag_for(storage)) {
+        ir_value *is_private = ir_build_tag_test(builder, pointer, SpvStorageClassFunction);
+        ir_value *is_local = ir_build_tag_test(builder, pointer, SpvStorageClassWorkgroup);
         return ir_build_binary(builder, SpvOpLogicalEqual, is_private, is_local);
     }
-    ir_value *tag = ir_build_with_constant(builder, SpvOpShiftRightLogical, bits_of(builder, pointer), TAG_SHIFT);
-    return ir_build_compare(builder, SpvOpIEqual, tag, ir_constant(builder->module, tag->type, tag_for(storage)));
+    ir_value *tag = ir_build_with_constant(builder, SpvOpShiftRightLogical, bits_of(builder, pointer), IR_TAG_SHIFT);
+    return ir_build_compare(builder, SpvOpIEqual, tag, ir_constant(builder->module, tag->type, ir_tag_for(storage)));
 }
 
 static ir_value *to_space(ir_builder *builder, ir_value *pointer, SpvStorageClass storage) {
     ir_value *bits = bits_of(builder, pointer);
     return IR_BUILD(builder, SpvOpConvertUToPtr, ir_pointer_type(builder->module, storage, pointer->type->element),
-                    tag_for(storage) ? untagged(builder, bits) : bits);
+                    ir_tag_for(storage) ? untagged(builder, bits) : bits);
 }
 
 /* It follows few steps, since a "yes" costs little. */
@@ -87,7 +88,7 @@ static ir_function *make_dispatcher(ir_module *module, const ir_value *access, u
         ir_builder test = ir_at_end(block);
         ir_block *taken = ir_add_block(function);
         block = ir_add_block(function);
-        ir_build_branch_if(&test, is_in(&test, inner->operands[index], tagged[i]), taken, block);
+        ir_build_branch_if(&test, ir_build_tag_test(&test, inner->operands[index], tagged[i]), taken, block);
         access_in(taken, inner, index, tagged[i]);
     }
     access_in(block, inner, index, SpvStorageClassCrossWorkgroup);
@@ -129,12 +130,12 @@ static ir_value *rewrite_use(ir_builder *builder, const ir_value *use, ir_value 
     switch (use->op) {
     case SpvOpGenericCastToPtr: return to_space(builder, pointer, use->type->storage);
     case SpvOpGenericCastToPtrExplicit: {
-        ir_value *is_right = is_in(builder, pointer, use->type->storage);
+        ir_value *is_right = ir_build_tag_test(builder, pointer, use->type->storage);
         return ir_build_select(builder, is_right, to_space(builder, pointer, use->type->storage),
                                ir_null(module, use->type));
     }
     case SpvOpGenericPtrMemSemantics:
-        return ir_build_select(builder, is_in(builder, pointer, SpvStorageClassWorkgroup),
+        return ir_build_select(builder, ir_build_tag_test(builder, pointer, SpvStorageClassWorkgroup),
                                ir_constant(module, use->type, SpvMemorySemanticsWorkgroupMemoryMask),
                                ir_constant(module, use->type, SpvMemorySemanticsCrossWorkgroupMemoryMask));
     case SpvOpConvertPtrToU: return ir_build_resize(builder, use->type, bits_of(builder, pointer), false);
@@ -159,8 +160,8 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *dispa
         return ir_build_bitcast(builder, instruction->type, ir_build_resize(builder, size, first, false));
     if (instruction->op != SpvOpPtrCastToGeneric) return NULL;
     ir_value *bits = IR_BUILD(builder, SpvOpConvertPtrToU, size, first);
-    bits = ir_build_with_constant(builder, SpvOpBitwiseOr, bits, tag_for(first->type->storage) << TAG_SHIFT);
-    if (tag_for(first->type->storage) && may_be_null(first)) {
+    bits = ir_build_with_constant(builder, SpvOpBitwiseOr, bits, ir_tag_for(first->type->storage) << IR_TAG_SHIFT);
+    if (ir_tag_for(first->type->storage) && may_be_null(first)) {
         ir_value *is_null = ir_build_compare(builder, SpvOpPtrEqual, first, ir_null(builder->module, first->type));
         bits = ir_build_select(builder, is_null, ir_null(builder->module, size), bits);
     }

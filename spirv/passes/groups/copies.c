@@ -17,7 +17,9 @@ static void copy_in_a_loop(ir_builder *builder, const ir_value *copy) {
     bool gathers = ir_points_to(to->type, SpvStorageClassWorkgroup);
     from = ir_build_slot(builder, from->type->element, from, gathers ? far : index.value);
     to = ir_build_slot(builder, to->type->element, to, gathers ? index.value : far);
-    ir_build_store(builder, to, ir_build_load(builder, from));
+    ir_value *element = ir_build_load(builder, from);
+    element->line = copy->line;
+    ir_build_store(builder, to, element);
     ir_value *next = ir_build_binary(builder, SpvOpIAdd, index.value, step);
     ir_end_for(builder, index, ir_build_binary(builder, IR_STD(UMin), next, count));
     ir_close_gap(builder, rest);
@@ -43,7 +45,8 @@ static void provide_in(ir_function *function) {
 
 /* A copy and the wait for it may be in different functions, so all of them get the same. */
 void ir_provide_copies(ir_module *module, const ir_group_target *target) {
-    bool is_needed = spirv_has_fault(target->options->target, SPIRV_FAULT_BARRIER_CHOICE);
+    bool is_needed =
+        target->options->checks_bounds || spirv_has_fault(target->options->target, SPIRV_FAULT_BARRIER_CHOICE);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const ir_function *function = module->functions.items[i];
         bool has_provided_sub_groups = function->sub_group_width && (function->uses & IR_USES_SUB_GROUPS);

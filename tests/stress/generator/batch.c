@@ -5,6 +5,7 @@
 #include "spirv/spirv.h"
 #include "tests/stress/generator/producer.h"
 #include "tests/stress/generator/source.h"
+#include "tests/stress/generator/strays.h"
 
 #include <CL/cl.h>
 #include <err.h>
@@ -28,6 +29,7 @@ typedef struct {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    stray_rig rig;
     unsigned count;
     uint32_t seeds[BATCH_SIZE];
     bool is_left_out[BATCH_SIZE], lacks_module[BATCH_SIZE];
@@ -144,7 +146,7 @@ static bool is_same(result a, result b) {
 
 /* NULL after a failure, as below. */
 static cl_program build_source(batch *b, span kernels) {
-    char *text = generate_program(b->seeds, b->count);
+    char *text = generate_program(b->seeds, b->count, false);
     cl_int status;
     cl_program program = clCreateProgramWithSource(b->context, 1, (const char **)&text, NULL, &status);
     require(status, "creating a program");
@@ -254,14 +256,31 @@ static spirv_output *rewrite(batch *b, span kernels, const produced_module *prod
     return written;
 }
 
+/* ---- Planted accesses ---- */
+
+static void run_planted(batch *b, span kernels, const produced_module *module) {
+    strays_load(&b->rig, module);
+    for (unsigned i = kernels.first; i < kernels.first + kernels.count; i++) {
+        if (b->is_left_out[i]) continue;
+        b->report->running = (int)i;
+        const char *problem = strays_try(&b->rig, b->seeds[i]);
+        b->report->running = NO_KERNEL;
+        b->report->comparisons++;
+        if (problem) fail(b, (span){i, 1}, "k%" PRIu32 ": %s", b->seeds[i], problem);
+    }
+}
+
 /* ---- Producers ---- */
 
 /* False if the producer gave up. */
 static bool check_module(batch *b, span kernels, producer which, bool optimises) {
-    produced_module module = produce(which, optimises, b->seeds + kernels.first, kernels.count, b->options->folder);
+    produced_module module =
+        produce(which, optimises, b->seeds + kernels.first, kernels.count, b->options->plants, b->options->folder);
     if (!module.code) return false;
-    if (!b->options->only_produces) {
-        snprintf(b->report->stage, sizeof b->report->stage, "%s", module.path);
+    snprintf(b->report->stage, sizeof b->report->stage, "%s", module.path);
+    if (!b->options->only_produces && b->options->plants) {
+        run_planted(b, kernels, &module);
+    } else if (!b->options->only_produces) {
         spirv_output *written = rewrite(b, kernels, &module);
         if (!b->options->rewrites)
             run_module(b, kernels, module.code, module.size);
@@ -282,9 +301,27 @@ static void check_producer(batch *b, span kernels, producer which, bool optimise
         check_producer(b, (span){kernels.first + half, kernels.count - half}, which, optimises);
     } else if (optimises && check_module(b, kernels, which, false)) {
         b->report->unoptimised++;
-    } else if (optimises) {
+    } else if (optimises || b->options->plants) {
         b->lacks_module[kernels.first] = true;
     }
+}
+
+/* Batches take turns with the producers. Few are optimised, since that often has to be tried again by halves. */
+static void check_planted(batch *b, span all, unsigned turn) {
+    enum { TURNS = 8 };
+    if (!b->options->only_produces) snprintf(b->report->device, sizeof b->report->device, "%s", strays_open(&b->rig));
+    check_producer(b, all, turn % PRODUCER_COUNT, turn % TURNS == 1 || turn % TURNS == 2);
+    strays_close(&b->rig);
+}
+
+static bool check_against_source(batch *b, span all, unsigned turn) {
+    if (!b->options->only_produces) open_device(b);
+    if (!b->options->only_produces && (!run_source(b, all) || b->options->records)) return false;
+    for (producer which = 0; which < PRODUCER_COUNT; which++) {
+        check_producer(b, all, which, true);
+        if (turn % PRODUCER_COUNT == which) check_producer(b, all, which, false);
+    }
+    return true;
 }
 
 void check_batch(uint32_t first_seed, unsigned count, const batch_options *options, batch_report *report) {
@@ -297,12 +334,8 @@ void check_batch(uint32_t first_seed, unsigned count, const batch_options *optio
     for (unsigned i = 0; i < count; i++) b->seeds[i] = first_seed + i;
 
     span all = {0, count};
-    if (!options->only_produces) open_device(b);
-    if (options->only_produces || (run_source(b, all) && !options->records)) {
-        for (producer which = 0; which < PRODUCER_COUNT; which++) {
-            check_producer(b, all, which, true);
-            if (first_seed / BATCH_SIZE % PRODUCER_COUNT == which) check_producer(b, all, which, false);
-        }
+    if (options->plants) check_planted(b, all, first_seed / BATCH_SIZE);
+    if (options->plants || check_against_source(b, all, first_seed / BATCH_SIZE)) {
         for (unsigned i = 0; i < count; i++) {
             report->unproduced += b->lacks_module[i];
             report->agreed += !options->only_produces && !b->lacks_module[i] && !b->report->has_failed[i];

@@ -14,6 +14,7 @@ typedef struct {
     bool records;     /* runs only the source, and stores its results */
     bool uses_record; /* modules must match those, whatever the source gives on this device */
     bool rewrites;    /* the driver gets what Ambi's SPIR-V writer makes of each module */
+    bool plants;      /* the kernels get a stray access, and run through Ambi instead: see strays.h */
 } batch_options;
 
 typedef struct {

@@ -41,6 +41,7 @@ static const struct argp_option option_table[] = {
     {"record", 'R', NULL, 0, "Run only the source, and store its results in the folder", 0},
     {"expect-record", 'e', NULL, 0, "Compare the modules with those results, not with the source on this device", 0},
     {"rewrite", 'r', NULL, 0, "Run what Ambi's SPIR-V writer makes of each module", 0},
+    {"strays", 'S', NULL, 0, "Plant a stray access in each kernel, which Ambi's checks of bounds have to report", 0},
     {"print", 'p', NULL, 0, "Print the kernels and run nothing", 0},
     {0},
 };
@@ -64,6 +65,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     case 'R': options->batch.records = true; break;
     case 'e': options->batch.uses_record = true; break;
     case 'r': options->batch.rewrites = true; break;
+    case 'S': options->batch.plants = true; break;
     case 'p': options->prints = true; break;
     default: return ARGP_ERR_UNKNOWN;
     }
@@ -74,7 +76,7 @@ static void print_kernels(const run_options *options) {
     uint32_t *seeds = calloc(options->kernels, sizeof *seeds);
     if (!seeds) err(EXIT_FAILURE, "listing seeds");
     for (unsigned i = 0; i < options->kernels; i++) seeds[i] = options->seed + i;
-    char *text = generate_program(seeds, options->kernels);
+    char *text = generate_program(seeds, options->kernels, options->batch.plants);
     fputs(text, stdout);
     free(text);
     free(seeds);
@@ -171,7 +173,7 @@ int main(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     if (mkdir(options.batch.folder, 0777) != 0 && errno != EEXIST) err(EXIT_FAILURE, "%s", options.batch.folder);
-    setenv("OPENCL_LAYERS", LAYER_PATH, 0);
+    if (!options.batch.plants) setenv("OPENCL_LAYERS", LAYER_PATH, 0);
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0); /* a producer that crashes would take seconds to say where */
 
     batch_report total = run_batches(&options);

@@ -101,14 +101,15 @@ static void find_stem(const uint32_t *seeds, unsigned count, const char *text, c
 }
 
 void find_record(const uint32_t *seeds, unsigned count, const char *folder, char path[PATH_MAX]) {
-    char *text = generate_program(seeds, count), stem[PATH_MAX];
+    char *text = generate_program(seeds, count, false), stem[PATH_MAX];
     find_stem(seeds, count, text, folder, stem);
     format_path(path, "%s.results", stem);
     free(text);
 }
 
-produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, const char *folder) {
-    char *text = generate_program(seeds, count);
+produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, bool plants,
+                        const char *folder) {
+    char *text = generate_program(seeds, count, plants);
     char stem[PATH_MAX], source[PATH_MAX], unfinished[PATH_MAX];
     produced_module module = {0};
     find_stem(seeds, count, text, folder, stem);

@@ -21,7 +21,8 @@ typedef struct {
  *
  * The source and the outcome stay in `folder`, named by their content, and are used again. So a machine without
  * producers can repeat a run, given the folder. */
-produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, const char *folder);
+produced_module produce(producer which, bool optimises, const uint32_t *seeds, unsigned count, bool plants,
+                        const char *folder);
 
 /* Where the results of these kernels' source are recorded. */
 void find_record(const uint32_t *seeds, unsigned count, const char *folder, char path[PATH_MAX]);

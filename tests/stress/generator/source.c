@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     writer w;
     uint32_t seed;
+    const plant *planted; /* or NULL */
     field fields[MAX_FIELDS];
     unsigned field_count;
     helper helpers[MAX_HELPERS];
@@ -62,6 +63,12 @@ static const char prelude[] =
     "#define CONVERT(T, x) convert_##T(x)\n"
     "#define SATURATE(T, L, x, low, high) convert_##T##_sat(x)\n"
     "#endif\n";
+
+/* Ways for a planted access to get its pointer. */
+static const char prelude_for_plants[] =
+    "typedef struct { int tag; global uchar *bytes; } holder;\n"
+    "__attribute__((noinline)) global uchar *moved(global uchar *bytes, long by) { return bytes + by; }\n"
+    "__attribute__((noinline)) uint held(const holder *from, long at) { return from->bytes[at]; }\n";
 
 /* One line: `format` is expanded as by printf, and then as a template. */
 __attribute__((format(printf, 4, 5))) static void line(generator *g, value_type type, unsigned depth,
@@ -425,8 +432,15 @@ static void write_output(generator *g, unsigned slot, value_type type, const cha
         line(g, type, 0, "vstore$W(%s(%s), 0, (global $E *)(output + %u));", filter, value, slot * SLOT_BYTES);
 }
 
+/* It uses no random number, so the rest of the kernel is the same without it. */
+static void write_plant(generator *g, unsigned stretch) {
+    if (g->planted && g->planted->stretch == stretch)
+        fprintf(g->w.out, "  if (id == item) %s\n", g->planted->statement);
+}
+
 static void write_kernel_body(generator *g) {
-    PLAIN(g, "kernel void k%u(global const uchar *input, global uchar *output) {", g->seed);
+    PLAIN(g, "kernel void k%u(global const uchar *input, global uchar *output%s) {", g->seed,
+          g->planted ? ", uint item, long distance" : "");
     begin_function(g, NULL);
     line(g, g->shared_type, 0, "local $T shared[%d];", GROUP_SIZE);
     PLAIN(g, "uint id = get_global_id(0);");
@@ -441,9 +455,12 @@ static void write_kernel_body(generator *g) {
     line(g, array_type, 0, "$T array[%d] = {$e, $k};", ARRAY_LENGTH);
     add_place(g, array_type, VARIABLE, "array[$x %% %d]", ARRAY_LENGTH);
 
+    write_plant(g, 0);
     write_stretch(g, 3 + random_below(&g->w, 3));
+    write_plant(g, 1);
     if (one_in(&g->w, 3)) write_barrier_section(g);
     write_stretch(g, 2);
+    write_plant(g, 2);
 
     unsigned slot = 0;
     write_output(g, slot++, uint_type, "trace");
@@ -458,8 +475,35 @@ static writer seeded_writer(uint32_t seed, FILE *out) {
     return (writer){.out = out, .random = (state ^ state >> 29) * 0xbf58476d1ce4e5b9U};
 }
 
-static void write_kernel(uint32_t seed, FILE *out) {
-    generator g = {.w = seeded_writer(seed, out), .seed = seed};
+plant generate_plant(uint32_t seed) {
+    static const plant kinds[] = {
+        {.argument = 0, .length = 1, .statement = "trace += input[distance];"},
+        {.argument = 0, .length = 4, .statement = "trace += *(global const uint *)((size_t)input + distance);"},
+        {.argument = 0, .length = 12, .statement = "trace += vload3(0, (global const uint *)(input + distance)).z;"},
+        {.argument = 0, .length = 1, .statement = "trace += (distance % 2 ? output : input)[distance];"},
+        {.argument = 1, .length = 1, .statement = "{ holder from = {1, output}; trace += held(&from, distance); }"},
+        {.argument = 1, .length = 2, .writes = true, .statement = "*(global ushort *)moved(output, distance) = trace;"},
+        {.argument = 1, .length = 16, .writes = true, .statement = "*(global uint4 *)(output + distance) = trace;"},
+        {.argument = 1,
+         .length = 4,
+         .writes = true,
+         .statement = "trace += atomic_inc((global uint *)(output + distance));"},
+    };
+    enum { STEP = 16 };
+    writer w = seeded_writer(seed ^ 0x80000000U, NULL);
+    plant chosen = kinds[seed % COUNT(kinds)];
+    int64_t size = chosen.argument ? OUTPUT_BYTES : INPUT_BYTES;
+    int64_t excess = one_in(&w, 2) ? 0 : (int64_t)STEP * random_below(&w, 1U << random_below(&w, 28));
+    chosen.offset = one_in(&w, 2) ? size + excess : -STEP - excess;
+    chosen.item = random_below(&w, WORK_ITEMS);
+    chosen.distance = chosen.offset - chosen.item * (size / WORK_ITEMS);
+    chosen.stretch = random_below(&w, 3);
+    return chosen;
+}
+
+static void write_kernel(uint32_t seed, bool plants, FILE *out) {
+    plant planted = generate_plant(seed);
+    generator g = {.w = seeded_writer(seed, out), .seed = seed, .planted = plants ? &planted : NULL};
     for (unsigned i = 0; i < COUNT(g.w.palette); i++) g.w.palette[i] = random_type(&g.w);
     g.shared_type = favoured_type(&g.w);
     g.table_type = favoured_type(&g.w);
@@ -472,13 +516,14 @@ static void write_kernel(uint32_t seed, FILE *out) {
     write_kernel_body(&g);
 }
 
-char *generate_program(const uint32_t *seeds, unsigned count) {
+char *generate_program(const uint32_t *seeds, unsigned count, bool plants) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out) err(EXIT_FAILURE, "generating kernels");
     fputs(prelude, out);
-    for (unsigned i = 0; i < count; i++) write_kernel(seeds[i], out);
+    if (plants) fputs(prelude_for_plants, out);
+    for (unsigned i = 0; i < count; i++) write_kernel(seeds[i], plants, out);
     if (fclose(out) != 0) err(EXIT_FAILURE, "generating kernels");
     return text;
 }

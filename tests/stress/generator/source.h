@@ -2,6 +2,7 @@
 #ifndef AMBI_TESTS_STRESS_GENERATOR_SOURCE_H
 #define AMBI_TESTS_STRESS_GENERATOR_SOURCE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Each is `kernel void kSEED(global const uchar *input, global uchar *output)`. A work-item has its own run of slots in
@@ -16,8 +17,24 @@ enum {
     OUTPUT_BYTES = WORK_ITEMS * OUTPUT_SLOTS * SLOT_BYTES,
 };
 
-/* One program with a kernel for each seed. The caller frees it. */
-char *generate_program(const uint32_t *seeds, unsigned count);
+/* One program with a kernel for each seed. The caller frees it.
+ *
+ * With `plants`, a kernel also takes `uint item, long distance`. That work-item makes one more access, so many bytes
+ * from its own slots. What it reads is added to a result. */
+char *generate_program(const uint32_t *seeds, unsigned count, bool plants);
+
+/* The arguments that take a kernel's planted access out of bounds, and what it then does. */
+typedef struct {
+    uint32_t item;
+    int64_t distance;
+    unsigned argument, length;
+    int64_t offset;
+    bool writes;
+    const char *statement;
+    unsigned stretch; /* that it follows */
+} plant;
+
+plant generate_plant(uint32_t seed);
 
 /* Random bytes, rich in the extreme values of every width. */
 void generate_input(uint32_t seed, unsigned char input[INPUT_BYTES]);

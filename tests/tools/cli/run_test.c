@@ -101,8 +101,9 @@ Test(run, bad_arguments_are_named_and_change_nothing) {
         {1, "kernels.spv mark --global 1 inout:y out:absent/z:1 0", "cannot write absent/z"},
         {1, "kernels.spv mark --global 1 inout:y out:.:1 0", "Is a directory"},
         {2, "kernels.spv mark --global 1 inout:y out:./y:1 0", "one result would be lost"},
-        {1, "kernels.spv mark --global 1 inout:y out:z:1 4", "1 byte past the end of this buffer's 4"},
-        {1, "kernels.spv mark --global 1 inout:y out:z:1 0x4000000000000000", "crashed"},
+        {1, "kernels.spv mark --global 1 inout:y out:z:1 4", "wrote 1 byte at offset 4 of argument 0"},
+        {1, "kernels.spv saxpy --global 2 inout:y in:x 2 2", "read 4 bytes at offset 4 of argument"},
+        {1, "kernels.spv mark --global 1 inout:y out:z:1 0x4000000000000000", "at offset 4611686018427387904 of"},
         {2, "constants.spv choose --global 1 inout:y --spec 9=1", "no specialisation constant '9'; it has 1 (count)"},
         {2, "constants.spv choose --global 1 inout:y --spec count", "takes ID=VALUE"},
         {2, "constants.spv choose --global 1 inout:y --spec 7=2", "not true, false, 1 or 0"},
@@ -116,6 +117,19 @@ Test(run, bad_arguments_are_named_and_change_nothing) {
         expect_file("y", "yyyy", 4);
     }
     shell(0, "ls -A | cmp ../before");
+}
+
+Test(run, without_checks_a_crash_is_explained) {
+    expect_refusal(1, "AMBI_CHECK=off ambi run kernels.spv mark --global 1 out:y:1 out:z:1 0x4000000000000000",
+                   "crashed");
+}
+
+/* A program that is built with a sanitizer allows no library before that one's. */
+Test(run, oclgrind_gets_the_kernel_and_sees_where_buffers_end) {
+    const char *start = "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 AMBI_CHECK=off AMBI_CACHE=off";
+    outcome result = shell(0, "%s oclgrind ambi run kernels.spv mark --global 1 out:y:4 out:z:1 4", start);
+    expect_text(result.err, "Invalid write of size 1");
+    expect_text(shell(1, "%s AMBI_BACKEND=level_zero oclgrind ambi devices", start).err, "runs under Oclgrind");
 }
 
 Test(run, a_result_that_is_thrown_away_is_pointed_out) {

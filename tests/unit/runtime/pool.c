@@ -69,6 +69,20 @@ Test(pool, the_cache_limit_drops_the_oldest_slab) {
     OK(ambi_context_release(context));
 }
 
+Test(pool, when_it_is_off_each_buffer_is_an_allocation_of_its_size) {
+    setenv("AMBI_POOL", "off", true);
+    fixture_open();
+    ambi_buffer *small = allocate(3), *odd = filled(allocate(1004), 7);
+    cr_assert_eq(stats().reserved_bytes, 1007);
+    expect_all(odd, 7);
+    OK(ambi_buffer_release(odd));
+    OK(ambi_buffer_release(small));
+    cr_assert_eq(stats().reserved_bytes, 0);
+    OK(ambi_buffer_release(allocate(3)));
+    cr_assert_eq(stats().driver_allocations, 3);
+    fixture_close();
+}
+
 Test(pool, slabs_past_the_cache_limit_do_not_pile_up_behind_work_that_nobody_waits_for) {
     OK(ambi_context_create(&(ambi_context_desc){sizeof(ambi_context_desc), .memory_cache_limit = MIB}, &context));
     OK(ambi_queue_create(context, NULL, &queue));

@@ -20,6 +20,8 @@ static const char *const settings[] = {
     "AMBI_SPIRV",
     "AMBI_CACHE",
     "AMBI_FUSION",
+    "AMBI_CHECK",
+    "AMBI_POOL",
     "AMBI_COPY_THREADS",
     "NEOReadDebugKeys",
     "NVIDIA_VISIBLE_DEVICES",

@@ -55,3 +55,31 @@ void add_function_name(strings *names, const char *definition) {
     if (name.data) strings_add(names, "%s", name.data);
     blob_free(&name);
 }
+
+strings split_lines(const blob *code) {
+    strings lines = {0};
+    for (const char *at = code->data; *at; at += *at == '\n') {
+        span line = span_until(at, "\n");
+        strings_add(&lines, "%.*s", line.length, line.start);
+        at += line.length;
+    }
+    return lines;
+}
+
+metadata index_metadata(const strings *lines) {
+    metadata index = {calloc(lines->count + 1, sizeof *index.lines), lines->count};
+    if (!index.lines) compile_fail("out of memory");
+    for (size_t i = 0; i < lines->count; i++) {
+        if (lines->items[i][0] != '!') continue;
+        char *rest;
+        size_t number = strtoul(lines->items[i] + 1, &rest, 10);
+        if (rest > lines->items[i] + 1 && number < index.count) index.lines[number] = rest;
+    }
+    return index;
+}
+
+const char *metadata_numbered(const metadata *index, const char *digits) {
+    char *end;
+    size_t number = strtoul(digits, &end, 10);
+    return end > digits && number < index->count && index->lines[number] ? index->lines[number] : "";
+}

@@ -27,4 +27,15 @@ void add_function_name(strings *names, const char *definition);
 typedef bool line_rewriter(blob *out, const char *line, void *context);
 void rewrite_lines(blob *code, line_rewriter *rewrite, void *context);
 
+strings split_lines(const blob *code);
+
+/* The rest of each line of metadata, after its "!NUMBER = ", by that number. */
+typedef struct {
+    const char **lines;
+    size_t count;
+} metadata;
+
+metadata index_metadata(const strings *lines);                            /* the caller frees its `lines` */
+const char *metadata_numbered(const metadata *index, const char *digits); /* "" if there is none */
+
 #endif

@@ -9,35 +9,11 @@ enum { UNROLL = 0x1, DONT_UNROLL = 0x2, PARTIAL_COUNT = 0x100 }; /* SPIR-V's loo
 
 #define LOOP_TAG ", !llvm.loop !"
 
-/* The rest of each line of metadata, after its "!NUMBER = ", by that number. */
-typedef struct {
-    const char **lines;
-    size_t count;
-} metadata;
-
-static metadata index_metadata(const strings *lines) {
-    metadata index = {calloc(lines->count + 1, sizeof *index.lines), lines->count};
-    if (!index.lines) compile_fail("out of memory");
-    for (size_t i = 0; i < lines->count; i++) {
-        if (lines->items[i][0] != '!') continue;
-        char *rest;
-        size_t number = strtoul(lines->items[i] + 1, &rest, 10);
-        if (rest > lines->items[i] + 1 && number < index.count) index.lines[number] = rest;
-    }
-    return index;
-}
-
-static const char *line_numbered(const metadata *index, const char *digits) {
-    char *end;
-    size_t number = strtoul(digits, &end, 10);
-    return end > digits && number < index->count && index->lines[number] ? index->lines[number] : "";
-}
-
 /* The intrinsic's last arguments, or NULL for a loop without a hint. */
 static const char *controls_of(const metadata *index, const char *loop, strings *storage) {
     static const char count[] = "\"llvm.loop.unroll.count\", i32 ";
-    for (const char *at = line_numbered(index, loop); (at = strchr(at, '!')); at++) {
-        const char *property = line_numbered(index, at + 1), *counted = strstr(property, count);
+    for (const char *at = metadata_numbered(index, loop); (at = strchr(at, '!')); at++) {
+        const char *property = metadata_numbered(index, at + 1), *counted = strstr(property, count);
         if (counted) return strings_add(storage, "i32 %d, i32 %ld", PARTIAL_COUNT, atol(counted + strlen(count)));
         if (strstr(property, "\"llvm.loop.unroll.disable\"")) return strings_add(storage, "i32 %d", DONT_UNROLL);
         if (strstr(property, "\"llvm.loop.unroll.enable\"") || strstr(property, "\"llvm.loop.unroll.full\""))
@@ -53,12 +29,7 @@ static void append_line(blob *text, const char *line) {
 
 void keep_loop_hints(blob *code) {
     if (!strstr(code->data, "\"llvm.loop.unroll.")) return;
-    strings lines = {0}, storage = {0};
-    for (const char *at = code->data; *at; at += *at == '\n') {
-        span line = span_until(at, "\n");
-        strings_add(&lines, "%.*s", line.length, line.start);
-        at += line.length;
-    }
+    strings lines = split_lines(code), storage = {0};
     metadata index = index_metadata(&lines);
     blob_free(code);
     *code = (blob){0};
