@@ -79,10 +79,11 @@ static void print_signature(printer *out, const ir_function *function, const ir_
     if (kernel && kernel->sub_group_size)
         ir_append_format(out->arena, &out->body, "__attribute__((intel_reqd_sub_group_size(%u))) ",
                          kernel->sub_group_size);
+    bool is_strict =
+        (function->uses & IR_USES_NO_CONTRACTION) && !spirv_has_fault(out->target, SPIRV_FAULT_CONTRACTS_ANYWAY);
     const char *name = kernel ? kernel->entry : c_function_name(out, function);
     ir_append_format(out->arena, &out->body, "%s(%s) {\n%s%s", c_declaration(out, c_type(out, function->result), name),
-                     parameters.size ? parameters.data : "void",
-                     function->uses & IR_USES_NO_CONTRACTION ? "#pragma OPENCL FP_CONTRACT OFF\n" : "",
+                     parameters.size ? parameters.data : "void", is_strict ? "#pragma OPENCL FP_CONTRACT OFF\n" : "",
                      c_list(&prologue));
 }
 

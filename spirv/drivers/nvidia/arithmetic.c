@@ -119,8 +119,8 @@ static const ir_intrinsic multiply_double = {
  * round as they please. */
 static bool may_add(const ir_module *module, const ir_value *user) {
     switch (user->op) {
-    case SpvOpFMul: return !(user->flags & IR_NO_CONTRACTION);
     case SpvOpFDiv: return (module->math & SPIRV_MATH_ROUNDED_DIVISION) || ir_scalar_of(user->type)->bits != 32;
+    case SpvOpFMul:
     case IR_STD(Mad):
     case IR_STD(Sqrt):
     case IR_STD(Rsqrt): return false;
@@ -131,7 +131,7 @@ static bool may_add(const ir_module *module, const ir_value *user) {
 static ir_value *round_product(ir_builder *builder, ir_value *product, void *exposed) {
     if (product->mark != *(const uint32_t *)exposed) return NULL;
     const ir_type *type = product->type, *scalar = ir_scalar_of(type);
-    if (product->op != SpvOpFMul || !(product->flags & IR_NO_CONTRACTION) || scalar->bits == 16) return NULL;
+    if (product->op != SpvOpFMul || scalar->bits == 16) return NULL;
     ir_value *parts[16];
     for (uint32_t i = 0; i < ir_components(type); i++) {
         ir_value *a = ir_build_component(builder, product->operands[0], i);
@@ -142,15 +142,17 @@ static ir_value *round_product(ir_builder *builder, ir_value *product, void *exp
     return ir_build_vector(builder, type, parts);
 }
 
-/* The assembler fuses any product with a sum, unless the product names its rounding. The optimiser cannot fold such a
- * product, so the others stay as they are. */
+/* The assembler fuses any product with a sum, unless the product names its rounding. FP_CONTRACT OFF has all scalar
+ * products do so and no others, and the optimiser cannot fold such a product. So this takes the pragma's place. */
 void nvidia_round_products(ir_module *module) {
     uint32_t exposed = ir_new_mark(module);
     for (uint32_t f = 0; f < module->functions.count; f++) {
-        IR_FOR_INSTRUCTIONS (user, module->functions.items[f]) {
+        ir_function *function = module->functions.items[f];
+        if (!(function->uses & IR_USES_NO_CONTRACTION)) continue;
+        IR_FOR_INSTRUCTIONS (user, function) {
             for (uint32_t i = 0; i < user->operand_count && may_add(module, user); i++)
                 user->operands[i]->mark = exposed;
         }
+        ir_rewrite_function(function, round_product, &exposed);
     }
-    ir_rewrite(module, round_product, &exposed);
 }
