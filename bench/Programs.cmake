@@ -93,7 +93,7 @@ bench_program(load KERNELS 1)
 bench_program(load KERNELS 5)
 bench_program(load KERNELS 100)
 
-foreach(name IN ITEMS cnn decoder omp solver)
+foreach(name IN ITEMS cnn decoder hgemm omp solver)
     ambi_add_kernels(ambi-bench-harness ../examples/${name}/${name}.cl EMBED OUTPUT_DIRECTORY "${kernel_directory}")
     string(TOUPPER "PROGRAM_${name}" id)
     string(APPEND program_includes "#include \"${name}.spv.h\"\n")

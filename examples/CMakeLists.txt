@@ -29,6 +29,8 @@ ambi_add_example(solver solver/main.c solver/equations.c KERNELS solver/solver.c
 
 ambi_add_example(decoder decoder/main.c decoder/model.c KERNELS decoder/decoder.cl EMBED)
 
+ambi_add_example(hgemm hgemm/main.c KERNELS hgemm/hgemm.cl EMBED)
+
 if(AMBI_COMPILES_CUDA)
     ambi_add_example(tree tree/main.c KERNELS tree/tree.cu EMBED)
 endif()

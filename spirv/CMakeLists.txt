@@ -3,7 +3,7 @@ add_library(ambi-spirv STATIC
     ir/arena.c ir/blocks.c ir/builder.c ir/calls.c ir/check.c ir/check_operands.c ir/clone.c ir/fold.c ir/ir.c ir/ops.c
     ir/retype.c ir/spirv_tools.cpp ir/table.c ir/text.c ir/type_names.c ir/types.c
     analysis/addresses.c analysis/divergence.c analysis/entries.c analysis/loops.c analysis/math_modes.c
-    analysis/reflect.c
+    analysis/alignment.c analysis/reflect.c
     read/constructors.c read/declarations.c read/decorations.c read/functions.c read/identify.c read/libc.c
     read/libm.c read/library.c read/module.c read/operands.c read/specialization.c read/symbols.c
     read/function_pointers.c read/plain_c.c read/unknown.c read/words.c
@@ -25,15 +25,17 @@ add_library(ambi-spirv STATIC
     passes/groups/lanes.c passes/groups/reliance.c passes/groups/saving.c
     passes/groups/sizes.c passes/groups/stops.c passes/groups/sub_groups.c passes/groups/turns.c passes/groups/warps.c
     passes/groups/work_groups.c
-    passes/abi/dynamic_locals.c
+    passes/matrices/form.c passes/matrices/fragments.c passes/matrices/multiply.c passes/matrices/transfers.c
+    passes/matrices/values.c
+    passes/abi/dynamic_locals.c passes/abi/locals.c
     passes/abi/hidden.c passes/abi/launch.c passes/abi/linkable.c passes/abi/names.c passes/abi/pass_down.c
     passes/abi/kernel_faults.c passes/abi/setup.c passes/abi/variables.c
     passes/bounds/accesses.c passes/bounds/checks.c passes/bounds/look_up.c passes/bounds/origins.c
     passes/bounds/report.c passes/bounds/searches.c
     drivers/compilers.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c drivers/workarounds.c
-    drivers/intel/edges.c drivers/intel/instructions.c
+    drivers/intel/edges.c drivers/intel/instructions.c drivers/intel/matrices.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
-    drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c
+    drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c drivers/nvidia/locals.c drivers/nvidia/matrices.c
     drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/tiles.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
     drivers/pocl/early_returns.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/reloads.c

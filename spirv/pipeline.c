@@ -6,6 +6,7 @@
 #include "spirv/passes/generic/generic.h"
 #include "spirv/passes/groups/groups.h"
 #include "spirv/passes/lower/lower.h"
+#include "spirv/passes/matrices/matrices.h"
 #include "spirv/passes/repair/repair.h"
 #include "spirv/print/dump.h"
 #include "spirv/print/print.h"
@@ -84,6 +85,7 @@ static ir_value *to_core(ir_builder *builder, ir_value *instruction, void *conte
 /* A large function does not fit in the processor's cache, so steps share a walk where they can. */
 static void normalize_function(ir_function *function) {
     ir_mend_llvm_helper(function);
+    ir_mend_matrix_instructions(function);
     ir_order_blocks(function);
     ir_check_function(function);
     if (function->refusal) return;
@@ -119,6 +121,7 @@ static const pass preparation[] = {
     {"normalize", .run = normalize},
     {"use-literal-strings", ir_use_literal_strings, .if_used = IR_USES_PRINTF | IR_USES_KERNEL_FAULTS},
     {"tidy-kernels", .run = tidy_kernels},
+    {"split-matrices", ir_split_matrices, .if_used = IR_USES_MATRICES},
     {"require-warps", ir_require_warps, .if_used = IR_USES_WARPS | IR_USES_LOCAL_VOLATILES},
     {"add-dynamic-locals", .run = ir_add_dynamic_locals},
 };
@@ -173,6 +176,17 @@ static void drop_assumptions(ir_module *module) {
     ir_rewrite(module, ir_drop_assumption, NULL);
 }
 
+static void multiply_matrices(translation *job) {
+    ir_multiply_matrices(job->module, job->options->target, ir_choose_dialect(job->options).matrix_unit);
+}
+
+/* A check of bounds sees only plain accesses. */
+static void transfer_matrices(translation *job) {
+    static const ir_matrix_unit none;
+    ir_transfer_matrices(job->module, job->options->target,
+                         job->facts & CHECKS_BOUNDS ? &none : ir_choose_dialect(job->options).matrix_unit);
+}
+
 static void add_variables_buffer(translation *job) {
     if (job->output.variables.size) ir_add_variables_buffer(job->module);
 }
@@ -212,6 +226,7 @@ static const pass for_a_driver[] = {
     {"pad-odd-vectors", ir_pad_odd_vectors, .if_used = IR_USES_ODD_LENGTHS},
     {"widen-odd-integers", ir_widen_odd_integers, .if_used = IR_USES_ODD_WIDTHS},
     {"choose-sub-groups", .run_on_groups = ir_choose_sub_groups},
+    {"multiply-matrices", .run_with = multiply_matrices, .if_used = IR_USES_MATRICES},
     {"provide-copies", .run_on_groups = ir_provide_copies, .if_used = IR_USES_ASYNCHRONOUS_COPIES},
     {"provide-sub-groups", .run_on_groups = ir_provide_sub_groups, .if_used = IR_USES_SUB_GROUPS},
     {"provide-work-group-functions", .run_on_groups = ir_provide_work_group_functions,
@@ -221,6 +236,7 @@ static const pass for_a_driver[] = {
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
     {"resolve-generic-pointers", ir_resolve_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
+    {"transfer-matrices", .run_with = transfer_matrices, .if_used = IR_USES_MATRICES},
     {"check-bounds", ir_check_bounds, .only_for = CHECKS_BOUNDS},
     {"tag-generic-pointers", ir_tag_generic_pointers, .if_used = IR_USES_GENERIC,
      .unless_feature = SPIRV_FEATURE_GENERIC_POINTERS},
@@ -254,6 +270,7 @@ static const pass for_a_linked_file[] = {
     {"refuse-unsupported", .run_with = refuse_unsupported},
     {"resolve-image-choices", ir_resolve_image_choices, .if_used = IR_USES_IMAGES},
     {"copy-private-tables", .run = ir_copy_private_tables},
+    {"import-matrix-operations", ir_import_matrix_operations, .if_used = IR_USES_MATRICES},
     {"keep-refusals", .run = ir_keep_refusals},
     {"pad-odd-vectors", ir_pad_odd_vectors, .if_used = IR_USES_ODD_LENGTHS},
     {"widen-odd-integers", ir_widen_odd_integers, .if_used = IR_USES_ODD_WIDTHS},
@@ -290,11 +307,17 @@ static spirv_emitted_kernel describe_kernel(ir_module *module, const ir_kernel *
     const ir_function *function = kernel->function;
     uint32_t count = function->parameters.count, own_count = count - function->hidden.count;
     spirv_parameter *parameters = IR_NEW(module->results, spirv_parameter, count);
-    for (uint32_t i = 0; i < count; i++)
-        parameters[i] =
-            i < own_count ? (spirv_parameter){SPIRV_PARAMETER_ARGUMENT, i} : function->hidden.items[i - own_count];
-    return (spirv_emitted_kernel){keep_text(module, kernel->entry), keep_text(module, kernel->kept_refusal),
-                                  function->sub_group_width, parameters, count};
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_offset = function->parameters.items[i]->flags & IR_LOCAL_OFFSET;
+        spirv_parameter own = {is_offset ? SPIRV_PARAMETER_LOCAL_OFFSET : SPIRV_PARAMETER_ARGUMENT, i};
+        parameters[i] = i < own_count ? own : function->hidden.items[i - own_count];
+    }
+    return (spirv_emitted_kernel){keep_text(module, kernel->entry),
+                                  keep_text(module, kernel->kept_refusal),
+                                  function->sub_group_width,
+                                  parameters,
+                                  count,
+                                  function->local_size};
 }
 
 spirv_output ir_emit(ir_module *module, const spirv_options *options) {

@@ -199,12 +199,17 @@ typedef struct {
 
     const char *const *kernel_titles; /* what faults call each kernel; NULL for their names */
 
+    /* For a target with large_local_memory. Unless it is 0, a kernel with local arguments has this many bytes of local
+     * memory in all, and takes a SPIRV_PARAMETER_LOCAL_OFFSET for each. */
+    uint32_t local_size;
+
     const spirv_watcher *watcher; /* may be NULL */
 } spirv_options;
 
 typedef enum {
     SPIRV_PARAMETER_ARGUMENT,     /* the kernel's own, number `source` */
     SPIRV_PARAMETER_OFFSET,       /* the bytes to add to argument `source` */
+    SPIRV_PARAMETER_LOCAL_OFFSET, /* for argument `source`: the local ones before it, in SPIRV_LOCAL_ALIGNMENT */
     SPIRV_PARAMETER_TRUE_SIZE,    /* the global size along axis `source`; work-items beyond it return at once */
     SPIRV_PARAMETER_DIMENSIONS,   /* what get_work_dim() gives */
     SPIRV_PARAMETER_GATE,         /* the buffer of spirv_options.gate; `source` is the count of the arguments */
@@ -226,6 +231,7 @@ typedef struct {
     uint32_t sub_group_size;           /* of the sub-groups that Ambi provides; 0 if they are the driver's own */
     const spirv_parameter *parameters; /* all that the driver sees; the kernel's own come first */
     uint32_t parameter_count;
+    uint32_t local_size; /* of its own variables, for a target with large_local_memory */
 } spirv_emitted_kernel;
 
 /* The buffer for a module's program-scope variables. All outputs of the module that have one can share it. */

@@ -8,6 +8,11 @@
 /* As in a module's header. */
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
 
+/* In OpenCL C, the length of a block of local memory that the driver would refuse. The true length follows, and ends
+ * the comment. The backend takes the comment's marks out of the compiled code, and builds that again. */
+#define SPIRV_LARGE_LOCAL "4/*ambi:"
+enum { SPIRV_LOCAL_ALIGNMENT = 128 };
+
 typedef enum {
     SPIRV_FEATURE_FP16 = 1 << 0,
     SPIRV_FEATURE_FP64 = 1 << 1,
@@ -29,7 +34,8 @@ typedef enum {
     SPIRV_FEATURE_DEPTH_IMAGES = 1 << 17,
     SPIRV_FEATURE_MIPMAPS = 1 << 18,
     SPIRV_FEATURE_ROUNDED_DIVISION = 1 << 19, /* it takes the option for SPIRV_MATH_ROUNDED_DIVISION */
-    SPIRV_FEATURE_ALL = (1 << 20) - 1,
+    SPIRV_FEATURE_INTEL_MATRICES = 1 << 20,   /* cl_intel_subgroup_matrix_multiply_accumulate */
+    SPIRV_FEATURE_ALL = (1 << 21) - 1,
 } spirv_feature;
 
 typedef enum {
@@ -56,9 +62,25 @@ typedef struct {
     uint32_t max_required_group_size; /* for a kernel that requires its size; 0 if that allows no more */
     uint32_t opencl_c_version;        /* 200 or 300 if the features above need that -cl-std; otherwise 0 */
     spirv_dialect dialect;
-    uint32_t generation; /* of the chip, as its dialect counts: the major compute capability; 0 if unknown */
-    uint64_t faults;     /* a SPIRV_FAULT_BIT() for each */
+    uint32_t generation;         /* of the chip, as its dialect counts: the major compute capability; 0 if unknown */
+    uint32_t revision;           /* the minor one */
+    uint32_t local_memory;       /* the bytes that the driver gives a group; 0 if unknown */
+    uint32_t large_local_memory; /* those that it has by way of SPIRV_LARGE_LOCAL; 0 if that gives no more */
+    uint64_t faults;             /* a SPIRV_FAULT_BIT() for each */
 } spirv_target;
+
+/* The kinds of a matrix's elements. */
+typedef enum { SPIRV_UNSIGNED, SPIRV_SIGNED, SPIRV_FLOAT, SPIRV_BFLOAT, SPIRV_TF32 } spirv_element_kind;
+typedef struct {
+    spirv_element_kind kind;
+    uint32_t size;
+} spirv_element;
+
+/* A product of `rows` x `depth` and `depth` x `columns`. */
+typedef struct {
+    uint32_t rows, columns, depth, sub_group_size;
+    spirv_element factors, sum;
+} spirv_matrix_shape;
 
 static inline uint32_t spirv_largest_group(const spirv_target *target) {
     return target->max_required_group_size ? target->max_required_group_size : target->max_group_size;

@@ -18,6 +18,7 @@ typedef struct {
     bool has_global_offset;
     bool has_relaxed_limits;
     bool has_float_atomics;
+    bool tells_of_matrices;
     bool appends_lists;
     bool mutates_lists;
     bool tells_free_memory;
@@ -68,6 +69,7 @@ static ambi_status find_extensions(driver_facts *driver) {
         if (strcmp(name, ZE_GLOBAL_OFFSET_EXP_NAME) == 0) driver->has_global_offset = true;
         if (strcmp(name, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME) == 0) driver->has_relaxed_limits = true;
         if (strcmp(name, ZE_FLOAT_ATOMICS_EXT_NAME) == 0) driver->has_float_atomics = true;
+        if (strcmp(name, LEVEL_ZERO_DOT_PRODUCTS_NAME) == 0) driver->tells_of_matrices = true;
         if (strcmp(name, LEVEL_ZERO_LIST_APPEND_NAME) == 0) driver->appends_lists = true;
         if (strcmp(name, LEVEL_ZERO_MUTABLE_LIST_NAME) == 0) driver->mutates_lists = true;
         if (strcmp(name, LEVEL_ZERO_USABLE_MEMORY_NAME) == 0) driver->tells_free_memory = true;
@@ -161,7 +163,7 @@ static ambi_status describe_groups(const driver_facts *driver, backend_device *d
     device->max_group_count[2] = compute.maxGroupCountZ;
     device->max_visible_size = UINT32_MAX;
     device->max_global_offset = driver->has_global_offset ? UINT32_MAX : 0;
-    device->local_memory_size = compute.maxSharedLocalMemory;
+    device->local_memory_size = device->target.local_memory = compute.maxSharedLocalMemory;
     device->target.max_group_size = compute.maxTotalGroupSize;
     for (uint32_t i = 0; i < at_most(compute.numSubGroupSizes, ZE_SUBGROUPSIZE_COUNT); i++)
         device->target.sub_group_sizes |= compute.subGroupSizes[i];
@@ -192,6 +194,8 @@ static ambi_status describe_compiler(const driver_facts *driver, backend_device 
     ze_float_atomic_ext_properties_t atomics = {.stype = ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES};
     ze_device_module_properties_t module = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES,
                                             .pNext = driver->has_float_atomics ? &atomics : NULL};
+    level_zero_dot_products dots = {LEVEL_ZERO_STRUCTURE_TYPE_DOT_PRODUCTS, module.pNext, 0};
+    if (driver->tells_of_matrices) module.pNext = &dots;
     TRY(ZE_CALL(zeDeviceGetModuleProperties, device->handle, &module));
     device->max_parameter_size = module.maxArgumentsSize;
 
@@ -212,6 +216,7 @@ static ambi_status describe_compiler(const driver_facts *driver, backend_device 
     if (module.flags & ZE_DEVICE_MODULE_FLAG_FP16) target->features |= SPIRV_FEATURE_FP16;
     if (module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) target->features |= SPIRV_FEATURE_INT64_ATOMICS;
     if (module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) target->features |= SPIRV_FEATURE_ROUNDED_DIVISION;
+    if (dots.flags & LEVEL_ZERO_HAS_MATRIX_ENGINES) target->features |= SPIRV_FEATURE_INTEL_MATRICES;
     if (does_atomic_arithmetic(atomics.fp32Flags) && (!has_fp64 || does_atomic_arithmetic(atomics.fp64Flags)))
         target->features |= SPIRV_FEATURE_FLOAT_ATOMICS;
     spirv_set_driver(target, device->vendor_id == INTEL_VENDOR_ID ? SPIRV_DRIVER_INTEL : SPIRV_DRIVER_OTHER, 0);

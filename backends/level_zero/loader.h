@@ -41,6 +41,15 @@ enum {
     LEVEL_ZERO_MUTABLE_ARGUMENTS = 1,
 };
 
+/* An extension of Intel's, for the properties of modules. */
+#define LEVEL_ZERO_DOT_PRODUCTS_NAME "ZE_intel_experimental_device_module_dp_properties"
+enum { LEVEL_ZERO_STRUCTURE_TYPE_DOT_PRODUCTS = 0x30013, LEVEL_ZERO_HAS_MATRIX_ENGINES = 2 };
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t flags;
+} level_zero_dot_products;
+
 #define LEVEL_ZERO_LIST_APPEND_NAME "ZE_experimental_immediate_command_list_append"
 #define LEVEL_ZERO_MUTABLE_LIST_NAME "ZE_experimental_mutable_command_list"
 #define LEVEL_ZERO_USABLE_MEMORY_NAME "ZE_extension_device_usablemem_size_properties"

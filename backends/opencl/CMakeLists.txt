@@ -1,1 +1,1 @@
-target_sources(ambi-backends PRIVATE addresses.c api.c backend.c devices.c image.c memory.c native.c program.c queue.c transfer.c)
+target_sources(ambi-backends PRIVATE addresses.c api.c backend.c devices.c image.c large_locals.c memory.c native.c program.c queue.c transfer.c)

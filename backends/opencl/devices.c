@@ -220,6 +220,7 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
     device->nanoseconds_per_tick = timer_resolution ? 1 : 0;
     device->tick_mask = UINT64_MAX;
     device->target = opencl_describe_target(queries_for(handle));
+    opencl_offer_large_local_memory(device, opencl_identify_driver(queries_for(handle)).version);
 }
 
 /* Arguments, patterns and the initial values of variables all go to a device in the host's byte order. */

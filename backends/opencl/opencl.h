@@ -63,4 +63,9 @@ ambi_status opencl_check_wait(const char *call, cl_int code);
 OPENCL_ENTRIES(DECLARE)
 #undef DECLARE
 
+/* large_locals.c. The last rewrites what the driver has compiled from such code; free() its result. */
+void opencl_offer_large_local_memory(backend_device *device, uint32_t driver_version);
+bool opencl_wants_large_locals(const backend_code *code);
+ambi_status opencl_enlarge_locals(const char *ptx, size_t size, char **enlarged);
+
 #endif

@@ -55,7 +55,7 @@ static void append_build_log(cl_program program, cl_device_id device) {
     free(log);
 }
 
-ambi_status opencl_program_build(backend_context *context, const backend_code *code, backend_program **program) {
+static ambi_status build(backend_context *context, const backend_code *code, backend_program **program) {
     opencl_context *self = opencl_context_of(context);
     cl_device_id device = self->device->handle;
     cl_program created;
@@ -72,6 +72,28 @@ ambi_status opencl_program_build(backend_context *context, const backend_code *c
     }
     *program = (backend_program *)created;
     return AMBI_OK;
+}
+
+ambi_status opencl_program_build(backend_context *context, const backend_code *code, backend_program **program) {
+    if (!opencl_wants_large_locals(code)) return build(context, code, program);
+    backend_program *small;
+    TRY(build(context, code, &small));
+    void *ptx;
+    size_t size;
+    ambi_status status = opencl_program_save(context, small, &ptx, &size);
+    opencl_program_destroy(context, small);
+    TRY(status);
+    char *enlarged;
+    status = opencl_enlarge_locals(ptx, size, &enlarged);
+    free(ptx);
+    TRY(status);
+    backend_code binary = *code;
+    binary.format = BACKEND_CODE_BINARY;
+    binary.bytes = enlarged;
+    binary.size = strlen(enlarged) + 1;
+    status = build(context, &binary, program);
+    free(enlarged);
+    return status;
 }
 
 /* There is an entry for each device of the context, and only the one that the program was built for has a binary. */

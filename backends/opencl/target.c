@@ -27,6 +27,7 @@ static const struct {
     {SPIRV_FEATURE_SUB_GROUP_ARITHMETIC,
      {"cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_clustered_reduce"}},
     {SPIRV_FEATURE_SUB_GROUPS | SPIRV_FEATURE_INTEL_SUB_GROUPS, {"cl_intel_subgroups"}},
+    {SPIRV_FEATURE_INTEL_MATRICES, {"cl_intel_subgroup_matrix_multiply_accumulate"}},
     {SPIRV_FEATURE_NO_WRAP, {"cl_khr_spirv_no_integer_wrap_decoration"}},
     {SPIRV_FEATURE_3D_IMAGE_WRITES, {"cl_khr_3d_image_writes"}},
     {SPIRV_FEATURE_DEPTH_IMAGES, {"cl_khr_depth_images"}},
@@ -183,6 +184,7 @@ spirv_target opencl_describe_target(device_queries queries) {
         .spirv_version = newest_spirv_version(query_text(queries, CL_DEVICE_IL_VERSION, text)),
         .sub_group_sizes = sub_group_sizes(queries),
         .max_group_size = (uint32_t)query_size(queries, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        .local_memory = (uint32_t)query_size(queries, CL_DEVICE_LOCAL_MEM_SIZE),
     };
     const char *extensions = query_text(queries, CL_DEVICE_EXTENSIONS, text);
     target.features = features_of_extensions(extensions);
@@ -194,8 +196,10 @@ spirv_target opencl_describe_target(device_queries queries) {
     spirv_set_driver(&target, driver.kind, driver.version);
     if (driver.kind == SPIRV_DRIVER_RUSTICL && is_cpu(queries))
         spirv_set_driver(&target, SPIRV_DRIVER_LLVMPIPE, driver.version);
-    if (driver.kind == SPIRV_DRIVER_NVIDIA)
+    if (driver.kind == SPIRV_DRIVER_NVIDIA) {
         target.generation = query_uint(queries, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+        target.revision = query_uint(queries, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    }
     /* AMD gives its preferred size as the largest, and compiles for no more unless the kernel requires it. */
     if (driver.kind == SPIRV_DRIVER_AMD)
         target.max_required_group_size = (uint32_t)query_size(queries, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD);

@@ -60,6 +60,7 @@ const bench_case all_cases[] = {
     WITH_AND_WITHOUT_FAST_MATH("hash", case_hash),
     WITH_AND_WITHOUT_FAST_MATH("halves", case_half_rows),
     {"sgemm-tuned", case_sgemm_tuned, 0, CASE_PER_PRODUCER},
+    {"hgemm", case_hgemm, 0, CASE_LONG},
     {"reduction-sub-groups", case_reduction, REDUCTION_SUB_GROUPS, CASE_PER_PRODUCER},
     {"checked", case_checked, 0, CASE_LONG},
     {"prime-size", case_prime, 0, 0},

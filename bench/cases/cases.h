@@ -50,7 +50,7 @@ case_function case_reduction, case_scan, case_histogram;
 
 case_function case_transpose, case_stencil, case_convolution, case_spmv, case_n_body;
 
-case_function case_sgemm, case_sgemm_tuned;
+case_function case_sgemm, case_sgemm_tuned, case_hgemm;
 
 case_function case_oscillators, case_option_prices, case_fractions, case_rays, case_hash, case_half_rows;
 

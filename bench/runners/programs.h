@@ -24,6 +24,7 @@ typedef enum {
     PROGRAM_LOAD_100,
     PROGRAM_CNN, /* from examples/; these have only the first module */
     PROGRAM_DECODER,
+    PROGRAM_HGEMM,
     PROGRAM_OMP,
     PROGRAM_SOLVER,
     PROGRAM_COUNT

@@ -28,6 +28,24 @@ typedef enum ambi_device_type {
     AMBI_DEVICE_TYPE_MAX_ = INT32_MAX
 } ambi_device_type;
 
+typedef enum ambi_matrix_element {
+    AMBI_MATRIX_HALF = 1,
+    AMBI_MATRIX_BFLOAT16 = 2,
+    AMBI_MATRIX_TF32 = 3,
+    AMBI_MATRIX_FLOAT = 4,
+    AMBI_MATRIX_INT8 = 5, /* this and the next are signed or unsigned */
+    AMBI_MATRIX_INT32 = 6,
+    AMBI_MATRIX_ELEMENT_MAX_ = INT32_MAX
+} ambi_matrix_element;
+
+/* A product of `rows` x `depth` and `depth` x `columns` that one instruction of the device does. Multiples of it are as
+ * fast. Any other shape gives right results too. */
+typedef struct ambi_matrix_shape {
+    uint32_t rows, columns, depth;
+    uint32_t sub_group_size;
+    ambi_matrix_element factors, sum;
+} ambi_matrix_shape;
+
 /* Valid until the process ends. */
 typedef struct ambi_device_info {
     const char *id; /* "opencl:1": the same whichever backends are listed */
@@ -58,6 +76,8 @@ typedef struct ambi_device_info {
     uint32_t sub_group_sizes;
     const char *uuid;        /* in the usual form of 36 characters; NULL if the driver does not tell */
     const char *pci_address; /* "0000:3b:00.0"; likewise */
+    const ambi_matrix_shape *const *matrix_shapes; /* for each pair of types, the faster first */
+    uint32_t matrix_shape_count;
 } ambi_device_info;
 
 /* The devices of every platform and driver of `choice`, Level Zero's first. A backend that is not asked for is not

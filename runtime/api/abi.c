@@ -108,6 +108,15 @@ FIELD(ambi_device_info, shares_addresses, 118, bool);
 FIELD(ambi_device_info, sub_group_sizes, 120, uint32_t);
 FIELD(ambi_device_info, uuid, 128, const char *);
 FIELD(ambi_device_info, pci_address, 136, const char *);
+FIELD(ambi_device_info, matrix_shapes, 144, const ambi_matrix_shape *const *);
+FIELD(ambi_device_info, matrix_shape_count, 152, uint32_t);
+
+FIELD(ambi_matrix_shape, rows, 0, uint32_t);
+FIELD(ambi_matrix_shape, columns, 4, uint32_t);
+FIELD(ambi_matrix_shape, depth, 8, uint32_t);
+FIELD(ambi_matrix_shape, sub_group_size, 12, uint32_t);
+FIELD(ambi_matrix_shape, factors, 16, ambi_matrix_element);
+FIELD(ambi_matrix_shape, sum, 20, ambi_matrix_element);
 
 FIELD(ambi_module_info, producer, 0, const char *);
 FIELD(ambi_module_info, spirv_version, 8, uint32_t);

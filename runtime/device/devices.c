@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "runtime/api/process.h"
 #include "runtime/api/require.h"
+#include "spirv/drivers/compilers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,6 +74,31 @@ static bool is_same_gpu(const device *a, const device *b) {
     return a->info.uuid && strcmp(a->uuid, b->uuid) == 0;
 }
 
+static ambi_matrix_element matrix_element(spirv_element element) {
+    switch (element.kind) {
+    case SPIRV_FLOAT: return element.size == 2 ? AMBI_MATRIX_HALF : AMBI_MATRIX_FLOAT;
+    case SPIRV_BFLOAT: return AMBI_MATRIX_BFLOAT16;
+    case SPIRV_TF32: return AMBI_MATRIX_TF32;
+    default: return element.size == 1 ? AMBI_MATRIX_INT8 : AMBI_MATRIX_INT32;
+    }
+}
+
+static void list_matrix_shapes(device *self) {
+    spirv_matrix_shape fast;
+    uint32_t count = 0;
+    for (; count < MAX_MATRIX_SHAPES && spirv_fast_matrix_shape(&self->facts->target, count, &fast); count++) {
+        self->matrix_shapes[count] = (ambi_matrix_shape){fast.rows,
+                                                         fast.columns,
+                                                         fast.depth,
+                                                         fast.sub_group_size,
+                                                         matrix_element(fast.factors),
+                                                         matrix_element(fast.sum)};
+        self->listed_shapes[count] = &self->matrix_shapes[count];
+    }
+    self->info.matrix_shapes = self->listed_shapes;
+    self->info.matrix_shape_count = count;
+}
+
 static void describe(device *all, uint32_t index, const source *from, uint32_t index_in_source) {
     device *self = &all[index];
     const backend_device *facts = &from->devices[index_in_source];
@@ -107,6 +133,7 @@ static void describe(device *all, uint32_t index, const source *from, uint32_t i
         .uuid = spell_uuid(self),
         .pci_address = spell_pci_address(self),
     };
+    list_matrix_shapes(self);
     for (uint32_t other = 0; other < index && !self->info.same_as; other++)
         if (all[other].backend != self->backend && is_same_gpu(&all[other], self)) self->info.same_as = all[other].id;
 }

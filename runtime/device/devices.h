@@ -4,12 +4,16 @@
 
 #include "backends/backend.h"
 
+enum { MAX_MATRIX_SHAPES = 16 };
+
 typedef struct {
     ambi_device_info info; /* first, so that the user's pointer leads back here */
     const backend *backend;
     const backend_device *facts;
     char id[32];
     char uuid[40], pci_address[40];
+    ambi_matrix_shape matrix_shapes[MAX_MATRIX_SHAPES];
+    const ambi_matrix_shape *listed_shapes[MAX_MATRIX_SHAPES];
 } device;
 
 typedef struct {

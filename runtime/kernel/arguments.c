@@ -145,10 +145,23 @@ ambi_status arguments_keep(const ambi_kernel *kernel, size_t index, const ambi_a
     return status == AMBI_OK ? AMBI_OK : blame(kernel, index);
 }
 
+/* As a variant with a block of its own lays it out. */
+static size_t local_size_in_block(const ambi_kernel *kernel, const ambi_arg *args) {
+    return kernel->own_local_size + args_local_size(args, kernel->arg_count, SPIRV_LOCAL_ALIGNMENT);
+}
+
+unsigned arguments_local_variant(const ambi_kernel *kernel, const ambi_arg *args) {
+    const spirv_target *target = &kernel->rules.facts->target;
+    if (!target->large_local_memory) return 0;
+    size_t total = local_size_in_block(kernel, args);
+    if (total == kernel->own_local_size || total < target->local_memory) return 0;
+    return total <= variant_local_size(target, VARIANT_HALF_LOCAL) ? VARIANT_HALF_LOCAL : VARIANT_ALL_LOCAL;
+}
+
 ambi_status arguments_check_local_memory(const ambi_kernel *kernel, const ambi_arg *args) {
-    size_t total = kernel->rules.limits.local_memory_size;
-    for (uint32_t i = 0; i < kernel->info->arg_count; i++)
-        if (args[i].kind == AMBI_ARG_LOCAL && __builtin_add_overflow(total, args[i].size, &total)) total = SIZE_MAX;
+    size_t total = kernel->rules.facts->target.large_local_memory
+                       ? local_size_in_block(kernel, args)
+                       : kernel->rules.limits.local_memory_size + args_local_size(args, kernel->arg_count, 1);
     if (total <= kernel->rules.facts->local_memory_size) return AMBI_OK;
     return WRONG("kernel \"%s\" would use %zu bytes of local memory, and the device has %llu",
                  kernel->info->source_name, total, (unsigned long long)kernel->rules.facts->local_memory_size);
@@ -187,7 +200,7 @@ ambi_status arguments_make_rules(ambi_kernel *kernel) {
 }
 
 unsigned arguments_variant(const ambi_kernel *kernel, const ambi_arg *args) {
-    unsigned variant = 0;
+    unsigned variant = arguments_local_variant(kernel, args);
     for (uint32_t i = 0; i < kernel->arg_count; i++) {
         const ambi_buffer *buffer = args[i].kind == AMBI_ARG_BUFFER ? args[i].as.pointer : NULL;
         if (buffer) variant |= variant_for(kernel, buffer->offset, buffer->root->storage.slab_size);

@@ -48,6 +48,7 @@ static inline unsigned variant_for(const ambi_kernel *kernel, uint64_t offset, u
 
 /* For arguments that have been checked. */
 unsigned arguments_variant(const ambi_kernel *kernel, const ambi_arg *args);
+unsigned arguments_local_variant(const ambi_kernel *kernel, const ambi_arg *args); /* the part for local ones */
 
 static ALWAYS_INLINE bool argument_is_usual(const ambi_context *context, const argument_rule *rule,
                                             const ambi_arg *arg) {
@@ -79,7 +80,9 @@ static ALWAYS_INLINE ambi_status arguments_check(const ambi_kernel *kernel, cons
     }
     needs->variant = variant_for(kernel, offsets, slab_sizes);
     needs->needs_ordering = (earlier_streams & ~stream_own_bit(runner)) | kernel->follows_pointers;
-    return UNLIKELY(kernel->may_exceed_local_memory) ? arguments_check_local_memory(kernel, args) : AMBI_OK;
+    if (LIKELY(!kernel->may_exceed_local_memory)) return AMBI_OK;
+    needs->variant |= arguments_local_variant(kernel, args);
+    return arguments_check_local_memory(kernel, args);
 }
 
 #endif

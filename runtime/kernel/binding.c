@@ -12,6 +12,16 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a scalar is read from
 
 #define UNKNOWN_IDENTITY ((parameter_identity){0, UINT64_MAX})
 
+size_t args_local_size(const ambi_arg *args, uint32_t count, size_t unit) {
+    size_t total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (args[i].kind != AMBI_ARG_LOCAL) continue;
+        if (args[i].size > SIZE_MAX / 2 - total) return SIZE_MAX / 2;
+        total = smaller(total + (args[i].size + unit - 1) / unit * unit, SIZE_MAX / 2);
+    }
+    return total;
+}
+
 /* ---- Setting ---- */
 
 /* A long value's identity is a count of its changes. */
@@ -54,6 +64,7 @@ static parameter_identity identify(driver_parameter *slot, const ambi_arg *args,
     case SPIRV_PARAMETER_OFFSET:
         value = args[source].as.pointer ? ((const ambi_buffer *)args[source].as.pointer)->offset : 0;
         break;
+    case SPIRV_PARAMETER_LOCAL_OFFSET: value = args_local_size(args, source, SPIRV_LOCAL_ALIGNMENT); break;
     case SPIRV_PARAMETER_TRUE_SIZE: value = grid->true_size[source]; break;
     case SPIRV_PARAMETER_DIMENSIONS: value = grid->padded.dimensions; break;
     case SPIRV_PARAMETER_EXTENT: value = reach_of(&args[source], false); break;

@@ -51,6 +51,9 @@ static inline bool arg_points_to_value(const ambi_arg *arg) {
     return (arg->kind == AMBI_ARG_VALUE || arg->kind == AMBI_ARG_STRUCT) && arg->number == AMBI_NUMBER_NONE;
 }
 
+/* The sizes of the local ones among the first `count`, each rounded up to a unit. The sum stops at SIZE_MAX / 2. */
+size_t args_local_size(const ambi_arg *args, uint32_t count, size_t unit);
+
 static inline bool parameter_holds(const driver_parameter *slot, parameter_identity wanted) {
     return ((wanted.value ^ slot->held.value) | (wanted.offset ^ slot->held.offset)) == 0; /* one jump, not two */
 }

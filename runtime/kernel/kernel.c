@@ -76,6 +76,7 @@ static ambi_status kernel_open(ambi_kernel *self) {
     TRY(get_binding(self, 0, &first));
     self->build_info = describe_build(self, first);
     self->form = first->program->request.form;
+    self->own_local_size = first->program->code->kernels[self->info->index].local_size;
     /* The first program may take large buffers only for another kernel's sake, and a variant may lack that kernel. */
     if (self->base.context->backend->builds_for_large_buffers && !self->follows_pointers)
         self->needed_variants |= VARIANT_LARGE;
@@ -118,8 +119,12 @@ ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kerne
 
 static unsigned possible_variants(const ambi_kernel *self) {
     unsigned variants = 0;
-    for (uint32_t i = 0; i < self->signature->arg_count; i++)
-        if (self->signature->args[i].kind == SPIRV_ARG_BUFFER) variants = self->needed_variants;
+    for (uint32_t i = 0; i < self->signature->arg_count; i++) {
+        spirv_arg_kind kind = self->signature->args[i].kind;
+        if (kind == SPIRV_ARG_BUFFER) variants |= self->needed_variants;
+        if (kind == SPIRV_ARG_LOCAL && self->rules.facts->target.large_local_memory)
+            variants |= VARIANT_HALF_LOCAL | VARIANT_ALL_LOCAL;
+    }
     if (self->rules.facts->max_allocation < FOUR_GIB) variants &= ~(unsigned)VARIANT_LARGE;
     return variants | (self->rules.may_pad ? VARIANT_GUARDED : 0);
 }

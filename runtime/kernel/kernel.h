@@ -17,7 +17,8 @@ struct ambi_kernel {
     ambi_module *module;
     const spirv_kernel *signature;
     const ambi_kernel_info *info;
-    ambi_spirv_mode form; /* of all its builds */
+    ambi_spirv_mode form;  /* of all its builds */
+    size_t own_local_size; /* see spirv_emitted_kernel */
     grid_rules rules;
     ambi_kernel_build_info build_info;
     _Atomic(binding *) bindings[VARIANTS];

@@ -13,7 +13,7 @@ enum { BUILD_COST = 1500, KERNEL_COST = 130, INSTRUCTIONS_SKIPPED_FOR_ONE = 100 
 
 static bool whole_is_cheaper(const ambi_module *self, unsigned variant) {
     const spirv_reflection *reflection = self->reflection;
-    if (reflection->mixes_math || (self->unbuildable_wholes & 1U << variant)) return false;
+    if (reflection->mixes_math || (self->unbuildable_wholes & UINT64_C(1) << variant)) return false;
     uint64_t whole = (uint64_t)reflection->kernel_count * KERNEL_COST + reflection->instruction_count;
     uint64_t fixed = BUILD_COST + whole / INSTRUCTIONS_SKIPPED_FOR_ONE, paid = 2 * fixed;
     for (const program *built = self->programs; built; built = built->next)
@@ -62,7 +62,7 @@ static ambi_status find_or_build(ambi_module *self, program_request request, con
         ambi_status status = add(self, (program_request){EVERY_KERNEL, request.variant, request.form}, found);
         if (!one_kernel_may_cause(self, status)) return status;
         log_line(LOG_INFO, "building the module's kernels one by one instead: %s", ambi_error_message());
-        self->unbuildable_wholes |= 1U << request.variant;
+        self->unbuildable_wholes |= UINT64_C(1) << request.variant;
     }
     return add(self, request, found);
 }

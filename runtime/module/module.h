@@ -23,7 +23,7 @@ struct ambi_module {
 
     os_mutex lock;                     /* guards the rest */
     program *programs;                 /* newest first */
-    unsigned unbuildable_wholes;       /* a bit for each variant in which the driver has refused the whole module */
+    uint64_t unbuildable_wholes;       /* a bit for each variant in which the driver has refused the whole module */
     struct spirv_summaries *summaries; /* from when fusion first needs them */
     uint64_t serial;                   /* set with those */
 };

@@ -37,6 +37,7 @@ static ambi_status emit(const build *self, ambi_spirv_mode form, spirv_output **
         .kernel_faults = true,
         .checks_bounds = self->context->checks_bounds,
         .kernel_titles = self->source->kernel_titles,
+        .local_size = variant_local_size(&target, request->variant),
     };
     spirv_error error;
     return status_from_spirv(spirv_emit(self->source->ir, &options, code, &error), &error);

@@ -10,8 +10,18 @@ enum {
     VARIANT_LARGE = 1 << 1,   /* takes buffers over 4 GiB */
     VARIANT_VIEWS = 1 << 2,   /* has a hidden offset for each buffer, where the backend has no addresses to add it to */
     VARIANT_GATED = 1 << 3,   /* for a graph's loop: takes a buffer after its arguments, which says whether to run */
-    VARIANTS = 16,
+
+    /* For local arguments that the driver would refuse, the kernel has a block of its own: at most one of these. */
+    VARIANT_HALF_LOCAL = 1 << 4, /* half of the device's local memory, so that two groups fit */
+    VARIANT_ALL_LOCAL = 1 << 5,
+    VARIANTS = 48,
 };
+
+/* The local memory of such a variant, or 0. The chip keeps 1 KiB for each group. */
+static inline uint32_t variant_local_size(const spirv_target *target, unsigned variant) {
+    if (variant & VARIANT_HALF_LOCAL) return (target->large_local_memory - 1024) / 2;
+    return variant & VARIANT_ALL_LOCAL ? target->large_local_memory : 0;
+}
 
 /* A kernel index that stands for all of them. An index equal to the module's count of kernels stands for its setup. */
 #define EVERY_KERNEL UINT32_MAX

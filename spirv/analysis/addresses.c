@@ -13,6 +13,14 @@ ir_value *ir_base_pointer(ir_value *pointer, int64_t *offset) {
     return pointer;
 }
 
+ir_value *ir_root_pointer(ir_value *pointer) {
+    for (int step = 0; step < MOST_STEPS; step++) {
+        if (!ir_op_is_access_chain(pointer->op) && !ir_op_is_pointer_cast(pointer->op)) break;
+        pointer = ir_current(pointer->operands[0]);
+    }
+    return pointer;
+}
+
 uint32_t ir_mark_plain_variables(ir_function *function) {
     uint32_t mark = ir_new_mark(function->module);
     for (uint32_t i = 0; i < function->variables.count; i++) function->variables.items[i]->mark = mark;

@@ -43,6 +43,12 @@ ir_blocks **ir_find_shared_entries(const ir_function *function);
 /* Follows casts and constant access chains back, a bounded number of steps, and adds the bytes passed to `*offset`. */
 ir_value *ir_base_pointer(ir_value *pointer, int64_t *offset);
 
+/* The same, through any access chain. */
+ir_value *ir_root_pointer(ir_value *pointer);
+
+/* Whether an integer or an address is sure to be a multiple of a power of two. False if that is hard to tell. */
+bool ir_is_multiple_of(const ir_value *value, uint32_t power);
+
 /* Gives the returned mark to the function's variables that are only ever loaded and stored, whole and not volatile. */
 uint32_t ir_mark_plain_variables(ir_function *function);
 

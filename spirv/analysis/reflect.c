@@ -54,7 +54,9 @@ static uint8_t access_by(const ir_value *instruction, uint32_t index) {
     if (op == SpvOpFunctionCall) return ((const pointer_uses *)instruction->callee->scratch)->access[index];
     if (op == SpvOpPtrEqual || op == SpvOpPtrNotEqual) return 0;
     if (op == SpvOpStore && index == 1) return ESCAPED;
-    if (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) return index == 0 ? WRITTEN : READ;
+    if (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized || op == IR_OP_COPY_START || op == IR_OP_MATRIX_LOAD)
+        return index == 0 ? WRITTEN : READ;
+    if (op == IR_OP_MATRIX_STORE) return index == 0 ? READ : WRITTEN;
     if (op == SpvOpGroupAsyncCopy) return index == 1 ? WRITTEN : READ;
     uint8_t access = (ir_op_has(op, IR_OP_READS) ? READ : 0) | (ir_op_has(op, IR_OP_WRITES) ? WRITTEN : 0);
     return access ? access : ESCAPED;
@@ -262,6 +264,13 @@ static bool differ_in_math(const spirv_kernel *kernels, uint32_t count) {
     return false;
 }
 
+static uint32_t count_for_driver(const ir_function *function) {
+    enum { FOR_A_MATRIX_OPERATION = 200 }; /* about what one becomes */
+    uint32_t operations =
+        function->uses & IR_USES_MATRICES ? ir_list_instructions(function, IR_USES_MATRICES).count : 0;
+    return ir_count_instructions(function) + FOR_A_MATRIX_OPERATION * operations;
+}
+
 void ir_reflect(ir_module *module, spirv_reflection *reflection) {
     for (uint32_t i = 0; i < module->functions.count; i++) find_pointer_uses(module->functions.items[i]);
     spirv_kernel *kernels = IR_NEW(module->results, spirv_kernel, module->kernels.count);
@@ -272,5 +281,5 @@ void ir_reflect(ir_module *module, spirv_reflection *reflection) {
     reflection->kernel_count = module->kernels.count;
     reflection->mixes_math = differ_in_math(kernels, module->kernels.count);
     for (uint32_t i = 0; i < module->functions.count; i++)
-        reflection->instruction_count += ir_count_instructions(module->functions.items[i]);
+        reflection->instruction_count += count_for_driver(module->functions.items[i]);
 }

@@ -23,6 +23,9 @@ void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t versio
 const char *spirv_target_name(size_t index);
 bool spirv_find_target(const char *name, spirv_target *target);
 
+/* The smallest products that fill an instruction of the hardware. False past the last. */
+bool spirv_fast_matrix_shape(const spirv_target *target, uint32_t index, spirv_matrix_shape *shape);
+
 const char *spirv_fault_name(spirv_fault fault);
 
 #endif

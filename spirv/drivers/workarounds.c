@@ -1,6 +1,7 @@
 /* The pass that cures each fault, in the order that they run. Faults with no row here are cured by a dialect's hooks,
  * or by the code that asks spirv_has_fault() for them. */
 #include "spirv/drivers/workarounds.h"
+#include "spirv/drivers/compilers.h"
 #include "spirv/drivers/intel/intel.h"
 #include "spirv/drivers/loop_entries.h"
 #include "spirv/drivers/mesa/mesa.h"
@@ -75,8 +76,19 @@ static bool speaks_ptx(const spirv_options *options) {
 
 ir_dialect ir_choose_dialect(const spirv_options *options) {
     static const c_hooks none;
-    return speaks_ptx(options) ? (ir_dialect){&nvidia_hooks, nvidia_warp(options->target), true, nvidia_add_atomically}
-                               : (ir_dialect){.hooks = &none};
+    static const ir_matrix_unit no_unit;
+    if (speaks_ptx(options))
+        return (ir_dialect){&nvidia_hooks, nvidia_warp(options->target), true, nvidia_add_atomically,
+                            &nvidia_tensor_cores};
+    bool has_engines =
+        options->format == SPIRV_FORMAT_BINARY && (options->target->features & SPIRV_FEATURE_INTEL_MATRICES);
+    return (ir_dialect){.hooks = &none, .matrix_unit = has_engines ? &intel_matrix_engines : &no_unit};
+}
+
+bool spirv_fast_matrix_shape(const spirv_target *target, uint32_t index, spirv_matrix_shape *shape) {
+    spirv_format format = target->dialect == SPIRV_DIALECT_PTX ? SPIRV_FORMAT_OPENCL_C : SPIRV_FORMAT_BINARY;
+    const ir_matrix_unit *unit = ir_choose_dialect(&(spirv_options){.format = format, .target = target}).matrix_unit;
+    return unit->list && unit->list(target, index, shape);
 }
 
 static bool asks_for_address_space(const ir_module *module) {
@@ -96,7 +108,9 @@ uint32_t ir_usable_features(const ir_module *module, const spirv_target *target)
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options) {
     apply(module, options->target, for_any_format, IR_LENGTH(for_any_format));
     if (options->format == SPIRV_FORMAT_OPENCL_C) apply(module, options->target, for_opencl_c, IR_LENGTH(for_opencl_c));
-    if (speaks_ptx(options)) apply(module, options->target, for_ptx, IR_LENGTH(for_ptx));
+    if (!speaks_ptx(options)) return;
+    apply(module, options->target, for_ptx, IR_LENGTH(for_ptx));
+    nvidia_enlarge_local_memory(module, options);
 }
 
 void ir_avoid_reader_faults(ir_module *module, const spirv_target *target) {

@@ -3,6 +3,7 @@
 #define AMBI_SPIRV_DRIVERS_WORKAROUNDS_H
 
 #include "spirv/passes/groups/groups.h"
+#include "spirv/passes/matrices/matrices.h"
 #include "spirv/print/print.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     ir_warp warp;               /* all zeros unless Ambi can build sub-groups on the hardware's own */
     bool exits_free_barriers;   /* a barrier does not wait for a work-item that has left the kernel */
     ir_rewriter *float_atomics; /* for those that the hardware has, with the target as its context; may be NULL */
+    const ir_matrix_unit *matrix_unit; /* never NULL */
 } ir_dialect;
 
 ir_dialect ir_choose_dialect(const spirv_options *options);

@@ -37,6 +37,7 @@ typedef enum {
     IR_SPECIALIZABLE = 1 << 13,      /* see ir_module.stays_linkable */
     IR_DYNAMIC = 1 << 20,            /* local memory whose size the launch gives: an import, and then a parameter */
     IR_WHOLE_GROUP = 1 << 21,        /* an OpGroupNonUniform instruction that all of its group are bound to reach */
+    IR_LOCAL_OFFSET = 1 << 24,       /* a kernel's parameter that is a SPIRV_PARAMETER_LOCAL_OFFSET */
 
     /* What FPFastMathMode allows of one instruction. */
     IR_NOT_NAN = 1 << 14,
@@ -138,6 +139,7 @@ struct ir_function {
     const char *refusal;             /* why it cannot run */
     uint32_t sub_group_width;        /* of the sub-groups that Ambi provides; 0 for the driver's own */
     bool emulates_warps;             /* a kernel that has them in local memory, and not on the hardware's */
+    uint32_t local_size;             /* see spirv_emitted_kernel */
 
     /* Kept by ir_order_functions(). */
     uint32_t uses; /* ir_uses, its callees' too */

@@ -10,6 +10,7 @@ enum {
     IR_MAX_CALL_DEPTH = 255,
     IR_MAX_NESTED_INDIRECT_CALLS = 4, /* through pointers of one type */
     IR_MAX_TYPE_SIZE_LOG2 = 40,
+    IR_MAX_MATRIX_SIDE = 256,
     IR_MAX_VARIABLES_MIB = 128, /* of those in the hidden buffer that do not start as zeros */
 
     /* A pass that copies functions may add this many instructions and parameters... */

@@ -67,6 +67,7 @@ enum {
 #define ROW(op, signature, spelling, traits, uses) NAMED(op, #op, signature, spelling, traits, uses)
 #define OP(name, signature, spelling, traits) NAMED(SpvOp##name, #name, signature, spelling, traits, 0)
 #define NEWER_OP(name, signature) NAMED(IR_NEWER(name), #name, signature, NULL, 0, 0)
+#define MATRIX_OP(name, signature, traits) NAMED(IR_NEWER(name), #name, signature, NULL, traits, IR_USES_MATRICES)
 #define STD(name, signature, spelling, traits) NAMED(IR_STD(name), "std." #name, signature, spelling, traits, 0)
 #define GROUP(name, signature, spelling, traits, uses)                                                                 \
     NAMED(SpvOp##name, #name, signature, spelling, (traits) | IR_OP_COLLECTIVE | IR_OP_EFFECT, uses)
@@ -97,6 +98,33 @@ bool ir_op_is_access_chain(ir_op op) {
 
 bool ir_op_is_pointer_cast(ir_op op) {
     return op == SpvOpBitcast || op == SpvOpCopyObject || op == SpvOpPtrCastToGeneric || op == SpvOpGenericCastToPtr;
+}
+
+static const struct {
+    ir_op op;
+    const char *name;
+} imports[] = {
+    {IR_OP_MATRIX_LOAD, "__ambi_matrix_load"},
+    {IR_OP_MATRIX_STORE, "__ambi_matrix_store"},
+    {IR_OP_MATRIX_MULTIPLY, "__ambi_matrix_multiply"},
+    {IR_OP_MATRIX_PLACE, "__ambi_matrix_place"},
+    {IR_OP_COPY_START, "__ambi_copy_start"},
+    {IR_OP_COPY_COMMIT, "__ambi_copy_commit"},
+    {IR_OP_COPY_WAIT, "__ambi_copy_wait"},
+};
+
+const char *ir_import_for_op(ir_op op) {
+    for (size_t i = 0; i < IR_LENGTH(imports); i++) {
+        if (imports[i].op == op) return imports[i].name;
+    }
+    return NULL;
+}
+
+ir_op ir_op_for_import(const char *symbol) {
+    for (size_t i = 0; i < IR_LENGTH(imports); i++) {
+        if (strstr(symbol, imports[i].name)) return imports[i].op;
+    }
+    return SpvOpNop;
 }
 
 #define BUILT_IN(name) #name, SpvBuiltIn##name

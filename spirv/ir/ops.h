@@ -26,6 +26,19 @@ enum {
     IR_OP_WARP_SHUFFLE, /* a value, a lane or a distance as the ir_shuffle_mode in `literal` has it, a segment's width
                          */
 
+    IR_OP_ON_ELEMENTS, /* the instruction in `indices`, on each element of matrices */
+
+    /* A fragment is a lane's part of a matrix. Each is given by its address and its form: see passes/matrices/form.h.
+     */
+    IR_OP_MATRIX_LOAD,     /* a fragment, memory, a stride, a layout; perhaps a line, a position, and their limits */
+    IR_OP_MATRIX_STORE,    /* the same */
+    IR_OP_MATRIX_MULTIPLY, /* the fragments of d = a * b + c, in that order */
+    IR_OP_MATRIX_PLACE,    /* of an index into a fragment of some form: its row * 65536 + its column */
+
+    /* A work-item's copies to local memory, which may run beside its other work. */
+    IR_OP_COPY_START,  /* a target, a source, and a size to which both are aligned */
+    IR_OP_COPY_COMMIT, /* makes a batch of those started since the last */
+    IR_OP_COPY_WAIT,   /* for all batches but so many of the newest */
     IR_OP_FIRST_STD = 0x20000,
 };
 typedef enum { IR_SHUFFLE_FROM, IR_SHUFFLE_UP, IR_SHUFFLE_DOWN, IR_SHUFFLE_XOR } ir_shuffle_mode;
@@ -76,6 +89,11 @@ bool ir_op_takes_strings(ir_op op);
 bool ir_op_is_access_chain(ir_op op);
 bool ir_op_is_pointer_chain(ir_op op); /* its first index steps over whole pointees */
 bool ir_op_is_pointer_cast(ir_op op);  /* between pointers, if its operand is one */
+
+/* The imports through which device headers and linked files reach the operations on fragments, and the copies. A name
+ * only has to hold one of these. The first gives NULL for any other instruction, and the second OpNop. */
+const char *ir_import_for_op(ir_op op);
+ir_op ir_op_for_import(const char *symbol);
 
 typedef struct {
     const char *name;

@@ -43,6 +43,7 @@ static void derive_properties(ir_type *type) {
     if (type->kind == IR_IMAGE && type->access == SpvAccessQualifierReadWrite) type->uses |= IR_USES_READ_WRITE_IMAGES;
     if (type->kind == IR_IMAGE && type->is_depth) type->uses |= IR_USES_DEPTH_IMAGES;
     if (ir_points_to(type, SpvStorageClassGeneric)) type->uses = IR_USES_GENERIC;
+    if (type->kind == IR_MATRIX) type->uses = IR_USES_MATRICES;
     if (type->length_constant) type->uses = IR_USES_SPECIALIZABLE_LENGTH;
 
     if (type->element) inherit(type, type->element);
@@ -84,6 +85,7 @@ static void lay_out(ir_module *module, ir_type *type) {
 static void **slot_for(ir_module *module, const ir_type *type) {
     uint64_t flags = (uint64_t)type->is_packed | (uint64_t)type->is_arrayed << 1 | (uint64_t)type->is_depth << 2;
     if (type->length_constant) flags |= (uint64_t)type->length_constant->id << 3;
+    if (type->rows) flags = type->is_bfloat16 | type->matrix_use << 1 | type->rows << 3;
     uint64_t fields[] = {type->kind,      type->bits,   type->length, type->element ? type->element->id : 0,
                          type->dimension, type->access, flags,        type->storage};
     if (!type->members) return ir_table_slot(&module->arena, &module->type_table, fields, sizeof fields);

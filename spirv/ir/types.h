@@ -25,6 +25,7 @@ typedef enum {
     IR_SAMPLED_IMAGE,
     IR_EVENT,
     IR_FUNCTION,
+    IR_MATRIX, /* a sub-group's; only until a module is prepared */
 } ir_type_kind;
 
 /* What a type mentions or a function does, directly or not. */
@@ -60,6 +61,9 @@ typedef enum {
     IR_USES_ASYNCHRONOUS_COPIES = 1 << 28,
     IR_USES_CUDA = 1 << 29, /* see IR_CUDA */
 } ir_uses;
+#define IR_USES_MATRICES (UINT32_C(1) << 31) /* one of them, but too large for an enumerator */
+
+typedef enum { IR_MATRIX_A, IR_MATRIX_B, IR_MATRIX_ACCUMULATOR } ir_matrix_use;
 
 struct ir_type {
     ir_type_kind kind;
@@ -73,6 +77,9 @@ struct ir_type {
     SpvDim dimension;        /* this and the next three describe an image */
     SpvAccessQualifier access;
     bool is_arrayed, is_depth;
+    uint32_t rows; /* this and the next two describe a matrix, whose `length` counts all its elements */
+    ir_matrix_use matrix_use;
+    bool is_bfloat16;
 
     /* Filled in by ir_intern_type(). The layout is OpenCL C's. */
     uint32_t id; /* dense */
@@ -121,7 +128,7 @@ static inline bool ir_is_aggregate(const ir_type *type) {
 }
 
 static inline bool ir_is_composite(const ir_type *type) {
-    return type->kind == IR_VECTOR || ir_is_aggregate(type);
+    return type->kind == IR_VECTOR || type->kind == IR_MATRIX || ir_is_aggregate(type);
 }
 
 static inline bool ir_points_to(const ir_type *type, SpvStorageClass storage) {

@@ -33,6 +33,10 @@ static void put_type(dump *out, const ir_type *type, uint32_t depth) {
         put_type(out, type->element, depth);
         PUT(out, type->kind == IR_VECTOR ? "x%" PRIu64 : "[%" PRIu64 "]", type->length);
         break;
+    case IR_MATRIX:
+        put_type(out, type->element, depth);
+        PUT(out, "[%u x %" PRIu64 " as %c]", type->rows, type->length / type->rows, "ABC"[type->matrix_use]);
+        break;
     case IR_POINTER:
         PUT(out, "%s<", ir_address_space_name(type->storage));
         put_type(out, type->element, depth);

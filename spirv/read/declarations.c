@@ -114,6 +114,32 @@ static const ir_type *read_image_type(reader *in, cursor *at) {
     return in->refusal ? NULL : ir_intern_type(in->module, image);
 }
 
+static uint64_t read_matrix_parameter(reader *in, cursor *at) {
+    const ir_value *specializable;
+    uint64_t number = read_constant_number(in, at, &specializable);
+    if (specializable) read_cannot_keep(in, "the shape of a cooperative matrix");
+    return number;
+}
+
+static const ir_type *read_matrix_type(reader *in, cursor *at) {
+    ir_type matrix = {.kind = IR_MATRIX, .element = read_type(in, at)};
+    matrix.is_bfloat16 = matrix.element->kind == IR_INT &&
+                         read_instruction(in->definitions[at->at[-1]]->definition).op == SpvOpTypeFloat;
+    uint64_t scope = read_matrix_parameter(in, at), rows = read_matrix_parameter(in, at);
+    uint64_t columns = read_matrix_parameter(in, at), use = read_matrix_parameter(in, at);
+    if (scope != SpvScopeSubgroup) read_refuse(in, "uses a cooperative matrix that is not a sub-group's");
+    if (rows > IR_MAX_MATRIX_SIDE || columns > IR_MAX_MATRIX_SIDE)
+        read_refuse(in, "uses a cooperative matrix with a side over the limit of %d", IR_MAX_MATRIX_SIDE);
+    if (in->refusal) return NULL;
+    if (matrix.element->bits != ir_standard_width(matrix.element->bits) || !rows || !columns ||
+        use > IR_MATRIX_ACCUMULATOR)
+        read_fail(in, at, "is no matrix of numbers");
+    matrix.rows = (uint32_t)rows;
+    matrix.length = rows * columns;
+    matrix.matrix_use = (ir_matrix_use)use;
+    return ir_intern_type(in->module, matrix);
+}
+
 static const char *struct_name(const definition *declared) {
     const char *dot = declared->about->name ? strchr(declared->about->name, '.') : NULL; /* LLVM's "struct.point" */
     return dot ? dot + 1 : declared->about->name;
@@ -145,6 +171,7 @@ static const ir_type *read_type_declaration(reader *in, cursor *at, const defini
     case SpvOpTypeFloat: return read_scalar_type(in, at);
     case SpvOpTypeVector: return read_vector_type(in, at);
     case SpvOpTypeImage: return read_image_type(in, at);
+    case IR_NEWER(TypeCooperativeMatrixKHR): return read_matrix_type(in, at);
     case SpvOpTypeStruct:
     case SpvOpTypeFunction: return read_type_with_members(in, at, declared);
     case SpvOpTypeRuntimeArray: return ir_array_type(module, read_part_type(in, at), 1);
@@ -198,6 +225,10 @@ ir_values read_parts(reader *in, cursor *at) {
 
 static ir_value *read_composite(reader *in, cursor *at, const ir_type *type) {
     ir_values parts = read_parts(in, at);
+    while (type->kind == IR_MATRIX && parts.count && parts.count < type->length) { /* one part stands for all */
+        ir_value *part = parts.items[0];
+        IR_PUSH(&in->module->arena, parts, part);
+    }
     ir_value *composite = ir_composite_constant(in->module, type, parts.count, parts.items);
     if (!composite && !in->refusal) read_fail(in, at, "has parts that do not fit its type");
 
@@ -252,6 +283,7 @@ static ir_value *read_operation(reader *in, cursor *at, const ir_type *type) {
 
 static ir_value *read_global(reader *in, cursor *at, definition *declared, const ir_type *type) {
     if (type->kind != IR_POINTER) read_fail(in, at, "has the wrong type");
+    if (type->uses & IR_USES_MATRICES) read_refuse(in, "keeps a cooperative matrix outside private memory");
     SpvStorageClass storage = type->storage;
     if (storage == SpvStorageClassGeneric) { /* in plain C */
         uint32_t stated = read_word(in, at);

@@ -22,6 +22,7 @@ static bool means_nothing(ir_op op) {
     case SpvOpControlBarrierArriveINTEL:
     case IR_NEWER(SubgroupBlockPrefetchINTEL):
     case IR_NEWER(Subgroup2DBlockPrefetchINTEL):
+    case IR_NEWER(CooperativeMatrixPrefetchINTEL):
     case SpvOpFunctionParameter: return true;
     default: return false;
     }
@@ -35,6 +36,7 @@ static ir_op equivalent_of(ir_op op) {
     case IR_NEWER(FreezeKHR): return SpvOpCopyObject;
     case IR_NEWER(PoisonKHR): return SpvOpUndef;
     case IR_NEWER(FmaKHR): return IR_STD(Fma);
+    case SpvOpMatrixTimesScalar: return SpvOpFMul; /* kernels have only cooperative matrices */
     case SpvOpControlBarrierWaitINTEL: return SpvOpControlBarrier;
     case SpvOpFunctionPointerCallINTEL: return SpvOpFunctionCall;
     default: return op;
@@ -260,7 +262,7 @@ static void finish_instruction(reader *in, ir_value *instruction, cursor *rest) 
     if (!callee || !read_is_unresolved(callee)) return;
     const char *name = callee->about->link_name;
     if (!read_library_call(instruction, name) && !read_libc_call(instruction, name) &&
-        !read_warp_call(instruction, name))
+        !read_warp_call(instruction, name) && !read_matrix_call(instruction, name))
         in->reading->unresolved = name;
 }
 

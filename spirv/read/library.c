@@ -446,3 +446,16 @@ bool read_warp_call(ir_value *call, const char *symbol) {
     }
     return false;
 }
+
+/* ---- Fragments of matrices ---- */
+
+bool read_matrix_call(ir_value *call, const char *symbol) {
+    ir_op op = ir_op_for_import(symbol);
+    if (op == SpvOpNop) return false;
+    const char *operands = ir_describe_op(op)->signature + 2;
+    size_t least = strcspn(operands, "["), most = strlen(operands) - (operands[least] == '[');
+    if (call->operand_count != least && call->operand_count != most) return false;
+    call->op = op;
+    call->callee = NULL;
+    return true;
+}

@@ -78,9 +78,28 @@ static void read_by_signature(reader *in, cursor *at, ir_value *instruction) {
     }
 }
 
+/* The specification has a type there, and DPC++ a value. Gives false for the value. */
+static bool read_measured_type(reader *in, cursor *at, ir_value *length) {
+    cursor ahead = *at;
+    if (!read_id(in, &ahead)->about->type) return false;
+    length->operands[length->operand_count++] = ir_null(in->module, read_type(in, at));
+    return true;
+}
+
+/* A matrix's stride counts what its pointer points to, whose size goes in `literal`. llvm-spirv only guesses that
+ * type, and means the matrix's own elements. */
+static void note_unit_of_stride(const reader *in, ir_value *access) {
+    if (access->op != IR_NEWER(CooperativeMatrixLoadKHR) && access->op != IR_NEWER(CooperativeMatrixStoreKHR)) return;
+    const ir_type *pointer = access->operands[0]->type;
+    if (pointer->kind == IR_POINTER && in->binary.words[2] >> 16 != IR_GENERATOR_LLVM_SPIRV)
+        access->literal = pointer->element->size;
+}
+
 void read_operands(reader *in, cursor *at, ir_value *instruction) {
     instruction->operands = IR_NEW(&in->module->arena, ir_value *, (size_t)(at->end - at->at));
+    if (instruction->op == IR_NEWER(CooperativeMatrixLengthKHR) && read_measured_type(in, at, instruction)) return;
     read_by_signature(in, at, instruction);
+    note_unit_of_stride(in, instruction);
     if (instruction->op == SpvOpSwitch) read_indices(in, at, instruction);
     bool measures = instruction->op == SpvOpSizeOf || instruction->op == SpvOpPtrDiff;
     if (measures && (instruction->operands[0]->type->uses & IR_USES_SPECIALIZABLE_LENGTH))

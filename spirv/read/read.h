@@ -13,7 +13,7 @@ typedef struct {
     uint32_t math; /* spirv_math that its user has added */
 } ir_binary;
 
-enum { IR_GENERATOR_LLVM_BACKEND = 43 };
+enum { IR_GENERATOR_LLVM_SPIRV = 6, IR_GENERATOR_LLVM_BACKEND = 43 };
 
 /* Copies bytes into `arena` as a binary, or fails saying what they are instead. */
 ir_binary ir_identify(ir_arena *arena, const void *bytes, size_t size);

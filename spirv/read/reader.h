@@ -138,6 +138,7 @@ bool read_provide_math(ir_function *import, const char *name);
 
 /* library.c: makes an operation on warps of a call to its import, unless the module stays linkable. */
 bool read_warp_call(ir_value *call, const char *symbol);
+bool read_matrix_call(ir_value *call, const char *symbol);
 
 /* function_pointers.c */
 ir_value *read_function_address(reader *in, cursor *at, const ir_type *type);

@@ -26,6 +26,10 @@ target_sources(test-conformance PRIVATE bounds/bounds.c)
 ambi_add_kernels(test-conformance bounds/strays.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0 -g)
 ambi_add_kernels(test-conformance bounds/strays.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL2.0 -g)
 ambi_add_kernels(test-conformance bounds/cuda_strays.cu EMBED OPTIONS -g)
+target_sources(test-conformance PRIVATE matrices/matrices.c)
+ambi_add_kernels(test-conformance matrices/matrices.cl matrices/locals.cl EMBED PRODUCER llvm-spirv)
+ambi_add_kernels(test-conformance matrices/matrices.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL3.0)
+ambi_add_kernels(test-conformance matrices/matrices_cuda.cu matrices/matrices_khr.spvasm EMBED)
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

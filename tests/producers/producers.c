@@ -1,5 +1,5 @@
 /* Runs the modules that other producers make from kernels/. AMBI_TEST_MODULES names their folder. */
-#include "tests/support/fixture.h"
+#include "tests/support/products.h"
 
 #include <criterion/redirect.h>
 #include <math.h>
@@ -145,6 +145,23 @@ Test(dpcpp, calls_virtual_functions) {
         OK(AMBI_LAUNCH(queue, new_kernel(module, "_ZTS4made"), ambi_range_1d(2), shapes));
         OK(AMBI_LAUNCH(queue, new_kernel(module, "_ZTS6called"), ambi_range_1d(2), sides, shapes));
         expect_bytes(download(sides), (int32_t[]){36, 18}, sizeof(int32_t[2]));
+    }
+}
+
+Test(dpcpp, joint_matrices_are_multiplied_as_they_come_and_once_linked) {
+    static const product products[] = {
+        {"_ZTS6halves", 32, 16, 16, 32, {HALF, BY_ROWS}, {HALF, BY_ROWS}, {FLOAT, BY_ROWS}, false},
+        {"_ZTS14packed_bfloats", 16, 16, 16, 16, {BFLOAT16, BY_ROWS}, {BFLOAT16, PACKED}, {FLOAT, BY_ROWS}, false},
+        {"_ZTS7rounded", 16, 16, 8, 32, {FLOAT, BY_ROWS}, {FLOAT, BY_COLUMNS}, {FLOAT, BY_ROWS}, false},
+        {"_ZTS12packed_bytes", 16, 16, 32, 32, {INT8, BY_ROWS}, {INT8, PACKED}, {INT32, BY_ROWS}, false},
+        {"_ZTS10odd_halves", 14, 13, 16, 32, {HALF, BY_ROWS}, {HALF, BY_COLUMNS}, {FLOAT, BY_ROWS}, false},
+        {"_ZTS6copied", 10, 13, 9, 32, {BFLOAT16, BY_ROWS}, {FLOAT, BY_ROWS}, {FLOAT, BY_ROWS}, false},
+    };
+    ambi_module *plain = load("matrices"), *linked = load("matrices-linked");
+    for (size_t i = 0; i < sizeof products / sizeof *products; i++) {
+        check_product(plain, &products[i], 16);
+        check_product(plain, &products[i], 1);
+        check_product(linked, &products[i], 16);
     }
 }
 

@@ -1,6 +1,6 @@
 # What the suites share.
 
-add_library(test-fixture STATIC fixture.c)
+add_library(test-fixture STATIC fixture.c products.c)
 target_link_libraries(test-fixture PUBLIC Ambi::ambi PkgConfig::CRITERION)
 set(kernels EMBED OUTPUT_DIRECTORY kernels)
 ambi_add_kernels(test-fixture kernels/kernels.cl kernels/features.cl kernels/constants.spvasm ${kernels} PRODUCER llvm-spirv)

@@ -30,6 +30,21 @@ static json_t *describe_free_memory(const ambi_device_info *device) {
     return ambi_device_get_free_memory(device, &size) == AMBI_OK ? json_size(size) : json_null();
 }
 
+static json_t *describe_matrix_shapes(const ambi_device_info *device) {
+    static const char *const names[] = {
+        [AMBI_MATRIX_HALF] = "half",   [AMBI_MATRIX_BFLOAT16] = "bfloat16", [AMBI_MATRIX_TF32] = "tf32",
+        [AMBI_MATRIX_FLOAT] = "float", [AMBI_MATRIX_INT8] = "int8",         [AMBI_MATRIX_INT32] = "int32"};
+    json_t *shapes = json_array();
+    for (uint32_t i = 0; i < device->matrix_shape_count; i++) {
+        const ambi_matrix_shape *shape = device->matrix_shapes[i];
+        json_array_append_new(shapes,
+                              json_pack("{si si si si ss ss}", "rows", (int)shape->rows, "columns", (int)shape->columns,
+                                        "depth", (int)shape->depth, "sub_group_size", (int)shape->sub_group_size,
+                                        "factors", names[shape->factors], "sum", names[shape->sum]));
+    }
+    return shapes;
+}
+
 json_t *describe_device(const ambi_device_info *device) {
     json_t *object = json_object();
     json_object_set_new(object, "index", json_integer(device->index));
@@ -58,6 +73,7 @@ json_t *describe_device(const ambi_device_info *device) {
     json_object_set_new(object, "fp16", json_boolean(device->has_fp16));
     json_object_set_new(object, "fp64", json_boolean(device->has_fp64));
     json_object_set_new(object, "images", json_boolean(device->has_images));
+    json_object_set_new(object, "matrix_shapes", describe_matrix_shapes(device));
     json_object_set_new(object, "simulated", json_boolean(device->is_simulated));
     return object;
 }

@@ -3,10 +3,13 @@
 # A producer is a function named produce_NAME, which gets the folder of the sources and that for its modules.
 
 produce_dpcpp() {
-    local prefix=$drivers/dpcpp
+    local prefix=$drivers/dpcpp name
     need_environment dpcpp dpcpp_linux-64=2025.3 libsycl-complex.spv
-    micromamba run --prefix "$prefix" icpx -fsycl -O2 -fno-fast-math -Wno-deprecated-declarations -fsycl-device-only \
-        -fsycl-device-obj=spirv "$1/sycl.cpp" -o "$2/sycl.spv"
+    for name in sycl matrices; do
+        micromamba run --prefix "$prefix" icpx -fsycl -O2 -fno-fast-math -Wno-deprecated-declarations \
+            -fsycl-device-only -fsycl-device-obj=spirv "$1/$name.cpp" -o "$2/$name.spv"
+    done
+    "$build/bin/ambi" compile "$2/matrices.spv" "$2/sycl.spv" -o "$2/matrices-linked.spv"
     "$build/bin/ambi" compile "$2/sycl.spv" "$prefix"/lib/libsycl-{,fallback-}complex.spv -o "$2/sycl-linked.spv"
 }
 

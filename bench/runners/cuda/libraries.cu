@@ -10,14 +10,29 @@ template <typename T> T *buffer_at(const call *work, size_t index) {
     return static_cast<T *>(const_cast<void *>(work->args[index].as.pointer));
 }
 
+bool open_blas(runner *base) {
+    cuda_state *self = state_of(base);
+    return self->blas || (TRY(cublasCreate, &self->blas) && TRY(cublasSetStream, self->blas, self->stream));
+}
+
 /* sgemm(c, a, b, side), in true fp32, which is cuBLAS's default. Its matrices are column-major, so a and b swap. */
 void sgemm(runner *base, const call *work) {
     cuda_state *self = state_of(base);
-    if (!self->blas && !(TRY(cublasCreate, &self->blas) && TRY(cublasSetStream, self->blas, self->stream))) return;
+    if (!open_blas(base)) return;
     const float one = 1, zero = 0;
     int side = int(work->args[3].as.bits);
     TRY(cublasSgemm, self->blas, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, buffer_at<float>(work, 2), side,
         buffer_at<float>(work, 1), side, &zero, buffer_at<float>(work, 0), side);
+}
+
+/* hgemm(c, a, transposed b, side), from halves to floats. */
+void hgemm(runner *base, const call *work) {
+    if (!open_blas(base)) return;
+    const float one = 1, zero = 0;
+    int side = int(work->args[3].as.bits);
+    TRY(cublasGemmEx, state_of(base)->blas, CUBLAS_OP_T, CUBLAS_OP_N, side, side, side, &one, buffer_at<void>(work, 2),
+        CUDA_R_16F, side, buffer_at<void>(work, 1), CUDA_R_16F, side, &zero, buffer_at<void>(work, 0), CUDA_R_32F, side,
+        CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
 /* sum(total, values, count). Scratch memory is allocated by the first call, which is not timed. */
@@ -57,6 +72,8 @@ __global__ void largest_magnitude(unsigned *best, const float *values, unsigned 
 
 const routine routines[] = {
     {PROGRAM_SGEMM, "sgemm", sgemm},
+    {PROGRAM_HGEMM, "hgemm_large", hgemm},
+    {PROGRAM_HGEMM, "hgemm_small", hgemm},
     {PROGRAM_REDUCTION_SUB_GROUPS, "sum", sum},
     {PROGRAM_OMP, "clear", clear},
     {PROGRAM_OMP, "copy", copy},

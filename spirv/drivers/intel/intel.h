@@ -2,7 +2,10 @@
 #ifndef AMBI_SPIRV_DRIVERS_INTEL_INTEL_H
 #define AMBI_SPIRV_DRIVERS_INTEL_INTEL_H
 
-#include "spirv/ir/builder.h"
+#include "spirv/passes/matrices/matrices.h"
+
+/* matrices.c */
+extern const ir_matrix_unit intel_matrix_engines;
 
 /* instructions.c */
 ir_rewriter intel_construct_by_inserting, intel_index_by_steps, intel_split_logic, intel_split_collective,

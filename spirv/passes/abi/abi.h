@@ -53,6 +53,16 @@ void ir_pass_down_locals(ir_module *module);
 void ir_localize_private_globals(ir_module *module);
 void ir_copy_private_tables(ir_module *module); /* in place of the last, for a module that stays linkable */
 
+/* The local variables that a kernel names, laid end to end. */
+typedef struct {
+    ir_values variables;
+    uint64_t *offsets, size;
+} ir_local_layout;
+ir_local_layout ir_lay_out_locals(const ir_function *kernel);
+
+/* Turns the kernel's local arguments into offsets in a new variable of this size. False if it has none. */
+bool ir_move_local_arguments(ir_function *kernel, uint64_t size);
+
 /* Sets each kernel's `entry`: its own name if OpenCL C allows it and no other kernel has it. */
 void ir_name_kernels(ir_module *module);
 

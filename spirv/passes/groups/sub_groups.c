@@ -193,6 +193,7 @@ static ir_value *provide(provider *self, ir_value *instruction, bool diverges) {
     ir_builder builder = ir_before(instruction);
     ir_lanes lanes = ir_find_lanes(&builder, self->warp, builder.block->function->sub_group_width);
     lanes.slots = self->slots;
+    if (ir_describe_op(instruction->op)->uses & IR_USES_MATRICES) return NULL; /* a later pass has these */
     if (ir_describe_op(instruction->op)->uses & IR_USES_WARPS) return ir_lanes_expand(&lanes, instruction);
     switch (instruction->op) {
     case IR_OP_BUILT_IN: return provide_built_in(&lanes, instruction);

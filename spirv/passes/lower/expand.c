@@ -223,6 +223,20 @@ static ir_value *expand_to_bfloat16(ir_builder *builder, const ir_value *convers
     return ir_build_resize(builder, conversion->type, ir_build_select(builder, is_nan, quiet, rounded), false);
 }
 
+/* To 10 bits of mantissa, with ties to even. */
+static ir_value *expand_to_tf32(ir_builder *builder, const ir_value *rounding) {
+    ir_value *number = rounding->operands[0];
+    if (ir_scalar_of(number->type)->bits != 32) return number;
+    const ir_type *words = ir_shaped_like(builder->module, ir_int_type(builder->module, 32), number->type);
+    ir_value *bits = ir_build_bitcast(builder, words, number);
+    ir_value *kept = ir_build_with_constant(builder, SpvOpShiftRightLogical, bits, 13);
+    ir_value *bias = ir_build_with_constant(builder, SpvOpBitwiseAnd, kept, 1);
+    bits = ir_build_binary(builder, SpvOpIAdd, ir_build_with_constant(builder, SpvOpIAdd, bits, 0xfff), bias);
+    bits = ir_build_with_constant(builder, SpvOpBitwiseAnd, bits, 0xffffe000);
+    return ir_build_select(builder, ir_build_compare(builder, SpvOpUnordered, number, number), number,
+                           ir_build_bitcast(builder, number->type, bits));
+}
+
 static ir_value *expand_from_bfloat16(ir_builder *builder, const ir_value *conversion) {
     ir_module *module = builder->module;
     const ir_type *words = ir_shaped_like(module, ir_int_type(module, 32), conversion->type);
@@ -258,6 +272,7 @@ ir_value *ir_expand(ir_builder *builder, ir_value *instruction) {
     case SpvOpBitcast: return expand_bitcast(builder, instruction);
     case IR_NEWER(ConvertFToBF16INTEL): return expand_to_bfloat16(builder, instruction);
     case IR_NEWER(ConvertBF16ToFINTEL): return expand_from_bfloat16(builder, instruction);
+    case IR_NEWER(RoundFToTF32INTEL): return expand_to_tf32(builder, instruction);
     case SpvOpPtrDiff: return expand_pointer_difference(builder, instruction);
     case SpvOpSizeOf: return ir_constant(builder->module, instruction->type, operands[0]->type->element->size);
     case SpvOpAtomicLoad:

@@ -41,7 +41,7 @@ target_compile_definitions(test-cli PRIVATE
     "C_FLAGS=\"${CMAKE_C_FLAGS}\"")
 add_dependencies(test-cli ambi-command ambi-ze-sim fake-faulty fake-needy fake-hide test-saxpy-cxx example-cnn
                  example-decoder example-demo example-matrix example-multi-device example-normalize example-omp
-                 example-saxpy example-solver example-tree)
+                 example-hgemm example-saxpy example-solver example-tree)
 
 if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
     ambi_add_test(cli-tree-native COMMAND example-tree 2000

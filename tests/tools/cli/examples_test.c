@@ -55,6 +55,11 @@ Test(examples, tree) {
     expect_on_both_backends("example-tree", "2000", "500 of 500 nearest points found: verified");
 }
 
+Test(examples, hgemm) {
+    expect_on_both_backends("example-hgemm", "256", "1000 of 1000 samples are right");
+    expect_refusal(2, "example-hgemm 300", "a multiple of 256");
+}
+
 Test(examples, matrix) {
     expect_on_both_backends("example-matrix", "", "verified");
 }

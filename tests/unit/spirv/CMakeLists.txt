@@ -29,7 +29,7 @@ add_kernels_by_hand(spirv-test-support kernels/lanes.cl PRODUCER llvm-spirv SUFF
 
 ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limits.c pure/link.c pure/output.c
                pure/pure.c pure/reading.c pure/reflection.c pure/robustness.c pure/validation.c
-               pure/decorations.c pure/math.c
+               pure/decorations.c pure/math.c pure/matrices.c
                LIBRARIES spirv-test-support)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-spirv ../../conformance/copies.cu EMBED)
@@ -39,6 +39,7 @@ ambi_add_kernels(test-spirv kernels/math.cl EMBED PRODUCER clang SUFFIX _clang O
 ambi_add_kernels(test-spirv kernels/math.cl EMBED PRODUCER clang SUFFIX _library OPTIONS -DLIBRARY)
 ambi_add_kernels(test-spirv kernels/math.cu EMBED SUFFIX _cuda)
 ambi_add_kernels(test-spirv kernels/math.cu EMBED SUFFIX _cuda_fast OPTIONS --use_fast_math)
+ambi_add_kernels(test-spirv ../../conformance/matrices/matrices.cl ../../conformance/matrices/locals.cl EMBED)
 ambi_add_kernels(test-spirv ../../backends/level_zero/awkward.spvasm EMBED)
 add_kernels_by_hand(test-spirv ../../support/kernels/values.cl PRODUCER clang SUFFIX _clang_O2 OPTIONS -O2)
 target_link_options(test-spirv PRIVATE -Wl,--wrap=calloc)

@@ -134,12 +134,12 @@ Test(link, a_kernel_that_cannot_run_costs_only_itself) {
                                                         "%y = OpUConvert %i64 %x  OpStore %out %y");
     expect_first_kernel_refused(link_pair(odd, plain_kernel()), "odd-sized");
 
-    test_source newer = {.header = "OpCapability !6187", .declarations = "%matrix = OpTypeEvent"};
-    test_binary with_matrix = assemble_kernel(newer, "%x = OpUndef %matrix");
-    uint32_t *at = (uint32_t *)with_matrix.bytes + 5;
+    test_source newer = {.header = "OpCapability !6187", .declarations = "%untyped = OpTypeEvent"};
+    test_binary with_untyped = assemble_kernel(newer, "%x = OpUndef %untyped");
+    uint32_t *at = (uint32_t *)with_untyped.bytes + 5;
     while ((*at & SpvOpCodeMask) != SpvOpTypeEvent) at += *at >> SpvWordCountShift;
-    *at += IR_NEWER(TypeCooperativeMatrixKHR) - SpvOpTypeEvent;
-    expect_first_kernel_refused(link_pair(with_matrix, plain_kernel()), "OpTypeCooperativeMatrixKHR");
+    *at += IR_NEWER(TypeUntypedPointerKHR) - SpvOpTypeEvent;
+    expect_first_kernel_refused(link_pair(with_untyped, plain_kernel()), "OpTypeUntypedPointerKHR");
 }
 
 static void note_what_was_read(void *text, const char *pass, const char *ir) {
