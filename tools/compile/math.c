@@ -14,10 +14,13 @@ static const struct {
     unsigned sets, clears;
     const char *for_clang; /* NULL for the name itself */
 } options[] = {
+    /* OpenCL's, which are also how a mark spells them */
     {"-cl-mad-enable", .sets = MATH_MAD},
     {"-cl-denorms-are-zero", .sets = MATH_FLUSH_DENORMALS},
     {"-cl-fp32-correctly-rounded-divide-sqrt", .sets = MATH_ROUNDED_DIVISION},
+    /* clang's */
     {"-ffast-math", .sets = LOOSE},
+    {"-Ofast", .sets = LOOSE},
     {"-fno-fast-math", .clears = LOOSE},
     {"-fgpu-flush-denormals-to-zero", .sets = MATH_FLUSH_DENORMALS},
     {"-fdenormal-fp-math=preserve-sign", .sets = MATH_FLUSH_DENORMALS},

@@ -35,23 +35,23 @@ static bool is_id(const ir_value *value) {
 }
 
 static bool is_cheap(const ir_value *value) {
-    static const ir_op cheap[] = {SpvOpIAdd,
-                                  SpvOpISub,
-                                  SpvOpIMul,
-                                  SpvOpShiftLeftLogical,
-                                  SpvOpShiftRightLogical,
-                                  SpvOpShiftRightArithmetic,
-                                  SpvOpBitwiseAnd,
-                                  SpvOpUConvert,
-                                  SpvOpSConvert,
-                                  SpvOpBitcast,
-                                  SpvOpIEqual,
-                                  SpvOpINotEqual,
-                                  SpvOpULessThan,
-                                  SpvOpSLessThan};
-    for (size_t i = 0; i < IR_LENGTH(cheap); i++)
-        if (value->op == cheap[i]) return true;
-    return ir_op_is_access_chain(value->op);
+    switch (value->op) {
+    case SpvOpIAdd:
+    case SpvOpISub:
+    case SpvOpIMul:
+    case SpvOpShiftLeftLogical:
+    case SpvOpShiftRightLogical:
+    case SpvOpShiftRightArithmetic:
+    case SpvOpBitwiseAnd:
+    case SpvOpUConvert:
+    case SpvOpSConvert:
+    case SpvOpBitcast:
+    case SpvOpIEqual:
+    case SpvOpINotEqual:
+    case SpvOpULessThan:
+    case SpvOpSLessThan: return true;
+    default: return ir_op_is_access_chain(value->op);
+    }
 }
 
 static derivation *derivation_of(const renewal *self, const ir_value *value) {
