@@ -20,7 +20,7 @@ typedef enum ambi_math_flag {
     AMBI_MATH_MAD = 1 << 1,              /* -cl-mad-enable */
     AMBI_MATH_NO_SIGNED_ZEROS = 1 << 2,  /* -cl-no-signed-zeros */
     AMBI_MATH_FINITE = 1 << 3,           /* -cl-finite-math-only */
-    AMBI_MATH_UNSAFE = 1 << 4,           /* -cl-unsafe-math-optimizations, which includes the first three */
+    AMBI_MATH_UNSAFE = 1 << 4,           /* -cl-unsafe-math-optimizations, with CONTRACT, MAD, NO_SIGNED_ZEROS */
     AMBI_MATH_FLUSH_DENORMALS = 1 << 5,  /* -cl-denorms-are-zero */
     AMBI_MATH_ROUNDED_DIVISION = 1 << 6, /* -cl-fp32-correctly-rounded-divide-sqrt, on any device */
     AMBI_MATH_FAST = AMBI_MATH_UNSAFE | AMBI_MATH_FINITE, /* -cl-fast-relaxed-math */

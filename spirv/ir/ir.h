@@ -173,6 +173,9 @@ static inline ir_inlining ir_inlining_hint(const ir_function *function) {
 /* And this one, followed by spirv_math_options, to that of a function whose source was compiled with such options. */
 #define IR_MATH_PREFIX "ambi.math "
 
+/* The name of a mad() that the source itself calls, as opposed to a contraction. Its `literal` is 1. */
+#define IR_CALLED_MAD "ambi.mad"
+
 /* After repair, a kernel's function is its own and nothing calls it. */
 typedef struct {
     const char *name;

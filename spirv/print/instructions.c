@@ -65,7 +65,7 @@ static const char *without_wrap(printer *out, const ir_value *instruction) {
 
 /* Producers write mad() for an `a * b + c` that may be contracted, and the expression says the same. */
 static const char *multiply_and_add(printer *out, const ir_value *mad) {
-    if (!spirv_has_fault(out->target, SPIRV_FAULT_UNFUSED_MAD)) return from_table(out, mad);
+    if (mad->literal || !spirv_has_fault(out->target, SPIRV_FAULT_UNFUSED_MAD)) return from_table(out, mad);
     c_line(out, "{\n#pragma OPENCL FP_CONTRACT ON\n        %s = %s;\n    }", c_name(out, mad),
            expand_spelling(out, mad, "$0 * $1 + $2"));
     return NULL;

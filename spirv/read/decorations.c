@@ -221,6 +221,7 @@ void read_apply_decorations(reader *in, const cursor *at, const definition *from
     if (to->flags & (IR_BUILT_IN | IR_ROUNDED)) to->literal = from->about->literal;
     if ((to->flags & IR_ROUNDED) && to->literal > SpvFPRoundingModeRTN) read_fail(in, at, "has an unknown rounding");
     if ((to->flags & IR_ROUNDED) && !ir_op_has(to->op, IR_OP_CONVERTS)) round_arithmetic(in, to);
+    if (to->op == IR_STD(Mad) && from->about->name) to->literal = strcmp(from->about->name, IR_CALLED_MAD) == 0;
     if (to->block || to->type->kind != IR_POINTER) return;
 
     uint64_t alignment = from->about->alignment;

@@ -343,7 +343,14 @@ static ir_value *build_rotation(library_call *c, uint32_t count) {
     return ir_build(&c->builder, SpvOpGroupNonUniformRotateKHR, c->call->type, count + 1, operands);
 }
 
+static ir_value *build_mad(library_call *c) {
+    ir_value *mad = ir_build(&c->builder, IR_STD(Mad), c->call->type, 3, c->call->operands);
+    mad->literal = 1; /* see IR_CALLED_MAD */
+    return mad;
+}
+
 static ir_value *build_instruction(library_call *c) {
+    if (is_named(c, "mad") && c->call->operand_count == 3 && ir_is(c->call->type, IR_FLOAT)) return build_mad(c);
     if (is_named(c, "__to_global") || is_named(c, "__to_local") || is_named(c, "__to_private"))
         return build_narrowing(c);
     if (take(c, "llvm.")) return build_overflow_test(c);

@@ -269,6 +269,7 @@ void write_decorations(writer *out, const ir_value *value) {
     if ((value->flags & IR_GLOBAL) && value->type->storage == SpvStorageClassUniformConstant)
         WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationConstant);
     write_fast_math(out, id, value);
+    if (value->op == IR_STD(Mad) && value->literal) write_kept_name(out, id, IR_CALLED_MAD);
     decorate_if(out, value, IR_SATURATED, SpvDecorationSaturatedConversion);
     if (value->flags & IR_ROUNDED)
         WRITE(out, DECORATIONS, SpvOpDecorate, id, SpvDecorationFPRoundingMode, (uint32_t)value->literal);

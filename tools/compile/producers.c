@@ -30,6 +30,9 @@ enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20, OLDEST_FOR
 #define OVERFLOW_TESTS                                                                                                 \
     "llvm.sadd.with", "llvm.uadd.with", "llvm.ssub.with", "llvm.usub.with", "llvm.smul.with", "llvm.umul.with"
 
+/* Contractions become mad() too, and could not be told from the source's own. The last letter is that of the type. */
+#define MAD "madf", "madd", "madD"
+
 struct producer {
     const char *name, *needs;
     bool (*find)(toolchain *tools);
@@ -136,7 +139,7 @@ static run_result run_translator(const toolchain *tools, blob *code, const strin
 }
 
 static const char *const mistranslated_by_translator[] = {
-    FENCES, OVERFLOW_TESTS, ROTATIONS, "atomic_compare_exchange_", /* it stops at those of floats */
+    FENCES, OVERFLOW_TESTS, MAD, ROTATIONS, "atomic_compare_exchange_", /* it stops at those of floats */
     NULL,
 };
 
@@ -192,6 +195,7 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
 static const char *const mistranslated_by_backend[] = {
     FENCES,
     OVERFLOW_TESTS,
+    MAD,
     ROTATIONS,
     "convert_",                    /* it takes an integer for having the sign that the result lacks */
     "vloada_half3",                /* it steps by three halves, not four */

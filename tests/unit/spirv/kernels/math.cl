@@ -3,7 +3,7 @@ float outside(float x);
 
 #ifdef LIBRARY
 float outside(float x) {
-    return x * x + 1;
+    return mad(x * x + 1, x, x);
 }
 #else
 static __attribute__((noinline)) float apart(float x) {

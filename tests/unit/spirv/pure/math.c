@@ -41,6 +41,18 @@ static void expect_recorded_options(const spirv_module *module) {
     cr_expect(spirv_reflect(module)->mixes_math);
 }
 
+/* They are in the library, which is from clang. By itself that would write the first as fma(). */
+static void expect_one_contraction_and_one_mad(const spirv_module *module) {
+    spirv_target pocl;
+    spirv_output *output;
+    cr_assert(spirv_find_target("pocl", &pocl));
+    spirv_options options = {SPIRV_FORMAT_OPENCL_C, &pocl, .only_kernel = &(uint32_t){2}};
+    cr_assert_eq(spirv_emit(module, &options, &output, NULL), SPIRV_OK);
+    expect_text(output->code, "FP_CONTRACT ON");
+    expect_text(output->code, "mad(");
+    spirv_output_free(output);
+}
+
 Test(math, a_kernel_gets_the_options_that_all_of_its_code_was_compiled_with) {
     test_binary programs[] = {EMBEDDED(math_llvm), EMBEDDED(math_clang)};
     for (size_t i = 0; i < LENGTH(programs); i++) {
@@ -49,7 +61,7 @@ Test(math, a_kernel_gets_the_options_that_all_of_its_code_was_compiled_with) {
         cr_assert_eq(spirv_link(inputs, 2, &linked, NULL), SPIRV_OK);
         expect_recorded_options(linked);
         expect_recorded_options(through_a_file(linked));
-        expect_text(print_kernel(linked, 2)->code, "mad("); /* the library is from clang, which would write fma() */
+        expect_one_contraction_and_one_mad(through_a_file(linked));
         spirv_module_free(linked);
     }
 }
