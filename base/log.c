@@ -22,8 +22,12 @@ ambi_status log_configure(void) {
     return AMBI_OK;
 }
 
+bool log_is_on(log_level level) {
+    return (int)level <= atomic_load(&threshold);
+}
+
 void log_line(log_level level, const char *format, ...) {
-    if ((int)level > atomic_load(&threshold)) return;
+    if (!log_is_on(level)) return;
     char text[ERROR_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);

@@ -9,6 +9,7 @@ typedef enum { LOG_OFF, LOG_ERROR, LOG_WARNING, LOG_INFO, LOG_DEBUG } log_level;
 /* Reads AMBI_LOG. */
 ambi_status log_configure(void);
 
+bool log_is_on(log_level level);
 void log_line(log_level level, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

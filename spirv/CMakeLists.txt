@@ -11,7 +11,8 @@ add_library(ambi-spirv STATIC
     write/declarations.c write/functions.c write/module.c write/validate.c write/words.c
     print/atomics.c print/dump.c print/functions.c print/groups.c print/images.c print/instructions.c print/limits.c
     print/memory.c print/printf.c print/program.c print/text.c print/types.c print/values.c
-    passes/opt/assumptions.c passes/opt/demote.c passes/opt/one_barrier.c passes/opt/promote.c passes/opt/simplify.c
+    passes/opt/assumptions.c passes/opt/demote.c passes/opt/one_barrier.c passes/opt/promote.c passes/opt/saving.c
+    passes/opt/simplify.c
     passes/repair/float_modes.c passes/repair/copies.c passes/repair/image_choices.c passes/repair/kernels.c
     passes/repair/llvm_helpers.c passes/repair/local_alignment.c passes/repair/odd_vectors.c passes/repair/odd_widths.c
     passes/repair/formats.c passes/repair/pointer_arrays.c passes/repair/strings.c passes/repair/traps.c
@@ -22,7 +23,7 @@ add_library(ambi-spirv STATIC
     passes/lower/division.c
     passes/generic/resolve.c passes/generic/stored.c passes/generic/tags.c
     passes/groups/combine.c passes/groups/copies.c passes/groups/emulation.c passes/groups/expand.c
-    passes/groups/lanes.c passes/groups/reliance.c passes/groups/saving.c
+    passes/groups/lanes.c passes/groups/reliance.c
     passes/groups/sizes.c passes/groups/stops.c passes/groups/sub_groups.c passes/groups/turns.c passes/groups/warps.c
     passes/groups/work_groups.c
     passes/matrices/form.c passes/matrices/fragments.c passes/matrices/multiply.c passes/matrices/transfers.c
@@ -36,13 +37,15 @@ add_library(ambi-spirv STATIC
     drivers/intel/edges.c drivers/intel/instructions.c drivers/intel/matrices.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c drivers/nvidia/locals.c drivers/nvidia/matrices.c
-    drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/tiles.c drivers/nvidia/warp.c
+    drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/teams.c drivers/nvidia/tiles.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
     drivers/pocl/early_returns.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/reloads.c
     copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
-    fusion/forward.c fusion/merge.c fusion/overlap.c fusion/paths.c fusion/plan.c fusion/register_copies.c
-    fusion/summary.c
+    fusion/forward.c fusion/fuse.c fusion/loops.c fusion/overlap.c fusion/paths.c fusion/plan.c
+    fusion/register_copies.c fusion/summary.c
+    stages/bodies.c stages/dependences.c stages/kernel.c stages/meeting.c stages/placement.c stages/replicas.c
+    stages/schedule.c stages/table.c stages/table_reader.c stages/unrolled.c
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c
     expression/reductions.c expression/tokens.c expression/values.c
     fusion/coverage.c)

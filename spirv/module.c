@@ -11,6 +11,11 @@
 struct spirv_module {
     IR_LIST(ir_binary) binaries;
     spirv_reflection reflection;
+
+    /* In place of binaries: see ir_generate_module(). */
+    void (*generate)(ir_module *ir, void *context);
+    void *context;
+    size_t input_size;
 };
 
 /* ---- Making a module ---- */
@@ -100,6 +105,22 @@ spirv_status spirv_specialize(const spirv_module *module, const spirv_constant_v
     return make_module((make_job){.inputs = &input, .input_count = 1, .reading = reading}, copy, error);
 }
 
+static void describe_generated(ir_module *ir, void *blank) {
+    spirv_module *module = ir_new_result(ir, sizeof *module);
+    *module = *(spirv_module *)blank;
+    module->generate(ir, module->context);
+    module->reflection = (spirv_reflection){.address_bits = ir->address_bits, .producer = "Ambi"};
+    ir_reflect(ir, &module->reflection);
+}
+
+spirv_status ir_generate_module(void (*generate)(ir_module *ir, void *context), void *context, size_t input_size,
+                                spirv_module **module, spirv_error *error) {
+    spirv_module blank = {.generate = generate, .context = context, .input_size = input_size};
+    spirv_status status;
+    *module = ir_run(describe_generated, &blank, input_size, &status, error);
+    return status;
+}
+
 void spirv_module_free(spirv_module *module) {
     ir_free_result(module);
 }
@@ -169,6 +190,8 @@ static void load_one(ir_module *ir, void *context) {
 
 spirv_status spirv_emit(const spirv_module *module, const spirv_options *options, spirv_output **output,
                         spirv_error *error) {
+    if (module->generate)
+        return ir_build_and_emit(module->generate, module->context, module->input_size, options, output, error);
     load_job job = {module, options, false};
     return ir_build_and_emit(load_one, &job, ir_module_size(module), options, output, error);
 }

@@ -13,4 +13,9 @@ size_t ir_module_size(const spirv_module *module); /* in bytes */
 spirv_status ir_build_and_emit(void (*build)(ir_module *ir, void *context), void *context, size_t input_size,
                                const spirv_options *options, spirv_output **output, spirv_error *error);
 
+/* A module for spirv_reflect() and spirv_emit() alone, which may hold what SPIR-V cannot express. Each emit calls
+ * `generate`, as above, so its context has to last until the last of them. */
+spirv_status ir_generate_module(void (*generate)(ir_module *ir, void *context), void *context, size_t input_size,
+                                spirv_module **module, spirv_error *error);
+
 #endif

@@ -296,6 +296,13 @@ static spirv_output lower(ir_module *module, const spirv_options *options) {
     return job.output;
 }
 
+void ir_provide_groups(ir_module *module, const spirv_options *options) {
+    translation job = {.module = module, .options = options};
+    for (size_t i = 0; i < IR_LENGTH(for_a_driver); i++) {
+        if (for_a_driver[i].run_on_groups) run_passes(&job, &for_a_driver[i], 1);
+    }
+}
+
 /* ---- The output ---- */
 
 static const char *keep_text(ir_module *module, const char *text) {

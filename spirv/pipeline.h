@@ -11,4 +11,7 @@ void ir_prepare(ir_module *module);
  * `results`. */
 spirv_output ir_emit(ir_module *module, const spirv_options *options);
 
+/* Only those of its passes that provide sub-groups and the functions of groups. */
+void ir_provide_groups(ir_module *module, const spirv_options *options);
+
 #endif

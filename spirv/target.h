@@ -62,6 +62,8 @@ typedef struct {
     uint32_t max_required_group_size; /* for a kernel that requires its size; 0 if that allows no more */
     uint32_t opencl_c_version;        /* 200 or 300 if the features above need that -cl-std; otherwise 0 */
     spirv_dialect dialect;
+    bool groups_can_meet;        /* groups that have started keep running, and atomics order memory between them */
+    bool merging_pays;           /* as measured: launches are merged unless the user says otherwise */
     uint32_t generation;         /* of the chip, as its dialect counts: the major compute capability; 0 if unknown */
     uint32_t revision;           /* the minor one */
     uint32_t local_memory;       /* the bytes that the driver gives a group; 0 if unknown */

@@ -34,7 +34,7 @@ function(ambi_add_test name)
     set_property(TEST ${name} PROPERTY TIMEOUT 900)
 endfunction()
 
-foreach(folder IN ITEMS support fakes/simulator conformance unit/spirv unit/fusion unit/expression)
+foreach(folder IN ITEMS support fakes/simulator conformance unit/spirv unit/fusion unit/stages unit/expression)
     add_subdirectory(${folder})
 endforeach()
 

@@ -50,8 +50,8 @@ AMBI_API ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph);
  * left out do not hold what earlier replays wrote. */
 AMBI_API ambi_status ambi_graph_set_arg(ambi_graph *graph, size_t launch, size_t index, const ambi_arg *arg);
 
-/* How many kernels a replay launches, after fusion and with the present arguments, if each loop makes one turn. Empty
- * ranges do not count. */
+/* How many kernels a replay launches, after fusing and merging and with the present arguments, if each loop makes one
+ * turn. Empty ranges do not count. */
 AMBI_API ambi_status ambi_graph_get_launch_count(ambi_graph *graph, size_t *count);
 
 AMBI_API ambi_status ambi_graph_retain(ambi_graph *graph);

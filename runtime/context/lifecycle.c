@@ -18,7 +18,7 @@
 
 #include <stdlib.h>
 
-enum { EXPRESSIONS_KEPT = 128, FUSED_KERNELS_KEPT = MAX_CACHED_OBJECTS };
+enum { EXPRESSIONS_KEPT = 128, FUSED_KERNELS_KEPT = MAX_CACHED_OBJECTS, MERGED_KERNELS_KEPT = 64 };
 
 static void context_close(ambi_context *context) {
     exit_unregister(context);
@@ -37,6 +37,7 @@ static void context_close(ambi_context *context) {
     FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) stream_advance(each, UINT64_MAX);
     object_cache_destroy(&context->expressions);
     object_cache_destroy(&context->fused_kernels);
+    object_cache_destroy(&context->merged_kernels);
     for (size_t i = 0; i < OWN_KERNELS; i++) object_release((object *)atomic_load(&context->own_kernels[i]));
     object_sweep(context);
     live_buffers_destroy(context);
@@ -73,6 +74,20 @@ static ambi_status choose_spirv_mode(ambi_context *context, ambi_spirv_mode want
     return AMBI_OK;
 }
 
+static ambi_status choose_fusion(ambi_context *context) {
+    static const setting_word words[] = {{"on", FUSION_ON},
+                                         {"off", FUSION_OFF},
+                                         {"always", FUSION_ALWAYS},
+                                         {"unmerged", FUSION_UNMERGED},
+                                         {"1", FUSION_ON},
+                                         {"0", FUSION_OFF},
+                                         {NULL, 0}};
+    int mode = FUSION_ON;
+    TRY(setting_read("AMBI_FUSION", words, &mode));
+    context->fusion = mode;
+    return AMBI_OK;
+}
+
 /* A fused kernel could not say which launch has strayed. */
 static ambi_status choose_checks(ambi_context *context, uint64_t flags) {
     static const setting_word words[] = {{"off", false}, {"bounds", true}, {NULL, 0}};
@@ -81,7 +96,7 @@ static ambi_status choose_checks(ambi_context *context, uint64_t flags) {
     TRY(setting_read("AMBI_CHECK", words, &checks_bounds));
     if (!checks_bounds && !(flags & AMBI_CONTEXT_CHECK_BOUNDS)) return AMBI_OK;
     context->checks_bounds = true;
-    context->fuses = false;
+    context->fusion = FUSION_OFF;
     return live_buffers_create(&context->live_buffers);
 }
 
@@ -89,7 +104,7 @@ static ambi_status context_open(ambi_context *context, void *native, const ambi_
     TRY(choose_spirv_mode(context, desc->spirv));
     TRY(disk_cache_find_folder(&context->cache_folder));
     TRY(trace_start());
-    TRY(setting_read_switch("AMBI_FUSION", &context->fuses));
+    TRY(choose_fusion(context));
     TRY(choose_checks(context, desc->flags));
     TRY(copy_threads_create(&context->copy_threads));
     TRY(address_book_create(&context->addresses));
@@ -110,6 +125,7 @@ ambi_status context_create(const device *chosen, void *native, const ambi_contex
     os_mutex_init(&self->lock);
     object_cache_init(&self->expressions, EXPRESSIONS_KEPT);
     object_cache_init(&self->fused_kernels, FUSED_KERNELS_KEPT);
+    object_cache_init(&self->merged_kernels, MERGED_KERNELS_KEPT);
     self->device = chosen;
     self->backend = self->device->backend;
     ambi_status status = context_open(self, native, &wanted);

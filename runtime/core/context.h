@@ -31,7 +31,7 @@ struct ambi_context {
     const device *device;
     backend_context *driver;
     ambi_spirv_mode spirv_mode;
-    bool fuses;
+    enum { FUSION_ON, FUSION_OFF, FUSION_ALWAYS, FUSION_UNMERGED } fusion;
     bool checks_bounds;
     char *cache_folder; /* NULL if there is no disk cache */
     struct pool *pool;
@@ -54,7 +54,8 @@ struct ambi_context {
     atomic_uint host_moves; /* copies to or from the user's memory that Ambi's threads are in the middle of */
     ambi_context *next_in_process;
     stream_set streams;
-    object_cache expressions, fused_kernels;
+    object_cache expressions, fused_kernels, merged_kernels;
+    atomic_uint unrolled_kernels;                    /* the merged ones of that kind that it has built */
     _Atomic(ambi_kernel *) own_kernels[OWN_KERNELS]; /* each with a reference, once it has been needed */
 };
 

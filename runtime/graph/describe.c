@@ -1,4 +1,4 @@
-/* Describes a graph's launches to spirv/fusion/, which proves what may be merged. */
+/* Describes a graph's launches to spirv/fusion/, which proves what may be fused. */
 #include "runtime/graph/fusion.h"
 #include "runtime/memory/alias.h"
 
@@ -13,14 +13,15 @@ static const spirv_memory_kind kind_of_pages[] = {
     [OS_PAGES_MIXED] = SPIRV_MEMORY_SELF_ALIASED,
 };
 
-static spirv_bound_arg describe_arg(const ambi_arg *arg, const ambi_parameter *followed) {
+spirv_bound_arg fusion_describe_arg(const ambi_arg *arg, const void *varies) {
+    if (arg->kind == AMBI_ARG_LOCAL) return (spirv_bound_arg){.size = arg->size};
     if (arg->kind != AMBI_ARG_BUFFER)
-        return (spirv_bound_arg){.value = arg_points_to_value(arg) ? arg->as.pointer : &arg->as.bits,
-                                 .varies = followed};
+        return (spirv_bound_arg){.value = arg_points_to_value(arg) ? arg->as.pointer : &arg->as.bits, .varies = varies};
     const ambi_buffer *buffer = arg->as.pointer;
     if (!buffer) return (spirv_bound_arg){0};
     const ambi_buffer *root = buffer->root;
     spirv_bound_arg described = {.memory = root, .owner = root, .start = buffer->offset, .size = buffer->size};
+    described.offset = buffer->offset;
     described.rest_of_owner = root->size - buffer->size;
     described.reach_back = buffer->stands_for_address ? buffer->offset : 0;
     if (buffer->may_mean_another) described.kind = SPIRV_MEMORY_FOREIGN;
@@ -44,7 +45,7 @@ ambi_status fusion_describe_launches(const graph_command *commands, size_t count
         launches[i].args = args;
         memcpy(launches[i].group, grid_of(&commands[i])->padded.group, sizeof launches[i].group);
         for (uint32_t index = 0; index < kernel->info->arg_count; index++)
-            *args++ = describe_arg(&commands[i].args[index], graph_command_parameter(&commands[i], index));
+            *args++ = fusion_describe_arg(&commands[i].args[index], graph_command_parameter(&commands[i], index));
     }
     return AMBI_OK;
 }

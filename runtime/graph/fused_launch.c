@@ -7,19 +7,19 @@
 
 static void fused_launch_destroy(object *base) {
     fused_launch *self = (fused_launch *)base;
-    own_bindings_destroy(&self->own);
-    object_release((object *)self->work.launch.kernel);
-    free(self->args);
+    own_bindings_destroy(&self->step.own);
+    object_release((object *)self->step.work.launch.kernel);
+    free(self->step.args);
     free(self->sources);
 }
 
 static const object_type fused_launch_type = {"fused launch", sizeof(fused_launch), fused_launch_destroy, NULL};
 
 void fused_launch_gather_args(fused_launch *self, const graph_command *members) {
-    uint32_t last = self->work.launch.kernel->info->arg_count - 1;
+    uint32_t last = self->step.work.launch.kernel->info->arg_count - 1;
     for (uint32_t i = 0; i < last; i++)
-        self->args[i] = members[self->sources[i].launch].args[self->sources[i].argument];
-    self->args[last] = ambi_arg_int(0, sizeof(uint32_t));
+        self->step.args[i] = members[self->sources[i].launch].args[self->sources[i].argument];
+    self->step.args[last] = ambi_arg_int(0, sizeof(uint32_t));
 }
 
 /* Groups that all members have are kept, as the user may have chosen them. */
@@ -65,19 +65,20 @@ static char *title_for(const graph_command *members, uint32_t count) {
 static ambi_status fused_launch_create(ambi_kernel *kernel, const spirv_plan *plan, fused_launch **created) {
     fused_launch *self = *created = object_create(&fused_launch_type, kernel->base.context);
     if (!self) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
-    self->work.kind = COMMAND_LAUNCH;
-    self->work.launch.kernel = kernel;
+    self->step.work.kind = COMMAND_LAUNCH;
+    self->step.work.launch.kernel = kernel;
     object_retain(&kernel->base);
-    self->span = plan->launch_count;
-    self->work.launch.args = self->args = calloc(plan->source_count + 2, sizeof *self->args);
+    self->step.span = plan->launch_count;
+    self->step.work.launch.args = self->step.args = calloc(plan->source_count + 2, sizeof *self->step.args);
     self->sources = calloc(plan->source_count + 1, sizeof *self->sources);
-    if (!self->args || !self->sources) return fail_host_memory();
+    if (!self->step.args || !self->sources) return fail_host_memory();
     for (uint32_t i = 0; i < plan->source_count; i++) self->sources[i] = plan->sources[i];
     return AMBI_OK;
 }
 
 void fused_launches_drop(graph_command *commands, size_t count) {
     for (size_t i = count; i-- > 0;) {
+        commands[i].is_regrouped |= commands[i].fused != NULL;
         object_release((object *)commands[i].fused);
         commands[i].fused = NULL;
     }
@@ -88,13 +89,14 @@ static ambi_status fuse_with(ambi_kernel *kernel, const spirv_plan *plan, graph_
     if (kernel->form != kernel_of(members)->form)
         return fail(AMBI_ERROR_UNSUPPORTED,
                     "it went through another compiler than its parts, and may round differently");
-    if (members->fused && members->fused->work.launch.kernel != kernel) fused_launches_drop(members, 1);
+    if (members->fused && members->fused->step.work.launch.kernel != kernel) fused_launches_drop(members, 1);
+    members->is_regrouped |= !members->fused;
     if (!members->fused) TRY(fused_launch_create(kernel, plan, &members->fused));
 
     fused_launch *self = members->fused;
     fused_launch_gather_args(self, members);
-    TRY(plan_grid(plan, members, &self->work.launch));
-    return launch_take_own_binding(&self->work.launch, &self->own);
+    TRY(plan_grid(plan, members, &self->step.work.launch));
+    return launch_take_own_binding(&self->step.work.launch, &self->step.own);
 }
 
 ambi_status fused_launch_install(const spirv_plan *plan, graph_command *members) {

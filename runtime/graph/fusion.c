@@ -15,7 +15,12 @@ typedef struct {
     size_t count;
 } run;
 
-static PRINTF_LIKE(1) void report(const char *format, ...) {
+bool fusion_is_reported(void) {
+    return log_is_on(LOG_INFO) || trace_is_on();
+}
+
+void fusion_report(const char *format, ...) {
+    if (!fusion_is_reported()) return;
     char text[ERROR_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -26,19 +31,20 @@ static PRINTF_LIKE(1) void report(const char *format, ...) {
 }
 
 static void report_obstacle(const graph_command *later, const char *obstacle) {
-    report("launch %zu (\"%s\") is not fused with the one before it: %s", later->number, kernel_of(later)->info->name,
-           obstacle);
+    fusion_report("launch %zu (\"%s\") is not fused with the one before it: %s", later->number,
+                  kernel_of(later)->info->name, obstacle);
 }
 
 static void fuse(const spirv_plan *plan, graph_command *members) {
     const graph_command *last = &members[plan->launch_count - 1];
     if (fused_launch_install(plan, members) == AMBI_OK) {
-        report("fused launches %zu to %zu (\"%s\" to \"%s\") into one kernel; values in registers: %u", members->number,
-               last->number, kernel_of(members)->info->name, kernel_of(last)->info->name, plan->values_in_registers);
+        fusion_report("fused launches %zu to %zu (\"%s\" to \"%s\") into one kernel; values in registers: %u",
+                      members->number, last->number, kernel_of(members)->info->name, kernel_of(last)->info->name,
+                      plan->values_in_registers);
         return;
     }
-    report("launches %zu to %zu stay separate, for want of their fused kernel: %s", members->number, last->number,
-           ambi_error_message());
+    fusion_report("launches %zu to %zu stay separate, for want of their fused kernel: %s", members->number,
+                  last->number, ambi_error_message());
     fused_launches_drop(members, 1);
 }
 
@@ -71,8 +77,8 @@ static void plan_run(run self) {
         launches && args ? fusion_describe_launches(self.commands, self.count, launches, args) : fail_host_memory();
     if (status == AMBI_OK) status = fuse_greedily(self, launches);
     if (status != AMBI_OK) {
-        report("gave up fusing launches %zu to %zu: %s", self.commands->number, self.commands[self.count - 1].number,
-               ambi_error_message());
+        fusion_report("gave up fusing launches %zu to %zu: %s", self.commands->number,
+                      self.commands[self.count - 1].number, ambi_error_message());
         fused_launches_drop(self.commands, self.count);
     }
     free(launches);

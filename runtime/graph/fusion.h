@@ -5,24 +5,37 @@
 #include "runtime/queue/overwritten.h"
 #include "spirv/fusion/fusion.h"
 
-/* An object of its own, since replays may still be queued when an update replaces it. */
-typedef struct fused_launch {
+/* A launch that stands for several commands. It is an object of its own, since replays may still be queued when an
+ * update replaces it. */
+typedef struct graph_step {
     object base;
     command work;
-    size_t span;           /* the commands that it stands for */
-    ambi_arg *args;        /* borrowed from those commands, and a spare for its gate */
-    spirv_source *sources; /* where each argument but the last comes from */
+    size_t span;    /* the commands that it stands for */
+    ambi_arg *args; /* borrowed from those commands, and a spare for its gate */
     own_bindings own;
-    uint32_t
-        turns; /* if it stands for a whole turn of a loop and tests the gate itself, the most that it makes; or 0 */
+} graph_step;
+
+typedef struct fused_launch {
+    graph_step step;
+    spirv_source *sources; /* where each argument but the last comes from */
 } fused_launch;
 
+/* A part is a command, or the fused launch that starts with it. */
+static inline const command *part_work(const graph_command *self) {
+    return self->fused ? &self->fused->step.work : &self->work;
+}
+
+static inline size_t part_span(const graph_command *self) {
+    return self->fused ? self->fused->step.span : 1;
+}
+
+/* A step is a part, or the merged launch that starts with it. */
 static inline const command *step_work(const graph_command *self) {
-    return self->fused ? &self->fused->work : &self->work;
+    return self->merged ? &self->merged->work : part_work(self);
 }
 
 static inline size_t step_span(const graph_command *self) {
-    return self->fused ? self->fused->span : 1;
+    return self->merged ? self->merged->span : part_span(self);
 }
 
 /* The commands that a replay issues. */
@@ -47,7 +60,12 @@ static inline const launch_grid *grid_of(const graph_command *self) {
     return &self->work.launch.grid;
 }
 
-/* describe.c. `args` has room for the arguments of all the launches. */
+/* To the log and the trace. */
+bool fusion_is_reported(void);
+void fusion_report(const char *format, ...) PRINTF_LIKE(1);
+
+/* describe.c. `varies` is as in spirv_bound_arg, and `args` has room for the arguments of all the launches. */
+spirv_bound_arg fusion_describe_arg(const ambi_arg *arg, const void *varies);
 ambi_status fusion_describe_launches(const graph_command *commands, size_t count, spirv_launch *launches,
                                      spirv_bound_arg *args);
 spirv_sequence fusion_describe_range(const graph_command *first);

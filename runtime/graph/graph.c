@@ -22,6 +22,7 @@ static void graph_destroy(object *base) {
 static size_t graph_on_last_release(object *base) {
     ambi_graph *self = (ambi_graph *)base;
     recordings_drop(self);
+    object_release((object *)self->transfers);
     size_t bytes = self->capacity * sizeof *self->commands;
     const ambi_module *counted = NULL;
     for (graph_command *each = self->commands; each < self->commands + self->count; each++) {
@@ -36,7 +37,7 @@ static size_t graph_on_last_release(object *base) {
 
 static const object_type graph_type = {"graph", sizeof(ambi_graph), graph_destroy, graph_on_last_release};
 
-static ambi_status graph_create(ambi_context *context, ambi_graph **created) {
+ambi_status graph_create(ambi_context *context, ambi_graph **created) {
     *created = object_create(&graph_type, context);
     if (!*created) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     os_mutex_init(&(*created)->lock);
@@ -56,7 +57,7 @@ ambi_status ambi_graph_begin(ambi_queue *queue) {
 
 static ambi_status complete(ambi_graph *self, const ambi_graph_desc *desc) {
     TRY(updates_index_parameters(self));
-    self->fuses = self->base.context->fuses && !(desc->flags & AMBI_GRAPH_NO_FUSION);
+    self->fuses = self->base.context->fusion != FUSION_OFF && !(desc->flags & AMBI_GRAPH_NO_FUSION);
     for (graph_command *each = self->commands; each < self->commands + self->count; each++) {
         each->stays_separate |= !self->fuses;
         if (each->work.kind == COMMAND_LAUNCH) TRY(launch_replan(&each->work.launch, NULL, &each->own));
@@ -174,7 +175,7 @@ ambi_status ambi_graph_get_launch_count(ambi_graph *graph, size_t *count) {
     *count = 0;
     os_lock(&graph->lock);
     ambi_status status = bring_up_to_date(graph);
-    FOR_EACH_STEP(step, graph) *count += status == AMBI_OK && graph_command_runs_kernel(step);
+    FOR_EACH_STEP(step, graph) *count += status == AMBI_OK && (step->merged || graph_command_runs_kernel(step));
     os_unlock(&graph->lock);
     return status;
 }

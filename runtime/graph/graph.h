@@ -6,6 +6,11 @@
 #include "runtime/graph/fusion.h"
 #include "runtime/queue/queue.h"
 
+/* ---- graph.c ---- */
+
+/* Empty, with a reference and no handle. */
+ambi_status graph_create(ambi_context *context, ambi_graph **created);
+
 /* ---- temporaries.c ---- */
 
 /* Gives the temporaries their memory, and ends the census. After a failure it can be called again. */

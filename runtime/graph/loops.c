@@ -132,8 +132,8 @@ static ambi_status gate_launch(launch_command *launch, ambi_arg *args, own_bindi
 ambi_status loops_gate_steps(ambi_graph *self) {
     for (graph_command *step = self->commands; step < self->commands + self->count; step += step_span(step)) {
         fused_launch *fused = step->fused;
-        if (!step->gate || (fused && fused->turns)) continue;
-        TRY(fused ? gate_launch(&fused->work.launch, fused->args, &fused->own, step->gate)
+        if (!step->gate || step->merged) continue;
+        TRY(fused ? gate_launch(&fused->step.work.launch, fused->step.args, &fused->step.own, step->gate)
                   : gate_launch(&step->work.launch, step->args, &step->own, step->gate));
     }
     return AMBI_OK;

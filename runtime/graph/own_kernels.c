@@ -1,6 +1,5 @@
 /* Records launches of Ambi's own kernels, which a context builds when it first needs them. */
 #include "runtime/graph/graph.h"
-#include "runtime/kernel/arguments.h"
 #include "spirv/copy_kernel.h"
 #include "spirv/turn_kernel.h"
 
@@ -50,7 +49,7 @@ static ambi_status add_launch(ambi_graph *self, own_kernel which, ambi_range ran
     command work = {.kind = COMMAND_LAUNCH, .launch.args = args};
     launch_command *launch = &work.launch;
     TRY(find_kernel(self->base.context, which, &launch->kernel));
-    TRY(kernel_plan(launch->kernel, &range, arguments_variant(launch->kernel, args), &launch->grid, &launch->binding));
+    TRY(grid_plan(&launch->kernel->rules, &range, &launch->grid));
     return graph_add(self, &work);
 }
 

@@ -1,9 +1,10 @@
-/* A replay issues the graph's steps: its commands, with fused launches in place of some.
+/* A replay issues the graph's steps: its commands, with fused and merged launches in place of some.
  *
  * The host does not decide whether a loop goes on. It issues turn after turn, and those after the loop's end do nothing
  * on the device. So that there are few of them, it has the loop's state copied back now and then, and stops when that
  * shows the end. */
 #include "runtime/graph/graph.h"
+#include "runtime/graph/merging.h"
 #include "runtime/graph/recordings.h"
 #include "runtime/transfer/wrap.h"
 #include "spirv/turn_kernel.h"
@@ -55,7 +56,7 @@ static ambi_status issue_steps(const replay *self, stretch part, recording *reco
     if (recorded) usage_note(&recorded->base.usage, use);
     FOR_EACH_STEP_IN(step, part) {
         if (recorded) command_note_usage(step_work(step), runner);
-        if (step->fused) usage_note(&step->fused->base.usage, use);
+        if (step->fused) usage_note(&step->fused->step.base.usage, use);
     }
     if (!recorded) return stream_end(runner, issue_each(part, runner));
 
@@ -78,7 +79,7 @@ static bool starts_loop(stretch part, const graph_command *step) {
 
 /* How many turns the device makes, at most, each time that a turn's steps are issued. */
 static uint64_t turns_per_round(const graph_command *first) {
-    return first->fused && first->fused->turns ? first->fused->turns : 1;
+    return first->merged ? merged_of(first)->turns : 1;
 }
 
 static uint64_t most_rounds(const graph_command *first) {
@@ -134,7 +135,11 @@ static ambi_status issue_stretch(const replay *self, stretch part) {
             continue;
         }
         end = first + step_span(first);
-        while (end < part.end && !end->loop) end += step_span(end);
+        if (first->merged) {
+            TRY(merging_issue(self->graph, first, self->runner));
+            continue;
+        }
+        while (end < part.end && !end->loop && !end->merged) end += step_span(end);
         TRY(issue_steps(self, (stretch){first, end, false}, NULL));
     }
     return AMBI_OK;
@@ -150,6 +155,7 @@ static ambi_status issue_with_loops(ambi_graph *graph, stretch all, stream *runn
 }
 
 static ambi_status issue_without_loops(ambi_graph *graph, stretch all, stream *runner) {
+    if (graph->has_merged) return issue_stretch(&(replay){graph, runner, false}, all);
     recording *recorded;
     TRY(recordings_find(graph, runner, &recorded));
     return issue_steps(&(replay){graph, runner, false}, all, recorded);

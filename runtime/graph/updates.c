@@ -1,6 +1,7 @@
 /* Changes a graph's arguments and ranges. A change touches only the commands that it concerns. Fusion is put off until
  * a replay, since a kernel for the state between two changes would be built in vain. */
 #include "runtime/graph/graph.h"
+#include "runtime/graph/merging.h"
 #include "runtime/graph/recordings.h"
 #include "runtime/kernel/arguments.h"
 #include "runtime/queue/parameter.h"
@@ -33,12 +34,14 @@ struct parameter_uses {
 static void note_change(ambi_graph *self, graph_command *target, size_t index) {
     if (self->fuses) fusion_note_update(target, index);
     recordings_note_update(self, target, index);
+    merging_note_update(self, target, index);
     self->has_changes = true;
 }
 
 ambi_status updates_finish(ambi_graph *self) {
     if (!self->has_changes) return AMBI_OK;
     if (self->fuses) fusion_update(self->commands, self->count);
+    if (self->fuses) merging_update(self);
     if (self->has_loops) TRY(loops_gate_steps(self));
     self->has_changes = false;
     return AMBI_OK;
@@ -111,7 +114,7 @@ ambi_status updates_index_parameters(ambi_graph *self) {
 
 ambi_status updates_prepare_ranges(const ambi_graph *self) {
     FOR_EACH_STEP(step, self) {
-        if (step->work.kind != COMMAND_LAUNCH || !graph_command_range_parameter(step)) continue;
+        if (step->merged || step->work.kind != COMMAND_LAUNCH || !graph_command_range_parameter(step)) continue;
         const launch_command *launch = &step_work(step)->launch;
         const ambi_kernel *kernel = launch->kernel;
         if (!kernel->rules.may_pad || grid_of(step)->has_given_group) continue;

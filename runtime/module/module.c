@@ -130,6 +130,10 @@ ambi_status module_load_generated(ambi_context *context, const spirv_output *cod
     return load(context, code->code, code->size, &desc, label, module);
 }
 
+ambi_status module_take_generated(ambi_context *context, spirv_module *ir, module_label label, ambi_module **module) {
+    return create(context, ir, NULL, label, module);
+}
+
 ambi_status ambi_module_load(ambi_context *context, const void *bytes, size_t size, const ambi_module_desc *desc,
                              ambi_module **module) {
     REQUIRE_RESULT(module);

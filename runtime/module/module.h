@@ -34,6 +34,9 @@ extern const object_type module_type;
 ambi_status module_load_generated(ambi_context *context, const spirv_output *code, module_label label,
                                   ambi_module **module);
 
+/* The same for one that is not in the form of SPIR-V. It owns `ir`, also if it fails. */
+ambi_status module_take_generated(ambi_context *context, spirv_module *ir, module_label label, ambi_module **module);
+
 static inline const char *module_kernel_title(const ambi_module *self, uint32_t index) {
     return self->label.title ? self->label.title : self->kernels[index].name;
 }

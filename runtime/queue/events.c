@@ -78,6 +78,16 @@ static ambi_status measure(const ambi_event *start, const ambi_event *end, uint6
                 facts->name, period / 1e9);
 }
 
+ambi_status events_measure(ambi_event *start, ambi_event *end, uint64_t *nanoseconds) {
+    uint64_t first = 0, last = 0;
+    TRY(read_tick(start, &first));
+    TRY(read_tick(end, &last));
+    double span;
+    TRY(measure(start, end, last - first, &span));
+    *nanoseconds = span > 0 ? (uint64_t)span : 0;
+    return AMBI_OK;
+}
+
 ambi_status ambi_event_elapsed(ambi_event *start, ambi_event *end, uint64_t *nanoseconds) {
     REQUIRE(nanoseconds);
     TRY(handle_enter(start, &event_type));
@@ -87,13 +97,7 @@ ambi_status ambi_event_elapsed(ambi_event *start, ambi_event *end, uint64_t *nan
     if (start->stream == end->stream && start->loan == end->loan && end->time < start->time)
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "the end event was recorded before the start event");
 
-    uint64_t first = 0, last = 0;
-    TRY(read_tick(start, &first));
-    TRY(read_tick(end, &last));
-    double span;
-    TRY(measure(start, end, last - first, &span));
-    *nanoseconds = span > 0 ? (uint64_t)span : 0;
-    return AMBI_OK;
+    return events_measure(start, end, nanoseconds);
 }
 
 ambi_status ambi_event_retain(ambi_event *event) {

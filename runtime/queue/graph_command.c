@@ -43,6 +43,7 @@ void graph_command_drop_arguments(graph_command *self) {
 }
 
 void graph_command_clear(graph_command *self) {
+    object_release((object *)self->merged);
     object_release((object *)self->fused);
     object_release((object *)self->loop);
     if (self->work.kind != COMMAND_LAUNCH) return;

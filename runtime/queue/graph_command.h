@@ -36,6 +36,14 @@ typedef struct {
     bool stays_separate;
     struct fused_launch *fused; /* runs instead of this command and the next few; or NULL */
 
+    /* These are graph/merging.c's. */
+    struct graph_step *merged; /* runs instead of this command, or its fused launch, and the next few; or NULL */
+    uint64_t set_values;       /* a bit for each argument that has been set to another value */
+    size_t as_launch;          /* of a copy or a fill: its place in the graph's `transfers`, counted from 1; or 0 */
+    unsigned unrollings;       /* the unrolled kernels that `merged` has had */
+    bool is_regrouped;         /* `fused` has changed */
+    bool is_faster_alone;
+
     ambi_buffer *gate;  /* the state of the innermost loop around it, or NULL. It is to run only while that is open. */
     graph_loop *loop;   /* with a reference, if a loop's turn starts with it; otherwise NULL */
     size_t loop_length; /* the commands of that turn */
@@ -77,6 +85,9 @@ struct ambi_graph {
     bool has_loops;
     bool has_temporaries;
     bool fuses;
+    bool has_merged;
+    bool has_schedule;               /* that holds for its present arguments */
+    ambi_graph *transfers;           /* launches that merged launches run in place of its copies and fills; or NULL */
     bool has_changes;                /* since its steps were last made ready */
     bool was_updated;                /* since its last replay, so that its recordings were dropped */
     bool is_immutable;               /* the backend has refused it a mutable recording */

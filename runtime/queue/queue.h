@@ -37,4 +37,7 @@ static inline ambi_status queue_enter_unrecorded(ambi_queue *queue, const char *
                 "%s cannot be recorded in a graph; call it after ambi_graph_end(), or on another queue", call);
 }
 
+/* ambi_event_elapsed() without its checks. */
+ambi_status events_measure(ambi_event *start, ambi_event *end, uint64_t *nanoseconds);
+
 #endif

@@ -19,20 +19,21 @@ static const struct {
     uint32_t first_version, last_version; /* 0 if there is none */
     spirv_dialect dialect;
     uint32_t unusable_features; /* that the driver may report */
+    bool groups_can_meet, merging_pays;
     uint64_t faults;
 } compilers[] = {
     {SPIRV_DRIVER_OTHER, .faults = READER_FAULTS},
     {SPIRV_DRIVER_AMD, .faults = READER_FAULTS},
     {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
                                    HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
-    {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX,
+    {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .groups_can_meet = true, .merging_pays = true,
      .unusable_features = OPENCL_C_2_FEATURES | SPIRV_FEATURE_SUB_GROUPS,
      .faults = HAS(VECTOR_QUOTIENT) | HAS(CHAINED_SATURATION) | HAS(BYTE_OF_VECTOR) | HAS(SHORT_NEGATION) |
                HAS(CONTRACTS_ANYWAY) | HAS(INITIALIZER_GAP) | HAS(NESTED_STRUCT_STORES) | HAS(PACKED_PRIVATE) |
                HAS(LOCAL_AT_NULL) | HAS(SEVERAL_ENTRIES) | HAS(MERGED_LOOPS) | HAS(TIMID_UNROLLING) |
                HAS(WARP_SHARES_COUNTER) | HAS(NARROW_LOCAL_ACCESSES)},
     /* Its sub-group functions are barriers of the whole work-group, which all sub-groups would have to reach alike. */
-    {SPIRV_DRIVER_POCL, .unusable_features = SPIRV_FEATURE_SUB_GROUPS,
+    {SPIRV_DRIVER_POCL, .unusable_features = SPIRV_FEATURE_SUB_GROUPS, .groups_can_meet = true,
      .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |
                HAS(SHARED_STRUCT_ARGUMENT) | HAS(LOCAL_MADE_PRIVATE) | HAS(SEVERAL_ENTRIES) | HAS(WORSE_FROM_SPIRV) |
                HAS(EARLY_RETURN) | HAS(ONE_ADDRESS_SPACE) | HAS(UNFUSED_MAD) | HAS(SAVED_IDS)},
@@ -53,6 +54,8 @@ void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t versio
         if (compilers[i].dialect) target->dialect = compilers[i].dialect;
         if (compilers[i].unusable_features & OPENCL_C_2_FEATURES) target->opencl_c_version = 0;
         target->features &= ~compilers[i].unusable_features;
+        target->groups_can_meet |= compilers[i].groups_can_meet;
+        target->merging_pays |= compilers[i].merging_pays;
         target->faults |= compilers[i].faults;
     }
 }

@@ -78,8 +78,8 @@ ir_dialect ir_choose_dialect(const spirv_options *options) {
     static const c_hooks none;
     static const ir_matrix_unit no_unit;
     if (speaks_ptx(options))
-        return (ir_dialect){&nvidia_hooks, nvidia_warp(options->target), true, nvidia_add_atomically,
-                            &nvidia_tensor_cores};
+        return (ir_dialect){&nvidia_hooks,         nvidia_warp(options->target), true,
+                            nvidia_add_atomically, &nvidia_tensor_cores,         &nvidia_teams};
     bool has_engines =
         options->format == SPIRV_FORMAT_BINARY && (options->target->features & SPIRV_FEATURE_INTEL_MATRICES);
     return (ir_dialect){.hooks = &none, .matrix_unit = has_engines ? &intel_matrix_engines : &no_unit};

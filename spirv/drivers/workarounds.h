@@ -2,6 +2,7 @@
 #ifndef AMBI_SPIRV_DRIVERS_WORKAROUNDS_H
 #define AMBI_SPIRV_DRIVERS_WORKAROUNDS_H
 
+#include "spirv/drivers/teams.h"
 #include "spirv/passes/groups/groups.h"
 #include "spirv/passes/matrices/matrices.h"
 #include "spirv/print/print.h"
@@ -12,6 +13,7 @@ typedef struct {
     bool exits_free_barriers;   /* a barrier does not wait for a work-item that has left the kernel */
     ir_rewriter *float_atomics; /* for those that the hardware has, with the target as its context; may be NULL */
     const ir_matrix_unit *matrix_unit; /* never NULL */
+    const ir_teams *teams;             /* NULL unless the hardware has barriers for parts of a group */
 } ir_dialect;
 
 ir_dialect ir_choose_dialect(const spirv_options *options);

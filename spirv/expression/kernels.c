@@ -14,27 +14,8 @@ static ir_block *begin_else(emitter *self, ir_block *otherwise) {
     return after;
 }
 
-/* for (counter = start; counter < limit; counter = next). After the loop, `counter` is the value that ended it. */
-typedef struct {
-    ir_value *variable, *counter;
-    ir_block *head, *after;
-} loop;
-
-static loop begin_loop(emitter *self, ir_value *start, ir_value *limit) {
-    ir_function *function = self->builder.block->function;
-    loop begun = {.variable = ir_add_variable(function, start->type), .head = ir_add_block(function)};
-    ir_build_store(&self->builder, begun.variable, start);
-    ir_continue_in(&self->builder, begun.head);
-    begun.counter = ir_build_load(&self->builder, begun.variable);
-    begun.after = ir_begin_if(&self->builder, ir_build_compare(&self->builder, SpvOpULessThan, begun.counter, limit));
-    return begun;
-}
-
-static void end_loop(emitter *self, loop begun, uint64_t step) {
-    ir_value *next = ir_build_with_constant(&self->builder, SpvOpIAdd, begun.counter, step);
-    ir_build_store(&self->builder, begun.variable, next);
-    ir_build_branch(&self->builder, begun.head);
-    self->builder = ir_at_end(begun.after);
+static void end_loop(emitter *self, ir_for loop, uint64_t step) {
+    ir_end_for(&self->builder, loop, ir_build_with_constant(&self->builder, SpvOpIAdd, loop.value, step));
 }
 
 /* ---- What every kernel has ---- */
@@ -94,8 +75,8 @@ static void build_map_kernel(emitter *self) {
     emit_elements(self, first, length, unused);
     if (length > 1) {
         after = begin_else(self, after);
-        loop rest = begin_loop(self, first, self->count);
-        emit_elements(self, rest.counter, 1, unused);
+        ir_for rest = ir_begin_while_below(&self->builder, first, self->count);
+        emit_elements(self, rest.value, 1, unused);
         end_loop(self, rest, 1);
     }
     ir_continue_in(&self->builder, after);
@@ -223,11 +204,12 @@ static ir_block *combine_group(emitter *self, const accumulators *all, ir_value 
         end = begin_if_equal(self, item, 0);
     }
     uint32_t group_size = self->layout.group_size;
-    loop level = begin_loop(self, emit_u64(self, 0), emit_u64(self, (uint64_t)__builtin_ctz(group_size)));
-    ir_value *half = ir_build_binary(builder, SpvOpShiftRightLogical, emit_u64(self, group_size / 2), level.counter);
+    ir_for level =
+        ir_begin_while_below(builder, emit_u64(self, 0), emit_u64(self, (uint64_t)__builtin_ctz(group_size)));
+    ir_value *half = ir_build_binary(builder, SpvOpShiftRightLogical, emit_u64(self, group_size / 2), level.value);
     if (self->layout.is_for_cpu) {
-        loop place = begin_loop(self, emit_u64(self, 0), half);
-        combine_pair(self, all, place.counter, half);
+        ir_for place = ir_begin_while_below(builder, emit_u64(self, 0), half);
+        combine_pair(self, all, place.value, half);
         end_loop(self, place, 1);
     } else {
         build_barrier(self);
@@ -260,11 +242,11 @@ static void accumulate_span(emitter *self, const accumulators *all, ir_value *gr
     end = ir_build_select(builder, ir_build_compare(builder, SpvOpULessThan, end, self->count), end, self->count);
     start = ir_build_binary(builder, SpvOpIAdd, start, ir_build_with_constant(builder, SpvOpIMul, item, length));
 
-    loop whole = begin_loop(self, start, round_down_to_vectors(self, end));
-    accumulate_elements(self, all, whole.counter, length);
+    ir_for whole = ir_begin_while_below(&self->builder, start, round_down_to_vectors(self, end));
+    accumulate_elements(self, all, whole.value, length);
     end_loop(self, whole, (uint64_t)length * self->layout.group_size);
-    loop rest = begin_loop(self, whole.counter, end);
-    accumulate_elements(self, all, rest.counter, 1);
+    ir_for rest = ir_begin_while_below(&self->builder, whole.value, end);
+    accumulate_elements(self, all, rest.value, 1);
     end_loop(self, rest, 1);
 }
 
@@ -291,9 +273,9 @@ static void build_finish_kernel(emitter *self) {
     begin_kernel(self, EXPRESSION_FINISH_KERNEL);
     accumulators all = add_accumulators(self);
     ir_value *item = built_in(self, SpvBuiltInLocalInvocationId);
-    loop group = begin_loop(self, item, self->count);
+    ir_for group = ir_begin_while_below(&self->builder, item, self->count);
     for (uint32_t i = 0; i < all.count; i++) {
-        partial added = partial_load(self, global_place(self, &all, i, group.counter));
+        partial added = partial_load(self, global_place(self, &all, i, group.value));
         accumulate(self, all.items[i].reduction, all.items[i].own, added);
     }
     end_loop(self, group, self->layout.group_size);

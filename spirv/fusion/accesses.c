@@ -85,6 +85,7 @@ static void measure(analyzer *self, const ir_value *instruction, const ir_type *
     access->is_simple = (op == SpvOpLoad || op == SpvOpStore) && pointer->storage == SpvStorageClassCrossWorkgroup &&
                         ir_is_number(type) && ir_components(type) != 3 && !(type->uses & IR_USES_ODD_WIDTHS);
     if (op >= IR_STD(Vloadn) && op <= IR_STD(Vstorea_halfn_r)) measure_indexed(self, instruction, access);
+    if (op == SpvOpSubgroupBlockReadINTEL || op == SpvOpSubgroupBlockWriteINTEL) access->offset = NULL;
     if (op != SpvOpCopyMemorySized) return;
     access->size = instruction->operands[2]->literal;
     if (instruction->operands[2]->op != SpvOpConstant) access->offset = NULL;
@@ -126,16 +127,24 @@ static void add_iterations(const analyzer *self, access_list *list, ir_value *in
     }
 }
 
+static void give_up(spirv_summary *summary, const char *refusal) {
+    summary->has_other_accesses = true;
+    if (!summary->refusal) summary->refusal = refusal;
+}
+
 static void add_access(analyzer *self, access_list *list, ir_value *instruction, uint32_t operand) {
     ir_value *pointer = instruction->operands[operand];
     int64_t origin = facts_of(self, pointer)->origin;
     if (origin == ORIGIN_OWN_MEMORY || ir_points_to(pointer->type, SpvStorageClassFunction)) return;
+    if (ir_points_to(pointer->type, SpvStorageClassWorkgroup)) return;
     if (origin < 0) {
-        self->summary->refusal = "uses a pointer that does not plainly come from one argument";
+        give_up(self->summary, "uses a pointer that does not plainly come from one argument");
         return;
     }
-    if (self->function->parameters.items[origin]->flags & IR_BY_VALUE) return;
+    const ir_value *parameter = self->function->parameters.items[origin];
+    if ((parameter->flags & IR_BY_VALUE) || ir_points_to(parameter->type, SpvStorageClassWorkgroup)) return;
     buffer_access access = {.argument = (uint32_t)origin, .offset = formula_of(self, pointer, 0)};
+    access.loop = self->blocks[instruction->block->index].loop;
     access.guard = self->blocks[instruction->block->index].guard;
     access.writes = writes_through(instruction, operand);
     measure(self, instruction, pointer->type, &access);
@@ -150,6 +159,7 @@ ir_values fusion_find_accesses(ir_function *flat, spirv_summary *summary) {
     find_origins(&self);
     find_overwritten_structs(&self);
     find_guards_and_loops(&self);
+    list_loops(&self);
 
     access_list list = {0};
     IR_FOR_INSTRUCTIONS (instruction, flat) {
@@ -160,7 +170,7 @@ ir_values fusion_find_accesses(ir_function *flat, spirv_summary *summary) {
         }
     }
     if (list.accesses.count - list.repeats > FUSION_MAX_KERNEL_ACCESSES)
-        summary->refusal = "has too many accesses to memory";
+        give_up(summary, "has too many accesses to memory");
     summary->accesses = list.accesses.items;
     summary->access_count = list.accesses.count;
     list_plain_writes(&self, list.instructions.items);

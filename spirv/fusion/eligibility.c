@@ -1,5 +1,9 @@
-/* Finds what rules a kernel out of fusion, and how much freedom the driver's compiler has with its floats. */
+/* Finds what rules a kernel out of fusion or of stages, and how much freedom the driver's compiler has with its floats.
+ */
 #include "spirv/fusion/summary.h"
+#include "spirv/ir/order.h"
+
+/* ---- Fusion ---- */
 
 static const struct {
     uint32_t use;
@@ -41,6 +45,114 @@ static const char *refuse_function(const ir_function *function) {
         if (refuse_operand(function->parameters.items[i])) return refuse_operand(function->parameters.items[i]);
     }
     return NULL;
+}
+
+/* ---- Stages ---- */
+
+static bool is_shared_effect(const ir_value *instruction) {
+    if (!ir_op_has(instruction->op, IR_OP_ATOMIC) && !(instruction->flags & IR_VOLATILE)) return false;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const ir_type *type = instruction->operands[i]->type;
+        if (ir_points_to(type, SpvStorageClassCrossWorkgroup) || ir_points_to(type, SpvStorageClassGeneric))
+            return true;
+    }
+    return false;
+}
+
+static bool shows_address(const ir_value *instruction) {
+    ir_op op = instruction->op;
+    if (op == SpvOpStore) return instruction->operands[1]->type->holds_pointer;
+    if (op == SpvOpBitcast) return instruction->operands[0]->type->holds_pointer && !instruction->type->holds_pointer;
+    return op == SpvOpConvertPtrToU;
+}
+
+static bool is_retry(const ir_value *instruction) {
+    bool compares = instruction->op == SpvOpAtomicCompareExchange || instruction->op == SpvOpAtomicCompareExchangeWeak;
+    return compares && !ir_is_constant(instruction->operands[5]) && !ir_is_constant(instruction->operands[4]) &&
+           instruction->operands[4] != instruction->operands[5];
+}
+
+/* Whether it may fetch what another group writes, and leave that as it is. `used` marks the results that are used. */
+static bool may_poll(const ir_value *instruction, uint32_t used) {
+    ir_op op = instruction->op;
+    if (op == SpvOpMemoryBarrier) return true;
+    if (!is_shared_effect(instruction) || instruction->mark != used) return false;
+    if (op == SpvOpAtomicIAdd || op == SpvOpAtomicISub)
+        return instruction->operands[3]->op != SpvOpConstant || ir_is_zero(instruction->operands[3]);
+    return op != SpvOpAtomicIIncrement && op != SpvOpAtomicIDecrement && !is_retry(instruction);
+}
+
+/* Looks at the blocks from a loop's start to its back edge. A loop that retries a compare-and-swap needs no other group
+ * in order to end, whatever else it reads, unless that is in an inner loop. */
+static bool loop_may_wait(const ir_block *header, const ir_block *latch, uint32_t used) {
+    bool polls = false, retries = false, is_innermost = true;
+    for (uint32_t b = header->index; b <= latch->index; b++) {
+        const ir_block *block = header->function->blocks.items[b];
+        for (const ir_value *at = block->first; at; at = at->next) {
+            polls |= may_poll(at, used);
+            retries |= is_retry(at);
+        }
+        for (uint32_t i = 0; block != latch && i < block->last->target_count; i++)
+            is_innermost &= !ir_is_back_edge(block, block->last->targets[i]) || block->last->targets[i] == header;
+    }
+    return polls && !(retries && is_innermost);
+}
+
+/* In a stage, the group that it waits for may be the next that its own work-items were to run. */
+static bool may_wait_for_other_groups(const ir_function *function) {
+    uint32_t used = ir_new_mark(function->module);
+    IR_FOR_INSTRUCTIONS (instruction, function) {
+        for (uint32_t i = 0; i < instruction->operand_count; i++) instruction->operands[i]->mark = used;
+    }
+    for (uint32_t b = 0; b < function->blocks.count; b++) {
+        const ir_block *latch = function->blocks.items[b];
+        for (uint32_t i = 0; i < latch->last->target_count; i++) {
+            const ir_block *header = latch->last->targets[i];
+            if (ir_is_back_edge(latch, header) && loop_may_wait(header, latch, used)) return true;
+        }
+    }
+    return false;
+}
+
+static bool has_constant_buffer(const ir_function *function) {
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        if (ir_points_to(function->parameters.items[i]->type, SpvStorageClassUniformConstant)) return true;
+    }
+    return false;
+}
+
+/* A stage takes a constant buffer as an ordinary one, which needs every pointer to constant memory to be in sight. */
+static bool may_hide_constant_pointer(const ir_value *value) {
+    const ir_type *type = value->type;
+    if (type->kind != IR_POINTER) return type->holds_pointer;
+    return type->element->holds_pointer ||
+           (!value->block && value->op != SpvOpFunctionParameter && type->storage == SpvStorageClassUniformConstant);
+}
+
+static const char *refuse_to_merge(const ir_function *function) {
+    if (function->uses & IR_USES_PRINTF) return "calls printf";
+    if (function->uses & IR_USES_KERNEL_FAULTS) return "has an assertion or a trap";
+    if (function->uses & IR_USES_IMAGES) return "uses images";
+    if (function->uses & IR_USES_MATRICES) return "uses matrices";
+    if (function->uses & IR_USES_VARIABLES) return "uses program-scope variables";
+    if (function->math & SPIRV_MATH_UNSAFE) return "allows unsafe math, so it might round differently in a stage";
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        if (function->parameters.items[i]->type->holds_handle) return "takes a sampler";
+    }
+    bool takes_constants = has_constant_buffer(function);
+    IR_FOR_INSTRUCTIONS (instruction, function) {
+        if (instruction->op == SpvOpGroupAsyncCopy || instruction->op == SpvOpGroupWaitEvents)
+            return "copies asynchronously";
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            const ir_value *operand = instruction->operands[i];
+            if ((operand->flags & IR_GLOBAL) && operand->operand_count &&
+                (operand->operands[0]->flags & IR_HAS_ADDRESS))
+                return "uses a table of addresses";
+            if (takes_constants && may_hide_constant_pointer(operand))
+                return "has a constant buffer beside constant tables or stored pointers";
+        }
+    }
+    return may_wait_for_other_groups(function) ? "may wait for other groups" : NULL;
 }
 
 /* ---- Floats ---- */
@@ -94,7 +206,8 @@ static void find_rounding_freedom(const ir_function *function, spirv_summary *su
         summary->is_inexact |= fusion_is_approximation(instruction) || (instruction->flags & IR_MAY_TRANSFORM);
     }
     bool may_contract = has_loose && has_product && has_pair;
-    if (has_strict && may_contract) summary->refusal = "allows contraction in some places only";
+    if (has_strict && may_contract)
+        summary->refusal = summary->merge_refusal = "allows contraction in some places only";
     summary->contraction = has_strict     ? CONTRACTION_FORBIDDEN
                            : may_contract ? CONTRACTION_ALLOWED
                                           : CONTRACTION_IRRELEVANT;
@@ -110,7 +223,12 @@ const char *fusion_agree_on_math(const spirv_kernel **agreed, const spirv_kernel
 
 void fusion_check_eligibility(ir_function *flat, spirv_summary *summary) {
     summary->refusal = refuse_function(flat);
-    if (summary->refusal) return;
+    summary->merge_refusal = refuse_to_merge(flat);
+    summary->uses = flat->uses;
+    IR_FOR_INSTRUCTIONS (instruction, flat) {
+        summary->has_shared_effects |= is_shared_effect(instruction);
+        summary->shows_addresses |= shows_address(instruction);
+    }
     find_rounding_freedom(flat, summary);
     summary->demands = demands_measure(flat);
 }

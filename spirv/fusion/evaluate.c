@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* The ids: a work-item's number along each axis, then its group's. */
-enum { AXES = 3, IDS = 2 * AXES };
+/* The ids: a work-item's number along each axis, then its group's, then the iterations of the loops that are open. */
+enum { AXES = 3, IDS = FOOTPRINT_IDS, OPEN_LOOPS = IDS - FIRST_LOOP_ID };
 
 /* Below this, a few addresses can be added without a check. */
 #define ADDRESS_LIMIT (INT64_C(1) << 58)
@@ -26,9 +26,10 @@ typedef struct {
 
 /* The work-items that may get to where the formula is used. */
 typedef struct {
-    const spirv_sequence *sequence;
-    const spirv_launch *launch;
+    const spirv_ranged_launch *ranged;
+    bool is_by_group;                 /* work-items are numbered within their group, and not within the range */
     const loop_iteration *iterations; /* as an access has them */
+    uint32_t open_loops[OPEN_LOOPS];  /* their headers; 0 for none */
     int64_t first[IDS], last[IDS];
     bool is_empty;
 } item_set;
@@ -188,21 +189,23 @@ static linear multiply_24(const item_set *items, ir_op op, linear a, linear b, u
 
 static linear id_value(const item_set *items, uint32_t id) {
     linear value = constant(0);
-    size_t size = items->sequence->size[id % AXES];
-    value.factors[id] = size > (id < AXES ? 1 : items->launch->group[id % AXES]);
+    size_t size = items->ranged->size[id % AXES], group = items->ranged->launch.group[id % AXES];
+    value.factors[id] = id < AXES ? (items->is_by_group ? group : size) > 1 : size > group;
     return value;
 }
 
 static linear read_built_in(const item_set *items, uint64_t built_in, uint32_t axis) {
-    size_t size = items->sequence->size[axis], offset = items->sequence->offset[axis];
-    size_t group = items->launch->group[axis];
+    size_t size = items->ranged->size[axis], offset = items->ranged->offset[axis];
+    size_t group = items->ranged->launch.group[axis];
+    linear item = id_value(items, axis), group_id = id_value(items, AXES + axis);
     switch (built_in) {
-    case SpvBuiltInGlobalInvocationId: return add_scaled(constant(offset), id_value(items, axis), 1);
+    case SpvBuiltInGlobalInvocationId:
+        return add_scaled(add_scaled(constant(offset), item, 1), group_id, items->is_by_group ? group : 0);
     case SpvBuiltInGlobalSize: return constant(size);
     case SpvBuiltInGlobalOffset: return constant(offset);
-    case SpvBuiltInWorkDim: return constant(items->sequence->dimensions);
-    case SpvBuiltInWorkgroupId: return id_value(items, AXES + axis);
-    case SpvBuiltInLocalInvocationId: return add_scaled(id_value(items, axis), id_value(items, AXES + axis), 0 - group);
+    case SpvBuiltInWorkDim: return constant(items->ranged->dimensions);
+    case SpvBuiltInWorkgroupId: return group_id;
+    case SpvBuiltInLocalInvocationId: return add_scaled(item, group_id, items->is_by_group ? 0 : 0 - group);
     case SpvBuiltInWorkgroupSize:
     case SpvBuiltInEnqueuedWorkgroupSize: return constant(group);
     case SpvBuiltInNumWorkgroups: return constant(size / group);
@@ -211,9 +214,9 @@ static linear read_built_in(const item_set *items, uint64_t built_in, uint32_t a
 }
 
 static linear read_argument(const item_set *items, const formula *argument) {
-    if (items->launch->args[argument->index].varies) return unknown;
+    if (items->ranged->launch.args[argument->index].varies) return unknown;
     linear value = constant(0);
-    const char *bytes = items->launch->args[argument->index].value;
+    const char *bytes = items->ranged->launch.args[argument->index].value;
     memcpy(&value.constant, bytes + argument->literal, argument->bits / 8);
     return value;
 }
@@ -221,6 +224,12 @@ static linear read_argument(const item_set *items, const formula *argument) {
 static linear read_iteration(const item_set *items, uint32_t loop) {
     for (int i = 0; i < FUSION_MAX_NESTING; i++) {
         if (items->iterations[i].loop == loop) return constant(items->iterations[i].iteration);
+    }
+    for (int i = 0; i < OPEN_LOOPS; i++) {
+        if (items->open_loops[i] != loop) continue;
+        linear value = constant(0);
+        value.factors[FIRST_LOOP_ID + i] = 1;
+        return value;
     }
     return unknown;
 }
@@ -401,34 +410,136 @@ static void pass_guards(item_set *items, const guard *innermost) {
     assume(items, innermost->condition, true);
 }
 
+static item_set all_items(const spirv_ranged_launch *ranged, bool is_by_group, const loop_iteration *iterations) {
+    item_set items = {ranged, is_by_group, .iterations = iterations};
+    for (int axis = 0; axis < AXES; axis++) {
+        int64_t size = (int64_t)ranged->size[axis], group = (int64_t)ranged->launch.group[axis];
+        items.last[axis] = (is_by_group && group < size ? group : size) - 1;
+        items.last[AXES + axis] = (size - 1) / group;
+    }
+    return items;
+}
+
+/* ---- Loops ---- */
+
+static item_set passing(item_set items, int id, int64_t first, int64_t last, const guard *guards) {
+    items.first[id] = first;
+    items.last[id] = last;
+    pass_guards(&items, guards);
+    return items;
+}
+
+/* An iteration after which no work-item goes on, or -1. A counter that wraps hides the end, so the search starts small.
+ */
+static int64_t find_last_iteration(item_set items, int id, const guard *repeats) {
+    for (int64_t most = 1 << 6; most <= 1 << 30; most <<= 6) {
+        item_set going = passing(items, id, 0, most, repeats);
+        if (going.is_empty) return 0;
+        if (going.last[id] < most) return going.last[id] + 1;
+        if (!repeats) break;
+
+        /* A test for inequality rules out only one iteration. */
+        item_set ending = passing(items, id, 0, most, repeats->outer);
+        assume(&ending, repeats->condition, false);
+        int64_t end = ending.first[id];
+        if (!ending.is_empty && passing(items, id, end, end, repeats).is_empty) return end;
+    }
+    return -1;
+}
+
+/* Gives the loop the id, unless its end is not known. */
+static bool open_loop(item_set *items, int id, const kernel_loop *loop) {
+    items->open_loops[id - FIRST_LOOP_ID] = loop->header;
+    int64_t last = find_last_iteration(*items, id, loop->repeats);
+    if (last < 0) items->open_loops[id - FIRST_LOOP_ID] = 0;
+    items->last[id] = last < 0 ? 0 : last;
+    return last >= 0;
+}
+
+static bool is_listed(const loop_iteration *iterations, const kernel_loop *loop) {
+    for (int i = 0; i < FUSION_MAX_NESTING; i++) {
+        if (iterations[i].loop == loop->header) return true;
+    }
+    return false;
+}
+
+/* Opens the innermost loops that have no iteration yet, from the outside in. Says whether no other is left. */
+static bool open_loops(item_set *items, int id, const kernel_loop *loop) {
+    while (loop && is_listed(items->iterations, loop)) loop = loop->outer;
+    if (!loop || id == IDS) return !loop;
+    bool is_complete = open_loops(items, id + 1, loop->outer);
+    return open_loop(items, id, loop) && is_complete;
+}
+
+uint64_t fusion_count_iterations(const spirv_ranged_launch *launch, const kernel_loop *loop) {
+    static const loop_iteration none[FUSION_MAX_NESTING];
+    if (loop->iterations) return loop->iterations;
+    item_set items = all_items(launch, true, none);
+    open_loops(&items, FIRST_LOOP_ID, loop);
+    return items.open_loops[0] ? (uint64_t)items.last[FIRST_LOOP_ID] + 1 : 0;
+}
+
 /* ---- Footprints ---- */
 
 static bool has_modest_strides(const item_set *items, linear offset) {
     for (int axis = 0; axis < AXES; axis++) {
-        int64_t stride = (int64_t)offset.factors[axis], limit = ADDRESS_LIMIT / (int64_t)items->sequence->size[axis];
+        int64_t stride = (int64_t)offset.factors[axis], limit = ADDRESS_LIMIT / (int64_t)items->ranged->size[axis];
         if (offset.factors[AXES + axis] || stride > limit || stride < -limit) return false;
     }
     return true;
 }
 
-footprint fusion_evaluate(const spirv_sequence *sequence, const spirv_launch *launch, const buffer_access *access) {
-    item_set items = {.sequence = sequence, .launch = launch, .iterations = access->iterations};
-    for (int axis = 0; axis < AXES; axis++) {
-        items.last[axis] = (int64_t)sequence->size[axis] - 1;
-        items.last[AXES + axis] = items.last[axis] / (int64_t)launch->group[axis];
+footprint footprint_of_buffer(const spirv_bound_arg *buffer) {
+    int64_t start = (int64_t)buffer->start;
+    return (footprint){buffer->memory, buffer->kind, .low = start - (int64_t)buffer->reach_back,
+                       .high = start + (int64_t)buffer->size};
+}
+
+static bool find_offset(const item_set *items, const buffer_access *access, bounded *offset) {
+    const spirv_launch *launch = &items->ranged->launch;
+    return launch->args[access->argument].kind != SPIRV_MEMORY_SELF_ALIASED && access->size < ADDRESS_LIMIT &&
+           unwrap(items, evaluate(items, access->offset), launch->summary->address_bits, true, offset) &&
+           is_small(offset, ADDRESS_LIMIT);
+}
+
+group_footprint fusion_evaluate_by_group(const spirv_ranged_launch *launch, const buffer_access *access) {
+    item_set items = all_items(launch, true, access->iterations);
+    group_footprint found = {.bounds = footprint_of_buffer(&launch->launch.args[access->argument])};
+    if (access->offset) found.is_in_other_loops = !open_loops(&items, FIRST_LOOP_ID, access->loop);
+    pass_guards(&items, access->guard);
+    if (items.is_empty) return (group_footprint){0};
+    bounded offset;
+    found.is_linear = find_offset(&items, access, &offset);
+    if (!found.is_linear) return found;
+
+    int64_t start = (int64_t)launch->launch.args[access->argument].start;
+    found.size = (int64_t)access->size;
+    found.origin = start + (int64_t)offset.value.constant;
+    if (start + offset.low > found.bounds.low) found.bounds.low = start + offset.low;
+    if (start + offset.high + found.size < found.bounds.high) found.bounds.high = start + offset.high + found.size;
+    for (int id = 0; id < IDS; id++) {
+        found.strides[id] = (int64_t)offset.value.factors[id];
+        found.first[id] = items.first[id];
+        found.last[id] = items.last[id];
+        /* Where guards leave an id one value, the offset sets no limit to its stride. */
+        found.is_linear &= found.strides[id] > -(INT64_C(1) << 31) && found.strides[id] < INT64_C(1) << 31 &&
+                           found.last[id] < INT64_C(1) << 26;
     }
+    return found;
+}
+
+footprint fusion_evaluate(const spirv_sequence *sequence, const spirv_launch *launch, const buffer_access *access) {
+    spirv_ranged_launch ranged = {*launch, .dimensions = sequence->dimensions};
+    memcpy(ranged.size, sequence->size, sizeof ranged.size);
+    memcpy(ranged.offset, sequence->offset, sizeof ranged.offset);
+    item_set items = all_items(&ranged, false, access->iterations);
     pass_guards(&items, access->guard);
     if (items.is_empty) return (footprint){0};
 
-    const spirv_bound_arg *buffer = &launch->args[access->argument];
-    int64_t start = (int64_t)buffer->start;
-    footprint found = {buffer->memory, buffer->kind, .low = start - (int64_t)buffer->reach_back,
-                       .high = start + (int64_t)buffer->size};
-    if (buffer->kind == SPIRV_MEMORY_SELF_ALIASED) return found;
+    footprint found = footprint_of_buffer(&launch->args[access->argument]);
+    int64_t start = (int64_t)launch->args[access->argument].start;
     bounded offset;
-    found.is_linear = unwrap(&items, evaluate(&items, access->offset), launch->summary->address_bits, true, &offset) &&
-                      is_small(&offset, ADDRESS_LIMIT) && has_modest_strides(&items, offset.value) &&
-                      access->size < ADDRESS_LIMIT;
+    found.is_linear = find_offset(&items, access, &offset) && has_modest_strides(&items, offset.value);
     if (!found.is_linear) return found;
 
     found.size = (int64_t)access->size;

@@ -1,5 +1,5 @@
 /* Makes a flat copy of a kernel: one function with no calls, and with its variables turned into values where possible.
- * Summarising and merging each make their own copy, and must find the same accesses in it. */
+ * Summarising and fusing each make their own copy, and must find the same accesses in it. */
 #include "spirv/fusion/summary.h"
 #include "spirv/ir/clone.h"
 #include "spirv/passes/opt/opt.h"

@@ -17,9 +17,28 @@ typedef struct {
     int64_t strides[3], first[3], last[3];
 } footprint;
 
+/* The same bytes, told by the group that touches them. The ids are a work-item's in its group, the group's, and the
+ * iterations of two loops around the access. */
+enum { FIRST_GROUP_ID = 3, FIRST_LOOP_ID = 6, FOOTPRINT_IDS = 8 };
+
+typedef struct {
+    footprint bounds; /* never linear */
+
+    /* If it is linear, it is `size` bytes at origin + strides . ids, for each id from `first` to `last`. */
+    bool is_linear;
+    bool is_in_other_loops; /* than those of the ids */
+    int64_t origin, size;
+    int64_t strides[FOOTPRINT_IDS], first[FOOTPRINT_IDS], last[FOOTPRINT_IDS];
+} group_footprint;
+
 /* ---- evaluate.c ---- */
 
+footprint footprint_of_buffer(const spirv_bound_arg *buffer); /* all that a kernel may touch through it */
 footprint fusion_evaluate(const spirv_sequence *sequence, const spirv_launch *launch, const buffer_access *access);
+group_footprint fusion_evaluate_by_group(const spirv_ranged_launch *launch, const buffer_access *access);
+
+/* The most iterations that any work-item starts each time it comes to the loop; 0 if that is not known. */
+uint64_t fusion_count_iterations(const spirv_ranged_launch *launch, const kernel_loop *loop);
 
 /* ---- overlap.c: each is true only where that is proved ---- */
 

@@ -130,18 +130,40 @@ static const formula *formula_of_choice(analyzer *self, ir_value *const operands
     return formula_keep(self, choice);
 }
 
-/* What is added to the phi on the way to `value`. */
-static const formula *formula_of_step(analyzer *self, const ir_value *phi, const ir_value *value, uint32_t depth) {
-    if (value == phi) return formula_constant(self, bits_of(phi->type), 0);
-    bool moves_pointer = ir_op_is_pointer_chain(value->op) && value->operand_count == 2;
-    if (depth > MAX_DEPTH || (!moves_pointer && value->op != SpvOpIAdd && value->op != SpvOpISub)) return NULL;
-    const formula *step = formula_of_step(self, phi, value->operands[0], depth + 1);
-    const formula *added = step ? formula_of(self, value->operands[1], depth) : NULL;
-    if (!moves_pointer) return combine(self, value->op, step, added);
-    return formula_advance(self, step, added, SpvOpSConvert, value->operands[0]->type->element->size);
+static bool is_resize(const ir_value *value) {
+    return (value->op == SpvOpUConvert || value->op == SpvOpSConvert) && !(value->flags & IR_SATURATED);
 }
 
-/* A phi of a counted loop, if it takes the same step in every iteration. */
+/* What is added to the phi on the way to `value`. The sum may be taken in a wider type, as in `i +=
+ * get_global_size(0)`.
+ */
+static const formula *formula_of_step(analyzer *self, const ir_value *phi, const ir_value *value, uint32_t depth) {
+    enum { MAX_TERMS = 8 };
+    uint32_t bits = bits_of(phi->type);
+    const formula *step = formula_constant(self, bits, 0);
+    for (int terms = 0; step && value != phi; terms++) {
+        if (terms == MAX_TERMS || bits_of(value->type) < bits) return NULL;
+        ir_value *const *operands = value->operands;
+        bool is_swapped = false;
+        if (ir_op_is_pointer_chain(value->op) && value->operand_count == 2) {
+            step = formula_advance(self, step, formula_of(self, operands[1], depth), SpvOpSConvert,
+                                   operands[0]->type->element->size);
+        } else if (value->op == SpvOpIAdd || value->op == SpvOpISub) {
+            is_swapped =
+                value->op == SpvOpIAdd && (is_resize(operands[1]) ? operands[1]->operands[0] : operands[1]) == phi;
+            const formula *added = formula_of(self, operands[!is_swapped], depth);
+            if (added && added->bits > bits)
+                added = formula_keep(self, (formula){SpvOpUConvert, bits, .operands = {added}});
+            step = combine(self, value->op, step, added);
+        } else if (!is_resize(value)) {
+            return NULL;
+        }
+        value = operands[is_swapped];
+    }
+    return step;
+}
+
+/* A phi of a loop, if it takes the same step in every iteration. */
 static const formula *formula_of_counter(analyzer *self, const ir_value *phi, uint32_t depth) {
     const formula *step = formula_of_step(self, phi, phi->operands[1], depth);
     if (!step || step->has_iteration) return NULL;
@@ -151,7 +173,7 @@ static const formula *formula_of_counter(analyzer *self, const ir_value *phi, ui
 }
 
 static const formula *formula_of_phi(analyzer *self, const ir_value *phi, uint32_t depth) {
-    if (self->blocks[phi->block->index].iterations) return formula_of_counter(self, phi, depth);
+    if (heads_plain_loop(phi->block)) return formula_of_counter(self, phi, depth);
     if (phi->block->index >= self->guarded_blocks) return NULL;
     for (uint32_t i = 0; i < phi->operand_count; i++) {
         if (ir_is_back_edge(phi->targets[i], phi->block)) return NULL;

@@ -18,6 +18,7 @@ typedef struct {
     const guard *guard;
     uint32_t iterations;  /* of the loop that the block starts, if that is a small constant; otherwise 0 */
     const ir_block *body; /* the blocks that this dominates run only inside the loop */
+    kernel_loop *loop;    /* the innermost that the block is in, or NULL */
 } block_facts;
 
 typedef struct {
@@ -51,11 +52,22 @@ const formula *formula_of(analyzer *self, ir_value *value, uint32_t depth);
 
 /* ---- paths.c ---- */
 
-/* Fills in `blocks`. */
+/* Fills in `blocks`, but for their `loop`. */
 void find_guards_and_loops(analyzer *self);
+
+/* Whether the block starts a loop, and has one way in and one way back, in that order. */
+bool heads_plain_loop(const ir_block *block);
+
+/* The guard of `from`, and the condition for going on to `to`. */
+const guard *guard_of_edge(analyzer *self, const ir_block *from, const ir_block *to);
 
 /* What must be true to reach `to` from its predecessor `from`, beyond the guard of `to`'s dominator. It is necessary
  * but may not be sufficient, so it must never be negated. */
 const formula *condition_of_arrival(analyzer *self, const ir_block *from, const ir_block *to, uint32_t depth);
+
+/* ---- loops.c ---- */
+
+/* Fills in the summary's `loops` and `work`, and the `loop` of `blocks`. */
+void list_loops(analyzer *self);
 
 #endif

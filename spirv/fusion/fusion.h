@@ -42,6 +42,7 @@ typedef struct {
     const void *owner;  /* buffers with one owner and one start may stand for each other */
     uint64_t start, size;
     uint64_t reach_back;    /* the bytes before `start` that the kernel may touch too */
+    uint64_t offset;        /* in its owner */
     uint64_t rest_of_owner; /* the bytes around a view, which OpenCL binds along with it */
     spirv_memory_kind kind;
 } spirv_bound_arg;
@@ -52,6 +53,12 @@ typedef struct {
     const spirv_bound_arg *args;
     size_t group[3];
 } spirv_launch;
+
+typedef struct {
+    spirv_launch launch;
+    uint32_t dimensions;
+    size_t size[3], offset[3];
+} spirv_ranged_launch;
 
 /* Consecutive launches over one range, and what the device allows a kernel. */
 typedef struct {

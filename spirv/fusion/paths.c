@@ -82,11 +82,18 @@ static const formula *condition_of_block(analyzer *self, const ir_block *block) 
     return condition;
 }
 
+static const guard *add_guard(analyzer *self, const ir_block *passed, const formula *condition) {
+    const guard *outer = self->blocks[passed->index].guard;
+    guard made = {condition, outer ? outer->depth + 1 : 1, outer};
+    return condition && made.depth <= MAX_GUARDS ? ir_duplicate(self->results, &made, 1, sizeof made) : outer;
+}
+
 static const guard *find_guard(analyzer *self, const ir_block *block) {
-    if (!block->dominator) return NULL;
-    const guard *outer = self->blocks[block->dominator->index].guard;
-    guard made = {condition_of_block(self, block), outer ? outer->depth + 1 : 1, outer};
-    return made.condition && made.depth <= MAX_GUARDS ? ir_duplicate(self->results, &made, 1, sizeof made) : outer;
+    return block->dominator ? add_guard(self, block->dominator, condition_of_block(self, block)) : NULL;
+}
+
+const guard *guard_of_edge(analyzer *self, const ir_block *from, const ir_block *to) {
+    return add_guard(self, from, condition_of_edge(self, from, to, 0));
 }
 
 /* ---- Counted loops, which an optimiser would have unrolled ---- */
@@ -101,11 +108,15 @@ static bool has_two_ways(const ir_value *branch) {
     return branch->op == SpvOpBranchConditional && branch->targets[0] != branch->targets[1];
 }
 
+bool heads_plain_loop(const ir_block *block) {
+    const ir_blocks *parents = &block->predecessors;
+    return parents->count == 2 && !ir_is_back_edge(parents->items[0], block) && ir_dominates(block, parents->items[1]);
+}
+
 static loop_test find_loop_test(const ir_block *header, bool is_at_end) {
-    const ir_blocks *parents = &header->predecessors;
-    if (parents->count != 2 || ir_is_back_edge(parents->items[0], header)) return (loop_test){0};
-    const ir_block *latch = parents->items[1];
-    if (!ir_dominates(header, latch) || !has_two_ways((is_at_end ? latch : header)->last)) return (loop_test){0};
+    if (!heads_plain_loop(header)) return (loop_test){0};
+    const ir_block *latch = header->predecessors.items[1];
+    if (!has_two_ways((is_at_end ? latch : header)->last)) return (loop_test){0};
     if (is_at_end) return (loop_test){latch->last, header};
     for (int i = 0; i < 2; i++) {
         const ir_block *body = header->last->targets[i];

@@ -1,4 +1,4 @@
-/* A plan with the parts that only merge.c needs. It holds no size, address or value, so one fused kernel serves many
+/* A plan with the parts that only fuse.c needs. It holds no size, address or value, so one fused kernel serves many
  * sets of arguments. */
 #ifndef AMBI_SPIRV_FUSION_PLAN_H
 #define AMBI_SPIRV_FUSION_PLAN_H

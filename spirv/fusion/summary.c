@@ -8,14 +8,33 @@ struct spirv_summaries {
     spirv_summary *kernels;
 };
 
+static bool share_module(const spirv_summary *a, const spirv_summary *b) {
+    return a->module == b->module && a->constants == b->constants;
+}
+
+ir_kernel **fusion_load_kernels(ir_module *module, const spirv_summary *const *summaries, uint32_t count) {
+    uint32_t *firsts = IR_NEW(&module->arena, uint32_t, count); /* the first kernel of each one's module */
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t earliest = 0;
+        while (!share_module(summaries[earliest], summaries[i])) earliest++;
+        firsts[i] = earliest < i ? firsts[earliest] : module->kernels.count;
+        if (earliest == i) ir_load(module, summaries[i]->module, summaries[i]->constants, summaries[i]->constant_count);
+    }
+    ir_prepare(module);
+    if (!summaries[0]->has_doubles) ir_narrow_doubles(module);
+    ir_kernel **kernels = IR_NEW(&module->arena, ir_kernel *, count);
+    for (uint32_t i = 0; i < count; i++) kernels[i] = module->kernels.items[firsts[i] + summaries[i]->kernel];
+    return kernels;
+}
+
 static void summarize_kernel(const ir_kernel *kernel, spirv_summary *summary) {
     ir_function *flat = kernel->refusal ? NULL : fusion_flatten(kernel);
     if (!flat) {
-        summary->refusal = kernel->refusal ? "cannot run" : "is too long";
+        summary->refusal = summary->merge_refusal = kernel->refusal ? "cannot run" : "is too long";
         return;
     }
     fusion_check_eligibility(flat, summary);
-    if (!summary->refusal) fusion_find_accesses(flat, summary);
+    if (!summary->refusal || !summary->merge_refusal) fusion_find_accesses(flat, summary);
 }
 
 static void summarize_module(ir_module *ir, void *context) {
@@ -53,6 +72,6 @@ const spirv_summary *spirv_summary_of(const spirv_summaries *summaries, uint32_t
 }
 
 bool spirv_argument_affects_plan(const spirv_summary *summary, uint32_t argument) {
-    return !summary->refusal &&
+    return summary->occurs_in_formulas &&
            (summary->occurs_in_formulas[argument] || summary->signature->args[argument].kind == SPIRV_ARG_BUFFER);
 }

@@ -11,7 +11,7 @@ enum { FUSION_MAX_KERNEL_INSTRUCTIONS = 4096, FUSION_MAX_KERNEL_ACCESSES = 256 }
  * an access that are taken into account. */
 enum { FUSION_MAX_ITERATIONS = 64, FUSION_MAX_NESTING = 3 };
 
-/* A formula's `op` for the number of iterations that a counted loop has completed. */
+/* A formula's `op` for the number of iterations that a loop has completed. */
 #define FORMULA_ITERATION SpvOpLoopMerge
 
 /* A formula gives an integer or a Boolean in terms of constants, arguments and built-ins. NULL stands for an unknown
@@ -42,6 +42,15 @@ typedef struct {
     uint32_t iteration;
 } loop_iteration;
 
+typedef struct kernel_loop {
+    uint32_t header;      /* the block's index */
+    uint32_t iterations;  /* of a counted loop; otherwise 0 */
+    bool doubles;         /* a variable is shifted in each iteration, so there are probably few */
+    uint64_t work;        /* of one iteration, without inner loops; in instructions */
+    const guard *repeats; /* what must have been true for an iteration to be followed by another */
+    const struct kernel_loop *outer;
+} kernel_loop;
+
 /* A read or a write of a buffer. */
 typedef struct {
     uint32_t argument;
@@ -49,6 +58,7 @@ typedef struct {
     uint64_t size;
     const guard *guard;
     loop_iteration iterations[FUSION_MAX_NESTING]; /* in which it happens */
+    const kernel_loop *loop;                       /* the innermost around it, or NULL */
     bool writes;
     bool is_simple; /* it moves one number or vector, which a register could hold */
 } buffer_access;
@@ -68,10 +78,18 @@ struct spirv_summary {
     bool has_doubles; /* the device */
     uint32_t kernel;
     const spirv_kernel *signature;
-    const char *refusal; /* why it is never fused, as in "uses atomics"; then the rest is unset */
+    const char *refusal;       /* why it is never fused, as in "uses atomics" */
+    const char *merge_refusal; /* why it is never a part of a stage; with both refusals, the rest is unset */
 
     buffer_access *accesses;
     uint32_t access_count;
+    bool has_other_accesses; /* that are not listed, and may go anywhere */
+    bool has_shared_effects; /* atomics on buffers, or volatile accesses to them */
+    bool shows_addresses;    /* what it computes may depend on where a buffer is */
+    kernel_loop *loops;      /* outer ones first */
+    uint32_t loop_count;
+    uint64_t work;            /* outside its loops */
+    uint32_t uses;            /* ir_uses */
     bool *occurs_in_formulas; /* for each argument */
     uint32_t address_bits;
     plain_write *plain_writes;
@@ -80,6 +98,11 @@ struct spirv_summary {
     contraction_mode contraction;
     bool is_inexact; /* how it rounds depends on the driver's compiler */
 };
+
+/* ---- summary.c ---- */
+
+/* Loads and prepares the summaries' modules, each once, and gives the kernel of each summary. */
+ir_kernel **fusion_load_kernels(ir_module *module, const spirv_summary *const *summaries, uint32_t count);
 
 /* ---- flatten.c ---- */
 
@@ -93,7 +116,7 @@ bool fusion_forward_values(ir_function *flat);
 
 /* ---- eligibility.c ---- */
 
-/* Fills in `demands`, `contraction` and `is_inexact`, or the refusal. */
+/* Fills in the refusals, `uses`, `has_shared_effects`, `shows_addresses`, `demands`, `contraction` and `is_inexact`. */
 void fusion_check_eligibility(ir_function *flat, spirv_summary *summary);
 
 /* A math mode is a whole build's. `agreed` is NULL, or an earlier member that has one. This keeps it up to date, and
@@ -105,8 +128,8 @@ bool fusion_is_approximation(const ir_value *instruction);
 
 /* ---- accesses.c ---- */
 
-/* Fills in the accesses and `occurs_in_formulas`, or the refusal, from the module's `results`. Gives each access's
- * instruction. */
+/* Fills in the accesses, the loops and `occurs_in_formulas` from the module's `results`, and may refuse fusion. Gives
+ * each access's instruction. */
 ir_values fusion_find_accesses(ir_function *flat, spirv_summary *summary);
 
 #endif

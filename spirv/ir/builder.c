@@ -214,10 +214,18 @@ void ir_close_gap(ir_builder *builder, ir_block *rest) {
     *builder = ir_before(rest->first);
 }
 
-ir_for ir_begin_for(ir_builder *builder, ir_value *start, ir_value *end) {
+static ir_for begin_for(ir_builder *builder, ir_value *start, ir_op comparison, ir_value *end) {
     ir_value *value = ir_begin_loop(builder, start->type);
     value->operands[0] = start;
-    return (ir_for){value, ir_begin_if(builder, ir_build_compare(builder, SpvOpINotEqual, value, end))};
+    return (ir_for){value, ir_begin_if(builder, ir_build_compare(builder, comparison, value, end))};
+}
+
+ir_for ir_begin_for(ir_builder *builder, ir_value *start, ir_value *end) {
+    return begin_for(builder, start, SpvOpINotEqual, end);
+}
+
+ir_for ir_begin_while_below(ir_builder *builder, ir_value *start, ir_value *limit) {
+    return begin_for(builder, start, SpvOpULessThan, limit);
 }
 
 void ir_end_for(ir_builder *builder, ir_for loop, ir_value *next) {

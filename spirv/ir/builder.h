@@ -83,7 +83,8 @@ typedef struct {
     ir_block *after;
 } ir_for;
 ir_for ir_begin_for(ir_builder *builder, ir_value *start, ir_value *end);
-void ir_end_for(ir_builder *builder, ir_for loop, ir_value *next); /* NULL to count up */
+void ir_end_for(ir_builder *builder, ir_for loop, ir_value *next);                  /* NULL to count up */
+ir_for ir_begin_while_below(ir_builder *builder, ir_value *start, ir_value *limit); /* the same, with an unsigned < */
 
 ir_value *ir_build_return(ir_builder *builder, ir_value *value); /* NULL or a void value: nothing */
 ir_value *ir_build_phi(ir_builder *builder, uint32_t count, ir_value *const *values, ir_block *const *from);

@@ -37,6 +37,7 @@ typedef enum {
     IR_SPECIALIZABLE = 1 << 13,      /* see ir_module.stays_linkable */
     IR_DYNAMIC = 1 << 20,            /* local memory whose size the launch gives: an import, and then a parameter */
     IR_WHOLE_GROUP = 1 << 21,        /* an OpGroupNonUniform instruction that all of its group are bound to reach */
+    IR_WAS_CONTRACTIBLE = 1 << 22,   /* merged in from a kernel that nowhere forbids contraction */
     IR_LOCAL_OFFSET = 1 << 24,       /* a kernel's parameter that is a SPIRV_PARAMETER_LOCAL_OFFSET */
 
     /* What FPFastMathMode allows of one instruction. */

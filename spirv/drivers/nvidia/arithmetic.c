@@ -131,7 +131,7 @@ static bool may_add(const ir_module *module, const ir_value *user) {
 static ir_value *round_product(ir_builder *builder, ir_value *product, void *exposed) {
     if (product->mark != *(const uint32_t *)exposed) return NULL;
     const ir_type *type = product->type, *scalar = ir_scalar_of(type);
-    if (product->op != SpvOpFMul || scalar->bits == 16) return NULL;
+    if (product->op != SpvOpFMul || scalar->bits == 16 || (product->flags & IR_WAS_CONTRACTIBLE)) return NULL;
     ir_value *parts[16];
     for (uint32_t i = 0; i < ir_components(type); i++) {
         ir_value *a = ir_build_component(builder, product->operands[0], i);

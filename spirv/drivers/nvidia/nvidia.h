@@ -2,11 +2,13 @@
 #ifndef AMBI_SPIRV_DRIVERS_NVIDIA_NVIDIA_H
 #define AMBI_SPIRV_DRIVERS_NVIDIA_NVIDIA_H
 
+#include "spirv/drivers/teams.h"
 #include "spirv/passes/groups/groups.h"
 #include "spirv/passes/matrices/matrices.h"
 #include "spirv/print/print.h"
 
 ir_warp nvidia_warp(const spirv_target *target);
+extern const ir_teams nvidia_teams;
 extern const c_hooks nvidia_hooks;
 extern const ir_matrix_unit nvidia_tensor_cores;
 

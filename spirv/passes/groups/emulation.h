@@ -28,10 +28,6 @@ ir_values ir_rank_stops(ir_function *kernel);
 
 void ir_take_turns(ir_function *kernel, uint32_t capacity);
 
-/* ---- saving.c ---- */
-
-void ir_save_values(const ir_one_loop *loop); /* once it is closed */
-
 /* ---- emulation.c: arrays in local memory ---- */
 
 ir_value *ir_lanes_load(const ir_lanes *lanes, ir_value *array, ir_value *lane);

@@ -1,7 +1,7 @@
 #include "spirv/passes/opt/one_barrier.h"
 #include "spirv/passes/opt/opt.h"
 
-static ir_values list_barriers(const ir_function *kernel) {
+ir_values ir_list_barriers(const ir_function *kernel) {
     ir_values barriers = {0};
     IR_FOR_INSTRUCTIONS (instruction, kernel) {
         if (ir_is_group_barrier(instruction)) IR_PUSH(&kernel->module->arena, barriers, instruction);
@@ -16,7 +16,7 @@ void ir_build_full_barrier(ir_builder *builder) {
 
 /* Leaves each barrier at the end of a block, just before a branch. */
 static void isolate_barriers(ir_function *kernel) {
-    ir_values barriers = list_barriers(kernel);
+    ir_values barriers = ir_list_barriers(kernel);
     for (uint32_t i = barriers.count; i-- > 0;) { /* backwards, so that each instruction moves at most once */
         ir_builder builder = ir_at_end(barriers.items[i]->block);
         ir_build_branch(&builder, ir_split_before(barriers.items[i]->next));
@@ -87,11 +87,16 @@ void ir_close_one_loop(const ir_one_loop *loop, ir_builder *builder, ir_value *i
     ir_order_blocks(kernel);
 }
 
-void ir_use_one_barrier(ir_function *kernel) {
-    ir_one_loop loop = ir_open_one_loop(kernel, list_barriers(kernel));
+ir_one_loop ir_make_one_loop(ir_function *kernel) {
+    ir_one_loop loop = ir_open_one_loop(kernel, ir_list_barriers(kernel));
     ir_builder builder = ir_at_end(loop.meeting);
     ir_build_full_barrier(&builder);
     ir_value *place = ir_build_load(&builder, loop.place), *finished = ir_constant_u32(builder.module, loop.finished);
     ir_close_one_loop(&loop, &builder, ir_build_compare(&builder, SpvOpIEqual, place, finished), place);
+    return loop;
+}
+
+void ir_use_one_barrier(ir_function *kernel) {
+    ir_make_one_loop(kernel);
     ir_promote_variables(kernel);
 }

@@ -16,12 +16,20 @@ typedef struct {
     uint32_t first_value, value_end; /* the kernel's variables that stand for its values */
 } ir_one_loop;
 
+ir_values ir_list_barriers(const ir_function *kernel); /* those of the whole work-group */
+
 /* Takes out the barriers, which are all of the kernel's in any order. The caller builds the meeting. */
 ir_one_loop ir_open_one_loop(ir_function *kernel, ir_values barriers);
 
 /* Ends the meeting. `is_over` must be the same for all work-items. One whose `next` is `finished` sits a turn out. Call
  * ir_promote_variables() afterwards. */
 void ir_close_one_loop(const ir_one_loop *loop, ir_builder *builder, ir_value *is_over, ir_value *next);
+
+/* For a closed loop with many barriers: keeps the values that outlive one in private memory. */
+void ir_save_values(const ir_one_loop *loop);
+
+/* Opens and closes the loop, with a plain barrier for its meeting. */
+ir_one_loop ir_make_one_loop(ir_function *kernel);
 
 void ir_build_full_barrier(ir_builder *builder); /* with a fence for all memory */
 

@@ -25,7 +25,7 @@ ambi_add_suite(fusion aliases.c demands.c graphs.c random_graphs.c LIBRARIES tes
 add_dependencies(test-fusion ambi-ze-sim)
 
 # PoCL would compile each kernel again for every shape of group.
-set(settings AMBI_FUSION= POCL_WORK_GROUP_SPECIALIZATION=0)
+set(settings AMBI_FUSION=unmerged POCL_WORK_GROUP_SPECIALIZATION=0)
 ambi_add_test(fusion-opencl-translated COMMAND test-fusion
               ENVIRONMENT ${settings} AMBI_BACKEND=opencl AMBI_SPIRV=translate)
 ambi_add_simulator_test(fusion-level-zero-simulated COMMAND test-fusion ENVIRONMENT ${settings} AMBI_BACKEND=level_zero)

@@ -8,7 +8,6 @@
 #include "spirv/fusion/register_copies.h"
 #include "spirv/ir/clone.h"
 #include "spirv/module.h"
-#include "spirv/passes/lower/lower.h"
 #include "spirv/pipeline.h"
 
 #include <stdio.h>
@@ -24,12 +23,12 @@ typedef struct {
     uint32_t zero_count;
     register_copy *copies; /* by number */
     uint32_t *last_users;  /* the last member to use each copy */
-} merger;
+} fuser;
 
 /* ---- Opaque zeros ---- */
 
 /* Each is a different multiple of the parameter, so that the compiler cannot cancel two of them. */
-static ir_value *new_opaque_zero(merger *self) {
+static ir_value *new_opaque_zero(fuser *self) {
     return ir_build_with_constant(&self->start, SpvOpIMul, self->zero_parameter, 2 * self->zero_count++ + 1);
 }
 
@@ -66,32 +65,18 @@ static ir_value *hide_conversion(ir_builder *builder, ir_value *instruction, voi
 
 /* ---- Members ---- */
 
-static uint32_t load_module_of(merger *self, uint32_t member, const uint32_t *first_kernels) {
-    const spirv_summary *summary = self->full->members[member].summary;
-    for (uint32_t earlier = 0; earlier < member; earlier++) {
-        const spirv_summary *other = self->full->members[earlier].summary;
-        if (other->module == summary->module && other->constants == summary->constants) return first_kernels[earlier];
-    }
-    uint32_t first = self->module->kernels.count;
-    ir_load(self->module, summary->module, summary->constants, summary->constant_count);
-    return first;
-}
-
-static void load_bodies(merger *self) {
+static void load_bodies(fuser *self) {
     ir_module *module = self->module;
-    uint32_t count = self->full->plan.launch_count, *first_kernels = IR_NEW(&module->arena, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) first_kernels[i] = load_module_of(self, i, first_kernels);
-    ir_prepare(module);
-    if (!self->full->members[0].summary->has_doubles) ir_narrow_doubles(module);
+    uint32_t count = self->full->plan.launch_count;
+    const spirv_summary **summaries = IR_NEW(&module->arena, const spirv_summary *, count);
+    for (uint32_t i = 0; i < count; i++) summaries[i] = self->full->members[i].summary;
+    ir_kernel **kernels = fusion_load_kernels(module, summaries, count);
     self->bodies = IR_NEW(&module->arena, ir_function *, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = first_kernels[i] + self->full->members[i].summary->kernel;
-        self->bodies[i] = fusion_flatten(module->kernels.items[index]);
-    }
+    for (uint32_t i = 0; i < count; i++) self->bodies[i] = fusion_flatten(kernels[i]);
 }
 
 /* `zero` is NULL unless the member is inexact. */
-static void use_copy(merger *self, register_copy *place, ir_value *access, ir_value *zero) {
+static void use_copy(fuser *self, register_copy *place, ir_value *access, ir_value *zero) {
     ir_builder builder = ir_before(access);
     if (access->op == SpvOpStore) {
         register_copy_store(&builder, place, access, make_opaque(&builder, access->operands[1], new_opaque_zero(self)));
@@ -102,7 +87,7 @@ static void use_copy(merger *self, register_copy *place, ir_value *access, ir_va
     ir_replace(access, zero ? make_opaque(&builder, value, zero) : value);
 }
 
-static void use_copies(merger *self, const plan_member *member, ir_function *body, ir_value *zero) {
+static void use_copies(fuser *self, const plan_member *member, ir_function *body, ir_value *zero) {
     spirv_summary again = {0};
     ir_values accesses = fusion_find_accesses(body, &again);
     if (accesses.count != member->summary->access_count)
@@ -117,7 +102,7 @@ static void use_copies(merger *self, const plan_member *member, ir_function *bod
     ir_update_function(body);
 }
 
-static ir_value *pass_argument(merger *self, const plan_member *member, uint32_t index, const ir_type *type,
+static ir_value *pass_argument(fuser *self, const plan_member *member, uint32_t index, const ir_type *type,
                                ir_value *zero) {
     ir_builder *builder = &self->end;
     ir_value *given = self->kernel->parameters.items[member->parameters[index]];
@@ -137,7 +122,7 @@ static bool stores_to(const plan_member *member, uint32_t number) {
 
 /* Where members may skip their stores, a copy's address passes through a chain of phis. LLVM 19's vectoriser tries
  * every path through that chain until it meets arithmetic, so this adds some at intervals. */
-static void bound_address_paths(merger *self, const plan_member *member, uint32_t number) {
+static void bound_address_paths(fuser *self, const plan_member *member, uint32_t number) {
     enum { MOST_FORKS = 12 };
     register_copy *place = &self->copies[number];
     if (member->summary->demands.branches < 2 || !stores_to(member, number)) return;
@@ -147,7 +132,7 @@ static void bound_address_paths(merger *self, const plan_member *member, uint32_
     place->forks = 0;
 }
 
-static void add_member(merger *self, uint32_t index) {
+static void add_member(fuser *self, uint32_t index) {
     const plan_member *member = &self->full->members[index];
     ir_function *body = self->bodies[index];
     ir_value *zero = new_opaque_zero(self);
@@ -173,7 +158,7 @@ static void add_member(merger *self, uint32_t index) {
 /* ---- The kernel ---- */
 
 /* A member's `restrict` and `const` speak of that member alone, so none is carried over. */
-static void add_parameter(merger *self, uint32_t index) {
+static void add_parameter(fuser *self, uint32_t index) {
     spirv_source source = self->full->plan.sources[index];
     const ir_value *original = self->bodies[source.launch]->parameters.items[source.argument];
     ir_value *parameter = ir_add_parameter(self->kernel, original->type);
@@ -186,7 +171,7 @@ static void add_parameter(merger *self, uint32_t index) {
     }
 }
 
-static void begin_kernel(merger *self) {
+static void begin_kernel(fuser *self) {
     ir_module *module = self->module;
     self->kernel = ir_new_function(module, ir_plain_type(module, IR_VOID));
     for (uint32_t i = 0; i < self->full->plan.source_count; i++) add_parameter(self, i);
@@ -196,7 +181,7 @@ static void begin_kernel(merger *self) {
     self->start = ir_before(ir_build_branch(&entry, self->end.block));
 }
 
-static void find_last_users(merger *self) {
+static void find_last_users(fuser *self) {
     const spirv_plan *plan = &self->full->plan;
     self->copies = IR_NEW(&self->module->arena, register_copy, plan->values_in_registers + 1);
     self->last_users = IR_NEW(&self->module->arena, uint32_t, plan->values_in_registers + 1);
@@ -206,14 +191,14 @@ static void find_last_users(merger *self) {
     }
 }
 
-static const char *name_kernel(const merger *self) {
+static const char *name_kernel(const fuser *self) {
     const plan_member *first = self->full->members, *last = first + self->full->plan.launch_count - 1;
     return ir_format(&self->module->arena, "fused_%.24s_to_%.24s", first->summary->signature->name,
                      last->summary->signature->name);
 }
 
-static void merge(ir_module *module, void *context) {
-    merger *self = context;
+static void fuse(ir_module *module, void *context) {
+    fuser *self = context;
     self->module = module;
     load_bodies(self);
     find_last_users(self);
@@ -236,12 +221,12 @@ spirv_status spirv_fuse(const spirv_plan *plan, spirv_output **output, spirv_err
                                                         SPIRV_FEATURE_FP64 | SPIRV_FEATURE_GENERIC_POINTERS |
                                                         SPIRV_FEATURE_PROGRAM_VARIABLES | SPIRV_FEATURE_NO_WRAP,
                                             .spirv_version = SPIRV_VERSION(1, 6)};
-    merger self = {.full = (const full_plan *)plan};
+    fuser self = {.full = (const full_plan *)plan};
     size_t input_size = 0;
     for (uint32_t i = 0; i < plan->launch_count; i++)
         input_size += ir_module_size(self.full->members[i].summary->module);
     spirv_options options = {.format = SPIRV_FORMAT_BINARY, .target = &everything};
-    spirv_status status = ir_build_and_emit(merge, &self, input_size, &options, output, error);
+    spirv_status status = ir_build_and_emit(fuse, &self, input_size, &options, output, error);
     if (status != SPIRV_OK || (*output)->kernels[0].entry) return status;
 
     if (error) snprintf(error->message, sizeof error->message, "the fused kernel %s", (*output)->kernels[0].refusal);

@@ -1,7 +1,7 @@
 /* In one loop, every value that outlives any stop passes through every other, so the code that a compiler sees grows as
  * stops times values. This keeps such values in private memory instead: each is saved where it is made, and fetched
  * where a stretch of code that needs it resumes. The accesses are volatile, or the compiler would undo that. */
-#include "spirv/passes/groups/emulation.h"
+#include "spirv/passes/opt/one_barrier.h"
 
 /* A variable's `scratch`. */
 typedef struct {
@@ -51,6 +51,10 @@ static void save(const ir_one_loop *loop, ir_value *variable) {
     ir_blocks resumptions = find_resumptions(loop, of);
     if (!resumptions.count || variable->type->element->holds_handle) return;
     ir_value *home = ir_add_variable(loop->dispatch->function, variable->type->element);
+
+    /* PoCL 7.1 gets a variable wrong that has only one store. */
+    ir_builder start = ir_before(loop->entry->last);
+    ir_build_store(&start, home, ir_null(start.module, variable->type->element))->flags = IR_VOLATILE;
     for (uint32_t i = 0; i < of->stores.count; i++) {
         ir_builder builder = ir_before(of->stores.items[i]);
         ir_build_store(&builder, home, of->stores.items[i]->operands[1])->flags = IR_VOLATILE;
