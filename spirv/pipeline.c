@@ -218,6 +218,7 @@ static const pass for_a_driver[] = {
     {"settle-math", .run_with = settle_math},
     {"assume-alignments", ir_assume_alignments, .only_for = OPENCL_C},
     {"drop-assumptions", drop_assumptions, .only_for = BINARY},
+    {"doubt-assumptions", drop_assumptions, .only_for = CHECKS_BOUNDS}, /* a driver would drop checks for them */
     {"narrow-doubles", ir_narrow_doubles, .if_used = IR_USES_DOUBLE, .unless_feature = SPIRV_FEATURE_FP64},
     {"add-setup", .run_with = add_setup},
     {"refuse-unsupported", .run_with = refuse_unsupported},

@@ -132,8 +132,9 @@ static void describe_habits(cl_device_id handle, backend_device *device) {
     const char *compiler = compiler_library(driver.kind);
     if (compiler) os_library_version(compiler, device->compiler_version, sizeof device->compiler_version);
 
-    /* NVIDIA's driver 580 crashes in commands on sub-buffers when others of the same buffer come and go. */
     device->checks_allocations = strcmp(device->platform, "Oclgrind") == 0;
+
+    /* NVIDIA's driver 580 crashes in commands on sub-buffers when others of the same buffer come and go. */
     device->lacks_windows = device->vendor_id == NVIDIA_VENDOR_ID;
 
     /* Before version 7, PoCL crashes in clEnqueueCopyBufferRect on a sub-buffer. Rusticl adds the source's

@@ -31,14 +31,20 @@ static ir_value *test_range(ir_builder *builder, ir_bounds bounds, ir_value *len
     return ir_build_compare(builder, SpvOpULessThan, offset, limit);
 }
 
+static ir_value *is_multiple(ir_builder *builder, ir_value *number, uint32_t power_of_two) {
+    ir_value *excess = ir_build_with_constant(builder, SpvOpBitwiseAnd, number, power_of_two - 1);
+    return ir_build_compare(builder, SpvOpIEqual, excess, ir_null(builder->module, excess->type));
+}
+
+/* Where a variable lies is up to the driver, so an aligned offset in it will do as well as an aligned address. */
 static ir_value *test_alignment(ir_builder *builder, const ir_access *access, ir_bounds bounds) {
     if (bounds.alignment >= access->alignment) return NULL;
-    ir_value *place = bounds.parts[IR_OFFSET];
+    ir_value *address = IR_BUILD(builder, SpvOpConvertPtrToU, ir_size_type(builder->module), access->pointer);
+    ir_value *is_aligned = is_multiple(builder, address, access->alignment);
     SpvStorageClass storage = access->pointer->type->storage;
-    if (storage == SpvStorageClassCrossWorkgroup || storage == SpvStorageClassUniformConstant)
-        place = IR_BUILD(builder, SpvOpConvertPtrToU, ir_size_type(builder->module), access->pointer);
-    ir_value *excess = ir_build_with_constant(builder, SpvOpBitwiseAnd, place, access->alignment - 1);
-    return ir_build_compare(builder, SpvOpIEqual, excess, ir_null(builder->module, excess->type));
+    if (storage == SpvStorageClassCrossWorkgroup || storage == SpvStorageClassUniformConstant) return is_aligned;
+    return ir_build_binary(builder, SpvOpLogicalOr, is_multiple(builder, bounds.parts[IR_OFFSET], access->alignment),
+                           is_aligned);
 }
 
 static test build_test(ir_checker *self, ir_value *instruction, ir_access access) {

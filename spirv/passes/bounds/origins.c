@@ -181,8 +181,8 @@ static ir_value *origin_of(ir_checker *self, const ir_value *object, spirv_origi
     return ir_number(self->module, spirv_origin(kind, index, add_name(self, object)));
 }
 
-/* A driver may align local and private memory better than it is declared, and sources count on that. So only the
- * offset in it is held against an access. */
+/* A driver may align local and private memory better than it is declared, and sources count on that. So an
+ * access at an aligned offset in it passes. */
 static uint64_t alignment_of(const ir_value *object) {
     SpvStorageClass storage = object->type->storage;
     if (storage == SpvStorageClassFunction || storage == SpvStorageClassWorkgroup) return ANY_ALIGNMENT;

@@ -102,6 +102,7 @@ static void try_every_way(int producer) {
         [END_IN_STRUCT] = PAST_IN,
         [INTEGER] = PAST_IN,
         [HIDDEN_INTEGER] = PAST_IN,
+        [ASSUMED] = READ_PAST("a local variable (tile"),
     };
     ambi_kernel *reach = new_kernel(module_from(producer), "reach");
     ambi_buffer *in = new_counting(), *fixed = new_counting(), *out = new_output(SIZE);

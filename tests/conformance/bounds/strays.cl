@@ -75,6 +75,7 @@ kernel void reach(global int *out, global const int *in, constant int *fixed, lo
     case LOCAL_IN_STRUCT: all.start = tile, got = element_of(&all, i); break;
     case END_IN_STRUCT: all.start = (int *)in + 16, got = element_of(&all, i - 16); break;
     case INTEGER: got = *(global int *)(((size_t)in + 4 * i + 3) & ~(size_t)3); break;
+    case ASSUMED: __builtin_assume(i < 16), got = tile[i]; break;
     case HIDDEN_INTEGER: got = ((global int *)address)[i]; break;
     }
     out[0] = got;
