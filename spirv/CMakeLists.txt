@@ -37,7 +37,8 @@ add_library(ambi-spirv STATIC
     drivers/intel/edges.c drivers/intel/instructions.c drivers/intel/matrices.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c drivers/nvidia/locals.c drivers/nvidia/matrices.c
-    drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/teams.c drivers/nvidia/tiles.c drivers/nvidia/warp.c
+    drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/registers.c drivers/nvidia/teams.c
+    drivers/nvidia/tiles.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
     drivers/pocl/early_returns.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/reloads.c
     copy_kernel.c module.c pipeline.c turn_kernel.c

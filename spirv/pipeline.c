@@ -348,7 +348,8 @@ spirv_output ir_emit(ir_module *module, const spirv_options *options) {
     bool needs_language = options->format == SPIRV_FORMAT_OPENCL_C || (ir_module_uses(module) & IR_USES_GENERIC);
     const char *language = needs_language ? ir_print_build_options(module, target) : "";
     uint32_t unknown = target->features & SPIRV_FEATURE_ROUNDED_DIVISION ? 0 : SPIRV_MATH_ROUNDED_DIVISION;
-    output.build_options = ir_format(module->results, "%s%s", spirv_spell_math(output.math & ~unknown).text, language);
+    output.build_options = ir_format(module->results, "%s%s%s", ir_fit_to_group(&module->arena, options),
+                                     spirv_spell_math(output.math & ~unknown).text, language);
 
     spirv_emitted_kernel *kernels = IR_NEW(module->results, spirv_emitted_kernel, kernel_count);
     for (uint32_t i = 0; i < kernel_count; i++) kernels[i] = describe_kernel(module, module->kernels.items[i]);

@@ -188,6 +188,8 @@ typedef struct {
     /* Leaves out all kernels but the one with this index. An index equal to their count selects spirv_output.setup. */
     const uint32_t *only_kernel;
 
+    uint32_t fitted_group; /* if not 0, the work-items of a group that the driver's build must leave room for */
+
     /* Each of these adds hidden parameters, which follow a kernel's own: see spirv_parameter_kind. */
     bool buffer_offsets; /* OpenCL has no other way to pass an address inside a buffer */
     bool range_guard;    /* for a launch that is padded to whole groups; kernels that see groups are left out */

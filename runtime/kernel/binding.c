@@ -185,8 +185,22 @@ ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned 
     return status;
 }
 
+ambi_status binding_get(_Atomic(binding *) *slot, ambi_module *module, uint32_t kernel_index, unsigned variant,
+                        binding **found) {
+    *found = atomic_load(slot);
+    if (*found) return AMBI_OK;
+    binding *created;
+    TRY(binding_create(module, kernel_index, variant, &created));
+    if (atomic_compare_exchange_strong(slot, found, created))
+        *found = created;
+    else
+        binding_destroy(created); /* another thread was first */
+    return AMBI_OK;
+}
+
 void binding_destroy(binding *self) {
     if (!self) return;
+    binding_destroy(atomic_load(&self->fitted));
     if (self->handle) self->context->backend->kernel_destroy(self->context->driver, self->handle);
     for (driver_parameter *slot = self->parameters; slot < self->end; slot++) free(slot->bytes);
     free(self);

@@ -22,7 +22,7 @@ typedef struct {
     unsigned char *bytes; /* the last value, if it is too long for an identity */
 } driver_parameter;
 
-typedef struct {
+typedef struct binding {
     light_lock lock; /* held from binding_set() through the launch */
     backend_kernel *handle;
     driver_parameter *end; /* of `parameters` */
@@ -33,13 +33,18 @@ typedef struct {
     const program *program;
     const ambi_buffer *variables; /* the module's, or NULL */
     backend_kernel_limits limits;
-    uint64_t named_version;        /* see address_book_name_allocations() */
-    driver_parameter parameters[]; /* all that the driver sees */
+    _Atomic(struct binding *) fitted; /* its own; for groups that this one has no room for */
+    uint64_t named_version;           /* see address_book_name_allocations() */
+    driver_parameter parameters[];    /* all that the driver sees */
 } binding;
 
 /* Builds the variant if this is its first use. The module must outlive the binding. */
 ambi_status binding_create(ambi_module *module, uint32_t kernel_index, unsigned variant, binding **created);
 void binding_destroy(binding *self);
+
+/* Gives the binding in `slot`, which it first fills if that is empty. */
+ambi_status binding_get(_Atomic(binding *) *slot, ambi_module *module, uint32_t kernel_index, unsigned variant,
+                        binding **found);
 
 /* The buffer, image or sampler that an argument names, or NULL. */
 static inline object *arg_object(const ambi_arg *arg) {

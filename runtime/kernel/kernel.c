@@ -25,15 +25,7 @@ static size_t kernel_on_last_release(object *base) {
 const object_type kernel_type = {"kernel", sizeof(ambi_kernel), kernel_destroy, kernel_on_last_release};
 
 static ambi_status get_binding(ambi_kernel *self, unsigned variant, binding **found) {
-    *found = atomic_load(&self->bindings[variant]);
-    if (*found) return AMBI_OK;
-    binding *created;
-    TRY(binding_create(self->module, self->info->index, variant, &created));
-    if (atomic_compare_exchange_strong(&self->bindings[variant], found, created))
-        *found = created;
-    else
-        binding_destroy(created); /* another thread was first */
-    return AMBI_OK;
+    return binding_get(&self->bindings[variant], self->module, self->info->index, variant, found);
 }
 
 /* A variant may take smaller groups than the first build does. The groups are then chosen again: given ones too, if the

@@ -13,6 +13,7 @@ enum { BUILD_COST = 1500, KERNEL_COST = 130, INSTRUCTIONS_SKIPPED_FOR_ONE = 100 
 
 static bool whole_is_cheaper(const ambi_module *self, unsigned variant) {
     const spirv_reflection *reflection = self->reflection;
+    if (variant >= VARIANTS) return false; /* few kernels need fitting to their groups */
     if (reflection->mixes_math || (self->unbuildable_wholes & UINT64_C(1) << variant)) return false;
     uint64_t whole = (uint64_t)reflection->kernel_count * KERNEL_COST + reflection->instruction_count;
     uint64_t fixed = BUILD_COST + whole / INSTRUCTIONS_SKIPPED_FOR_ONE, paid = 2 * fixed;

@@ -29,6 +29,7 @@ static ambi_status emit(const build *self, ambi_spirv_mode form, spirv_output **
         .constants = self->source->constants,
         .constant_count = self->source->constant_count,
         .only_kernel = request->kernel_index == EVERY_KERNEL ? NULL : &request->kernel_index,
+        .fitted_group = request->variant / VARIANT_GROUP_UNIT,
         .buffer_offsets = request->variant & VARIANT_VIEWS,
         .range_guard = request->variant & VARIANT_GUARDED,
         .gate = request->variant & VARIANT_GATED,

@@ -17,6 +17,13 @@ enum {
     VARIANTS = 48,
 };
 
+/* A variant's upper bits are the size of the groups that its registers are fitted to, or 0. */
+enum { VARIANT_GROUP_UNIT = 1 << 8 };
+
+static inline unsigned variant_fitted_to(unsigned variant, size_t group_size) {
+    return variant % VARIANT_GROUP_UNIT + (unsigned)group_size * VARIANT_GROUP_UNIT;
+}
+
 /* The local memory of such a variant, or 0. The chip keeps 1 KiB for each group. */
 static inline uint32_t variant_local_size(const spirv_target *target, unsigned variant) {
     if (variant & VARIANT_HALF_LOCAL) return (target->large_local_memory - 1024) / 2;

@@ -12,6 +12,24 @@ static COLD ambi_status explain_failure(const launch_command *launch, ambi_statu
     return status;
 }
 
+/* Such a driver does not tell how many registers a build takes, except by refusing a launch. */
+static bool lacks_registers(const launch_command *launch, ambi_status status) {
+    const binding *refused = launch->binding;
+    size_t items = volume(launch->grid.padded.group);
+    return spirv_has_fault(&launch->kernel->rules.facts->target, SPIRV_FAULT_GREEDY_REGISTERS) &&
+           (status == AMBI_ERROR_OUT_OF_DEVICE_MEMORY || status == AMBI_ERROR_INVALID_ARGUMENT) &&
+           items > refused->limits.max_group_size && items > refused->variant / VARIANT_GROUP_UNIT;
+}
+
+static COLD ambi_status retry_or_explain(const launch_command *launch, ambi_status status, backend_queue *queue,
+                                         const stream *runner, backend_event **timed) {
+    if (!lacks_registers(launch, status)) return explain_failure(launch, status);
+    launch_command again = *launch;
+    TRY(binding_get(&launch->binding->fitted, launch->kernel->module, launch->kernel->info->index,
+                    variant_fitted_to(launch->binding->variant, volume(launch->grid.padded.group)), &again.binding));
+    return launch_issue(&again, queue, runner, timed);
+}
+
 static inline void note_kernel(ambi_kernel *kernel, const stream *runner) {
     stream_note_use(runner, &kernel->base.usage);
     if (UNLIKELY(kernel->follows_pointers)) stream_note_use(runner, &runner->context->indirect_usage);
@@ -38,7 +56,7 @@ static ALWAYS_INLINE ambi_status issue(const launch_command *launch, backend_que
                      ? binding_launch_with_pointers(bound, queue, &launch->grid.padded, timed)
                      : BACKEND(bound->context, launch, queue, bound->handle, &launch->grid.padded, timed);
     light_lock_release(&bound->lock);
-    return LIKELY(status == AMBI_OK) ? AMBI_OK : explain_failure(launch, status);
+    return LIKELY(status == AMBI_OK) ? AMBI_OK : retry_or_explain(launch, status, queue, runner, timed);
 }
 
 HOT ambi_status launch_issue(const launch_command *launch, backend_queue *queue, const stream *runner,

@@ -31,7 +31,7 @@ static const struct {
      .faults = HAS(VECTOR_QUOTIENT) | HAS(CHAINED_SATURATION) | HAS(BYTE_OF_VECTOR) | HAS(SHORT_NEGATION) |
                HAS(CONTRACTS_ANYWAY) | HAS(INITIALIZER_GAP) | HAS(NESTED_STRUCT_STORES) | HAS(PACKED_PRIVATE) |
                HAS(LOCAL_AT_NULL) | HAS(SEVERAL_ENTRIES) | HAS(MERGED_LOOPS) | HAS(TIMID_UNROLLING) |
-               HAS(WARP_SHARES_COUNTER) | HAS(NARROW_LOCAL_ACCESSES)},
+               HAS(WARP_SHARES_COUNTER) | HAS(NARROW_LOCAL_ACCESSES) | HAS(GREEDY_REGISTERS)},
     /* Its sub-group functions are barriers of the whole work-group, which all sub-groups would have to reach alike. */
     {SPIRV_DRIVER_POCL, .unusable_features = SPIRV_FEATURE_SUB_GROUPS, .groups_can_meet = true,
      .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |

@@ -105,6 +105,11 @@ uint32_t ir_usable_features(const ir_module *module, const spirv_target *target)
     return target->features & ~(is_confused ? (uint32_t)SPIRV_FEATURE_GENERIC_POINTERS : 0);
 }
 
+const char *ir_fit_to_group(ir_arena *arena, const spirv_options *options) {
+    bool must_fit = options->fitted_group && spirv_has_fault(options->target, SPIRV_FAULT_GREEDY_REGISTERS);
+    return must_fit ? nvidia_fit_registers(arena, options->fitted_group) : "";
+}
+
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options) {
     apply(module, options->target, for_any_format, IR_LENGTH(for_any_format));
     if (options->format == SPIRV_FORMAT_OPENCL_C) apply(module, options->target, for_opencl_c, IR_LENGTH(for_opencl_c));

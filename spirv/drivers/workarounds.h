@@ -21,6 +21,9 @@ ir_dialect ir_choose_dialect(const spirv_options *options);
 /* Those of the target, less any that its compiler would get wrong in this module. */
 uint32_t ir_usable_features(const ir_module *module, const spirv_target *target);
 
+/* What spirv_options.fitted_group adds to the build options; it may be "". */
+const char *ir_fit_to_group(ir_arena *arena, const spirv_options *options);
+
 /* These run the passes for the target's faults. The second comes after the last simplification, which would undo it. */
 void ir_avoid_compiler_faults(ir_module *module, const spirv_options *options);
 void ir_avoid_reader_faults(ir_module *module, const spirv_target *target);

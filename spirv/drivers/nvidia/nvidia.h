@@ -26,6 +26,9 @@ void nvidia_enlarge_local_memory(ir_module *module, const spirv_options *options
 void nvidia_hint_unrolling(ir_module *module);
 void nvidia_unshare_loop_variables(ir_module *module);
 
+/* registers.c. A build option, and a space. */
+const char *nvidia_fit_registers(ir_arena *arena, uint32_t group_size);
+
 /* tiles.c */
 void nvidia_align_tiles(ir_module *module);
 

@@ -1,4 +1,4 @@
-/* The OpenCL backend on PoCL in the guise of Rusticl and of AMD's driver. `tools/dev drivers` has the real Rusticl. */
+/* The OpenCL backend on PoCL in the guise of other drivers. `tools/dev drivers` has the real Rusticl. */
 #include "tests/fakes/opencl/impostor.h"
 #include "tests/support/fixture.h"
 
@@ -41,6 +41,27 @@ static ambi_buffer *adopt_a_sub_buffer(void) {
     clReleaseMemObject(part);
     clReleaseMemObject(whole);
     return adopted;
+}
+
+TestSuite(nvidia, .fini = fixture_close);
+
+Test(nvidia, a_kernel_is_built_again_for_groups_that_lack_registers) {
+    static const struct {
+        uint32_t group;
+        const char *options; /* of the latest build */
+    } steps[] = {{256, ""},
+                 {384, "-cl-nv-maxrregcount=168 "},
+                 {1024, "-cl-nv-maxrregcount=64 "},
+                 {768, "-cl-nv-maxrregcount=64 "}};
+    open_as("nvidia");
+    ambi_kernel *kernel = vendors_kernel("any_group");
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        uint32_t group = steps[i].group;
+        ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, group * sizeof(uint32_t));
+        OK(AMBI_LAUNCH(queue, kernel, ambi_range_grouped(ambi_range_1d(group), group, 1, 1), out));
+        expect_all(out, group);
+        cr_expect_str_eq(seen()->options, steps[i].options);
+    }
 }
 
 TestSuite(rusticl, .fini = fixture_close);

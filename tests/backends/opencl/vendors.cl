@@ -10,3 +10,7 @@ kernel void does_nothing(void) {
 kernel void store_at(ulong address, uint value) {
     *(global uint *)address = value;
 }
+
+kernel void any_group(global uint *out) {
+    out[get_global_id(0)] = get_local_size(0);
+}

@@ -1,8 +1,10 @@
 /* An OpenCL loader layer for tests. It gives the driver beneath it the name and the habits of the one in AMBI_IMPOSTOR:
  *
- *   rusticl      Mesa 26.2 on a discrete GPU: it misplaces box copies, and cannot build fma() without help, or
- * constants that hold addresses old-rusticl  Mesa 22.3 on the CPU: it also has no timer and leaves out a struct's tail
- * padding amd          ROCm: groups over 256 only where the kernel requires them, and global sizes of 32 bits
+ * - rusticl: Mesa 26.2 on a discrete GPU. It misplaces box copies, and cannot build fma() without help, or constants
+ *   that hold addresses.
+ * - old-rusticl: Mesa 22.3 on the CPU. It also has no timer and leaves out a struct's tail padding.
+ * - amd: ROCm. It takes groups over 256 only where the kernel requires them, and global sizes of 32 bits.
+ * - nvidia: its kernels take 255 registers, unless the build sets a limit.
  *
  * As AMD it builds in OpenCL C 1.2 whatever it is asked, and launches nothing of over 2^31 work-items. */
 #include "tests/fakes/opencl/impostor.h"
@@ -16,11 +18,16 @@
 #include <string.h>
 
 enum { AMD_VENDOR_ID = 0x1002, AMD_PREFERRED_GROUP = 256, AMD_LARGEST_GROUP = 1024 };
+enum { NVIDIA_VENDOR_ID = 0x10de, NVIDIA_REGISTERS = 65536, NVIDIA_PROMISED_GROUP = 256 };
 
 EXPORT impostor_record impostor_seen;
 
 static const cl_icd_dispatch *driver;
 static bool has_short_struct; /* the latest source leaves the padding of a struct of 16 bytes to the compiler */
+static struct {
+    cl_program program;
+    size_t registers;
+} limited; /* the latest build with a limit */
 
 static bool is(const char *role) {
     const char *chosen = getenv("AMBI_IMPOSTOR");
@@ -44,7 +51,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
     if (name == CL_DEVICE_VERSION) return ANSWER_TEXT("OpenCL 2.0 ");
     if (name == CL_DEVICE_TYPE && !is("old-rusticl")) return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
     if (name == CL_DEVICE_HOST_UNIFIED_MEMORY) return ANSWER(cl_bool, is("old-rusticl"));
-    if (name == CL_DEVICE_VENDOR_ID) return ANSWER(cl_uint, AMD_VENDOR_ID);
+    if (name == CL_DEVICE_VENDOR_ID) return ANSWER(cl_uint, is("nvidia") ? NVIDIA_VENDOR_ID : AMD_VENDOR_ID);
+    if (is("nvidia") && name == CL_DEVICE_EXTENSIONS) return ANSWER_TEXT("cl_nv_compiler_options");
     if (is("rusticl") && name == CL_DRIVER_VERSION) return ANSWER_TEXT("26.2.6");
     if (is("old-rusticl") && name == CL_DRIVER_VERSION) return ANSWER_TEXT("22.3.6");
     if (is("old-rusticl") && name == CL_DEVICE_PROFILING_TIMER_RESOLUTION) return ANSWER(size_t, 0);
@@ -84,7 +92,24 @@ static cl_program create_with_source(cl_context context, cl_uint count, const ch
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                     void (*notify)(cl_program, void *), void *context) {
     snprintf(impostor_seen.options, sizeof impostor_seen.options, "%s", options);
-    return driver->clBuildProgram(program, count, devices, is("amd") ? "" : options, notify, context);
+    static const char limit[] = "-cl-nv-maxrregcount=";
+    if (strncmp(options, limit, strlen(limit)) == 0) {
+        limited.program = program;
+        limited.registers = strtoul(options + strlen(limit), NULL, 10);
+    }
+    return driver->clBuildProgram(program, count, devices, is_rusticl() ? options : "", notify, context);
+}
+
+static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t size,
+                             void *value, size_t *used) {
+    if (is("nvidia") && name == CL_KERNEL_WORK_GROUP_SIZE) return ANSWER(size_t, NVIDIA_PROMISED_GROUP);
+    return driver->clGetKernelWorkGroupInfo(kernel, device, name, size, value, used);
+}
+
+static size_t registers_of(cl_kernel kernel) {
+    cl_program program;
+    driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
+    return program == limited.program ? limited.registers : 255;
 }
 
 /* ---- Commands ---- */
@@ -103,6 +128,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
         items *= group[axis];
     }
     if (items > (required[0] ? AMD_LARGEST_GROUP : AMD_PREFERRED_GROUP)) return CL_INVALID_WORK_GROUP_SIZE;
+    if (is("nvidia") && group[0] * registers_of(kernel) > NVIDIA_REGISTERS) return CL_OUT_OF_RESOURCES;
     if (is("amd") && global[0] > INT32_MAX) return driver->clEnqueueMarkerWithWaitList(queue, count, waits, event);
     impostor_seen.launches++;
     return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, group, count, waits, event);
@@ -144,6 +170,7 @@ const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
         .clGetDeviceInfo = get_device_info,
         .clCreateProgramWithSource = create_with_source,
         .clBuildProgram = build,
+        .clGetKernelWorkGroupInfo = get_group_info,
         .clSetKernelArg = set_argument,
         .clEnqueueNDRangeKernel = launch,
         .clEnqueueCopyBufferRect = copy_box,
