@@ -206,7 +206,7 @@ static bool build_failure(ir_builder *builder, const ir_value *call, const char 
         return true;
     }
     if (!ends_the_program(name)) return false;
-    ir_build_kernel_fault(builder, SPIRV_TRAP, name);
+    ir_build_kernel_fault(builder, SPIRV_TRAP, after_prefix(name, "llvm.") ? "" : name);
     return true;
 }
 

@@ -82,3 +82,16 @@ Test(host, a_struct_of_addresses_is_an_argument) {
     OK(AMBI_LAUNCH(queue, new_kernel(module, "follow"), ambi_range_1d(1), ambi_arg_bytes(rows, sizeof rows)));
     expect_all(sum, 75);
 }
+
+Test(host, a_pointer_steps_through_an_array_of_pointers) {
+    ambi_buffer *in = upload((int32_t[]){1, 2, 3, 4, 5, 6}, sizeof(int32_t[6]));
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t[6]));
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "unstack"), ambi_range_1d(1), in, out, 3));
+    expect_bytes(download(out), (int32_t[]){3, 5, 6, 4, 2, 1}, sizeof(int32_t[6]));
+}
+
+Test(host, members_are_called_through_pointers_beside_a_virtual_destructor) {
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t[2]));
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "act"), ambi_range_grouped(ambi_range_1d(2), 2, 1, 1), out));
+    expect_bytes(download(out), (int32_t[]){-1, -10}, sizeof(int32_t[2]));
+}

@@ -37,6 +37,38 @@ struct rows {
 __device__ __noinline__ int first_of(const rows &all, int row) { return *all.starts[row]; }
 __global__ void follow(rows all) { *all.sum = first_of(all, 0) + first_of(all, 1); }
 
+/* Reverses runs of the input through a stack of pointers. */
+__global__ void unstack(const int *in, int *out, int runs) {
+    const int *stack[8], **top = stack;
+    while (runs--) {
+        for (int i = 0; i <= runs; i++) *top++ = in++;
+        *out++ = **--top;
+    }
+    while (top != stack) *out++ = **--top;
+}
+
+struct counter {
+    int value = 0;
+    __device__ virtual ~counter() {}
+    __device__ virtual void step() { value += 1; }
+    __device__ void twice() { value *= 2; }
+    __device__ void negate() { value = -value; }
+};
+struct fast_counter : counter {
+    __device__ void step() override { value += 10; }
+};
+using action = void (counter::*)();
+__device__ action last_action;
+
+__global__ void act(int *x) {
+    counter slow;
+    fast_counter fast;
+    counter *chosen = threadIdx.x ? &fast : &slow;
+    last_action = &counter::twice;
+    for (int i = 0; i < 4; i++) (chosen->*(i == 1 ? last_action : i == 2 ? &counter::negate : &counter::step))();
+    x[threadIdx.x] = chosen->value;
+}
+
 int main() {
     int *x;
     cudaMalloc(&x, sizeof *x);

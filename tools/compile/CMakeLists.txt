@@ -1,6 +1,6 @@
 set(sources basics.c compile.c cuda.c host.c languages.c math.c options.c producers.c rule.c
             edits/constants.c edits/copies.c edits/disguise.c edits/empty_arrays.c edits/hints.c edits/lines.c
-            edits/literals.c edits/loop_hints.c edits/names.c edits/source_lines.c)
+            edits/literals.c edits/loop_hints.c edits/names.c edits/pointers.c edits/source_lines.c)
 
 add_library(ambi-compiler STATIC EXCLUDE_FROM_ALL ${sources})
 

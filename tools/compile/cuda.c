@@ -3,6 +3,7 @@
 #include "tools/compile/edits/constants.h"
 #include "tools/compile/edits/copies.h"
 #include "tools/compile/edits/lines.h"
+#include "tools/compile/edits/pointers.h"
 #include "tools/compile/math.h"
 
 #include <stdlib.h>
@@ -163,6 +164,7 @@ run_result cuda_prepare(const toolchain *tools, blob *code, unsigned math) {
     rewrite_lines(code, make_kernels, &head);
     blob_free(&head);
     rewrite_lines(code, define_values, NULL);
+    choose_members_by_halves(code);
     run_result result = toolchain_run_on_code(tools, code, optimiser_options);
     if (!result.succeeded) return result;
     rewrite_lines(&result.output, decorate_arithmetic, &math);

@@ -32,7 +32,8 @@ static const dialect opencl_cpp_dialects[] = {{"-cl-std=CLC++ " PORTABLE, true},
 
 /* What nvcc lets pass, and warnings about host code, which is not translated. */
 #define LIKE_NVCC                                                                                                      \
-    "-fgpu-defer-diag -Wno-c++11-narrowing -Wno-register -Wno-invalid-constexpr -Wno-non-pod-varargs "                 \
+    "-fgpu-defer-diag -fno-strict-return -Wno-c++11-narrowing -Wno-register -Wno-invalid-constexpr "                   \
+    "-Wno-non-pod-varargs "                                                                                            \
     "-Wno-missing-template-arg-list-after-template-kw -Wno-reserved-user-defined-literal -Wno-vla-cxx-extension "      \
     "-Wno-cuda-compat -Wno-unused-result -Wno-writable-strings"
 

@@ -3,6 +3,7 @@
 #include "tools/compile/host.h"
 #include "tools/compile/math.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +12,20 @@
 /* Options for a driver's own compiler, which clang does not know. None changes what a kernel must compute. */
 static const char *const ignored[] = {"-cl-nv-*", "-cl-intel-*", "-cl-no-subgroup-ifp", NULL};
 
-/* The same for nvcc, and those that are always on. The second list has a value as the next word. */
-static const char *const ignored_of_nvcc[] = {"--expt-*", "--extended-lambda", "-maxrregcount=*", "--maxrregcount=*",
-                                              "-rdc=*",   "-arch=native",      "-Xcompiler=*",    "-Xptxas=*",
-                                              NULL};
-static const char *const ignored_with_value[] = {"-Xcompiler", "-Xptxas", "-maxrregcount", "--maxrregcount", NULL};
+/* The same for nvcc, and those that are always on. nvcc takes a long name after one dash or two. */
+/* clang-format off */
+static const char *const ignored_of_nvcc[] = {
+    "-expt-*", "-extended-lambda", "-dc", "-device-c", "-res-usage", "-resource-usage",
+    "-forward-unknown-to-host-compiler", "-Wno-deprecated-gpu-targets", NULL};
+static const char *const keeping_lines[] = {"-lineinfo", "-generate-line-info", "-G", "-device-debug", NULL};
+
+/* These have a value, after an = or as the next word. */
+static const char *const ignored_with_value[] = {
+    "-Xcompiler", "-compiler-options", "-Xptxas", "-ptxas-options", "-Xlinker", "-linker-options", "-Xcudafe",
+    "-diag-suppress", "-ccbin", "-compiler-bindir", "-maxrregcount", "-rdc", "-relocatable-device-code", "-code",
+    "-gpu-code", "-cudart", "-default-stream", NULL};
+static const char *const architectures[] = {"-arch", "-gpu-architecture", "-gencode", "-generate-code", NULL};
+/* clang-format on */
 
 /* nvcc also takes the value of these as the next word. */
 static const char *const switches_of_nvcc[] = {"-ftz", "-prec-div", "-prec-sqrt", "-fmad", NULL};
@@ -78,16 +88,25 @@ static const char *take_value(const char *const *words, size_t count, size_t *at
     return words[*at];
 }
 
-/* Returns whether the word is an option of nvcc's that clang spells differently. */
-static bool translate_from_nvcc(strings *for_clang, const char *word) {
-    word += starts_with(word, "--");
-    if (strcmp(word, "-lineinfo") == 0 || strcmp(word, "-G") == 0) {
+/* Returns whether words[*at] is among the options of nvcc's above, and then takes it with its value. */
+static bool take_from_nvcc(strings *for_clang, const char *const *words, size_t count, size_t *at) {
+    const char *word = words[*at] + starts_with(words[*at], "--");
+    if (is_among(word, ignored_of_nvcc)) return true;
+    if (is_among(word, keeping_lines)) {
         strings_add(for_clang, "-gline-tables-only");
         return true;
     }
-    if (!starts_with(word, "-arch=sm_") && !starts_with(word, "-arch=compute_")) return false;
-    strings_add(for_clang, "-U__CUDA_ARCH__");
-    strings_add(for_clang, "-D__CUDA_ARCH__=%ld0", strtol(strchr(word, '_') + 1, NULL, 10));
+    char name[32];
+    int length = snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    bool is_architecture = is_among(name, architectures);
+    if (!is_architecture && !is_among(name, ignored_with_value)) return false;
+    if (!word[length] && ++*at == count) compile_fail("the option %s needs a value", word);
+    const char *value = word[length] ? word + length : words[*at];
+    long number = strtol(value + strcspn(value, "0123456789"), NULL, 10); /* "native" and "all" have none */
+    if (is_architecture && number) {
+        strings_add(for_clang, "-U__CUDA_ARCH__");
+        strings_add(for_clang, "-D__CUDA_ARCH__=%ld0", number);
+    }
     return true;
 }
 
@@ -110,13 +129,10 @@ user_options options_sort(const char *const *words, size_t count) {
             options.rule.path = take_value(words, count, &i);
         } else if (starts_with(word, "-MT") || starts_with(word, "-MQ")) {
             rule_add_target(&options.rule, take_value(words, count, &i), starts_with(word, "-MQ"));
-        } else if (is_among(word, ignored_with_value)) {
-            i++;
         } else if (is_among(word + starts_with(word, "--"), switches_of_nvcc)) {
             take_switch(&options, word, ++i < count ? words[i] : "");
-        } else if (!is_among(word, ignored) && !is_among(word, ignored_of_nvcc) &&
-                   !math_take_option(&options.math, &options.for_clang, word) &&
-                   !translate_from_nvcc(&options.for_clang, word)) {
+        } else if (!is_among(word, ignored) && !math_take_option(&options.math, &options.for_clang, word) &&
+                   !take_from_nvcc(&options.for_clang, words, count, &i)) {
             check(word, 0);
             if (starts_with(word, "-cl-std=") || starts_with(word, "-std=")) options.standard = strchr(word, '=') + 1;
             strings_add(&options.for_clang, "%s", word);

@@ -3,6 +3,7 @@
 #include "tools/compile/edits/disguise.h"
 #include "tools/compile/edits/loop_hints.h"
 #include "tools/compile/edits/names.h"
+#include "tools/compile/edits/pointers.h"
 #include "tools/compile/edits/source_lines.h"
 #include "tools/compile/math.h"
 
@@ -184,6 +185,7 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
     if (!strstr(code->data, "\ndefine ")) blob_append(code, function, strlen(function));
     keep_loop_hints(code);
     loosen_contractions(code);
+    step_over_integers(code);
     strings files = mark_source_lines(code);
     run_result result = compile_ir(
         tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"), options);
@@ -198,6 +200,7 @@ static const char *const mistranslated_by_backend[] = {
     MAD,
     ROTATIONS,
     "convert_",                    /* it takes an integer for having the sign that the result lacks */
+    "llvm.trap",                   /* it drops it */
     "vloada_half3",                /* it steps by three halves, not four */
     "get_image_channel_data_type", /* it numbers them from 0 */
     "async_work_group_",           /* it goes by the pointers' types, which it has lost */

@@ -1,5 +1,5 @@
 /* Producers drop a trap, and leave only the OpUnreachable after it, for which a driver would remove the branch that
- * leads there. This puts the trap back. */
+ * leads there. This puts the trap back. `ambi compile` keeps those of CUDA source, so there it is only a hint. */
 #include "spirv/passes/repair/repair.h"
 
 /* That is how compilers say that a switch has a case for every value. */
@@ -15,7 +15,8 @@ static bool is_only_a_default(const ir_block *block) {
 }
 
 void ir_restore_traps(ir_function *function) {
-    for (uint32_t b = 0; !function->module->stays_linkable && b < function->blocks.count; b++) {
+    if (function->module->stays_linkable || function->is_cuda) return;
+    for (uint32_t b = 0; b < function->blocks.count; b++) {
         ir_value *end = function->blocks.items[b]->last;
         if (end->op != SpvOpUnreachable || is_only_a_default(end->block)) continue;
         if (end->previous && end->previous->op == IR_OP_KERNEL_FAULT) continue;

@@ -26,6 +26,30 @@ Test(cuda, kernels_go_by_their_names_in_the_source) {
     expect_file("out", &(int32_t){807}, sizeof(int32_t));
 }
 
+Test(cuda, the_options_of_a_makefile_for_nvcc_are_taken) {
+    write_source("static_assert(__CUDA_ARCH__ == 860); __global__ void k() {}");
+    shell(0,
+          COMPILE " -- -arch sm_86 --std=c++17 -G -dc -m64 -ccbin g++ --ptxas-options=-v -Wno-deprecated-gpu-targets");
+    shell(0, COMPILE " -- -gencode arch=compute_70,code=sm_70 --generate-code=arch=compute_86,code=sm_86 -rdc true");
+    expect_refusal(1, COMPILE " -- -Xcompiler", "needs a value");
+}
+
+Test(cuda, only_a_trap_is_a_trap) {
+    write_source("__device__ int set(int *x) { *x += 5; }\n"
+                 "__global__ void k(int *x, int n) {\n"
+                 "    if (n < 0) __builtin_unreachable();\n"
+                 "    asm volatile(\"\" ::: \"memory\");\n"
+                 "    set(x);\n"
+                 "#ifdef TRAP\n"
+                 "    if (n) __trap();\n"
+                 "#endif\n"
+                 "}\n");
+    cr_expect_null(strstr(shell(0, COMPILE " && ambi translate k.spv --target nvidia").out, "trap"));
+    shell(0, COMPILE " -- -DTRAP && ambi run k.spv k --global 1 out:out:4 0");
+    expect_file("out", &(int32_t){5}, sizeof(int32_t));
+    expect_text(shell(1, "ambi run k.spv k --global 1 out:out:4 1").err, "reached a trap, in");
+}
+
 Test(cuda, what_is_not_offered_is_named) {
     static const char *const sources[][2] = {
         {"#include <cub/cub.cuh>", "one of NVIDIA's libraries"},
@@ -76,6 +100,17 @@ Test(cuda, nvidia_adds_floats_itself_and_fuses_only_where_allowed) {
     write_source("__global__ void k(float *x) { atomicAdd(x, x[1] * x[2] + x[3]); }");
     const char *code = shell(0, COMPILE " && ambi translate k.spv --target nvidia").out;
     expect_text(code, "atom.global.add.f32");
+    cr_expect_null(strstr(code, "atomic_cmpxchg"));
     cr_expect_null(strstr(code, "mul.rn"));
     expect_text(shell(0, COMPILE " -- --fmad=false && ambi translate k.spv --target nvidia").out, "mul.rn");
+}
+
+Test(cuda, other_sources_keep_denormal_sums_on_nvidia) {
+    static const char source[] =
+        "__attribute__((overloadable)) float __spirv_AtomicFAddEXT(global float *, int, int, float);\n"
+        "kernel void k(global float *x) { __spirv_AtomicFAddEXT(x, 1, 0, x[1]); }\n";
+    write_file("k.cl", source, sizeof source - 1);
+    const char *code = shell(0, "ambi compile k.cl -o k.spv && ambi translate k.spv --target nvidia").out;
+    expect_text(code, "atom.global.add.f32");
+    expect_text(code, "atomic_cmpxchg");
 }

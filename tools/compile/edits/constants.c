@@ -66,13 +66,32 @@ static void drop_second_type(char *operands) {
     if (value) memmove(second + 1, value, strlen(value) + 1);
 }
 
+#define MEMBER_START "{ i64 ptrtoint ("
+
+/* A pointer to a member function is an address and an offset. Returns its closing brace. */
+static const char *expand_member(expansion *self, blob *out, const char *at) {
+    span address = span_until(at + strlen(MEMBER_START), ")");
+    span offset = span_until(address.start + address.length + 1, "}");
+    size_t id = ++self->count;
+    blob_print(&self->start, "  %%address.%zu.x = ptrtoint %.*s\n", id, SPAN(address));
+    blob_print(&self->start, "  %%constant.%zu.x = insertvalue { i64, i64 } { i64 0%.*s}, i64 %%address.%zu.x, 0\n", id,
+               SPAN(offset), id);
+    blob_print(out, "%%constant.%zu.x", id);
+    return offset.start + offset.length;
+}
+
 /* Copies text up to its end or a closing bracket that has no partner, and returns that place. What stands inside a
  * constant struct, array or vector has to remain a constant. `openers` are the brackets that start one. */
 static const char *expand(expansion *self, blob *out, const char *at, const char *openers) {
     bool is_quoted = false;
     for (int depth = 0, nesting = 0; *at && (depth || is_quoted || *at != ')'); at++) {
+        bool may_expand = !is_quoted && !nesting && at[-1] == ' ';
+        if (may_expand && starts_with(at, MEMBER_START)) {
+            at = expand_member(self, out, at);
+            continue;
+        }
         int length;
-        const char *operands = !is_quoted && !nesting && at[-1] == ' ' ? find_operands(at, &length) : NULL;
+        const char *operands = may_expand ? find_operands(at, &length) : NULL;
         if (operands) {
             blob text = {0};
             const char *operation = at;

@@ -10,12 +10,13 @@ static const char *const hint_starts[] = {
     "@llvm.used = ",
     "@llvm.compiler.used = ",
     "declare void @llvm.prefetch.",
-    "  call void @llvm.prefetch.",
-    "  call void asm sideeffect \"\", ",
-    "  call void asm \"\", ",
+    "call void @llvm.prefetch.",
+    "call void asm sideeffect \"\", ",
+    "call void asm \"\", ",
 };
 
 static bool is_hint(const char *line) {
+    line += starts_with(line, "  tail ") ? strlen("  tail ") : strspn(line, " ");
     for (size_t i = 0; i < LENGTH(hint_starts); i++)
         if (starts_with(line, hint_starts[i])) return true;
     return false;

@@ -9,7 +9,7 @@ __device__ void __assert_fail(const char *expression, const char *file, unsigned
 }
 
 __device__ void *malloc(size_t) noexcept __AMBI_REFUSED("calls malloc() or new, but kernels have no heap");
-__device__ void free(void *) noexcept __AMBI_REFUSED("calls free() or delete, but kernels have no heap");
+__AMBI_DEVICE void free(void *) noexcept {} /* every virtual destructor has a form that calls it */
 __device__ long clock() noexcept __AMBI_REFUSED("calls clock(), but kernels have no clock");
 __device__ long long clock64() __AMBI_REFUSED("calls clock64(), but kernels have no clock");
 
