@@ -199,6 +199,7 @@ spirv_target opencl_describe_target(device_queries queries) {
     if (driver.kind == SPIRV_DRIVER_NVIDIA) {
         target.generation = query_uint(queries, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
         target.revision = query_uint(queries, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+        target.merging_pays &= target.generation >= 7; /* a merged kernel does not build for older chips */
     }
     /* AMD gives its preferred size as the largest, and compiles for no more unless the kernel requires it. */
     if (driver.kind == SPIRV_DRIVER_AMD)
