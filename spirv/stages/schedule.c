@@ -74,7 +74,7 @@ static bool sees_groups(const spirv_task *task) {
 /* The nearest task that sees its groups and has the same range, of one dimension; or NULL. */
 static const spirv_task *find_model(const spirv_workload *work, size_t index) {
     enum { REACH = 4 };
-    for (size_t step = 2; step < 2 * (REACH + 1); step++) {
+    for (size_t step = 2; step < (size_t)2 * (REACH + 1); step++) {
         size_t other = step % 2 ? index - step / 2 : index + step / 2;
         if (other >= work->task_count) continue;
         const spirv_task *model = &work->tasks[other];

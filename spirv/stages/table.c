@@ -169,7 +169,7 @@ static void claim(writer *self, row_head *row, uint64_t teams, bool takes_barrie
     uint64_t barriers = takes_barriers ? teams : 0, local_bytes = teams * row->local_stride;
     if (!self->hardware) claimed->local_bytes = 0;
     row->waits |= self->teams_local + claimed->local_bytes + local_bytes > self->work->local_bytes ||
-                  (barriers && claimed->barriers + barriers > self->hardware->barrier_count);
+                  (self->hardware && barriers && claimed->barriers + barriers > self->hardware->barrier_count);
     if (row->waits) *claimed = (claims){0};
 
     row->item_count = (uint32_t)(teams * row->team_width);

@@ -157,7 +157,7 @@ static void stir_with_parameters(pair data, ambi_parameter *k, ambi_parameter *r
     for (int i = 0; i < 3; i++) {
         OK(AMBI_LAUNCH(queue, task_kernel("shift"), ambi_range_of(range), data.a, data.b, (uint32_t)N, k));
         OK(AMBI_LAUNCH(queue, task_kernel("sum_parts"), in_groups(8, GROUP), data.b, data.a, (uint32_t)N, k,
-                       ambi_arg_local(4 * GROUP)));
+                       ambi_arg_local(GROUP * sizeof(uint32_t))));
         OK(AMBI_LAUNCH(queue, task_kernel("shift"), ambi_range_1d(N), data.b, data.a, (uint32_t)N, k));
     }
 }

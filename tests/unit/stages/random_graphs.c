@@ -197,7 +197,7 @@ static void replay(const trial *self, ambi_graph *graph, const uint32_t *before,
 
 static void compare(const trial *self, ambi_graph *merged, ambi_graph *separate) {
     static uint32_t *before, *got, *wanted;
-    size_t size = BUFFERS * 4 * self->words;
+    size_t size = BUFFERS * sizeof(uint32_t) * self->words;
     if (!before) {
         before = noise(size, self->random);
         got = scratch(size);
@@ -242,7 +242,7 @@ Test(random_graphs, give_the_same_bytes_merged_and_not) {
     trial run = {.random = setting("AMBI_TEST_SEED", 1),
                  .most_items = is_nvidia ? 96 * KIB : 2304,
                  .most_group = is_nvidia ? MOST_GROUP : 256};
-    run.words = run.most_items + 2 * MOST_GROUP + MOST_START + SMALL_WORDS;
+    run.words = run.most_items + (size_t)2 * MOST_GROUP + MOST_START + SMALL_WORDS;
     for (size_t i = 0; i < BUFFERS; i++) run.buffers[i] = new_buffer(AMBI_MEMORY_DEVICE, 4 * run.words);
     OK(ambi_parameter_create_range(context, &(ambi_range){.dimensions = 1}, &run.no_range));
     size_t graphs = setting("AMBI_TEST_GRAPHS", 40);

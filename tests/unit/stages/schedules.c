@@ -52,8 +52,8 @@ static void add_task(planned *self, const step *one) {
 
 static void describe(planned *self, const void *code, size_t size, const step *steps) {
     spirv_error error = {""};
-    *self = (planned){
-        .work = {self->tasks, .target = &self->target, SPIRV_FORMAT_OPENCL_C, 132, 47 * K, 4 * K, .may_unroll = true}};
+    *self = (planned){.work = {self->tasks, .target = &self->target, SPIRV_FORMAT_OPENCL_C, 132, 47 << 10, 4 << 10,
+                               .may_unroll = true}};
     cr_assert(spirv_find_target("nvidia", &self->target));
     cr_assert_eq(spirv_read(code, size, &self->module, &error), SPIRV_OK, "%s", error.message);
     cr_assert_eq(spirv_summarize(self->module, NULL, 0, true, &self->summaries, &error), SPIRV_OK, "%s", error.message);
@@ -147,7 +147,7 @@ static const struct {
      {{"tally", 1, 64, '1', 'b', 64, 1}, {"add_first", 64, 256, 'd', '1', 16 * K, 1}}},
     {"a large launch",
      "0.\"map\" is large enough to be faster alone",
-     {{"map", 1, 64, 'c', 'b', 64, 1}, {"map", 64 * K, 256, 'c', 'b', 16 * K *K, 1}}},
+     {{"map", 1, 64, 'c', 'b', 64, 1}, {"map", 64 << 10, 256, 'c', 'b', 16 << 20, 1}}},
     {"a long launch", "\"grind\" may run too long", {{"grind", 1, 64, 'c', 'b', 0, 1 << 26}}},
     {"a slow launch",
      "\"grind\" is large enough to be faster alone",
