@@ -3,7 +3,7 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
-#if defined(__opencl_c_pipes) || defined(__opencl_c_device_enqueue) || defined(cl_khr_subgroup_rotate)
+#if defined(__opencl_c_pipes) || defined(__opencl_c_device_enqueue)
 #error a feature is offered that Ambi cannot run
 #endif
 
