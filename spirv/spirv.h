@@ -40,7 +40,7 @@ typedef enum {
 } spirv_math;
 
 /* The flags that some build options stand for. Other options are passed over. */
-uint32_t spirv_parse_math(const char *options);
+uint32_t spirv_parse_math(const char *text);
 
 /* The fewest options that say the same, each followed by a space. */
 typedef struct {
@@ -128,7 +128,8 @@ typedef struct {
     bool prints;
     bool may_fault; /* see spirv_kernel_fault */
     bool uses_sub_groups;
-    bool is_constructor; /* of C++ globals; the setup calls these in order */
+    bool needs_whole_sub_groups; /* of the required size, since each lane holds a part of its matrices */
+    bool is_constructor;         /* of C++ globals; the setup calls these in order */
 } spirv_kernel;
 
 typedef struct {

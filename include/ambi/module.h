@@ -165,7 +165,8 @@ AMBI_API ambi_status ambi_kernel_create(ambi_module *module, const char *name, a
 AMBI_API ambi_status ambi_kernel_get_info(const ambi_kernel *kernel, const ambi_kernel_info **info);
 
 /* The first launch with a view, with a range that has to be padded, or with a buffer over 4 GiB may need another build
- * of the kernel. This makes all of those now, so that no launch waits for one. */
+ * of the kernel. This makes all of those now, so that no launch waits for one. On NVIDIA, a launch whose local
+ * arguments bring it past 48 KiB still does. */
 AMBI_API ambi_status ambi_kernel_prepare(ambi_kernel *kernel);
 
 /* The largest group, in work-items, that the driver promises to run this kernel in. A build for views or very large

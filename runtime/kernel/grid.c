@@ -34,11 +34,18 @@ static size_t hardware_width(const grid_rules *rules) {
     return rules->limits.group_size_multiple ? rules->limits.group_size_multiple : 1;
 }
 
+/* Each side first takes as many of a matrix's lanes as divide it, and then a share of what the budget has left. */
 static void choose_exact_group(const grid_rules *rules, size_t budget, backend_grid *grid) {
+    size_t lanes_left = rules->matrix_lanes;
+    budget = groups_to_cover(budget, lanes_left);
     for (int axis = 0; axis < 3; axis++) {
-        size_t limit = smaller(budget, rules->facts->max_group_extent[axis]);
-        grid->group[axis] = find_divisor(grid->global[axis], limit, axis == 0 ? hardware_width(rules) : 1);
-        budget /= grid->group[axis];
+        size_t size = grid->global[axis], lanes = 1;
+        for (; lanes_left > 1 && size / lanes % 2 == 0; lanes_left /= 2) lanes *= 2;
+        size_t limit = smaller(budget, rules->facts->max_group_extent[axis] / lanes);
+        size_t width = axis == 0 ? groups_to_cover(hardware_width(rules), lanes) : 1;
+        size_t share = find_divisor(size / lanes, limit, width);
+        grid->group[axis] = lanes * share;
+        budget /= share;
     }
 }
 
@@ -50,7 +57,7 @@ static void choose_padded_group(const grid_rules *rules, size_t budget, backend_
                (side > rules->facts->max_group_extent[axis] || groups_to_cover(size, side) * side - size > size / 4))
             side /= 2;
         grid->group[axis] = side;
-        budget /= side;
+        if (side > 1) budget /= side;
     }
 }
 
@@ -104,6 +111,12 @@ static ambi_status check_group(const grid_rules *rules, const backend_grid *grid
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "a group has %zu work-items, and the device allows %u", volume(group),
                     most);
     return AMBI_OK;
+}
+
+static ambi_status check_whole_sub_groups(const grid_rules *rules, const char *what, const size_t size[3]) {
+    if ((volume(size) & (rules->matrix_lanes - 1)) == 0) return AMBI_OK;
+    return fail(AMBI_ERROR_INVALID_ARGUMENT, "its matrices need whole sub-groups of %u, and %s has %zu work-items",
+                rules->matrix_lanes, what, volume(size));
 }
 
 ambi_status grid_check_dimensions(const ambi_range *range) {
@@ -167,10 +180,13 @@ ambi_status grid_plan(const grid_rules *rules, const ambi_range *range, launch_g
 
     if (!is_given && rules->required_group[0])
         for (int axis = 0; axis < 3; axis++) grid->padded.group[axis] = rules->required_group[axis];
-    if (is_given || rules->required_group[0])
+    if (is_given || rules->required_group[0]) {
         TRY(check_group(rules, &grid->padded, rules->may_pad && !is_given));
-    else
+        TRY(check_whole_sub_groups(rules, "a group", grid->padded.group));
+    } else {
+        TRY(check_whole_sub_groups(rules, "the range", grid->padded.global));
         choose_group(rules, &grid->padded);
+    }
     return pad(rules, grid);
 }
 

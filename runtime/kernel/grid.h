@@ -16,6 +16,7 @@ typedef struct {
     const backend_device *facts;
     backend_kernel_limits limits;
     const uint32_t *required_group; /* zeros if any will do */
+    uint32_t matrix_lanes;          /* a power of two that divides the work-items of a group; 1 without matrices */
     bool may_pad;
 } grid_rules;
 

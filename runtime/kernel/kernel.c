@@ -77,6 +77,7 @@ static ambi_status kernel_open(ambi_kernel *self) {
         .facts = self->base.context->device->facts,
         .limits = first->limits,
         .required_group = self->signature->required_group_size,
+        .matrix_lanes = self->signature->needs_whole_sub_groups ? self->signature->required_sub_group_size : 1,
         .may_pad = !self->signature->sees_groups,
     };
     return arguments_make_rules(self);
@@ -109,24 +110,21 @@ ambi_status ambi_kernel_create(ambi_module *module, const char *name, ambi_kerne
     return AMBI_OK;
 }
 
-static unsigned possible_variants(const ambi_kernel *self) {
+/* Not those for large local arguments, which few kernels get and which would make three times the builds. */
+static unsigned usual_variants(const ambi_kernel *self) {
     unsigned variants = 0;
-    for (uint32_t i = 0; i < self->signature->arg_count; i++) {
-        spirv_arg_kind kind = self->signature->args[i].kind;
-        if (kind == SPIRV_ARG_BUFFER) variants |= self->needed_variants;
-        if (kind == SPIRV_ARG_LOCAL && self->rules.facts->target.large_local_memory)
-            variants |= VARIANT_HALF_LOCAL | VARIANT_ALL_LOCAL;
-    }
+    for (uint32_t i = 0; i < self->signature->arg_count; i++)
+        if (self->signature->args[i].kind == SPIRV_ARG_BUFFER) variants |= self->needed_variants;
     if (self->rules.facts->max_allocation < FOUR_GIB) variants &= ~(unsigned)VARIANT_LARGE;
     return variants | (self->rules.may_pad ? VARIANT_GUARDED : 0);
 }
 
 ambi_status ambi_kernel_prepare(ambi_kernel *kernel) {
     TRY(handle_enter(kernel, &kernel_type));
-    unsigned possible = possible_variants(kernel);
+    unsigned usual = usual_variants(kernel);
     binding *built;
     for (unsigned variant = 0; variant < VARIANTS; variant++)
-        if (!(variant & ~possible)) TRY(get_binding(kernel, variant, &built));
+        if (!(variant & ~usual)) TRY(get_binding(kernel, variant, &built));
     return AMBI_OK;
 }
 

@@ -190,11 +190,13 @@ ambi_status ambi_module_translate(const ambi_module *module, const ambi_device_i
     REQUIRE(device_info);
     const device *chosen;
     TRY(devices_find(device_info, &chosen));
+    spirv_target target = chosen->facts->target;
+    target.large_local_memory = 0; /* such code is right only once the backend has patched it */
     spirv_options options = {.format = SPIRV_FORMAT_OPENCL_C,
-                             .target = &chosen->facts->target,
+                             .target = &target,
                              .constants = module->values,
                              .constant_count = module->value_count,
-                             .variables = !(chosen->facts->target.features & SPIRV_FEATURE_PROGRAM_VARIABLES)};
+                             .variables = !(target.features & SPIRV_FEATURE_PROGRAM_VARIABLES)};
     spirv_output *code;
     spirv_error error;
     TRY(status_from_spirv(spirv_emit(module->ir, &options, &code, &error), &error));

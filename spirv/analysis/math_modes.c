@@ -70,11 +70,18 @@ static uint32_t allowed_by_flags(uint32_t flags) {
     return math;
 }
 
+/* The elements of a matrix may be floats, whatever the types of these operands are. */
+static bool may_compute_with_floats(const ir_value *instruction) {
+    ir_op op = instruction->op;
+    return op == IR_OP_MATRIX_MULTIPLY || op == IR_NEWER(CooperativeMatrixMulAddKHR) || op == IR_OP_ON_ELEMENTS ||
+           ir_float_type_of(instruction);
+}
+
 void ir_find_math(ir_function *function) {
     uint32_t given = function->math | IR_MATH_MATTERS;
     function->math = 0;
     IR_FOR_INSTRUCTIONS (instruction, function) {
-        if (!ir_float_type_of(instruction)) continue;
+        if (!may_compute_with_floats(instruction)) continue;
         uint32_t own = with_implied(given | allowed_by_flags(instruction->flags));
         if ((instruction->flags & IR_ROUNDED) && !ir_op_has(instruction->op, IR_OP_CONVERTS))
             own |= SPIRV_MATH_ROUNDED_DIVISION;

@@ -214,6 +214,7 @@ static spirv_kernel describe_kernel(ir_arena *arena, const ir_kernel *kernel) {
         .may_fault = function->uses & IR_USES_KERNEL_FAULTS,
         .is_constructor = kernel->is_constructor,
         .uses_sub_groups = function->uses & IR_USES_SUB_GROUPS,
+        .needs_whole_sub_groups = kernel->needs_whole_sub_groups,
     };
     memcpy(result.required_group_size, kernel->group_size, sizeof kernel->group_size);
     return result;

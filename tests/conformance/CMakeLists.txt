@@ -30,6 +30,9 @@ target_sources(test-conformance PRIVATE matrices/matrices.c)
 ambi_add_kernels(test-conformance matrices/matrices.cl matrices/locals.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-conformance matrices/matrices.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL3.0)
 ambi_add_kernels(test-conformance matrices/matrices_cuda.cu matrices/matrices_khr.spvasm EMBED)
+ambi_add_test(matrices-wrong-pointer
+              COMMAND ambi-command compile "${CMAKE_CURRENT_SOURCE_DIR}/matrices/wrong_pointer.cl" -o wrong_pointer.spv)
+set_property(TEST matrices-wrong-pointer PROPERTY PASS_REGULAR_EXPRESSION "type of the matrix's elements.*2 errors")
 add_dependencies(test-conformance ambi-ze-sim)
 
 ambi_add_test(conformance-opencl-translated COMMAND test-conformance

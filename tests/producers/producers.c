@@ -152,7 +152,7 @@ Test(dpcpp, joint_matrices_are_multiplied_as_they_come_and_once_linked) {
     static const product products[] = {
         {"_ZTS6halves", 32, 16, 16, 32, {HALF, BY_ROWS}, {HALF, BY_ROWS}, {FLOAT, BY_ROWS}, false},
         {"_ZTS14packed_bfloats", 16, 16, 16, 16, {BFLOAT16, BY_ROWS}, {BFLOAT16, PACKED}, {FLOAT, BY_ROWS}, false},
-        {"_ZTS7rounded", 16, 16, 8, 32, {FLOAT, BY_ROWS}, {FLOAT, BY_COLUMNS}, {FLOAT, BY_ROWS}, false},
+        {"_ZTS7rounded", 32, 16, 8, 32, {FLOAT, BY_ROWS}, {FLOAT, BY_COLUMNS}, {FLOAT, BY_ROWS}, false},
         {"_ZTS12packed_bytes", 16, 16, 32, 32, {INT8, BY_ROWS}, {INT8, PACKED}, {INT32, BY_ROWS}, false},
         {"_ZTS10odd_halves", 14, 13, 16, 32, {HALF, BY_ROWS}, {HALF, BY_COLUMNS}, {FLOAT, BY_ROWS}, false},
         {"_ZTS6copied", 10, 13, 9, 32, {BFLOAT16, BY_ROWS}, {FLOAT, BY_ROWS}, {FLOAT, BY_ROWS}, false},

@@ -31,12 +31,12 @@ enum { AMBI_ROW_MAJOR, AMBI_COLUMN_MAJOR };
 
 #define ambi_matrix_fill(matrix, value) __ambi_matrix_fill(&(matrix), value)
 
-/* `stride` counts the elements from one row to the next, or from one column to the next. Both are fastest where each
- * starts at a multiple of 16 bytes. */
+/* `memory` points to the type of `x`'s elements. `stride` counts the elements from one row to the next, or from one
+ * column to the next. Both are fastest where each starts at a multiple of 16 bytes. */
 #define ambi_matrix_load(matrix, memory, stride, layout)                                                               \
-    __ambi_matrix_load(&(matrix), __AMBI_FORM_OF(matrix), memory, stride, layout)
+    __AMBI_TRANSFER(__ambi_matrix_load, matrix, memory, stride, layout)
 #define ambi_matrix_store(matrix, memory, stride, layout)                                                              \
-    __ambi_matrix_store(&(matrix), __AMBI_FORM_OF(matrix), memory, stride, layout)
+    __AMBI_TRANSFER(__ambi_matrix_store, matrix, memory, stride, layout)
 
 /* d = a * b + c, where d may be c. In the second, a sum of integers stops at the limits of d's type. */
 #define ambi_matrix_multiply_add(d, a, b, c) __AMBI_MULTIPLY_ADD(d, a, b, c, 0)
@@ -75,10 +75,18 @@ enum { AMBI_ROW_MAJOR, AMBI_COLUMN_MAJOR };
     } name;                                                                                                            \
     typedef char __ambi_form_##name[__AMBI_FORM(use, kind, sizeof(held), rows, columns, lanes)];                       \
     __AMBI_OVERLOADED __ambi_form_##name *__ambi_form_of(name);                                                        \
+    __AMBI_OVERLOADED held __ambi_element_of(name);                                                                    \
     __AMBI_OVERLOADED __attribute__((unused)) static void __ambi_matrix_fill(name *matrix, held value) {               \
         _Pragma("unroll") for (int i = 0; i < ambi_matrix_length(*matrix); i++) matrix->x[i] = value;                  \
     }                                                                                                                  \
     _Static_assert((rows) > 0 && (rows) <= 256 && (columns) > 0 && (columns) <= 256, "a side must be from 1 to 256")
+
+#define __AMBI_TRANSFER(function, matrix, memory, stride, layout)                                                      \
+    do {                                                                                                               \
+        _Static_assert(_Generic(*(memory), __typeof__(__ambi_element_of(matrix)) : 1, default : 0),                    \
+                       "the pointer must have the type of the matrix's elements");                                     \
+        function(&(matrix), __AMBI_FORM_OF(matrix), memory, stride, layout);                                           \
+    } while (0)
 
 #define __AMBI_MULTIPLY_ADD(d, a, b, c, flags)                                                                         \
     __ambi_matrix_multiply(&(d), __AMBI_FORM_OF(d) | (flags), &(a), __AMBI_FORM_OF(a), &(b), __AMBI_FORM_OF(b), &(c),  \

@@ -33,6 +33,7 @@ static void check_operation(ir_kernel *kernel, const ir_value *operation) {
         ir_require(operation, ir_form_is_valid(operation->operands[i]), "has a matrix of an unknown form");
         uint32_t lanes = ir_form_from(operation->operands[i]).lanes;
         if (!kernel->sub_group_size) kernel->sub_group_size = lanes;
+        kernel->needs_whole_sub_groups = true;
         if (kernel->sub_group_size != lanes)
             ir_refuse(kernel->function, "has a matrix for %u lanes, but sub-groups of %u", lanes,
                       kernel->sub_group_size);

@@ -1,5 +1,6 @@
 /* Turns the matrices of SPV_KHR_cooperative_matrix, which are values, into fragments. Each becomes an array of a lane's
  * elements, and an operation on it goes by way of a variable. */
+#include "spirv/analysis/analysis.h"
 #include "spirv/passes/lower/lower.h"
 #include "spirv/passes/matrices/matrices.h"
 
@@ -14,7 +15,7 @@ enum {
     BFLOAT16_C = 1 << 7,
     BFLOAT16_RESULT = 1 << 8,
 };
-enum { TF32_DEPTH = 8 };
+enum { MOST_PHIS = 3 };
 
 static bool is_matrix(const ir_type *type) {
     return type->kind == IR_MATRIX;
@@ -44,8 +45,35 @@ static bool acts_on_elements(const ir_value *instruction) {
     return strchr("if", signature[0]) && strspn(signature + 2, "Rif") == strlen(signature + 2);
 }
 
+/* After a loop over its elements, an optimiser has the matrix in a phi, of which one side is a load. */
+static bool is_rounded(const ir_value *factor, uint32_t holds_rounded, int phis_left) {
+    if (factor->op == SpvOpPhi && factor->operand_count <= 2 && phis_left) {
+        for (uint32_t i = 0; i < factor->operand_count; i++)
+            if (is_rounded(factor->operands[i], holds_rounded, phis_left - 1)) return true;
+    }
+    if (factor->op == SpvOpLoad) return ir_root_pointer(factor->operands[0])->mark == holds_rounded;
+    return factor->op == IR_OP_ON_ELEMENTS && factor->indices[0] == IR_NEWER(RoundFToTF32INTEL);
+}
+
+/* DPC++ leaves out that a product's factors are tf32. It shows only where the code rounds the elements of both. */
+static void find_tf32_factors(ir_function *function) {
+    uint32_t holds_rounded = ir_new_mark(function->module);
+    IR_FOR_INSTRUCTIONS (store, function) {
+        if (store->op == SpvOpStore && store->operands[1]->op == IR_NEWER(RoundFToTF32INTEL))
+            ir_root_pointer(store->operands[0])->mark = holds_rounded;
+    }
+    IR_FOR_INSTRUCTIONS (product, function) {
+        if (product->op == IR_NEWER(CooperativeMatrixMulAddKHR) &&
+            is_rounded(product->operands[0], holds_rounded, MOST_PHIS) &&
+            is_rounded(product->operands[1], holds_rounded, MOST_PHIS))
+            product->literal |= TF32_FACTORS;
+    }
+}
+
 void ir_mend_matrix_instructions(ir_function *function) {
+    bool rounds = false;
     IR_FOR_INSTRUCTIONS (instruction, function) {
+        rounds |= instruction->op == IR_NEWER(RoundFToTF32INTEL);
         if (instruction->op == SpvOpAccessChain) mend_element_pointer(instruction);
         if (!acts_on_elements(instruction)) continue;
         instruction->indices =
@@ -53,6 +81,7 @@ void ir_mend_matrix_instructions(ir_function *function) {
         instruction->index_count = 1;
         instruction->op = IR_OP_ON_ELEMENTS;
     }
+    if (rounds) find_tf32_factors(function);
 }
 
 /* ---- Forms ---- */
@@ -278,15 +307,14 @@ static ir_value *transfer(const splitter *self, ir_builder *builder, const ir_va
     return stores ? operation : ir_build_load(builder, fragment.address);
 }
 
-/* The instruction says what the bits of its operands mean. DPC++ leaves out that floats are tf32, which shows only in
- * the one depth that hardware has for them. */
+/* The instruction says what the bits of its operands mean. */
 static ir_value *multiply(const splitter *self, ir_builder *builder, const ir_value *product) {
     static const uint32_t is_bfloat16[] = {BFLOAT16_FACTORS, BFLOAT16_FACTORS, BFLOAT16_C, BFLOAT16_RESULT};
     ir_fragment parts[4];
     for (uint32_t i = 0; i < 3; i++) parts[i] = as_fragment(self, builder, product, product->operands[i]);
     parts[3] = new_fragment(self, product, product);
     parts[3].form.saturates = product->literal & SATURATING;
-    bool is_tf32 = (product->literal & TF32_FACTORS) || parts[0].form.columns == TF32_DEPTH;
+    bool is_tf32 = product->literal & TF32_FACTORS;
     ir_value *operands[8];
     for (uint32_t i = 0; i < 4; i++) {
         spirv_element *element = &parts[i].form.element;

@@ -64,6 +64,33 @@ Test(matrices, instructions_act_on_whole_matrices) {
     cr_expect_eq(((const uint32_t *)download(out))[COUNT], COUNT);
 }
 
+Test(matrices, floats_keep_their_bits_unless_the_module_makes_them_tf32) {
+    enum { SIDE = 8, COUNT = SIDE * SIDE };
+    const float near_one = 1 + 0x1p-12F;
+    float in[COUNT] = {near_one, 1};
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, 3 * sizeof in);
+    ambi_kernel *kernel = new_kernel(new_module(matrices_khr_spv, matrices_khr_spv_size, NULL), "squares");
+    OK(AMBI_LAUNCH(queue, kernel, ambi_range_1d(32), out, upload(in, sizeof in)));
+    const float *got = download(out);
+    cr_expect_eq(got[1], near_one);
+    cr_expect_eq(got[COUNT + 1], 1);
+    cr_expect_eq(got[2 * (size_t)COUNT], near_one, "only its first factor is rounded");
+}
+
+Test(matrices, a_group_is_whole_sub_groups) {
+    ambi_kernel *kernel = new_kernel(new_module(matrices_spv, matrices_spv_size, NULL), "group_size");
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, 8 * sizeof(uint32_t));
+    INVALID(AMBI_LAUNCH(queue, kernel, ambi_range_grouped(ambi_range_1d(96), 48, 1, 1), out),
+            "whole sub-groups of 32, and a group has 48");
+    INVALID(AMBI_LAUNCH(queue, kernel, ambi_range_1d(48), out), "whole sub-groups of 32, and the range has 48");
+    const ambi_range ranges[] = {ambi_range_2d(60, 8), ambi_range_2d(63, 32), ambi_range_3d(50, 6, 8)};
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+        OK(AMBI_LAUNCH(queue, kernel, ranges[i], filled(out, 1)));
+        uint32_t items = *(const uint32_t *)download(out);
+        cr_expect_eq(items % 32, 0, "range %zu has groups of %u", i, items);
+    }
+}
+
 enum { GROUPS = 5, GROUP = 128 };
 
 static ambi_range in_groups(void) {

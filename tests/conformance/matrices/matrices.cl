@@ -49,6 +49,14 @@ PRODUCT(staged_tf32, 16, 16, 8, tf32, R, tf32, C, float, C, STAGED, PLAIN)
 PRODUCT(staged_bytes, 16, 8, 32, char, R, uchar, C, int, R, STAGED, ambi_matrix_multiply_add_sat)
 PRODUCT(odd_floats, 5, 11, 7, float, C, float, R, float, R, DIRECT, PLAIN)
 
+AMBI_MATRIX_TYPE(line, AMBI_MATRIX_ACCUMULATOR, uint, 1, 8);
+
+kernel void group_size(global uint *out) {
+    line sizes;
+    ambi_matrix_fill(sizes, get_local_size(0) * get_local_size(1) * get_local_size(2));
+    ambi_matrix_store(sizes, out, 8, AMBI_ROW_MAJOR);
+}
+
 #undef AMBI_MATRIX_LANES
 #define AMBI_MATRIX_LANES 16
 PRODUCT(narrow_halves, 8, 16, 16, half, R, half, R, float, R, DIRECT, PLAIN)

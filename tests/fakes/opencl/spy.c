@@ -2,6 +2,7 @@
 
 #include "tests/fakes/opencl/layer.h"
 
+#include <CL/cl_ext.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,8 +23,17 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
         return layer_answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type), value, used);
     if (pretends("discrete") && name == CL_DEVICE_HOST_UNIFIED_MEMORY)
         return layer_answer(&(cl_bool){CL_FALSE}, sizeof(cl_bool), value, used);
-    if (pretends("discrete") && name == CL_DEVICE_VENDOR_ID)
+    if ((pretends("discrete") || pretends("hopper")) && name == CL_DEVICE_VENDOR_ID)
         return layer_answer(&(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint), value, used);
+    if (pretends("hopper") && name == CL_DEVICE_EXTENSIONS)
+        return layer_answer("cl_nv_compiler_options", sizeof "cl_nv_compiler_options", value, used);
+    if (pretends("hopper") && name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)
+        return layer_answer(&(cl_uint){9}, sizeof(cl_uint), value, used);
+    if (pretends("hopper") && name == CL_DEVICE_LOCAL_MEM_SIZE)
+        return layer_answer(&(cl_ulong){48 << 10}, sizeof(cl_ulong), value, used);
+    if (pretends("hopper") && name == CL_DEVICE_VERSION)
+        return layer_answer("OpenCL 1.2 CUDA", sizeof "OpenCL 1.2 CUDA", value, used);
+    if (pretends("hopper") && name == CL_DRIVER_VERSION) return layer_answer("580.0", sizeof "580.0", value, used);
     if (pretends("hollow") && name == CL_DEVICE_IL_VERSION)
         return layer_answer("SPIR-V_1.2", sizeof "SPIR-V_1.2", value, used);
     if (pretends("hollow") && name == CL_DEVICE_VERSION)

@@ -3,6 +3,7 @@
  *   cramped   each parameter halves a kernel's largest group, from 256, so a variant takes less than the first build
  *   discrete  a GPU with memory of its own, so that transfers are staged; like NVIDIA's driver, it takes the
  *             source of a small write at once, and even a blocking one then returns
+ *   hopper    an NVIDIA chip with large local memory, though no code with PTX in it builds
  *   hollow    a driver that accepts SPIR-V, and builds from it a program with no kernels
  *   mortal    a driver that crashes in a wait or a release of memory after its exit handler
  *

@@ -26,6 +26,8 @@ template <int lanes, class T, class Held, class Sum, int m, int n, int k, layout
         joint_matrix<sycl::sub_group, T, use::b, k, n, b_layout> right;
         joint_matrix<sycl::sub_group, Sum, use::accumulator, m, n> sums[2];
         joint_matrix_load(group, right, in_global(b + first), b_line + gap);
+        if constexpr (std::is_same_v<T, precision::tf32>)
+            joint_matrix_apply(group, right, [](float &x) { x = round_to_tf32(x); });
 #pragma unroll
         for (size_t i = 0; i < 2; i++) {
             joint_matrix_load(group, left[i], in_global(a + first + i * m * (k + gap)), k + gap);
@@ -78,7 +80,7 @@ void submit(sycl::queue &queue, sycl::nd_range<1> range) {
     queue.parallel_for<halves>(range, product<32, half, half, float, 16, 16, 16, layout::row_major>{});
     queue.parallel_for<packed_bfloats>(range,
                                        product<16, bfloat16, bfloat16, float, 8, 16, 16, layout::ext_intel_packed>{});
-    queue.parallel_for<rounded>(range, product<32, precision::tf32, float, float, 8, 16, 8, layout::col_major>{});
+    queue.parallel_for<rounded>(range, product<32, precision::tf32, float, float, 16, 16, 8, layout::col_major>{});
     queue.parallel_for<packed_bytes>(range, product<32, int8_t, int8_t, int, 8, 16, 32, layout::ext_intel_packed>{});
     queue.parallel_for<odd_halves>(range, product<32, half, half, float, 7, 13, 16, layout::col_major>{});
     queue.parallel_for<copied>(range, copying{});

@@ -2,7 +2,10 @@
 #include "tests/unit/runtime/support.h"
 
 #include "kernels.spv.h"
+#include "locals.spv.h"
 #include "many.spv.h"
+
+#include <string.h>
 
 enum { ITEMS = 64, SIZE = ITEMS * sizeof(uint32_t), MANY = 50 };
 
@@ -64,6 +67,26 @@ Test(builds, no_launch_of_a_prepared_kernel_builds, .init = open_spied) {
         OK(AMBI_LAUNCH(queue, kernel, ambi_range_1d(ITEMS), buffers[i]));
     }
     cr_expect_eq(spy()->builds, builds);
+}
+
+/* A build with a block of large local memory fails. */
+static void open_hopper(void) {
+    setenv("AMBI_SPY_DISLIKES", "ambi_block", 1);
+    use_spy("hopper");
+    fixture_open();
+    cr_assert_eq(device->local_memory_size, 226 * KIB);
+}
+
+Test(builds, preparing_a_kernel_does_not_build_for_large_local_arguments, .init = open_hopper) {
+    ambi_kernel *kernel = new_kernel(new_module(locals_spv, locals_spv_size, NULL), "in_arguments");
+    OK(ambi_kernel_prepare(kernel));
+}
+
+Test(builds, translated_text_has_its_large_local_variables_whole, .init = open_hopper) {
+    char *text;
+    OK(ambi_module_translate(new_module(locals_spv, locals_spv_size, NULL), device, &text));
+    cr_expect(strstr(text, "[10000]") && !strstr(text, "ambi_block"), "%s", text);
+    free(text);
 }
 
 static void open_with_dislike(const char *text) {

@@ -39,7 +39,8 @@ ambi_add_kernels(test-spirv kernels/math.cl EMBED PRODUCER clang SUFFIX _clang O
 ambi_add_kernels(test-spirv kernels/math.cl EMBED PRODUCER clang SUFFIX _library OPTIONS -DLIBRARY)
 ambi_add_kernels(test-spirv kernels/math.cu EMBED SUFFIX _cuda)
 ambi_add_kernels(test-spirv kernels/math.cu EMBED SUFFIX _cuda_fast OPTIONS --use_fast_math)
-ambi_add_kernels(test-spirv ../../conformance/matrices/matrices.cl ../../conformance/matrices/locals.cl EMBED)
+ambi_add_kernels(test-spirv ../../conformance/matrices/matrices.cl ../../conformance/matrices/locals.cl
+                 ../../conformance/matrices/matrices_khr.spvasm EMBED)
 ambi_add_kernels(test-spirv ../../backends/level_zero/awkward.spvasm EMBED)
 add_kernels_by_hand(test-spirv ../../support/kernels/values.cl PRODUCER clang SUFFIX _clang_O2 OPTIONS -O2)
 target_link_options(test-spirv PRIVATE -Wl,--wrap=calloc)

@@ -1,4 +1,4 @@
-/* nvcuda::wmma, as Ambi's matrices. An accumulator's elements are where NVIDIA's chips have them. */
+/* nvcuda::wmma, as Ambi's matrices. An accumulator's elements are where NVIDIA's chips have them, except in 8 x 32. */
 #pragma once
 #pragma clang system_header
 

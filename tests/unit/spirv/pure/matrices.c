@@ -4,6 +4,7 @@
 
 #include "locals.spv.h"
 #include "matrices.spv.h"
+#include "matrices_khr.spv.h"
 
 #include <string.h>
 
@@ -58,6 +59,15 @@ Test(matrices, intels_engines_serve_its_smallest_sub_groups) {
         cr_expect(shape.rows == 8 && shape.columns == smallest && shape.depth == 16 &&
                   shape.sub_group_size == smallest);
     }
+}
+
+/* Neither kernel has an instruction on plain floats. */
+Test(matrices, a_product_keeps_its_kernel_from_the_fast_math_of_others) {
+    const spirv_reflection *values = spirv_reflect(read_module(EMBEDDED(matrices_khr)));
+    const spirv_reflection *fragments = spirv_reflect(read_module(EMBEDDED(matrices)));
+    cr_expect(values->kernels[1].computes_with_floats && !values->kernels[1].math);
+    cr_expect_str_eq(fragments->kernels[4].name, "staged_bytes");
+    cr_expect(fragments->kernels[4].computes_with_floats && !fragments->kernels[4].math);
 }
 
 Test(matrices, large_local_memory_is_one_block_with_the_arguments_as_offsets) {
