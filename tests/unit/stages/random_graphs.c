@@ -27,10 +27,12 @@ static const struct {
     {.name = "sum_parts", .sees_groups = true},
     {.name = "exchange", .sees_groups = true, .has_any_shape = true},
     {.name = "tally", .sees_groups = true},
-    {.name = "scan_sub_groups", .sees_groups = true},
-    {.name = "sum_groups", .sees_groups = true},
     {.kind = COPY},
     {.kind = FILL},
+
+    /* Last, so that where they stay launches of their own they do not cut the first graph in two. */
+    {.name = "scan_sub_groups", .sees_groups = true},
+    {.name = "sum_groups", .sees_groups = true},
 };
 
 enum { KINDS = sizeof kinds / sizeof *kinds };
