@@ -87,7 +87,7 @@ static void check_kernels(const expression *parsed, expression_layout layout) {
 
 static bool try_input(const char *text, size_t size) {
     static const expression_layout layouts[] = {
-        {64, 256, 1, true}, {64, 256, 4, true}, {64, 64, 4, false}, {32, 1, 1, true}};
+        {64, 256, 1, true, false}, {64, 256, 4, true, true}, {64, 64, 4, false, false}, {32, 1, 1, true, true}};
     expression *parsed;
     size_t position;
     spirv_error error = {""};
