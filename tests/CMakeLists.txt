@@ -8,6 +8,11 @@ set(AMBI_TEST_VENDORS "${PROJECT_BINARY_DIR}/vendors")
 file(WRITE "${AMBI_TEST_VENDORS}/pocl/pocl.icd" "libpocl.so.2\n")
 file(WRITE "${AMBI_TEST_VENDORS}/pocl-native/pocl.icd" "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2\n")
 
+# These conformance suites spend their time in the driver's compiler, so they run once on each path. The others are repeated
+# under the sanitizers and for each of the simulator's devices.
+set(AMBI_TEST_KERNEL_SUITES "@(bounds/*|copies/*|math/*|matrices/*|warps/*)")
+string(REPLACE @ ! AMBI_TEST_API_SUITES "${AMBI_TEST_KERNEL_SUITES}")
+
 include(tools/compile/ByHand.cmake)
 include(support/sanitizers/Sanitizers.cmake)
 

@@ -59,7 +59,7 @@ static const char *spell_uuid(device *self) {
     static const uint8_t unknown[sizeof self->facts->uuid];
     char *end = self->uuid;
     for (size_t i = 0; i < sizeof unknown; i++)
-        end += sprintf(end, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", self->facts->uuid[i]);
+        end += snprintf(end, sizeof "-00", "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", self->facts->uuid[i]);
     return memcmp(self->facts->uuid, unknown, sizeof unknown) != 0 ? self->uuid : NULL;
 }
 

@@ -2,6 +2,7 @@
  * so a kernel gets only what every one of its instructions allows. */
 #include "spirv/analysis/analysis.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { IMPLIED_BY_UNSAFE = SPIRV_MATH_CONTRACT | SPIRV_MATH_MAD | SPIRV_MATH_NO_SIGNED_ZEROS };
@@ -38,12 +39,12 @@ uint32_t spirv_parse_math(const char *text) {
 
 spirv_math_options spirv_spell_math(uint32_t math) {
     spirv_math_options spelled = {""};
-    char *end = spelled.text;
     math = with_implied(math);
     for (size_t i = 0; i < IR_LENGTH(options); i++) {
         if (options[i].math & ~math) continue;
         math &= ~options[i].math;
-        end = stpcpy(stpcpy(end, options[i].name), " ");
+        size_t used = strlen(spelled.text);
+        snprintf(spelled.text + used, sizeof spelled.text - used, "%s ", options[i].name);
     }
     return spelled;
 }

@@ -28,9 +28,12 @@ function(add_capture_test name family suites)
     set_property(TEST level-zero-${name} PROPERTY FAIL_REGULAR_EXPRESSION "ambi-ze-sim: |crashed|LEAK")
 endfunction()
 
-foreach(family tgllp skl dg2 pvc)
+# Each family compiles a quarter of the modules, unless AMBI_TEST_LONG is set.
+set(families tgllp skl dg2 pvc)
+foreach(family IN LISTS families)
+    list(FIND families ${family} quarter)
     add_capture_test(capture-${family} ${family} capture)
-    add_capture_test(compiler-${family} ${family} compiler)
+    add_capture_test(compiler-${family} ${family} compiler AMBI_TEST_QUARTER=${quarter})
 endforeach()
 add_capture_test(capture-damage dg2 "damage|capture_memory|capture_exit")
 if(new IN_LIST loaders)
@@ -80,7 +83,8 @@ endif()
 # ---- The conformance suite, beyond its own run with the simulator's defaults. `tools/dev simulator` has more seeds ----
 
 function(add_conformance_run profile seed)
-    ambi_add_simulator_test(level-zero-conformance-${profile}-${seed} COMMAND test-conformance
+    ambi_add_simulator_test(level-zero-conformance-${profile}-${seed}
+                            COMMAND test-conformance --filter "${AMBI_TEST_API_SUITES}"
                             ENVIRONMENT AMBI_BACKEND=level_zero POCL_DEVICES=basic AMBI_SIM_PROFILE=${profile}
                                         AMBI_SIM_SEED=${seed} ${ARGN})
 endfunction()
@@ -93,7 +97,7 @@ if(new IN_LIST loaders)
 endif()
 
 # The suite must fail without the backend's barriers, and for that reason.
-ambi_add_test(level-zero-conformance-needs-barriers COMMAND test-conformance
+ambi_add_test(level-zero-conformance-needs-barriers COMMAND test-conformance --filter "@(launch|transfer)/*"
               ENVIRONMENT "ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:ambi-ze-sim>" AMBI_BACKEND=level_zero POCL_DEVICES=basic
                           AMBI_SIM_DROP_BARRIERS=1)
 set_property(TEST level-zero-conformance-needs-barriers PROPERTY PASS_REGULAR_EXPRESSION "breach of ordering")

@@ -29,10 +29,19 @@ static void create_kernels(ambi_module *module, const char *path) {
     }
 }
 
+/* It goes by the file's name, so that a module stays with its family when others are added. */
+static bool is_in_chosen_quarter(const char *name) {
+    const char *quarter = getenv("AMBI_TEST_QUARTER");
+    unsigned sum = 0;
+    for (; *name; name++) sum += (unsigned char)*name;
+    return !quarter || getenv("AMBI_TEST_LONG") || sum % 4 == strtoul(quarter, NULL, 10);
+}
+
 static int build_file(const char *path, const struct stat *facts, int type, struct FTW *place) {
     (void)facts;
     const char *extension = strrchr(path + place->base, '.');
     if (type != FTW_F || !extension || strcmp(extension, ".spv") != 0) return 0;
+    if (!is_in_chosen_quarter(path + place->base)) return 0;
     static const char *const left_out[] = {
         "/tests/stress/generator/programs/", /* not built, but left by random runs; an empty one says that a producer
                                               * gave up

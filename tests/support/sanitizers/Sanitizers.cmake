@@ -8,7 +8,7 @@ set(plain_only
     faults-spirv-tools
     # These repeat a sanitised test for another driver, loader or seed. Their time is the driver's, and would double.
     generator simulator-new-loader "spirv-(written|own-sub-groups)" "(compile|expression|faults|fusion)-opencl-native"
-    "cuda-(opencl-native|level-zero-simulated)"
+    "(conformance-kernels|cuda|producers|stages)-(opencl-native|level-zero-simulated)"
     "(expression|fusion)-level-zero-simulated" expression-intel-compiler bench-opencl
     "level-zero-capture-(skl|dg2|pvc)" "level-zero-compiler-.*" "level-zero-i915-.*" ".*level-zero-(.*-)?new-loader"
     "level-zero-conformance-(discrete-3|integrated-4|needs-barriers)")
@@ -27,17 +27,17 @@ if(AMBI_SANITIZER)
 endif()
 
 function(label_if_elsewhere name)
-    list(JOIN plain_only | plain_only)
-    list(JOIN plain_as_well | plain_as_well)
-    if(name MATCHES "^(${plain_only})$")
-        set(builds plain)
-    elseif(name MATCHES "^(${plain_as_well})$")
-        set(builds plain address)
-    elseif(name MATCHES "^(${thread_only})$")
-        set(builds thread)
-    else()
-        set(builds address)
-    endif()
+    set(builds address)
+    set(builds_for_plain_only plain)
+    set(builds_for_plain_as_well plain address)
+    set(builds_for_thread_only thread)
+    foreach(list IN ITEMS thread_only plain_as_well plain_only)
+        foreach(pattern IN LISTS ${list})
+            if(name MATCHES "^(${pattern})$")
+                set(builds ${builds_for_${list}})
+            endif()
+        endforeach()
+    endforeach()
     if(NOT AMBI_SANITIZER)
         set(AMBI_SANITIZER plain)
     endif()

@@ -33,6 +33,7 @@ static void open_device(void) {
     instance.queue = clCreateCommandQueue(instance.context, instance.device, 0, &status);
     opencl_check(status, "clCreateCommandQueue");
     instance.target = opencl_describe_target((device_queries){clGetDeviceInfo, clGetPlatformInfo, instance.device});
+    instance.target.max_group_size = 1024; /* the larger profile's; emulated sub-groups take local memory for so many */
 }
 
 const sim_opencl *opencl(void) {

@@ -13,11 +13,12 @@
 static bool changes(test_binary binary, spirv_format form, spirv_fault fault) {
     spirv_target target = form == SPIRV_FORMAT_BINARY ? rich_target : plain_target;
     target.dialect = SPIRV_DIALECT_PTX;
-    const spirv_options options = {form, &target, .variables = true};
+    const spirv_options options = {form, &target, .variables = true, .fitted_group = 1024};
     const spirv_output *without = emit(binary, options);
     target.faults = SPIRV_FAULT_BIT(fault);
     const spirv_output *with = emit(binary, options);
-    return with->size != without->size || memcmp(with->code, without->code, with->size) != 0;
+    return with->size != without->size || memcmp(with->code, without->code, with->size) != 0 ||
+           strcmp(with->build_options, without->build_options) != 0;
 }
 
 Test(faults, each_changes_the_output_for_some_kernel) {
