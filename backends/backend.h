@@ -67,6 +67,7 @@ typedef struct {
     bool keeps_addresses;         /* an address that map() gave for allocate() or wrap() stays good after unmap() */
     bool has_recordings;          /* recording_create() may be used */
     bool has_mutable_recordings;  /* and with `is_mutable` */
+    bool fails_on_large_builds;   /* a module too large to build whole at once stays in one build for each kernel */
     bool lacks_windows;           /* window() is not to be used, so every buffer is an allocation of its own */
     bool checks_allocations;      /* it reports accesses outside an allocation, which sharing one would hide */
     bool lacks_pinning;           /* what pin() gives is no faster to copy than other memory */

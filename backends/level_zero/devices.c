@@ -104,6 +104,7 @@ static void describe_identity(const driver_facts *driver, const ze_device_proper
     device->type = device->shares_host_memory ? AMBI_DEVICE_INTEGRATED_GPU : AMBI_DEVICE_DISCRETE_GPU;
     device->has_recordings = driver->appends_lists && ze.zeCommandListImmediateAppendCommandListsExp &&
                              level_zero_build(properties->vendorId, driver->version) >= FIRST_BUILD_ORDERING_LISTS;
+    device->fails_on_large_builds = level_zero_build(properties->vendorId, driver->version) < FIRST_BUILD_IN_ORDER;
     device->vendor_id = properties->vendorId;
     device->model_id = properties->deviceId;
     memcpy(device->uuid, properties->uuid.id, sizeof device->uuid);

@@ -17,7 +17,8 @@ static bool whole_is_cheaper(const ambi_module *self, unsigned variant) {
     if (reflection->mixes_math || (self->unbuildable_wholes & UINT64_C(1) << variant)) return false;
     uint64_t whole = (uint64_t)reflection->kernel_count * KERNEL_COST + reflection->instruction_count;
     uint64_t fixed = BUILD_COST + whole / INSTRUCTIONS_SKIPPED_FOR_ONE, paid = 2 * fixed;
-    for (const program *built = self->programs; built; built = built->next)
+    bool stays_apart = self->base.context->device->facts->fails_on_large_builds;
+    for (const program *built = self->programs; built && !stays_apart; built = built->next)
         if (built->handle && built->request.variant == variant) paid += fixed;
     return paid >= whole || reflection->kernel_count <= 1;
 }

@@ -25,7 +25,7 @@ static const struct {
     {SPIRV_DRIVER_OTHER, .faults = READER_FAULTS},
     {SPIRV_DRIVER_AMD, .faults = READER_FAULTS},
     {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
-                                   HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY) | HAS(KEPT_CALL)},
+                                   HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
     {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .groups_can_meet = true, .merging_pays = true,
      .unusable_features = OPENCL_C_2_FEATURES | SPIRV_FEATURE_SUB_GROUPS,
      .faults = HAS(VECTOR_QUOTIENT) | HAS(CHAINED_SATURATION) | HAS(BYTE_OF_VECTOR) | HAS(SHORT_NEGATION) |

@@ -57,7 +57,6 @@ static const workaround for_readers[] = {
     {SPIRV_FAULT_VECTOR_COLLECTIVE, .rewriter = intel_split_collective},
     {SPIRV_FAULT_TYPED_GENERIC_QUERY, .rewriter = intel_query_byte_pointer},
     {SPIRV_FAULT_UNSIZED_COPY, .rewriter = intel_give_copy_size},
-    {SPIRV_FAULT_KEPT_CALL, .pass = intel_allow_inlining},
     {SPIRV_FAULT_PARALLEL_EDGES, .pass = intel_join_parallel_edges},
 };
 

@@ -85,12 +85,3 @@ ir_value *intel_give_copy_size(ir_builder *builder, ir_value *copy, void *contex
     ir_add_operands(module, copy, 1, &size);
     return NULL;
 }
-
-/* When a kernel spills registers, the compiler builds the module again, and can then recurse for ever on a function
- * that it was told not to inline. */
-void intel_allow_inlining(ir_module *module) {
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        ir_function *function = module->functions.items[i];
-        if (function->inlining == IR_INLINE_NEVER) function->inlining = IR_INLINE_FREELY;
-    }
-}

@@ -10,7 +10,6 @@ extern const ir_matrix_unit intel_matrix_engines;
 /* instructions.c */
 ir_rewriter intel_construct_by_inserting, intel_index_by_steps, intel_split_logic, intel_split_collective,
     intel_query_byte_pointer, intel_give_copy_size;
-void intel_allow_inlining(ir_module *module);
 
 /* edges.c */
 void intel_join_parallel_edges(ir_module *module);
