@@ -76,8 +76,9 @@ static atomic_int calls;
 
 static bool call_when_done(ambi_event_callback *callback) {
     ambi_event *event;
-    return !CALL(ambi_event_record, queue, &event) && !CALL(ambi_event_on_done, event, callback, NULL) &&
-           !CALL(ambi_event_release, event);
+    if (CALL(ambi_event_record, queue, &event) != AMBI_OK) return false;
+    ambi_status status = CALL(ambi_event_on_done, event, callback, NULL); /* it fails once the process is ending */
+    return !CALL(ambi_event_release, event) && status == AMBI_OK;
 }
 
 static void call_for_ever(ambi_status status, void *unused) {
