@@ -111,12 +111,15 @@ static void describe_identity(const driver_facts *driver, const ze_device_proper
     device->compute_units = properties->numSlices * properties->numSubslicesPerSlice * properties->numEUsPerSubslice;
 }
 
-static void describe_pci_address(backend_device *device) {
+/* A driver need not know it. */
+static ambi_status describe_pci_address(backend_device *device) {
+    if (!ze.zeDevicePciGetPropertiesExt) return AMBI_OK;
     ze_pci_ext_properties_t pci = {.stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
-    if (!ze.zeDevicePciGetPropertiesExt || ze.zeDevicePciGetPropertiesExt(device->handle, &pci) != ZE_RESULT_SUCCESS)
-        return;
+    ambi_status status = ZE_CALL(zeDevicePciGetPropertiesExt, device->handle, &pci);
+    if (status != AMBI_OK) return status == AMBI_ERROR_OUT_OF_HOST_MEMORY ? status : AMBI_OK;
     ze_pci_address_ext_t place = pci.address;
     device->pci = (backend_pci_address){true, place.domain, place.bus, place.device, place.function};
+    return AMBI_OK;
 }
 
 static void describe_clock(const ze_device_properties_t *properties, bool in_ticks_per_second, backend_device *device) {
@@ -239,7 +242,7 @@ static ambi_status add_device(const driver_facts *driver, ze_device_handle_t han
     backend_device device = {.driver = driver->handle, .handle = handle};
     describe_identity(driver, &properties, &device);
     device.has_mutable_recordings = device.has_recordings && mutations.command_flags & LEVEL_ZERO_MUTABLE_ARGUMENTS;
-    describe_pci_address(&device);
+    TRY(describe_pci_address(&device));
     describe_clock(&properties, has_exact_clock, &device);
     TRY(describe_images(&device));
     TRY(describe_memory(driver, &properties, &device));

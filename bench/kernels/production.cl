@@ -17,7 +17,7 @@ kernel void oscillators(global float *out, global const float *phases) {
 
 #define STRIKES 16
 
-inline float normal_below(float x) {
+static inline float normal_below(float x) {
     float t = 1.0f / (1.0f + 0.2316419f * fabs(x));
     float series =
         t * (0.31938153f + t * (-0.356563782f + t * (1.781477937f + t * (-1.821255978f + t * 1.330274429f))));
@@ -63,7 +63,7 @@ typedef struct {
     int sphere;
 } hit;
 
-inline hit nearest_hit(const ray *path, constant float4 *spheres) {
+static inline hit nearest_hit(const ray *path, constant float4 *spheres) {
     hit nearest = {1e30f, -1};
     for (int i = 0; i < SPHERES; i++) {
         float3 toward = spheres[i].xyz - path->origin;
@@ -77,7 +77,7 @@ inline hit nearest_hit(const ray *path, constant float4 *spheres) {
     return nearest;
 }
 
-inline float lighting(float3 point, float3 normal, constant float4 *spheres) {
+static inline float lighting(float3 point, float3 normal, constant float4 *spheres) {
     const ray to_sun = {point, (float3)(0.48f, 0.6f, -0.64f)};
     float facing = dot(normal, to_sun.direction);
     return facing > 0 && nearest_hit(&to_sun, spheres).sphere < 0 ? 0.1f + facing : 0.1f;
@@ -104,14 +104,14 @@ kernel void trace_rays(global float *out, constant float4 *spheres, uint side) {
 
 #define ITERATIONS 4
 
-inline uint sha1_mix(int round, uint b, uint c, uint d) {
+static inline uint sha1_mix(int round, uint b, uint c, uint d) {
     if (round < 20) return bitselect(d, c, b) + 0x5a827999u;
     if (round < 40) return (b ^ c ^ d) + 0x6ed9eba1u;
     if (round < 60) return bitselect(b, c, b ^ d) + 0x8f1bbcdcu;
     return (b ^ c ^ d) + 0xca62c1d6u;
 }
 
-inline void sha1_block(uint *digest, uint *w) {
+static inline void sha1_block(uint *digest, uint *w) {
     uint a = digest[0], b = digest[1], c = digest[2], d = digest[3], e = digest[4];
 #pragma unroll
     for (int round = 0; round < 80; round++) {

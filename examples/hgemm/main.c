@@ -58,8 +58,8 @@ int main(int argc, char **argv) {
     float *product = allocate(count, sizeof *product);
     check(ambi_read(on.queue, c, 0, product, count * sizeof *product));
     int right = count_right(product, side, a_seed, b_seed);
-    printf("%d of %d samples are right on %s: %s at %u x %u, %.4g GFLOP/s\n", right, SAMPLES, on.device->name,
-           plan.kernel, side, side, 2e-9 * (double)count * side / elapsed);
+    printf("%d of %d samples are right on %s (%s): %s at %u x %u, %.4g GFLOP/s\n", right, SAMPLES, on.device->name,
+           on.device->id, plan.kernel, side, side, 2e-9 * (double)count * side / elapsed);
     free(product);
     RELEASE_BUFFERS(a, b, c);
     session_close(&on);
