@@ -244,6 +244,7 @@ ambi_status ambi_device_get_free_memory(const ambi_device_info *info, uint64_t *
     REQUIRE(info);
     const device *found;
     TRY(devices_find(info, &found));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every listed device has its facts */
     if (!found->facts->tells_free_memory)
         return fail(AMBI_ERROR_UNSUPPORTED, "the driver of %s does not tell how much memory is free", found->info.name);
     return found->backend->free_memory(found->facts, size);

@@ -4,11 +4,13 @@
 set(plain_only
     # These look at what is delivered, or link it into a program of their own.
     "package-.*" "manual-.*" "compatibility-(abi|headers)" system-calls layer-exports tour-makes-every-call cli-consumer
+    # Under the sanitizer these would take minutes each, and other tests take their code through it.
+    faults-opencl-staged bench-level-zero cli-examples generator-strays cuda-opencl-translated
     # The sanitizer's operator new never fails.
     faults-spirv-tools
     # These repeat a sanitised test for another driver, loader or seed. Their time is the driver's, and would double.
     generator simulator-new-loader "spirv-(written|own-sub-groups)" "(compile|expression|faults|fusion)-opencl-native"
-    "(conformance-kernels|cuda|producers|stages)-(opencl-native|level-zero-simulated)"
+    "(conformance-kernels|cuda|producers|stages)-level-zero-simulated" producers-opencl-native
     "(expression|fusion)-level-zero-simulated" expression-intel-compiler bench-opencl
     "level-zero-capture-(skl|dg2|pvc)" "level-zero-compiler-.*" "level-zero-i915-.*" ".*level-zero-(.*-)?new-loader"
     "level-zero-conformance-(discrete-3|integrated-4|needs-barriers)")
@@ -20,6 +22,8 @@ set(plain_as_well
     # These have caps on memory, which leave no room for a sanitizer.
     spirv expression-texts)
 set(thread_only "races-.*")
+# These spend minutes in PoCL's own reader of SPIR-V, which Ambi does not use by default. `tools/dev test --plain` runs them.
+set(too_long "(conformance-kernels|cuda|stages)-opencl-native")
 
 set(sanitizer_launcher "")
 if(AMBI_SANITIZER)
@@ -31,7 +35,8 @@ function(label_if_elsewhere name)
     set(builds_for_plain_only plain)
     set(builds_for_plain_as_well plain address)
     set(builds_for_thread_only thread)
-    foreach(list IN ITEMS thread_only plain_as_well plain_only)
+    set(builds_for_too_long none)
+    foreach(list IN ITEMS thread_only plain_as_well plain_only too_long)
         foreach(pattern IN LISTS ${list})
             if(name MATCHES "^(${pattern})$")
                 set(builds ${builds_for_${list}})
