@@ -95,9 +95,9 @@ static void find_wanted(ir_checker *self, ir_function *function) {
     }
     while (pending.count) {
         ir_value *pointer = pending.items[--pending.count], *source = source_of(pointer);
-        if (source) want(self, &pending, source);
         for (uint32_t i = 0; chooses(pointer) && i < pointer->operand_count; i++)
             want(self, &pending, pointer->operands[i]);
+        if (source) want(self, &pending, source);
         if (source || chooses(pointer) || !pointer->block || pointer->op == SpvOpFunctionCall) continue;
         plan->looks_up |= pointer->type->storage == SpvStorageClassGeneric ? UINT32_MAX : 1U << pointer->type->storage;
     }

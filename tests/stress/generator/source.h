@@ -25,13 +25,12 @@ char *generate_program(const uint32_t *seeds, unsigned count, bool plants);
 
 /* The arguments that take a kernel's planted access out of bounds, and what it then does. */
 typedef struct {
-    uint32_t item;
-    int64_t distance;
-    unsigned argument, length;
-    int64_t offset;
-    bool writes;
+    int64_t distance, offset;
     const char *statement;
+    uint32_t item;
+    unsigned argument, length;
     unsigned stretch; /* that it follows */
+    bool writes;
 } plant;
 
 plant generate_plant(uint32_t seed);
