@@ -171,6 +171,15 @@ Test(command, pages_are_made_from_runs_and_checked_against_them) {
     expect_outcome(CHANGE_RUN(".[1].name = \"new\"") FIGURES, 1, "docs/benchmarks.md has no block for new");
 }
 
+Test(command, other_tables_are_made_from_their_rows_and_checked_against_them) {
+    make_pages();
+    expect_outcome("printf '<!-- table: counts -->\\nold\\n<!-- end -->\\nAfter\\n' >docs/other.md; "
+                   "echo '[{\"What\": \"a\", \"Count\": 3}]' >docs/results/counts.json; " FIGURES "; cat docs/other.md",
+                   0, "| What | Count |\n| --- | --- |\n| a | 3 |\n\n<!-- end -->\nAfter\n");
+    expect_outcome("sed -i s/3/4/ docs/results/counts.json; " FIGURES " --check", 1, "docs/other.md disagrees");
+    expect_outcome("mv docs/results/counts.json docs/results/new.json; " FIGURES, 1, "no docs/results/counts.json");
+}
+
 Test(command, a_signal_leaves_no_temporary_folder) {
     cr_assert_eq(shell("TMPDIR=$PWD '" BENCH_PROGRAM "' --quick --backend opencl --filter warm-load >/dev/null & "
                        "until [ -n \"$(find . -mindepth 2)\" ] || ! kill -0 $!; do sleep 0.02; done; kill $!; wait $!"),

@@ -1,4 +1,4 @@
-/* spirv-scale [STEPS]: prints how the cost of translating grows when a module is ten times as large.
+/* spirv-scale [STEPS]: prints, as JSON, how the cost of translating grows when a module is ten times as large.
  *
  * Each translation has a new process, as in a program that loads one module. A round is one large module between two
  * groups of five small ones, so that both sizes meet the same disturbances; the round with the median ratio is shown.
@@ -110,20 +110,22 @@ int main(int count, char **arguments) {
     unsigned steps = count > 1 ? (unsigned)strtoul(arguments[1], NULL, 10) : 2000;
     require(steps > 0, "usage: spirv-scale [STEPS]");
 
-    puts(
-        "| Shape | Larger module | Output | Time | Time ratio | Memory ratio |\n| --- | --- | --- | --- | --- | --- |");
+    const char *separator = "[";
     for (test_shape shape = 0; shape < SHAPE_COUNT; shape++) {
         test_binary binary = make_shape(shape, FACTOR * steps);
         FILE *large = store(binary), *small = store(make_shape(shape, steps));
         for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
             fflush(stdout);
             round_costs costs = median_round(small, large, formats[i]);
-            printf("| %s | %.1f MiB | %s | %.0f ms | %.1f | %.1f |\n", shape_names[shape],
-                   (double)binary.size / (1 << 20), formats[i], costs.large.milliseconds, time_ratio(&costs),
-                   costs.large.kibibytes / costs.small.kibibytes);
+            printf("%s\n  {\"Shape\": \"%s\", \"Larger module, MiB\": %.1f, \"Output\": \"%s\", \"Time, ms\": %.0f, "
+                   "\"Time ratio\": %.1f, \"Memory ratio\": %.1f}",
+                   separator, shape_names[shape], (double)binary.size / (1 << 20), formats[i], costs.large.milliseconds,
+                   time_ratio(&costs), costs.large.kibibytes / costs.small.kibibytes);
+            separator = ",";
         }
         fclose(small);
         fclose(large);
     }
+    puts("\n]");
     return EXIT_SUCCESS;
 }
