@@ -13,10 +13,19 @@
 /* The version of these headers as one number: 1.2.3 is 1002003. */
 #define AMBI_VERSION_NUMBER (AMBI_VERSION_MAJOR * 1000000 + AMBI_VERSION_MINOR * 1000 + AMBI_VERSION_PATCH)
 
-#ifdef __cplusplus
-#define AMBI_API extern "C" __attribute__((visibility("default")))
+/* A Windows program needs no dllimport to call a function, so one declaration serves the DLL and the static library. */
+#if !defined(_WIN32)
+#define AMBI_EXPORT_ __attribute__((visibility("default")))
+#elif defined(AMBI_BUILDING_DLL)
+#define AMBI_EXPORT_ __declspec(dllexport)
 #else
-#define AMBI_API __attribute__((visibility("default")))
+#define AMBI_EXPORT_
+#endif
+
+#ifdef __cplusplus
+#define AMBI_API extern "C" AMBI_EXPORT_
+#else
+#define AMBI_API AMBI_EXPORT_
 #endif
 
 typedef struct ambi_buffer ambi_buffer;
