@@ -88,7 +88,7 @@ AMBI_API ambi_status ambi_evaluate(ambi_queue *queue, const char *text, size_t c
 /* ---- The machinery of the macros. Names that end in an underscore are not for callers. ---- */
 
 /* The bytes that a pointer leads to, if the compiler knows them. It does not evaluate its argument. */
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define AMBI_ROOM_AT_(value) __builtin_object_size((const void *)(size_t)(value), 0) /* NOLINT(performance-*) */
 #else
 #define AMBI_ROOM_AT_(value) SIZE_MAX
@@ -96,8 +96,9 @@ AMBI_API ambi_status ambi_evaluate(ambi_queue *queue, const char *text, size_t c
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define AMBI_TYPES_(X) \
-    X(flag, bool, AMBI_TYPE_BOOL) X(char, char, CHAR_MIN ? AMBI_TYPE_INT8 : AMBI_TYPE_UINT8) \
+#define AMBI_PLAIN_CHAR_(X) X(char, char, CHAR_MIN ? AMBI_TYPE_INT8 : AMBI_TYPE_UINT8)
+#define AMBI_OTHER_TYPES_(X) \
+    X(flag, bool, AMBI_TYPE_BOOL) \
     X(schar, signed char, AMBI_TYPE_INT8) X(uchar, unsigned char, AMBI_TYPE_UINT8) \
     X(short, short, AMBI_TYPE_INT16) X(ushort, unsigned short, AMBI_TYPE_UINT16) \
     X(int, int, AMBI_TYPE_INT32) X(uint, unsigned, AMBI_TYPE_UINT32) \
@@ -126,10 +127,16 @@ ambi_operand ambi_operand_of_(const char *name, const volatile void *, size_t) =
 
 #else
 
+/* What any other type selects. Given an operand's arguments, it does not compile. */
+static inline void ambi_operand_needs_a_number_or_a_host_array_(void) {}
+
 #define AMBI_MAKER_(form, tag) ambi_operand_##form##_##tag##_
 #define AMBI_CHOICES_(tag, c_type, type) , c_type: ambi_operand_scalar_##tag##_, c_type *: ambi_operand_host_##tag##_, \
     const c_type *: ambi_operand_const_##tag##_
-#define AMBI_OPERAND_(name, value) _Generic((value) AMBI_TYPES_(AMBI_CHOICES_))(name, value, AMBI_ROOM_AT_(value))
+/* `char` has a selection of its own, because MSVC before 19.44 takes it for `signed char`. */
+#define AMBI_OPERAND_(name, value) _Generic((value) AMBI_OTHER_TYPES_(AMBI_CHOICES_), \
+    default: _Generic((value) AMBI_PLAIN_CHAR_(AMBI_CHOICES_), default: ambi_operand_needs_a_number_or_a_host_array_)) \
+    (name, value, AMBI_ROOM_AT_(value))
 #define AMBI_EVALUATE_(queue, text, count, ...) ambi_evaluate(queue, text, count, (const ambi_operand[]){__VA_ARGS__}, \
     sizeof((const ambi_operand[]){__VA_ARGS__}) / sizeof(ambi_operand))
 
@@ -150,7 +157,8 @@ ambi_operand ambi_operand_of_(const char *name, const volatile void *, size_t) =
         ambi_operand_kind kind = room == sizeof *array ? AMBI_OPERAND_CONST_VARIABLE : AMBI_OPERAND_CONST_HOST; \
         return ambi_operand_make_(name, kind, type, array); \
     }
-AMBI_TYPES_(AMBI_MAKERS_)
+AMBI_PLAIN_CHAR_(AMBI_MAKERS_)
+AMBI_OTHER_TYPES_(AMBI_MAKERS_)
 
 #ifdef __cplusplus
 }

@@ -15,7 +15,7 @@ extern "C" { /* needless, but some programs include every C header so */
 
 #define EXPECT(condition) expect(condition, #condition)
 
-static ambi_arg args[16];
+static ambi_arg args[32];
 static ambi_operand operands[8];
 static size_t given;
 static int failures;
@@ -76,6 +76,20 @@ static void check_launches(void) {
     EXPECT(given == 1 && is_pointer(args[0], AMBI_ARG_PARAMETER, host));
 }
 
+static void check_counts_and_widths(void) {
+    const ambi_range range = ambi_range_grouped(ambi_range_2d(4, 6), 2, 3, 1);
+    AMBI_LAUNCH(NULL, NULL, range, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
+                24, 25, 26, 27, 28, 29, 30, 31);
+    EXPECT(given == 32);
+    for (size_t i = 0; i < given; i++) EXPECT(is_number(args[i], AMBI_NUMBER_INT, 4, i));
+
+    EXPECT(is_number(AMBI_ARG((char)'a'), AMBI_NUMBER_INT, 1, 'a'));
+    EXPECT(is_number(AMBI_ARG(-1L), AMBI_NUMBER_INT, sizeof(long), UINT64_MAX));
+    EXPECT(is_number(AMBI_ARG((size_t)3), AMBI_NUMBER_INT, 8, 3));
+    EXPECT(AMBI_OPERAND("a", 1L).type == (LONG_MAX > INT32_MAX ? AMBI_TYPE_INT64 : AMBI_TYPE_INT32));
+    EXPECT(AMBI_OPERAND("a", (size_t)1).type == AMBI_TYPE_UINT64);
+}
+
 static void check_expressions(void) {
     static float y[2];
     static const char x[2] = {1, 2};
@@ -90,6 +104,7 @@ static void check_expressions(void) {
 int main(void) {
     EXPECT(sizeof(ambi_status) == 4 && sizeof(ambi_arg) == 24 && sizeof(ambi_operand) == 24);
     check_launches();
+    check_counts_and_widths();
     check_expressions();
     return failures;
 }
