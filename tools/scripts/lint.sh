@@ -23,16 +23,36 @@ script_files() {
     done
 }
 
-# The sources that the build compiles, largest first so that no long job starts last.
-compiled_files() {
-    jq -r '.[].file' "$build/lint/compile_commands.json" | xargs -d '\n' realpath | grep -Fxf <(code_files) |
-        xargs -r -d '\n' ls -S || true
+# The build's commands for the chosen files. Each file has one, or clang-tidy would analyse it for each of its targets.
+chosen_commands() {
+    jq --rawfile chosen <(code_files) --arg root "$root" --arg real_root "$(realpath "$root")" '
+        ($chosen | split("\n") | INDEX($root + ltrimstr($real_root))) as $files |
+        map(select($files[.file])) | unique_by(.file)' "$build/compile_commands.json"
 }
 
+# describe_sources DATABASE: the size, hash and name of each. The hash covers all that clang-tidy's verdict depends on: its
+# version and settings, the compiler's options, and each file that is read. The checkout's own path is no part of it.
+describe_sources() {
+    local settings fields hash
+    settings=$(clang-tidy-14 --version && cat "$root/.clang-tidy")
+    clang-scan-deps-14 "--compilation-database=$1" --format=experimental-full -j "$jobs" |
+        jq -r --slurpfile database "$1" '($database[0] | INDEX(.file)) as $entries | ."translation-units"[] |
+            [."input-file", $entries[."input-file"].command] + (."file-deps" | sort) | join("\t")' |
+        while IFS=$'\t' read -ra fields; do
+            hash=$({ echo "$settings ${fields[*]//"$root"/}" && cat "${fields[@]:2}"; } | sha256sum)
+            echo "$(wc -c <"${fields[0]}") ${hash%% *} ${fields[0]}"
+        done
+}
+
+# A source that passes leaves an empty file, named by its hash, and is not analysed again while that stays the same.
+# The largest go first, so that no long job starts last.
 check_with_clang_tidy() {
-    # clang-tidy analyses a file once for each target that it is in, unless the others are taken out.
-    mkdir -p "$build/lint"
-    jq 'unique_by(.file)' "$build/compile_commands.json" >"$build/lint/compile_commands.json" || return
-    compiled_files | xargs -r -d '\n' -n 1 -P "$jobs" clang-tidy-14 -p "$build/lint" --quiet 2>&1 |
+    local passed=$drivers/lint hash file
+    mkdir -p "$build/lint" "$passed"
+    chosen_commands >"$build/lint/compile_commands.json" || return
+    # shellcheck disable=SC2016 # xargs fills these in
+    describe_sources "$build/lint/compile_commands.json" | sort -rn | while read -r _ hash file; do
+        [[ -e $passed/$hash ]] || printf '%s\n' "$file" "$passed/$hash"
+    done | xargs -r -d '\n' -n 2 -P "$jobs" sh -c 'clang-tidy-14 -p "$0" --quiet "$1" && touch "$2"' "$build/lint" 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
