@@ -1,4 +1,4 @@
-# Instruments every target, for the tests. tests/support/sanitizers says which tests each build runs, and with what options.
+# Instruments every target, for the tests. tests/support/sanitizers/run has the options that they run with.
 
 set(AMBI_SANITIZER "" CACHE STRING "address (with leaks and undefined behaviour), thread, or empty for none")
 

@@ -14,7 +14,12 @@ set(AMBI_TEST_KERNEL_SUITES "@(bounds/*|copies/*|math/*|matrices/*|warps/*)")
 string(REPLACE @ ! AMBI_TEST_API_SUITES "${AMBI_TEST_KERNEL_SUITES}")
 
 include(tools/compile/ByHand.cmake)
-include(support/sanitizers/Sanitizers.cmake)
+include(Labels.cmake)
+
+set(sanitizer_launcher "")
+if(AMBI_SANITIZER)
+    set(sanitizer_launcher "${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers/run")
+endif()
 
 # ambi_add_suite(<name> <source>... [LIBRARIES <target>...]): the Criterion program build/bin/test-<name>.
 function(ambi_add_suite name)
@@ -32,7 +37,7 @@ function(ambi_add_test name)
         set(program $<TARGET_FILE:${program}>)
     endif()
     add_test(NAME ${name} COMMAND ${sanitizer_launcher} ${program} ${arg_COMMAND})
-    label_if_elsewhere(${name})
+    label_test(${name})
     set(defaults "OCL_ICD_VENDORS=${AMBI_TEST_VENDORS}/pocl" AMBI_BACKEND= AMBI_DEVICE= AMBI_SPIRV= AMBI_LOG=
                  AMBI_CACHE=off)
     set_property(TEST ${name} PROPERTY ENVIRONMENT ${defaults} ${arg_ENVIRONMENT})
