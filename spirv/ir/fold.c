@@ -203,8 +203,18 @@ static ir_value *fold_address(ir_module *module, const ir_type *type, ir_value *
     return address;
 }
 
+/* Clang gives each element of an array of structs the pointer types of what that element points to. */
+static ir_value *retype_composite(ir_module *module, const ir_value *constant, const ir_type *type) {
+    const ir_type *own = constant->type;
+    if (own->kind != type->kind || own->length != type->length || own->size != type->size) return NULL;
+    if (constant->op == SpvOpConstantNull || constant->op == SpvOpUndef) return ir_null(module, type);
+    if (constant->op != SpvOpConstantComposite) return NULL;
+    return ir_composite_constant(module, type, constant->operand_count, constant->operands);
+}
+
 ir_value *ir_retype_constant(ir_module *module, ir_value *constant, const ir_type *type) {
     if (constant->type == type && !(constant->flags & IR_GLOBAL)) return constant;
+    if (type->kind == IR_STRUCT || type->kind == IR_ARRAY) return retype_composite(module, constant, type);
     if (constant->type->kind != IR_POINTER || type->kind != IR_POINTER) return NULL;
     return fold_address(module, type, constant, 0);
 }

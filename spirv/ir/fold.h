@@ -7,7 +7,7 @@
 /* The value of an instruction whose operands are constants or globals; NULL if it has none, or its types are wrong. */
 ir_value *ir_fold(ir_module *module, const ir_value *instruction);
 
-/* A constant or a global as a constant of `type`, where they differ at most as pointers do; otherwise NULL. */
+/* A constant or a global as a constant of `type`, if they differ only in the types of pointers; otherwise NULL. */
 ir_value *ir_retype_constant(ir_module *module, ir_value *constant, const ir_type *type);
 
 /* An OpConstantComposite, or NULL if the parts do not fit the type. */

@@ -4,6 +4,7 @@
 #include "constants.spv.h"
 #include "constructed.spv.h"
 #include "constructed_clang.spv.h"
+#include "constructed_clang_O2.spv.h"
 #include "features.spv.h"
 #include "group_size.spv.h"
 #include "kernels.spv.h"
@@ -145,6 +146,7 @@ static void check_constructed(const void *bytes, size_t size) {
 Test(module, constructors_of_globals_run_once_at_load) {
     check_constructed(constructed_spv, constructed_spv_size);
     check_constructed(constructed_clang_spv, constructed_clang_spv_size);
+    check_constructed(constructed_clang_O2_spv, constructed_clang_O2_spv_size);
 }
 
 Test(module, a_required_group_size_follows_its_constant) {

@@ -13,6 +13,8 @@ foreach(producer IN ITEMS llvm-spirv clang)
 endforeach()
 ambi_add_kernels(test-fixture kernels/constructed.clcpp ${kernels} PRODUCER llvm-spirv)
 ambi_add_kernels(test-fixture kernels/constructed.clcpp ${kernels} PRODUCER clang SUFFIX _clang)
+add_kernels_by_hand(test-fixture kernels/constructed.clcpp OUTPUT_DIRECTORY kernels PRODUCER clang SUFFIX _clang_O2
+                    OPTIONS -O2)
 ambi_add_kernels(test-fixture kernels/values.cl ${kernels} PRODUCER llvm-spirv)
 add_kernels_by_hand(test-fixture kernels/values.cl OUTPUT_DIRECTORY kernels PRODUCER llvm-spirv SUFFIX _llvm_O2 OPTIONS -O2)
 add_kernels_by_hand(test-fixture kernels/values.cl OUTPUT_DIRECTORY kernels PRODUCER clang SUFFIX _clang_O2 OPTIONS -O2)
