@@ -2,6 +2,8 @@
 #ifndef AMBI_SIM_BREACH_H
 #define AMBI_SIM_BREACH_H
 
+#include "base/compiler.h"
+
 typedef enum {
     RULE_ARGUMENT,
     RULE_HANDLE,
@@ -31,10 +33,10 @@ typedef enum {
 } sim_rule;
 
 /* Names the rule and the calling thread's Level Zero call on standard error, and aborts. */
-_Noreturn void breach(sim_rule rule, const char *format, ...) __attribute__((format(printf, 2, 3)));
+_Noreturn void breach(sim_rule rule, const char *format, ...) PRINTF_LIKE(2);
 
 /* The same for a failure that is not the program's fault. */
-_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1);
 
 #define REQUIRE(condition, rule, ...) ((condition) ? (void)0 : breach(rule, __VA_ARGS__))
 

@@ -3,8 +3,8 @@
 
 #include "failure.h"
 #include "object.h"
+#include "system.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static void note_fork(void) {
 }
 
 __attribute__((constructor)) static void watch_for_forks(void) {
-    pthread_atfork(NULL, NULL, note_fork);
+    system_in_forked_child(note_fork);
 }
 
 bool is_forked_child(void) {
@@ -107,9 +107,7 @@ void call_claim(sim_object *object) {
 }
 
 bool call_sleep_until(uint64_t deadline_nanoseconds) {
-    struct timespec deadline = {.tv_sec = (time_t)(deadline_nanoseconds / NANOSECONDS_PER_SECOND),
-                                .tv_nsec = (long)(deadline_nanoseconds % NANOSECONDS_PER_SECOND)};
-    return pthread_cond_clockwait(&progress, &lock, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT;
+    return system_wait_until(&progress, &lock, deadline_nanoseconds);
 }
 
 void call_wake_sleepers(void) {

@@ -3,6 +3,7 @@
 #include "kernel.h"
 #include "list.h"
 #include "settings.h"
+#include "system.h"
 
 #define MAX_SEARCHED_FOR_POINTERS KIB
 
@@ -107,7 +108,7 @@ static cl_int set_opencl_argument(const sim_launch *launch, uint32_t index) {
     const char *value = launch->values + kernel->arguments[index].offset;
     void *object;
     switch (parameter->kind) {
-    case SPIRV_ARG_BUFFER: return clSetKernelArgSVMPointer(kernel->compiled, index, pointer_at(value));
+    case SPIRV_ARG_BUFFER: return system_set_pointer_argument(kernel->compiled, index, pointer_at(value));
     case SPIRV_ARG_LOCAL: return clSetKernelArg(kernel->compiled, index, size_at(value), NULL);
     case SPIRV_ARG_IMAGE:
     case SPIRV_ARG_SAMPLER:
@@ -133,6 +134,7 @@ static void run_on_opencl(const sim_launch *launch) {
                                         group_size, 0, NULL, NULL),
                  "clEnqueueNDRangeKernel");
     opencl_check(clFinish(opencl()->queue), "clFinish");
+    system_forget_pointer_arguments();
 }
 
 static void execute_launch(const sim_command *command) {

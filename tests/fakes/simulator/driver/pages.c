@@ -2,16 +2,12 @@
 #include "pages.h"
 
 #include "settings.h"
+#include "system.h"
 
 #include <pthread.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#define POISON_TILE (4 * MIB)
 #define MIN_ALIGNMENT ((size_t)128) /* of the widest built-in type */
 #define MAX_ALIGNMENT (64 * KIB)    /* that driver 22.43 honours */
-#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
 enum { QUARANTINE_LENGTH = 32 };
 
@@ -27,9 +23,6 @@ static size_t freed_count;
 static sim_allocation *exposed;
 static uint64_t command_number;
 static const char *_Atomic running_kernel;
-
-static int poison_file = -1;
-static struct sigaction previous_handler;
 
 static size_t round_up(size_t value, size_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
@@ -62,9 +55,7 @@ sim_allocation *const *pages_list(size_t *count) {
 
 static void set_accessible(sim_allocation *allocation, bool accessible) {
     pthread_mutex_lock(&table_lock);
-    if (allocation->is_accessible != accessible &&
-        mprotect(allocation->pages, allocation->pages_size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) != 0)
-        give_up("mprotect: %m");
+    if (allocation->is_accessible != accessible) system_protect(allocation->pages, allocation->pages_size, accessible);
     allocation->is_accessible = accessible;
     pthread_mutex_unlock(&table_lock);
 }
@@ -83,28 +74,21 @@ static _Noreturn void report_fault(const sim_allocation *allocation, const char 
     breach(RULE_RESIDENCY, "the kernel %s touched device memory that is neither an argument nor resident", kernel);
 }
 
-static void handle_fault(int signal_number, siginfo_t *fault, void *machine_state) {
-    (void)machine_state;
-    const char *address = fault->si_addr;
-    bool was_sent = fault->si_code <= 0;
+static bool handle_fault(const char *address) {
     pthread_mutex_lock(&table_lock);
-    sim_allocation *allocation = was_sent ? NULL : pages_find(address);
+    sim_allocation *allocation = pages_find(address);
     pthread_mutex_unlock(&table_lock);
+    if (!allocation) return false;
 
-    if (!allocation) {
-        sigaction(signal_number, &previous_handler, NULL); /* a real fault happens again on return */
-        if (was_sent) raise(signal_number);
-        return;
-    }
     bool is_in_pages = address >= allocation->pages && address < allocation->pages + allocation->pages_size;
     if (allocation->type != ZE_MEMORY_TYPE_SHARED || allocation->object.is_destroyed || !is_in_pages)
         report_fault(allocation, address);
     set_accessible(allocation, true); /* it migrates back to the host */
+    return true;
 }
 
 void pages_start(void) {
-    struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigaction(SIGSEGV, &action, &previous_handler);
+    system_catch_faults(handle_fault);
 }
 
 void pages_blame(const char *kernel_name) {
@@ -112,28 +96,6 @@ void pages_blame(const char *kernel_name) {
 }
 
 /* ---- Mapping ---- */
-
-static void create_poison_file(void) {
-    poison_file = memfd_create("ambi-ze-sim-poison", MFD_CLOEXEC);
-    if (poison_file < 0) give_up("memfd_create: %m");
-    char block[16 * KIB];
-    memset(block, POISON, sizeof block);
-    for (size_t written = 0; written < POISON_TILE; written += sizeof block) {
-        if (write(poison_file, block, sizeof block) != (ssize_t)sizeof block) give_up("writing poison: %m");
-    }
-}
-
-/* Copy-on-write views of one file. */
-static bool map_poison(char *pages, size_t size, int protection) {
-    if (poison_file < 0) create_poison_file();
-    for (size_t offset = 0; offset < size; offset += POISON_TILE) {
-        size_t length = size - offset < POISON_TILE ? size - offset : POISON_TILE;
-        if (mmap(pages + offset, length, protection, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, poison_file, 0) ==
-            MAP_FAILED)
-            return false;
-    }
-    return true;
-}
 
 static void add_to_table(sim_allocation *allocation) {
     pthread_mutex_lock(&table_lock);
@@ -158,23 +120,22 @@ bool pages_map(sim_allocation *allocation, size_t alignment) {
     bool ignores_alignment = alignment > MAX_ALIGNMENT && !settings.is_recent_driver;
     if (ignores_alignment) alignment = MAX_ALIGNMENT;
     if (alignment < MIN_ALIGNMENT) alignment = MIN_ALIGNMENT;
-    size_t page_size = (size_t)getpagesize();
+    size_t page_size = system_page_size();
     size_t guard = alignment > MAX_ALIGNMENT ? alignment : MAX_ALIGNMENT;
     size_t padded_size = round_up(allocation->size, alignment);
 
     allocation->pages_size = round_up(padded_size, page_size);
     allocation->reserved_size = allocation->pages_size + 4 * guard;
-    allocation->reserved = mmap(NULL, allocation->reserved_size, PROT_NONE, RESERVATION, -1, 0);
-    if (allocation->reserved == MAP_FAILED) return false;
+    allocation->reserved = system_reserve(allocation->reserved_size);
+    if (!allocation->reserved) return false;
 
     /* An odd multiple of the guard size, so that no larger alignment is met by luck. */
     uintptr_t start = (uintptr_t)allocation->reserved;
     allocation->pages = allocation->reserved + (round_up(start, 2 * guard) + guard - start);
     allocation->base = allocation->pages + (allocation->pages_size - padded_size);
     allocation->is_accessible = allocation->type != ZE_MEMORY_TYPE_DEVICE;
-    if (!map_poison(allocation->pages, allocation->pages_size,
-                    allocation->is_accessible ? PROT_READ | PROT_WRITE : PROT_NONE)) {
-        munmap(allocation->reserved, allocation->reserved_size);
+    if (!system_map_poison(allocation->pages, allocation->pages_size, allocation->is_accessible)) {
+        system_release(allocation->reserved, allocation->reserved_size);
         return false;
     }
     object_retain(&allocation->object);
@@ -183,12 +144,11 @@ bool pages_map(sim_allocation *allocation, size_t alignment) {
 }
 
 void pages_unmap(sim_allocation *allocation) {
-    if (mmap(allocation->pages, allocation->pages_size, PROT_NONE, RESERVATION | MAP_FIXED, -1, 0) == MAP_FAILED)
-        give_up("mmap: %m");
+    system_unmap(allocation->pages, allocation->pages_size);
     sim_allocation **slot = &quarantine[freed_count++ % QUARANTINE_LENGTH];
     if (*slot) {
         remove_from_table(*slot);
-        munmap((*slot)->reserved, (*slot)->reserved_size);
+        system_release((*slot)->reserved, (*slot)->reserved_size);
         object_release(&(*slot)->object);
     }
     *slot = allocation;

@@ -60,6 +60,11 @@ static inline uint64_t now_in_nanoseconds(void) {
     return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+static inline struct timespec timespec_of(uint64_t nanoseconds) {
+    return (struct timespec){(time_t)(nanoseconds / NANOSECONDS_PER_SECOND),
+                             (long)(nanoseconds % NANOSECONDS_PER_SECOND)};
+}
+
 /* Level Zero's way to list things: a count of 0 asks how many there are. Returns how many the caller is to write. */
 static inline uint32_t settle_count(uint32_t *count, uint32_t available, const void *items) {
     bool only_asks = *count == 0 || !items;
