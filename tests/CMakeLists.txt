@@ -1,7 +1,9 @@
-pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
-
 set(AMBI_TEST_DRIVERS "$ENV{HOME}/.cache/ambi-dev" CACHE PATH
     "Holds the conda-forge environments `pocl` and `level-zero`, which tools/dev installs")
+if(WIN32) # Wine's OpenCL takes no SPIR-V, so those are of no use
+    set(AMBI_TEST_DRIVERS "")
+    set(AMBI_REQUIRE_ALL_PATHS OFF)
+endif()
 
 # Folders for OCL_ICD_VENDORS that hold one driver each, so that no test depends on what else is installed.
 set(AMBI_TEST_VENDORS "${PROJECT_BINARY_DIR}/vendors")
@@ -25,7 +27,7 @@ endif()
 function(ambi_add_suite name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES")
     add_executable(test-${name} ${arg_UNPARSED_ARGUMENTS})
-    target_link_libraries(test-${name} PRIVATE PkgConfig::CRITERION Threads::Threads m ${arg_LIBRARIES})
+    target_link_libraries(test-${name} PRIVATE test-runner Threads::Threads m ${arg_LIBRARIES})
 endfunction()
 
 # ambi_add_test(<name> COMMAND <word>... [ENVIRONMENT <variable=value>...]): a CTest entry that sees Debian's PoCL
@@ -44,9 +46,32 @@ function(ambi_add_test name)
     set_property(TEST ${name} PROPERTY TIMEOUT 900)
 endfunction()
 
+# ambi_run_in_windows_ci(<test> <target>...): for Windows, CI builds only the target windows-ci, and runs only the tests with
+# the label `ci`. This adds to both. Call it in the test's own folder.
+function(ambi_run_in_windows_ci name)
+    if(WIN32)
+        set_property(TEST ${name} APPEND PROPERTY LABELS ci)
+        add_dependencies(windows-ci ${ARGN})
+    endif()
+endfunction()
+
+if(WIN32)
+    add_custom_target(windows-ci)
+    add_subdirectory(support/windows)
+else()
+    pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+    add_library(test-runner ALIAS PkgConfig::CRITERION)
+endif()
+
 foreach(folder IN ITEMS support fakes/simulator conformance unit/spirv unit/fusion unit/stages unit/expression)
     add_subdirectory(${folder})
 endforeach()
+
+if(WIN32)
+    foreach(folder IN ITEMS unit/windows)
+        add_subdirectory(${folder})
+    endforeach()
+endif()
 
 # The rest need drivers, loaders and tools that Debian has only for this machine.
 if(CMAKE_CROSSCOMPILING)

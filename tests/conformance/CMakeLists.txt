@@ -3,7 +3,7 @@
 ambi_add_suite(conformance callbacks.c copies.c graph.c image.c kernel_faults.c launch.c math_options.c memory.c module.c
                pointers.c queue.c transfer.c values.c variables.c warps.c wrap.c bounds/bounds.c graphs/loops.c
                graphs/parameters.c graphs/shared.c graphs/temporaries.c matrices/matrices.c
-               LIBRARIES test-fixture)
+               LIBRARIES test-fixture test-system)
 ambi_add_kernels(test-conformance group_size.spvasm unset_constant.spvasm EMBED OPTIONS --target-env spv1.2)
 ambi_add_kernels(test-conformance copies.cu variables.cu EMBED)
 ambi_add_kernels(test-conformance assertions.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
@@ -27,9 +27,11 @@ ambi_add_kernels(test-conformance bounds/cuda_strays.cu EMBED OPTIONS -g)
 ambi_add_kernels(test-conformance matrices/matrices.cl matrices/locals.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-conformance matrices/matrices.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL3.0)
 ambi_add_kernels(test-conformance matrices/matrices_cuda.cu matrices/matrices_khr.spvasm EMBED)
-ambi_add_test(matrices-wrong-pointer
-              COMMAND ambi-command compile "${CMAKE_CURRENT_SOURCE_DIR}/matrices/wrong_pointer.cl" -o wrong_pointer.spv)
-set_property(TEST matrices-wrong-pointer PROPERTY PASS_REGULAR_EXPRESSION "type of the matrix's elements.*2 errors")
+if(NOT CMAKE_CROSSCOMPILING)
+    ambi_add_test(matrices-wrong-pointer
+                  COMMAND ambi-command compile "${CMAKE_CURRENT_SOURCE_DIR}/matrices/wrong_pointer.cl" -o wrong_pointer.spv)
+    set_property(TEST matrices-wrong-pointer PROPERTY PASS_REGULAR_EXPRESSION "type of the matrix's elements.*2 errors")
+endif()
 add_dependencies(test-conformance ambi-ze-sim)
 
 foreach(part IN ITEMS conformance conformance-kernels)
@@ -45,7 +47,7 @@ foreach(part IN ITEMS conformance conformance-kernels)
     endif()
 endforeach()
 
-if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
+if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2" OR WIN32)
     return()
 elseif(AMBI_REQUIRE_ALL_PATHS)
     message(FATAL_ERROR "The path 'OpenCL with native SPIR-V' needs conda-forge's pocl-cpu in "

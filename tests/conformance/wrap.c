@@ -1,7 +1,6 @@
 /* Wrapped memory, which behaves the same whether the device uses it in place or has a copy. */
 #include "tests/support/fixture.h"
-
-#include <sys/mman.h>
+#include "tests/support/system.h"
 
 DEVICE_SUITE(wrap);
 
@@ -85,10 +84,7 @@ Test(wrap, a_release_keeps_what_the_host_wrote_to_an_open_mapping) {
 }
 
 Test(wrap, read_only_memory_is_never_written) {
-    uint32_t *own = mmap(NULL, sizeof(uint32_t[N]), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-             *mapped;
-    memcpy(own, ramp(), sizeof(uint32_t[N]));
-    cr_assert_eq(mprotect(own, sizeof(uint32_t[N]), PROT_READ), 0);
+    uint32_t *own = read_only_copy(ramp(), sizeof(uint32_t[N])), *mapped;
     ambi_buffer *buffer = wrap(own, N), *sums = new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t[N]));
     for (int round = 0; round < 2; round++) {
         OK(AMBI_LAUNCH(queue, test_kernel("add"), ambi_range_1d(N), sums, buffer, buffer));
@@ -102,7 +98,6 @@ Test(wrap, read_only_memory_is_never_written) {
     }
     OK(ambi_buffer_release(buffer));
     cr_assert_eq(((uint32_t *)download(sums))[9], 18);
-    munmap(own, sizeof(uint32_t[N]));
 }
 
 Test(wrap, a_part_that_is_wrapped_again_has_the_same_bytes) {

@@ -18,6 +18,20 @@ if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
                   ENVIRONMENT AMBI_BACKEND=opencl AMBI_SPIRV=native "OCL_ICD_VENDORS=${AMBI_TEST_VENDORS}/pocl-native")
 endif()
 
+# The parser and the builder alone, with no driver.
+ambi_add_suite(expression-texts texts.c LIBRARIES ambi-spirv test-system)
+ambi_add_test(expression-texts COMMAND test-expression-texts)
+if(WIN32)
+    target_compile_definitions(test-expression-texts PRIVATE "LOCALES=\"\"" "COMMA_LOCALE=\"German\"")
+    return()
+endif()
+set(locales "${CMAKE_CURRENT_BINARY_DIR}/locales")
+file(MAKE_DIRECTORY "${locales}")
+# localedef writes the locale, and then fails over the categories that the file leaves out.
+execute_process(COMMAND localedef --force -i "${CMAKE_CURRENT_SOURCE_DIR}/comma.locale"
+                        -f "${CMAKE_CURRENT_SOURCE_DIR}/comma.charmap" "${locales}/comma" OUTPUT_QUIET ERROR_QUIET)
+target_compile_definitions(test-expression-texts PRIVATE "LOCALES=\"${locales}\"" "COMMA_LOCALE=\"comma\"")
+
 # Intel's compiler ends the process on some valid modules. In capture mode it builds the kernels and nothing runs them,
 # so every comparison fails; no call may, and no test may crash.
 ambi_add_test(expression-intel-compiler COMMAND test-expression --filter "@(arithmetic|reductions)/*"
@@ -26,13 +40,3 @@ ambi_add_test(expression-intel-compiler COMMAND test-expression --filter "@(arit
                           ProductFamilyOverride=skl)
 set_tests_properties(expression-intel-compiler PROPERTIES PASS_REGULAR_EXPRESSION "Tested: [1-9].*Crashing: 0"
                                                           FAIL_REGULAR_EXPRESSION "gave AMBI_")
-
-# The parser and the builder alone, with no driver.
-ambi_add_suite(expression-texts texts.c LIBRARIES ambi-spirv)
-set(locales "${CMAKE_CURRENT_BINARY_DIR}/locales")
-file(MAKE_DIRECTORY "${locales}")
-# localedef writes the locale, and then fails over the categories that the file leaves out.
-execute_process(COMMAND localedef --force -i "${CMAKE_CURRENT_SOURCE_DIR}/comma.locale"
-                        -f "${CMAKE_CURRENT_SOURCE_DIR}/comma.charmap" "${locales}/comma" OUTPUT_QUIET ERROR_QUIET)
-target_compile_definitions(test-expression-texts PRIVATE "LOCALES=\"${locales}\"")
-ambi_add_test(expression-texts COMMAND test-expression-texts)

@@ -153,7 +153,8 @@ static void open_with_log(void) {
 
 static size_t builds(void) {
     char *log = scratch(64 * KIB);
-    cr_assert_gt(pread(fileno(log_file), log, 64 * KIB, 0), 0);
+    rewind(log_file);
+    cr_assert_gt(fread(log, 1, 64 * KIB, log_file), 0);
     size_t count = 0;
     for (const char *at = log; (at = strstr(at, "\"expression\" as")); at++) count++;
     return count;

@@ -1,7 +1,7 @@
 /* The parser and the builder without a driver: any text gives a valid module or a mistake with a place. */
 #include "base/numbers.h"
 #include "spirv/expression/expression.h"
-#include "tests/unit/spirv/pure/caps.h"
+#include "tests/support/system.h"
 
 #include <criterion/criterion.h>
 #include <locale.h>
@@ -120,7 +120,7 @@ Test(texts, mean_the_same_with_decimal_commas) {
     expression_layout layout = {64, 256, 1, .is_aligned = true};
     spirv_output *plain = compile(text, layout);
     setenv("LOCPATH", LOCALES, 1);
-    cr_assert(setlocale(LC_NUMERIC, "comma") && strtod("0,5", NULL) == 0.5);
+    cr_assert(setlocale(LC_NUMERIC, COMMA_LOCALE) && strtod("0,5", NULL) == 0.5);
     spirv_output *with_commas = compile(text, layout);
     cr_assert(plain && with_commas && plain->size == with_commas->size);
     cr_assert_arr_eq(plain->code, with_commas->code, plain->size);

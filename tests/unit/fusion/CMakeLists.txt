@@ -21,7 +21,7 @@ ambi_add_suite(fusion-proof arithmetic.c interpreter.c proof.c proof_cases.c pro
                LIBRARIES test-fusion-models ambi-spirv)
 ambi_add_test(fusion-proof COMMAND test-fusion-proof)
 
-ambi_add_suite(fusion aliases.c demands.c graphs.c random_graphs.c LIBRARIES test-fusion-models test-fixture OpenCL)
+ambi_add_suite(fusion aliases.c demands.c graphs.c random_graphs.c LIBRARIES test-fusion-models test-fixture test-system OpenCL)
 add_dependencies(test-fusion ambi-ze-sim)
 
 # PoCL would compile each kernel again for every shape of group.

@@ -1,13 +1,12 @@
 /* Buffers that hold the same bytes under other handles and addresses, in graphs and in expressions. */
 #include "tests/support/fixture.h"
+#include "tests/support/system.h"
 
 #include "chains.spv.h"
 
 #include <ambi/opencl.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-enum { N = 1 << 14, SIZE = N * sizeof(uint32_t), SHIFT = SIZE / 2, MOST_BUFFERS = 8 };
+enum { N = 1 << 15, SIZE = N * sizeof(uint32_t), SHIFT = SIZE / 2, MOST_BUFFERS = 8 };
 
 static ambi_buffer *buffers[MOST_BUFFERS];
 static size_t buffer_count;
@@ -26,17 +25,8 @@ static void close_buffers(void) {
 
 TestSuite(aliases, .init = open_in_place, .fini = close_buffers, .timeout = 300);
 
-static int new_file(void) {
-    int file = memfd_create("aliases", 0);
-    cr_assert(file >= 0 && ftruncate(file, (off_t)2 * SIZE) == 0);
-    return file;
-}
-
-/* Where the system likes, if `address` is NULL. */
-static char *map_file(void *address, int file, off_t offset, size_t size) {
-    char *mapped = mmap(address, size, PROT_READ | PROT_WRITE, MAP_SHARED | (address ? MAP_FIXED : 0), file, offset);
-    cr_assert_neq(mapped, MAP_FAILED);
-    return mapped;
+static memory_file new_file(void) {
+    return new_memory_file((size_t)2 * SIZE);
 }
 
 static ambi_buffer *wrap(void *memory, size_t size) {
@@ -91,28 +81,26 @@ static void expect_shifted(ambi_buffer *first, ambi_buffer *second) {
 }
 
 Test(aliases, a_file_that_is_mapped_twice) {
-    int file = new_file();
-    ambi_buffer *first = wrap(map_file(NULL, file, 0, SIZE), SIZE);
-    expect_shifted(first, wrap(map_file(NULL, file, SHIFT, SIZE), SIZE));
-    OK(increment(filled(first, 4), wrap(map_file(NULL, file, 0, SIZE), SIZE)));
+    memory_file file = new_file();
+    ambi_buffer *first = wrap(map_file(file, 0, SIZE), SIZE);
+    expect_shifted(first, wrap(map_file(file, SHIFT, SIZE), SIZE));
+    OK(increment(filled(first, 4), wrap(map_file(file, 0, SIZE), SIZE)));
     expect_all(first, 5);
-    OK(increment(first, filled(wrap(map_file(NULL, file, SIZE, SIZE), SIZE), 8)));
+    OK(increment(first, filled(wrap(map_file(file, SIZE, SIZE), SIZE), 8)));
     expect_all(first, 9);
-    OK(increment(first, wrap(map_file(NULL, new_file(), SHIFT, SIZE), SIZE)));
+    OK(increment(first, wrap(map_file(new_file(), SHIFT, SIZE), SIZE)));
     expect_all(first, 1);
 }
 
 Test(aliases, a_ring_that_shows_a_file_twice_in_a_row) {
-    int file = new_file();
+    memory_file file = new_file();
     const size_t turn = (size_t)2 * SIZE;
-    char *memory = map_file(NULL, file, 0, 2 * turn);
-    map_file(memory + turn, file, 0, turn);
-    ambi_buffer *ring = wrap(memory, 2 * turn);
+    ambi_buffer *ring = wrap(map_file_twice_in_a_row(file, turn), 2 * turn);
     expect_shifted(new_view(ring, 0, SIZE), new_view(ring, turn + SHIFT, SIZE));
 }
 
 Test(aliases, adopted_memory_that_is_made_from_other_memory) {
-    char *host = map_file(NULL, new_file(), 0, SIZE + SHIFT);
+    char *host = map_file(new_file(), 0, SIZE + SHIFT);
     expect_shifted(wrap(host, SIZE), adopt(new_native(host + SHIFT, SIZE)));
 
     cl_mem whole = new_native(NULL, SIZE + SHIFT);
@@ -122,6 +110,6 @@ Test(aliases, adopted_memory_that_is_made_from_other_memory) {
 
 Test(aliases, memory_that_cannot_have_any_is_still_fused) {
     cr_expect_eq(expect_to_read(wrap(scratch(SIZE), SIZE), wrap(scratch(SIZE), SIZE), 0), 1);
-    ambi_buffer *mapped = wrap(map_file(NULL, new_file(), 0, SIZE), SIZE);
+    ambi_buffer *mapped = wrap(map_file(new_file(), 0, SIZE), SIZE);
     cr_expect_eq(expect_to_read(mapped, mapped, N), 1);
 }

@@ -1,5 +1,3 @@
-find_package(OpenCL REQUIRED)
-
 # Cases in tables leave out the fields that they do not need.
 add_compile_options(-Wno-missing-field-initializers)
 
@@ -30,7 +28,7 @@ add_kernels_by_hand(spirv-test-support kernels/lanes.cl PRODUCER llvm-spirv SUFF
 ambi_add_suite(spirv shapes.c pure/faults.c pure/ir.c pure/isolation.c pure/limits.c pure/link.c pure/output.c
                pure/pure.c pure/reading.c pure/reflection.c pure/robustness.c pure/validation.c
                pure/decorations.c pure/math.c pure/matrices.c
-               LIBRARIES spirv-test-support)
+               LIBRARIES spirv-test-support test-system)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER llvm-spirv)
 ambi_add_kernels(test-spirv ../../conformance/copies.cu EMBED)
 ambi_add_kernels(test-spirv kernels/hints.cl EMBED PRODUCER clang SUFFIX _clang)
@@ -50,7 +48,7 @@ ambi_add_test(spirv COMMAND test-spirv --timeout 300 ENVIRONMENT LSAN_OPTIONS=su
 ambi_add_suite(spirv-device
     device/compiled.c device/device.c device/groups.c device/halves.c device/loops.c device/operations.c
     device/constructs.c device/programs.c device/tangles.c
-    LIBRARIES spirv-test-support ambi-cl-target OpenCL::OpenCL)
+    LIBRARIES spirv-test-support ambi-cl-target OpenCL)
 ambi_add_test(spirv-translated COMMAND test-spirv-device --timeout 300)
 if(EXISTS "${AMBI_TEST_DRIVERS}/pocl" OR AMBI_REQUIRE_ALL_PATHS)
     set(modern_driver "OCL_ICD_VENDORS=${AMBI_TEST_VENDORS}/pocl-native")
@@ -59,5 +57,9 @@ if(EXISTS "${AMBI_TEST_DRIVERS}/pocl" OR AMBI_REQUIRE_ALL_PATHS)
                   ENVIRONMENT ${modern_driver})
 endif()
 
-add_executable(spirv-scale scale.c shapes.c)
-target_link_libraries(spirv-scale PRIVATE spirv-test-support)
+if(WIN32)
+    target_link_options(test-spirv PRIVATE LINKER:--stack,524288) # as cap_resources() has it on Linux
+else()
+    add_executable(spirv-scale scale.c shapes.c)
+    target_link_libraries(spirv-scale PRIVATE spirv-test-support)
+endif()

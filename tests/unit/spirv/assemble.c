@@ -31,13 +31,32 @@ char *format(const char *pattern, ...) {
 }
 
 void text_open(test_text *text) {
-    text->file = open_memstream(&text->data, &text->size);
+    text->file = tmpfile();
     if (!text->file) abort();
 }
 
 char *text_close(test_text *text) {
-    fclose(text->file);
-    return keep(text->data);
+    size_t size = (size_t)ftell(text->file);
+    char *all = keep(calloc(size + 1, 1));
+    rewind(text->file);
+    if (fread(all, 1, size, text->file) != size || fclose(text->file) != 0) abort();
+    return all;
+}
+
+void write_step(FILE *out, const char *text, unsigned step) {
+    for (; *text; text++) {
+        if (*text == '#' || *text == '$')
+            fprintf(out, "%u", step + (*text == '$'));
+        else
+            fputc(*text, out);
+    }
+}
+
+const char *repeat(const char *text, unsigned steps) {
+    test_text all;
+    text_open(&all);
+    for (unsigned i = 0; i < steps; i++) write_step(all.file, text, i);
+    return text_close(&all);
 }
 
 typedef struct {

@@ -6,6 +6,7 @@
 #ifndef AMBI_TESTS_UNIT_SPIRV_ASSEMBLE_H
 #define AMBI_TESTS_UNIT_SPIRV_ASSEMBLE_H
 
+#include "base/compiler.h"
 #include "spirv/drivers/compilers.h"
 #include "spirv/spirv.h"
 
@@ -33,7 +34,7 @@ typedef struct {
 
 /* Everything that these return lasts until the process ends. */
 test_binary assemble(test_source source);
-char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+char *format(const char *pattern, ...) PRINTF_LIKE(1);
 void *keep(void *allocation);
 
 /* A kernel named "test" with the parameters %out and %in, both `global ulong *`. `body` lacks only the first label and
@@ -43,10 +44,12 @@ test_binary assemble_kernel(test_source around, const char *body);
 /* Text that grows: write to `file`, then take it once. */
 typedef struct {
     FILE *file;
-    char *data;
-    size_t size;
 } test_text;
 void text_open(test_text *text);
 char *text_close(test_text *text);
+
+/* In `text`, # stands for the step's number and $ for the next one. The steps count from 0. */
+void write_step(FILE *out, const char *text, unsigned step);
+const char *repeat(const char *text, unsigned steps);
 
 #endif

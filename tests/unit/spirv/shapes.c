@@ -4,7 +4,6 @@
 const char *const shape_names[SHAPE_COUNT] = {"many kernels", "one block", "many blocks", "one switch",
                                               "generic pointers"};
 
-/* In these, `#` is the step's number and `$` the next step's. */
 static const struct {
     const char *start, *step, *end;
 } bodies[SHAPE_COUNT] = {
@@ -25,22 +24,6 @@ static const struct {
          "%y# = OpLoad %i64 %g#  %c# = OpIEqual %bool %y# %i64_1  %g$ = OpSelect %generic_i64 %c# %g# %own\n",
          "OpStore %g# %i64_1"},
 };
-
-static void write_step(FILE *out, const char *text, unsigned step) {
-    for (; *text; text++) {
-        if (*text == '#' || *text == '$')
-            fprintf(out, "%u", step + (*text == '$'));
-        else
-            fputc(*text, out);
-    }
-}
-
-static const char *repeat(const char *text, unsigned steps) {
-    test_text all;
-    text_open(&all);
-    for (unsigned i = 0; i < steps; i++) write_step(all.file, text, i);
-    return text_close(&all);
-}
 
 test_binary make_shape(test_shape shape, unsigned steps) {
     test_source around = {0};

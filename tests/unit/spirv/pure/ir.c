@@ -69,16 +69,16 @@ Test(writer, modules_too_large_to_validate_whole_are_valid) {
 Test(writer, the_validator_sees_every_instruction_at_any_size) {
     static const struct {
         const char *step;
-        int count;
+        unsigned count;
     } leads[] = {
         {"", 0},
-        {"OpBranch %%b%1$d  %%b%1$d = OpLabel\n", 1000},
-        {"%%v%1$d = OpLoad %%i64 %%in  OpStore %%out %%v%1$d\n", 12000},
+        {"OpBranch %b#  %b# = OpLabel\n", 1000},
+        {"%v# = OpLoad %i64 %in  OpStore %out %v#\n", 12000},
     };
     for (size_t i = 0; i < LENGTH(leads); i++) {
         test_text body;
         text_open(&body);
-        for (int step = 0; step < leads[i].count; step++) fprintf(body.file, leads[i].step, step);
+        fputs(repeat(leads[i].step, leads[i].count), body.file);
         fputs("%q = OpBitcast %global_f32x4 %out  %a = OpLoad %f32x4 %q\n"
               "%c = OpExtInst %f32x4 %std cross %a %a  OpStore %q %c\n"
               "%p = OpBitcast %global_f32x2 %out  %x = OpLoad %f32x2 %p\n"

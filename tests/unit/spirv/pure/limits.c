@@ -1,5 +1,5 @@
 /* The limits that docs/spirv.md states: at each one, just past it and far past it, with little memory and time. */
-#include "tests/unit/spirv/pure/caps.h"
+#include "tests/support/system.h"
 #include "tests/unit/spirv/pure/pure.h"
 #include "tests/unit/spirv/shapes.h"
 
@@ -97,19 +97,11 @@ Test(limits, of_program_scope_variables) {
 
 /* ---- Nesting ---- */
 
-/* `step` is a format for the numbers of a level and of the one below it, in any order and any number of times. */
-static const char *levels(const char *step, unsigned count) {
-    test_text text;
-    text_open(&text);
-    for (unsigned level = 1; level <= count; level++) fprintf(text.file, step, level, level - 1);
-    return text_close(&text);
-}
-
 /* Level 0 is a byte. The kernel loads or stores the last level, so that the writers have to spell it. */
 static test_binary nested(const char *step, unsigned depth, const char *use) {
     const char *declarations = format("%%t0 = OpTypeInt 8 0  %%k0 = OpConstant %%t0 1\n%s"
                                       "%%to = OpTypePointer CrossWorkgroup %%t%u",
-                                      levels(step, depth), depth);
+                                      repeat(step, depth), depth);
     return assemble_kernel((test_source){NULL, declarations, NULL},
                            format("%%p = OpBitcast %%to %%out  %%q = OpBitcast %%to %%in  %s", format(use, depth)));
 }
@@ -119,10 +111,10 @@ Test(limits, of_nesting_in_types_and_constants) {
     static const struct {
         const char *step, *use;
     } kinds[] = {
-        {"%%t%u = OpTypeStruct %%t%u\n", copy},
-        {"%%t%u = OpTypeArray %%t%u %%i32_1\n", copy},
-        {"%%t%u = OpTypePointer CrossWorkgroup %%t%u\n", copy},
-        {"%%t%1$u = OpTypeStruct %%t%2$u  %%k%1$u = OpConstantComposite %%t%1$u %%k%2$u\n", "OpStore %%p %%k%u"},
+        {"%t$ = OpTypeStruct %t#\n", copy},
+        {"%t$ = OpTypeArray %t# %i32_1\n", copy},
+        {"%t$ = OpTypePointer CrossWorkgroup %t#\n", copy},
+        {"%t$ = OpTypeStruct %t#  %k$ = OpConstantComposite %t$ %k#\n", "OpStore %%p %%k%u"},
     };
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         /* The kernel's pointer is one more level. */
@@ -130,34 +122,32 @@ Test(limits, of_nesting_in_types_and_constants) {
         expect_error(nested(kinds[i].step, 255, kinds[i].use), SPIRV_UNSUPPORTED, "deeper than the limit of 255");
         expect_error(nested(kinds[i].step, FAR, kinds[i].use), SPIRV_UNSUPPORTED, "deeper than the limit of 255");
     }
-    expect_error(nested("%%t%1$u = OpTypeStruct %%t%2$u %%t%2$u\n", 60, copy), SPIRV_UNSUPPORTED,
-                 "limit of 2^40 bytes");
+    expect_error(nested("%t$ = OpTypeStruct %t# %t#\n", 60, copy), SPIRV_UNSUPPORTED, "limit of 2^40 bytes");
 }
 
 /* Each constant is made of the one before, and all have the same type. */
 static test_binary chain_of_constants(const char *first, const char *step, unsigned length, const char *use) {
-    return assemble_kernel((test_source){NULL, format("%s\n%s", first, levels(step, length)), NULL},
+    return assemble_kernel((test_source){NULL, format("%s\n%s", first, repeat(step, length)), NULL},
                            format(use, length));
 }
 
 static test_binary chain_of_addresses(unsigned length) {
     return chain_of_constants("%k0 = OpVariable %constant_i64 UniformConstant %i64_1",
-                              "%%k%u = OpSpecConstantOp %%constant_i64 PtrAccessChain %%k%u %%i64_1\n", length,
+                              "%k$ = OpSpecConstantOp %constant_i64 PtrAccessChain %k# %i64_1\n", length,
                               "%%v = OpLoad %%i64 %%k%u  OpStore %%out %%v");
 }
 
 static test_binary chain_of_variables(unsigned length) {
     return chain_of_constants("%k0 = OpVariable %constant_i64 UniformConstant %i64_1",
-                              "%%a%1$u = OpSpecConstantOp %%i64 ConvertPtrToU %%k%2$u\n"
-                              "%%k%1$u = OpVariable %%constant_i64 UniformConstant %%a%1$u\n",
+                              "%a$ = OpSpecConstantOp %i64 ConvertPtrToU %k#\n"
+                              "%k$ = OpVariable %constant_i64 UniformConstant %a$\n",
                               length, "%%v = OpLoad %%i64 %%k%u  OpStore %%out %%v");
 }
 
 /* Operations on constants are evaluated as they are read, and so do not nest. */
 Test(limits, none_is_on_chains_of_operations) {
-    test_binary sums =
-        chain_of_constants("%k0 = OpSpecConstant %i64 7", "%%k%u = OpSpecConstantOp %%i64 IAdd %%k%u %%i64_1\n", FAR,
-                           "OpStore %%out %%k%u");
+    test_binary sums = chain_of_constants("%k0 = OpSpecConstant %i64 7",
+                                          "%k$ = OpSpecConstantOp %i64 IAdd %k# %i64_1\n", FAR, "OpStore %%out %%k%u");
     expect_text(print(sums), format("%u", FAR + 7));
     expect_accepted(chain_of_addresses(FAR));
 }
@@ -180,8 +170,8 @@ Test(limits, none_is_on_the_length_of_a_function) {
 
 /* The kernel's own call is the first. */
 static test_binary nested_calls(unsigned depth) {
-    const char *functions = levels("%%fn%1$u = OpFunction %%void None %%plain  %%l%1$u = OpLabel\n"
-                                   "%%c%1$u = OpFunctionCall %%void %%fn%2$u  OpReturn  OpFunctionEnd\n",
+    const char *functions = repeat("%fn$ = OpFunction %void None %plain  %l$ = OpLabel\n"
+                                   "%c$ = OpFunctionCall %void %fn#  OpReturn  OpFunctionEnd\n",
                                    depth - 1);
     test_source around = {
         NULL, "%plain = OpTypeFunction %void",
@@ -198,8 +188,8 @@ Test(limits, of_the_depth_of_calls) {
 /* ---- Growth ---- */
 
 Test(limits, a_constant_that_doubles_at_each_level_is_stopped) {
-    const char *declarations = levels("%%t%1$u = OpTypeArray %%t%2$u %%i32_2\n"
-                                      "%%k%1$u = OpConstantComposite %%t%1$u %%k%2$u %%k%2$u\n",
+    const char *declarations = repeat("%t$ = OpTypeArray %t# %i32_2\n"
+                                      "%k$ = OpConstantComposite %t$ %k# %k#\n",
                                       34);
     test_source around = {NULL,
                           format("%%t0 = OpTypeStruct %%i8  %%k0 = OpConstantComposite %%t0 %%i8_1\n%s"
@@ -223,22 +213,23 @@ static test_binary doubling_calls(unsigned depth) {
             fprintf(functions.file, "%%p%u_%u = OpFunctionParameter %%generic_i64\n", level, i);
             if (i) kept = format("%s %%p%u_%u", kept, level, i);
         }
-        fprintf(functions.file, "%%l%1$u = OpLabel  OpStore %%p%1$u_0 %%i64_1\n", level);
+        write_step(functions.file, "%l# = OpLabel  OpStore %p#_0 %i64_1\n", level);
         if (level < depth)
-            fprintf(functions.file,
-                    "%%s%1$u = OpPtrCastToGeneric %%generic_i64 %%shared\n"
-                    "%%a%1$u = OpFunctionCall %%void %%fn%2$u %3$s %%p%1$u_0  %%b%1$u = OpFunctionCall %%void %%fn%2$u "
-                    "%3$s %%s%1$u\n",
-                    level, level + 1, kept);
+            write_step(
+                functions.file,
+                format("%%s# = OpPtrCastToGeneric %%generic_i64 %%shared\n"
+                       "%%a# = OpFunctionCall %%void %%fn$ %s %%p#_0  %%b# = OpFunctionCall %%void %%fn$ %s %%s#\n",
+                       kept, kept),
+                level);
         fputs("OpReturn OpFunctionEnd\n", functions.file);
     }
     test_source around = {NULL,
                           format("%%shared = OpVariable %%local_i64 Workgroup  %%wide = OpTypeFunction %%void %s",
-                                 levels("%%generic_i64 ", depth)),
+                                 repeat("%generic_i64 ", depth)),
                           text_close(&functions)};
     return assemble_kernel(around, format("%%g = OpPtrCastToGeneric %%generic_i64 %%out\n"
                                           "%%c = OpFunctionCall %%void %%fn0 %s",
-                                          levels("%%g ", depth)));
+                                          repeat("%g ", depth)));
 }
 
 Test(limits, specialisation_gives_way_to_tagged_pointers) {

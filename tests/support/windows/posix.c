@@ -1,0 +1,39 @@
+#include "tests/support/windows/posix.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <windows.h>
+
+wchar_t *widen(const char *text, wchar_t wide[LONGEST_WIDE]) {
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide, LONGEST_WIDE)) abort();
+    return wide;
+}
+
+int setenv(const char *name, const char *value, int overwrites) {
+    return overwrites || !getenv(name) ? _wputenv_s(WIDE(name), WIDE(value)) : 0;
+}
+
+int unsetenv(const char *name) {
+    return setenv(name, "", 1);
+}
+
+char *stpcpy(char *to, const char *text) {
+    return (char *)mempcpy(to, text, strlen(text) + 1) - 1;
+}
+
+char *strsep(char **rest, const char *separators) {
+    char *word = *rest;
+    if (!word) return NULL;
+    *rest = strpbrk(word, separators);
+    if (*rest) *(*rest)++ = '\0';
+    return word;
+}
+
+double exp10(double power) {
+    return pow(10, power);
+}
+
+float exp10f(float power) {
+    return (float)exp10(power);
+}

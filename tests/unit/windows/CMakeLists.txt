@@ -1,0 +1,1 @@
+# What the library does only on Windows.
