@@ -31,6 +31,7 @@ add_subdirectory(base)
 add_subdirectory(spirv)
 add_subdirectory(backends)
 add_subdirectory(runtime)
+add_subdirectory(tools/startup)
 add_subdirectory(tools/compile)
 add_subdirectory(tools/link)
 

@@ -1,2 +1,4 @@
 add_subdirectory(cli)
-add_subdirectory(layer)
+if(NOT WIN32)
+    add_subdirectory(layer)
+endif()

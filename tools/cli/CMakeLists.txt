@@ -9,8 +9,5 @@ set_target_properties(ambi-command PROPERTIES OUTPUT_NAME ambi)
 target_link_libraries(ambi-command PRIVATE Ambi::ambi ambi-compiler ambi-linker ambi-spirv ambi-tool-support ${CMAKE_DL_LIBS} m)
 ambi_add_kernels(ambi-command doctor/self_test.spvasm EMBED)
 
-# In the build tree `ambi compile` finds its headers through this link.
-add_custom_command(TARGET ambi-command POST_BUILD
-                   COMMAND "${CMAKE_COMMAND}" -E create_symlink "${PROJECT_SOURCE_DIR}/include"
-                           "$<TARGET_FILE_DIR:ambi-command>/.ambi-include"
-                   VERBATIM)
+# In the build tree `ambi compile` finds its headers by this file. On Windows, a link would need a privilege.
+file(GENERATE OUTPUT "$<TARGET_FILE_DIR:ambi-command>/.ambi-headers" CONTENT "${PROJECT_SOURCE_DIR}/include")

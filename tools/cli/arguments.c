@@ -35,10 +35,11 @@ static void parse_shape(argument *parsed, const char *text) {
     free(list);
 }
 
-/* A file's name may hold colons, so the size is what follows the last. */
+/* A file's name may hold colons, so the size is what follows the last, unless that is a drive's. */
 static void parse_output(argument *parsed, const char *text) {
     const char *colon = strrchr(text, ':');
-    if (!colon) fail_usage("%s: 'out:%s' lacks a size; write out:%s:BYTES", parsed->subject, text, text);
+    if (!colon || strpbrk(colon, "/\\"))
+        fail_usage("%s: 'out:%s' lacks a size; write out:%s:BYTES", parsed->subject, text, text);
     parsed->path = format_text("%.*s", (int)(colon - text), text);
     if (strchr(colon, ','))
         parse_shape(parsed, colon + 1);

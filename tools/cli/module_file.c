@@ -3,6 +3,7 @@
 
 #include "spirv/spirv.h"
 #include "tools/cli/numbers.h"
+#include "tools/compile/encoding.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -58,6 +59,9 @@ module_file module_file_open(const command_line *line) {
     int error = read_file(file.path, MODULE_FILE_LIMIT, &file.bytes);
     if (error == EFBIG) fail("%s is over 1 GiB, which no SPIR-V module is", file.path);
     if (error) fail("cannot read %s: %s", file.path, strerror(error));
+    if (is_utf_16(file.bytes.data, file.bytes.size))
+        fail("%s is UTF-16 text, not SPIR-V. PowerShell's > makes that of whatever it is given; use -o instead.",
+             file.path);
     file.module = module_file_load(&file, NULL);
     must(ambi_module_get_info(file.module, &file.info));
 

@@ -81,7 +81,7 @@ static bool take_number(const char **at, size_t *number) {
     if (!isdigit((unsigned char)**at)) return false;
     char *end;
     errno = 0;
-    *number = strtoul(*at, &end, 10);
+    *number = strtoull(*at, &end, 10);
     *at = end + (*end == 'L'); /* as Python 2 wrote them */
     return errno == 0;
 }
@@ -178,7 +178,7 @@ const char *npy_parse(const byte_string *file, npy_array *array, size_t *header_
     *header_size = start + length;
 
     *array = (npy_array){0};
-    char *dictionary = allocated(strndup(file->data + start, length));
+    char *dictionary = memcpy(allocate(length + 1), file->data + start, length);
     const char *problem = read_dictionary(dictionary, array);
     free(dictionary);
     if (problem) return problem;

@@ -13,8 +13,11 @@
 
 size_t split_at_commas(char *text, char **parts, size_t capacity) {
     size_t count = 0;
-    for (char *part; (part = strsep(&text, ",")); count++)
+    for (char *part = text; part; count++) {
         if (count < capacity) parts[count] = part;
+        part = strchr(part, ',');
+        if (part) *part++ = '\0';
+    }
     return count;
 }
 
@@ -94,7 +97,7 @@ static uint64_t parse_float(const char *subject, const char *text, size_t size) 
                     : size == 4 ? ambi_arg_float(strtof(text, NULL)).as.bits
                                 : ambi_arg_double(value).as.bits;
     double stored = scalar_as_double(bits, size);
-    if (isinf(stored) && (beyond_double || !isinf(value)))
+    if (__builtin_isinf(stored) && (beyond_double || !__builtin_isinf(value)))
         fail_usage("%s: %s is too large for a %zu-bit float", subject, text, 8 * size);
     if (stored == 0 && (beyond_double || value != 0))
         fail_usage("%s: %s is too small for a %zu-bit float, and would become 0", subject, text, 8 * size);

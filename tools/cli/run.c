@@ -3,12 +3,11 @@
 #include "tools/cli/data_file.h"
 #include "tools/cli/module_file.h"
 #include "tools/cli/numbers.h"
+#include "tools/support/system.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     ambi_range range;
@@ -143,15 +142,6 @@ static void download(const job *work, ambi_buffer *buffer, argument *result) {
     data_file_encode(result);
 }
 
-/* On a CPU device the kernel runs in this process. */
-static void report_crash(int number) {
-    static const char message[] = "ambi: the kernel or its driver crashed. Check that each buffer is large enough for "
-                                  "--global. No file was changed.\n";
-    (void)number;
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _Exit(EXIT_FAILURE);
-}
-
 static void launch(job *work, ambi_kernel *kernel) {
     ambi_arg *args = allocate(work->count * sizeof *args);
     for (size_t i = 0; i < work->count; i++) {
@@ -164,13 +154,14 @@ static void launch(job *work, ambi_kernel *kernel) {
             args[i] = ambi_arg_bytes(given->bytes.data, given->bytes.size);
     }
 
-    struct sigaction on_crash = {.sa_handler = report_crash}, before;
-    sigaction(SIGSEGV, &on_crash, &before);
+    /* On a CPU device the kernel runs in this process. */
+    explain_crashes("ambi: the kernel or its driver crashed. Check that each buffer is large enough for --global. No "
+                    "file was changed.\n");
     must(ambi_launch(work->queue, kernel, &work->range, args, work->count));
     ambi_status status = ambi_queue_finish(work->queue);
     if (status == AMBI_ERROR_KERNEL_FAULT) fail("%s. No file was changed.", ambi_error_message());
     must(status);
-    sigaction(SIGSEGV, &before, NULL);
+    explain_crashes(NULL);
     free(args);
 }
 

@@ -1,6 +1,11 @@
-set(sources basics.c compile.c cuda.c host.c languages.c math.c options.c producers.c rule.c
+set(sources basics.c compile.c cuda.c encoding.c host.c languages.c math.c options.c producers.c rule.c
             edits/constants.c edits/copies.c edits/disguise.c edits/empty_arrays.c edits/hints.c edits/lines.c
             edits/literals.c edits/loop_hints.c edits/names.c edits/pointers.c edits/source_lines.c)
+if(WIN32)
+    list(APPEND sources calls_windows.c host_windows.c)
+else()
+    list(APPEND sources host_linux.c)
+endif()
 
 add_library(ambi-compiler STATIC EXCLUDE_FROM_ALL ${sources})
 
@@ -8,6 +13,7 @@ add_library(ambi-compiler STATIC EXCLUDE_FROM_ALL ${sources})
 add_executable(ambi-compile main.c ${sources})
 add_executable(Ambi::compile ALIAS ambi-compile)
 set_target_properties(ambi-compile PROPERTIES EXPORT_NAME compile)
+target_link_libraries(ambi-compile PRIVATE ambi-startup)
 target_compile_options(ambi-compile PRIVATE -fno-sanitize=all)
 target_link_options(ambi-compile PRIVATE -fno-sanitize=all)
 if(NOT AMBI_INSTALL)

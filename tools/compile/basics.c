@@ -12,6 +12,7 @@ void compile_fail(const char *format, ...) {
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
+    fflush(stderr);
     _Exit(EXIT_FAILURE);
 }
 
@@ -79,4 +80,10 @@ bool starts_with(const char *text, const char *start) {
 
 bool ends_with(const char *text, const char *end) {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+const char *find_in_bytes(const char *bytes, size_t size, const char *part) {
+    for (size_t at = 0, length = strlen(part); at + length <= size; at++)
+        if (bytes[at] == *part && memcmp(bytes + at, part, length) == 0) return bytes + at;
+    return NULL;
 }

@@ -4,10 +4,18 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-_Noreturn void compile_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* To MinGW's compilers, plain `printf` means Microsoft's old one. */
+#ifdef __MINGW_PRINTF_FORMAT
+#define FORMAT_AT(index) __attribute__((format(__MINGW_PRINTF_FORMAT, index, (index) + 1)))
+#else
+#define FORMAT_AT(index) __attribute__((format(printf, index, (index) + 1)))
+#endif
+
+_Noreturn void compile_fail(const char *format, ...) FORMAT_AT(1);
 
 typedef struct {
     char *data; /* NULL, or from malloc with a NUL after its end */
@@ -15,7 +23,7 @@ typedef struct {
 } blob;
 
 void blob_append(blob *to, const void *bytes, size_t size);
-void blob_print(blob *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void blob_print(blob *to, const char *format, ...) FORMAT_AT(2);
 void blob_free(blob *bytes);
 
 typedef struct {
@@ -24,7 +32,7 @@ typedef struct {
 } strings;
 
 /* Returns the new item. */
-const char *strings_add(strings *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *strings_add(strings *list, const char *format, ...) FORMAT_AT(2);
 
 /* Adds each of the words, which have spaces between them. */
 void strings_add_words(strings *list, const char *words);
@@ -33,5 +41,8 @@ void strings_free(strings *list);
 
 bool starts_with(const char *text, const char *start);
 bool ends_with(const char *text, const char *end);
+
+/* Where `part` first is among these bytes, or NULL. */
+const char *find_in_bytes(const char *bytes, size_t size, const char *part);
 
 #endif

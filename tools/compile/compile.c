@@ -5,6 +5,7 @@
 #include "tools/compile/edits/hints.h"
 #include "tools/compile/edits/literals.h"
 #include "tools/compile/edits/names.h"
+#include "tools/compile/encoding.h"
 #include "tools/compile/languages.h"
 #include "tools/compile/math.h"
 #include "tools/compile/options.h"
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
     const char *path;
     blob text;
+    bool is_recoded; /* so clang gets `text`, and not the file */
     const language *language;
     const dialect *dialect; /* NULL for a file that is a module already */
     run_result front;       /* what the front end has made of it in that dialect */
@@ -42,13 +44,30 @@ typedef struct {
 /* ---- The front end ---- */
 
 static const char *find_headers(strings *storage) {
-    static const char *const places[] = {PROGRAM_TO_HEADERS, ".ambi-include" /* in the build tree */};
     const char *own_folder = host_own_folder(storage);
-    for (size_t i = 0; i < LENGTH(places); i++) {
-        const char *folder = strings_add(storage, "%s/%s", own_folder, places[i]);
-        if (host_is_plain_file(strings_add(storage, "%s/ambi/device/opencl_c.h", folder))) return folder;
+    const char *folder = strings_add(storage, "%s/" PROGRAM_TO_HEADERS, own_folder);
+    const char *note = strings_add(storage, "%s/.ambi-headers", own_folder); /* in the build tree, it names theirs */
+    if (host_is_plain_file(note)) {
+        blob named = host_read(note);
+        folder = strings_add(storage, "%s", named.data);
+        blob_free(&named);
     }
-    compile_fail("the headers for kernels, ambi/device/, are not in %s/%s; install Ambi again", own_folder, places[0]);
+    if (host_is_plain_file(strings_add(storage, "%s/ambi/device/opencl_c.h", folder))) return folder;
+    compile_fail("the headers for kernels, ambi/device/, are not in %s; install Ambi again", folder);
+}
+
+static void add_source(strings *command, const source_file *source) {
+    const char *path = source->path, *name = path + strlen(path);
+    while (name > path && !host_is_separator(name[-1])) name--;
+    if (source->is_recoded) {
+        strings_add(command, "-iquote%.*s.", (int)(name - path), path);
+        strings_add(command, "-");
+    } else if (host_is_plain_file(path)) {
+        /* clang would take a name that starts with - or @ for something else. */
+        strings_add(command, "%s%s", strchr("-@", path[0]) ? "./" : "", path);
+    } else {
+        strings_add(command, "-");
+    }
 }
 
 static run_result run_front_end(const compiler *self, const source_file *source, const dialect *tried) {
@@ -64,12 +83,7 @@ static run_result run_front_end(const compiler *self, const source_file *source,
     strings_add(&command, "-include");
     strings_add(&command, "%s/ambi/device/%s", headers, written_in->header);
     if (host_messages_go_to_terminal()) strings_add(&command, "-fcolor-diagnostics");
-
-    /* clang would take a name that starts with - or @ for something else. */
-    if (host_is_plain_file(source->path))
-        strings_add(&command, "%s%s", strchr("-@", source->path[0]) ? "./" : "", source->path);
-    else
-        strings_add(&command, "-");
+    add_source(&command, source);
     strings_add_words(&command, "-o -");
     const strings *options = &self->options.for_clang;
     for (size_t i = 0; i < options->count; i++) strings_add(&command, "%s", options->items[i]);
@@ -151,11 +165,25 @@ static const char *wanted_producer(const compile_request *request) {
     return request->producer;
 }
 
+/* clang reads no UTF-16. A first line gives its messages the file's name. */
+static void recode(source_file *source) {
+    if (!recode_as_utf_8(&source->text.data, &source->text.size)) compile_fail("out of memory");
+    blob named = {0};
+    blob_print(&named, "#line 1 \"");
+    for (const char *at = source->path; *at; at++) blob_print(&named, "\\%03o", (unsigned char)*at);
+    blob_print(&named, "\"\n");
+    blob_append(&named, source->text.data, source->text.size);
+    blob_free(&source->text);
+    source->text = named;
+    source->is_recoded = true;
+}
+
 static source_file read_source(compiler *self, const char *path) {
     source_file source = {.path = path, .text = host_read(path)};
     if (is_spirv(&source.text)) return source;
     if (ends_with(path, ".spv")) compile_fail("%s is not SPIR-V; 'ambi inspect' can tell what it is", path);
     if (ends_with(path, ".spvasm")) compile_fail("%s is SPIR-V assembly; give it to spirv-as", path);
+    if (is_utf_16(source.text.data, source.text.size)) recode(&source);
     if (!self->tools.producer) self->tools = toolchain_find(wanted_producer(self->request));
     source.language = language_of(path, self->options.standard);
     if (source.language->is_cuda) toolchain_check_for_cuda(&self->tools, path);

@@ -4,7 +4,9 @@
 
 #include "tools/compile/basics.h"
 
-/* A name under which a program that host_run() starts can write a second output. */
+#include <stdio.h>
+
+/* As a word of a command for host_run(), this stands for a file to which the program can write a second output. */
 #define HOST_SIDE_OUTPUT "/dev/fd/9"
 
 typedef struct {
@@ -13,10 +15,11 @@ typedef struct {
 } run_result;
 
 /* Runs a program with `input`, or nothing, as its standard input. What passes between the two is kept in files that
- * have no name, so nothing is left however this process ends. Fails if the program cannot be started. */
+ * the system removes however this process ends. Lines end in \n alone. Fails if the program cannot be started. */
 run_result host_run(const strings *command, const blob *input);
 void run_result_free(run_result *result);
 
+/* Whether it is on PATH. On Windows, .exe is added. */
 bool host_has_program(const char *name);
 bool host_messages_go_to_terminal(void);
 
@@ -27,8 +30,14 @@ const char *host_own_folder(strings *list);
 bool host_is_plain_file(const char *path);
 bool host_is_same_file(const char *a, const char *b);
 
+/* Whether it separates the folders in a path. */
+bool host_is_separator(char letter);
+
 /* The path - is standard input. */
 blob host_read(const char *path);
+
+/* `name` is for messages. */
+blob host_read_and_close(FILE *file, const char *name);
 
 /* Leaves the old file or the new one, whole, and nothing else. */
 void host_replace(const char *path, const blob *contents);

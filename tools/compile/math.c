@@ -61,7 +61,7 @@ static const struct {
 enum { MODE_SETS = 1 << LENGTH(modes), NO_ARITHMETIC = 2 * MODE_SETS - 1 /* it takes nothing from a set */ };
 
 static bool holds(span text, const char *part) {
-    return memmem(text.start, (size_t)text.length, part, strlen(part));
+    return find_in_bytes(text.start, (size_t)text.length, part);
 }
 
 /* The part of an instruction where it could have flags, if it computes with floats; otherwise nothing. */

@@ -71,6 +71,15 @@ static int version_of(const char *clang) {
     return version;
 }
 
+static int version_of_translator(const char *translator) {
+    static const char label[] = "LLVM version ";
+    blob text = ask(translator, "--version");
+    const char *line = strstr(text.data, label);
+    int version = line ? (int)strtol(line + strlen(label), NULL, 10) : 0;
+    blob_free(&text);
+    return version;
+}
+
 static strings command_for_code(const toolchain *tools, const char *options) {
     strings command = {0};
     strings_add(&command, "%s", tools->clang);
@@ -110,7 +119,11 @@ static bool find_translator(toolchain *tools) {
         tools->clang = strings_add(&tools->storage, "clang-%d", version);
         if (host_has_program(tools->translator) && host_has_program(tools->clang)) return true;
     }
-    return false;
+    tools->translator = "llvm-spirv";
+    tools->clang = "clang";
+    if (!host_has_program(tools->translator) || !host_has_program(tools->clang)) return false;
+    int version = version_of(tools->clang);
+    return version >= OLDEST_TRANSLATOR && version == version_of_translator(tools->translator);
 }
 
 static void add_translator_target(const toolchain *tools, strings *command) {

@@ -12,7 +12,7 @@ static void append_path(blob *rule, const char *path) {
     for (; *path; path++) {
         if (*path == ' ' || *path == '#') append_text(rule, "\\");
         if (*path == '$') append_text(rule, "$");
-        blob_append(rule, path, 1);
+        blob_append(rule, host_is_separator(*path) ? "/" : path, 1); /* to make, a backslash is an escape */
     }
 }
 

@@ -1,6 +1,7 @@
 /* Messages on standard error, and the ways in which a command ends early. */
 #include "tools/support/failure.h"
 
+#include "tools/support/system.h"
 #include "tools/support/temporary.h"
 #include "tools/support/text.h"
 
@@ -10,7 +11,7 @@
 static void print_message(const char *format, va_list arguments) {
     char *message = format_text_list(format, arguments);
     fflush(stdout);
-    fprintf(stderr, "%s: ", program_invocation_short_name);
+    fprintf(stderr, "%s: ", program_name());
     print_lines(stderr, message, 0);
     free(message);
 }
@@ -22,10 +23,9 @@ void complain(const char *format, ...) {
     va_end(arguments);
 }
 
-/* Not exit(): after a failure, a driver's own exit handlers may hang or crash, and hide the status. */
 static _Noreturn void end_with(int status) {
     temporary_remove_all();
-    _Exit(status);
+    end_process(status);
 }
 
 void fail(const char *format, ...) {
@@ -45,8 +45,8 @@ void fail_usage(const char *format, ...) {
 }
 
 const char *own_message(const char *output) {
-    size_t length = strlen(program_invocation_short_name);
-    bool is_own = strncmp(output, program_invocation_short_name, length) == 0 && strncmp(output + length, ": ", 2) == 0;
+    size_t length = strlen(program_name());
+    bool is_own = strncmp(output, program_name(), length) == 0 && strncmp(output + length, ": ", 2) == 0;
     return is_own ? output + length + 2 : NULL;
 }
 
@@ -56,7 +56,7 @@ void flush_standard_output(void) {
 
 void *allocated(void *memory) {
     if (memory) return memory;
-    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+    fprintf(stderr, "%s: out of memory\n", program_name());
     end_with(EXIT_FAILURE);
 }
 

@@ -2,9 +2,9 @@
 #ifndef AMBI_TOOLS_FAILURE_H
 #define AMBI_TOOLS_FAILURE_H
 
-#include <ambi/ambi.h>
+#include "base/compiler.h"
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
+#include <ambi/ambi.h>
 
 enum { EXIT_USAGE = 2 };
 

@@ -4,19 +4,23 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 typedef struct {
     char *data; /* from malloc, with a NUL after its end */
     size_t size;
 } byte_string;
 
-/* A descriptor, or -1 and errno. */
-int open_input(const char *path);
+/* NULL and errno if it cannot be read. */
+FILE *open_input_stream(const char *path);
 
 /* Reads a file or a pipe. Returns 0 or an errno value: EFBIG if there are more than `limit` bytes. */
 int read_file(const char *path, size_t limit, byte_string *contents);
 
-/* Likewise, but stops after `limit` bytes. */
+/* Likewise, and gives UTF-8 without a byte-order mark, also for UTF-16. */
+int read_text_file(const char *path, size_t limit, byte_string *contents);
+
+/* Like read_file(), but stops after `limit` bytes. */
 int read_file_start(const char *path, size_t limit, byte_string *contents);
 
 typedef struct {

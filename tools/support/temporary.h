@@ -1,4 +1,4 @@
-/* Files and folders that are removed if the process fails, or a signal ends it. For the main thread only. */
+/* Files and folders that are removed if the process fails, or a signal or Ctrl-C ends it. For the main thread only. */
 #ifndef AMBI_TOOLS_TEMPORARY_H
 #define AMBI_TOOLS_TEMPORARY_H
 

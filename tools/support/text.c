@@ -56,21 +56,32 @@ static bool is_control(const char *text, size_t size) {
     return (first < ' ' && first != '\t') || first == 0x7f;
 }
 
-static void write_escaped(FILE *stream, const char *text, const char *end, bool keep_controls) {
+/* The caller frees the result. */
+static char *escape(const char *text, const char *end, bool keep_controls) {
+    enum { ESCAPE_SIZE = sizeof "\\xff" - 1 };
+    char *escaped = allocate(ESCAPE_SIZE * (size_t)(end - text) + 1), *next = escaped;
     while (text < end) {
         size_t size = character_size(text);
-        if (size > 0 && (keep_controls || !is_control(text, size)))
-            fwrite(text, 1, size, stream);
-        else {
-            fprintf(stream, "\\x%02x", (unsigned char)*text);
+        if (size > 0 && (keep_controls || !is_control(text, size))) {
+            memcpy(next, text, size);
+            next += size;
+        } else {
+            next += snprintf(next, ESCAPE_SIZE + 1, "\\x%02x", (unsigned char)*text);
             size = 1;
         }
         text += size;
     }
+    return escaped;
+}
+
+static void write_escaped(FILE *stream, const char *text, const char *end) {
+    char *escaped = escape(text, end, false);
+    fputs(escaped, stream);
+    free(escaped);
 }
 
 void print_text(FILE *stream, const char *text) {
-    write_escaped(stream, text, text + strlen(text), false);
+    write_escaped(stream, text, text + strlen(text));
 }
 
 void print_line(const char *format, ...) {
@@ -85,8 +96,8 @@ void print_line(const char *format, ...) {
 
 void print_lines(FILE *stream, const char *text, int indent) {
     for (;;) {
-        const char *end = strchrnul(text, '\n');
-        write_escaped(stream, text, end, false);
+        const char *end = text + strcspn(text, "\n");
+        write_escaped(stream, text, end);
         fputc('\n', stream);
         if (end[0] == '\0' || end[1] == '\0') return;
         fprintf(stream, "%*s", indent, "");
@@ -96,12 +107,8 @@ void print_lines(FILE *stream, const char *text, int indent) {
 
 json_t *json_text(const char *text) {
     if (!text) return json_null();
-    char *valid = NULL;
-    size_t size = 0;
-    FILE *stream = allocated(open_memstream(&valid, &size));
-    write_escaped(stream, text, text + strlen(text), true);
-    fclose(stream);
-    json_t *string = json_stringn(allocated(valid), size);
+    char *valid = escape(text, text + strlen(text), true);
+    json_t *string = json_string(valid);
     free(valid);
     return string;
 }

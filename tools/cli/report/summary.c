@@ -1,5 +1,6 @@
 #include "tools/cli/report/summary.h"
 
+#include "tools/compile/encoding.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
 
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
     json_t *summary;
     size_t index; /* of the present event, from 1 */
-    bool is_empty, is_ours;
+    bool is_empty, is_utf_16, is_ours;
     char problem[256];
     interval *intervals;
     size_t count, capacity;
@@ -182,6 +183,7 @@ static bool read_events(reader *self, FILE *file) {
     self->is_empty = mark == EOF;
     if (mark == 0xef && getc(file) == 0xbb && getc(file) == 0xbf)
         mark = next_mark(file); /* an editor's byte-order mark */
+    if (mark == 0xfe || mark == 0xff) self->is_utf_16 = is_utf_16((char[]){(char)mark, (char)getc(file)}, 2);
     if (mark != '[') return false;
     for (mark = ','; mark == ','; mark = next_mark(file)) {
         if (!read_event(self, file)) return false;
@@ -216,8 +218,7 @@ static void measure_devices(reader *self) {
 }
 
 json_t *summarise_trace(const char *path) {
-    int descriptor = open_input(path);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
+    FILE *file = open_input_stream(path);
     if (!file) fail("cannot read %s: %s", path, strerror(errno));
     reader self = {.summary =
                        json_pack("{s{} s{} s{} s{} s{}}", "devices", "kernels", "transfers", "builds", "allocations")};
@@ -228,6 +229,8 @@ json_t *summarise_trace(const char *path) {
     free(self.intervals);
     if (error) fail("cannot read %s: %s", path, strerror(error));
     if (self.is_empty) fail("%s is empty. A program that is killed may not have written any of its trace yet.", path);
+    if (self.is_utf_16)
+        fail("%s is UTF-16 text, as PowerShell's > writes it. A trace is UTF-8: save it as that.", path);
     if (!self.is_ours) fail("%s is not an Ambi trace; make one with AMBI_TRACE=FILE", path);
     if (*self.problem) fail("%s: %s", path, self.problem);
     return self.summary;

@@ -32,7 +32,7 @@ void drop_hints(blob *code) {
         size_t length = (size_t)(end - line);
         if (!is_hint(line)) {
             blob_append(&kept, line, length);
-        } else if (memmem(line, length, clobber, strlen(clobber))) {
+        } else if (find_in_bytes(line, length, clobber)) {
             blob_append(&kept, FENCE_CALL, strlen(FENCE_CALL));
             needs_fence = true;
         }

@@ -10,7 +10,7 @@
 
 static bool has_word(const char *start, const char *end, const char *word) {
     size_t length = strlen(word);
-    for (const char *at = start; (at = memmem(at, (size_t)(end - at), word, length)); at += length) {
+    for (const char *at = start; (at = find_in_bytes(at, (size_t)(end - at), word)); at += length) {
         bool starts = at > start && strchr(" (", at[-1]), ends = strchr(" ,*()>]\n", at[length]);
         if (starts && ends) return true;
     }

@@ -64,8 +64,7 @@ static void print_half_choice(blob *out, const char *choice, int half) {
 }
 
 static bool gives_member(const char *operation) {
-    if (starts_with(operation, "call "))
-        return memmem(operation, strcspn(operation, "@%"), " " MEMBER, strlen(" " MEMBER));
+    if (starts_with(operation, "call ")) return find_in_bytes(operation, strcspn(operation, "@%"), " " MEMBER);
     return starts_with(operation, "load { i64, i64 },") || starts_with(operation, "insertvalue " MEMBER) ||
            starts_with(operation, "phi " MEMBER) ||
            (starts_with(operation, "select ") && strstr(operation, ", " MEMBER));

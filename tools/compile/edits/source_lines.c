@@ -1,6 +1,7 @@
 #include "tools/compile/edits/source_lines.h"
 
 #include "tools/compile/edits/lines.h"
+#include "tools/compile/host.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static blob file_of(const marking *self, const char *location) {
             byte = (char)strtol((char[]){at[0], at[1], '\0'}, NULL, 16);
             at++;
         }
-        blob_append(&name, &byte, 1);
+        blob_append(&name, host_is_separator(byte) ? "/" : &byte, 1);
     }
     return name;
 }
