@@ -1,2 +1,4 @@
-add_library(ambi-base OBJECT error.c light_lock.c log.c os_linux.c settings.c text.c)
-target_link_libraries(ambi-base PUBLIC ${CMAKE_DL_LIBS} Threads::Threads)
+set(system_sources os_exit os_files os_memory os_process os_threads)
+list(TRANSFORM system_sources APPEND _${AMBI_SYSTEM}.c)
+add_library(ambi-base OBJECT error.c file.c light_lock.c log.c settings.c text.c ${system_sources})
+target_link_libraries(ambi-base PUBLIC ${AMBI_SYSTEM_LIBRARIES})

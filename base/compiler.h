@@ -2,7 +2,12 @@
 #ifndef AMBI_BASE_COMPILER_H
 #define AMBI_BASE_COMPILER_H
 
+/* For Windows, GCC takes plain `printf` to mean Microsoft's old formats. The build chooses C99's. */
+#ifdef __clang__
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#endif
 
 /* A driver's call evicts Ambi's code from the processor's first cache, so the cost of a launch or a small transfer is
  * mostly its jumps and the cache lines that it touches. These keep the usual path straight, and its code together. */

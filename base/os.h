@@ -1,10 +1,14 @@
-/* Every call to the operating system: a port adds a source beside os_linux.c. tests/release/system/check keeps it so.
- */
+/* Every call to the operating system. Each system has a header with its types and names, and a source for each part.
+ * tests/release/system/check keeps it so. */
 #ifndef AMBI_BASE_OS_H
 #define AMBI_BASE_OS_H
 
-#include <pthread.h>
-#include <semaphore.h>
+#ifdef _WIN32
+#include "base/os_windows.h"
+#else
+#include "base/os_linux.h"
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,15 +16,8 @@
 
 /* ---- Libraries ---- */
 
-#define OS_LEVEL_ZERO_LOADER "libze_loader.so.1"
-#define OS_OPENCL_LOADER "libOpenCL.so.1"
-
-/* How the names of the libraries with drivers' compilers start. */
-#define OS_AMD_COMPILER "libamd_comgr.so"
-#define OS_INTEL_COMPILER "libigc.so"
-#define OS_LLVM "libLLVM"
-
-/* Never closed: drivers do not survive it. On failure returns NULL, and `reason` lasts until the thread's next call. */
+/* Opens a library of the system's. It is never closed, and from then on neither is Ambi: drivers do not survive it. On
+ * failure returns NULL, and `reason` lasts until the thread's next call. */
 void *os_library_open(const char *name, const char **reason);
 
 bool os_library_is_loaded(const char *name);
@@ -33,38 +30,24 @@ void os_library_version(const char *start_of_name, char *text, size_t size);
 
 /* ---- The process ---- */
 
-/* NULL if the variable is unset or empty. */
+/* NULL if the variable is unset or empty. On Windows it is UTF-8. */
 const char *os_variable(const char *name);
 
+enum { OS_SECOND = 1000000000 };
 uint64_t os_nanoseconds(void);
 unsigned os_processor_count(void);
 int os_process_id(void);
+
+/* ---- Memory ---- */
+
+void *os_allocate_aligned(size_t alignment, size_t size);
+void os_free_aligned(void *memory);
 
 /* Whether the system would grant the process `size` more bytes in one piece now, and `spare` in small ones. */
 bool os_could_allocate(size_t size, size_t spare);
 
 /* The bytes past which the system kills the process or its container; SIZE_MAX if it sets none. */
 size_t os_memory_limit(void);
-
-bool os_is_main_thread(void);
-
-/* `run` is called when this thread ends. If that is by leaving main() or by exit(), it comes before every exit handler.
- */
-void os_before_exit_handlers(void (*run)(void *unused));
-
-/* Whether a signal handler is among the callers. It takes microseconds. */
-bool os_is_in_signal_handler(void);
-
-/* Returns once each of malloc()'s locks has been free. */
-void os_await_heap_locks(void);
-
-/* Both are for an exit() that another thread has begun. The first arranges to learn its status. The second flushes the
- * open files, and ends the process with that status, without the remaining exit handlers. */
-void os_note_exit_status(void);
-_Noreturn void os_cut_exit_short(void);
-
-/* From now on, `run` is called in the child of every fork(). */
-void os_in_forked_child(void (*run)(void));
 
 /* What lies behind a range of the process's memory. Pages that are shared may also show at other addresses. */
 typedef struct {
@@ -85,15 +68,6 @@ size_t os_find_protection(uintptr_t start, size_t size, bool *is_writable);
 
 /* ---- Threads ---- */
 
-typedef pthread_t os_thread;
-typedef pthread_mutex_t os_mutex;
-typedef pthread_cond_t os_condition;
-typedef sem_t os_semaphore;
-typedef pthread_once_t os_once_flag;
-
-#define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
-#define OS_ONCE_INITIALIZER PTHREAD_ONCE_INIT
-
 /* The thread takes none of the signals that are sent to the process. */
 bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
 void os_join_thread(os_thread thread);
@@ -105,16 +79,7 @@ void os_once(os_once_flag *flag, void (*run)(void));
 
 void os_mutex_init(os_mutex *mutex);
 void os_mutex_destroy(os_mutex *mutex);
-bool os_try_lock(os_mutex *mutex);
-
-/* These two are inline because every small transfer calls them. */
-static inline void os_lock(os_mutex *mutex) {
-    pthread_mutex_lock(mutex);
-}
-
-static inline void os_unlock(os_mutex *mutex) {
-    pthread_mutex_unlock(mutex);
-}
+bool os_try_lock(os_mutex *mutex); /* os_lock() and os_unlock() are in the system's header */
 
 void os_condition_init(os_condition *condition);
 void os_condition_destroy(os_condition *condition);
@@ -123,13 +88,33 @@ void os_condition_wait(os_condition *condition, os_mutex *held);
 /* Wakes every thread that waits. */
 void os_condition_wake(os_condition *condition);
 
-/* These take no lock and allocate nothing, so a signal handler may use them. A semaphore starts at 0. */
-void os_semaphore_init(os_semaphore *semaphore);
-void os_semaphore_raise(os_semaphore *semaphore);
-void os_semaphore_wait(os_semaphore *semaphore);
-bool os_semaphore_wait_at_most(os_semaphore *semaphore, unsigned seconds); /* false if the time ran out */
+/* ---- Exit ---- */
 
-/* ---- Files. An int result is 0 or an errno value. ---- */
+/* Has `run` called at exit(), and perhaps again later. It may find that os_has_ended_threads(). */
+bool os_at_exit(void (*run)(void));
+
+/* `run` is called when this thread ends. If that is by leaving main() or by exit(), it comes before every exit handler.
+ * A thread's later calls do nothing. Neither do any on Windows, where drivers end after all of the program's handlers.
+ */
+void os_before_exit_handlers(void (*run)(void *unused));
+
+bool os_is_main_thread(void);
+
+/* Whether a signal handler that has interrupted this thread is among the callers. It takes microseconds. */
+bool os_is_in_signal_handler(void);
+
+/* A thread that a signal has interrupted may hold any lock, so two other threads do its part of exit(). They are
+ * started early, since starting one allocates, and the signal may come in the middle of malloc(). Calls must not
+ * overlap; each starts what is missing. */
+void os_start_exit_helpers(void (*finish_work)(void));
+
+/* Has them call `finish_work`, and waits a while for that. If the heap turns out to be locked, they end the process. */
+void os_use_exit_helpers(void);
+
+/* From now on, `run` is called in the child of every fork(). */
+void os_in_forked_child(void (*run)(void));
+
+/* ---- Files. An int result is 0 or an errno value. On Windows a path is UTF-8. ---- */
 
 enum { OS_PATH_SIZE = 4096 };
 
@@ -142,8 +127,11 @@ int os_create_file(const char *path, FILE **file);
 /* Forgets what the stream has buffered. */
 void os_drop_unwritten(FILE *file);
 
-/* Reads a file, or a pipe, of at most `limit` bytes. The caller frees `bytes`. */
-int os_read_file(const char *path, size_t limit, void **bytes, size_t *size);
+bool os_can_seek(FILE *file);
+void os_seek_back(FILE *file, unsigned distance);
+
+/* Opens a file or a pipe for reading its bytes. */
+int os_open_file(const char *path, FILE **file);
 
 /* Reads the first bytes of a plain file of the user's. EPERM for anything else, a symbolic link too. */
 int os_peek_own_file(const char *path, void *bytes, size_t capacity, size_t *size);

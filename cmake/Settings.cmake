@@ -1,5 +1,10 @@
 # Compiler settings for Ambi's own targets. They are directory-scoped, so none reaches a parent project.
 
+if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL "MSVC")
+    message(FATAL_ERROR "Ambi itself must be built by MinGW-w64's gcc or clang, such as MSYS2's. A program that is "
+                        "built by MSVC can then use the installed ambi.dll: see docs/windows.md.")
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
         set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -18,7 +23,12 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# spirv/ has one C++ file, and links a static libstdc++. CMake must not add the shared one to whatever uses it.
+# spirv/ has one C++ file, and links a static C++ library. CMake must not add the shared one to whatever uses it.
+if(WIN32 AND "c++" IN_LIST CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
+    set(AMBI_CXX_LIBRARY c++)
+else()
+    set(AMBI_CXX_LIBRARY stdc++)
+endif()
 set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 
@@ -34,6 +44,19 @@ if(NOT PROJECT_IS_TOP_LEVEL OR CMAKE_C_FLAGS MATCHES "-flto")
 endif()
 
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+
+# AMBI_SYSTEM ends the names of the sources that call the system, and AMBI_SYSTEM_LIBRARIES is what those need.
+if(WIN32)
+    set(AMBI_SYSTEM windows)
+    set(AMBI_SYSTEM_LIBRARIES advapi32 ntdll)
+    # Windows 10, and C99's printf() whichever C runtime is linked.
+    add_compile_definitions(_WIN32_WINNT=0x0A00 __USE_MINGW_ANSI_STDIO=1)
+    add_link_options(-static) # the compiler's own DLLs are not on users' machines
+    add_compile_options(-Wno-float-conversion) # MinGW's isnan() sets it off
+else()
+    set(AMBI_SYSTEM linux)
+    set(AMBI_SYSTEM_LIBRARIES ${CMAKE_DL_LIBS} pthread)
+endif()
 
 # Internal headers are named from the root: "spirv/spirv.h".
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")

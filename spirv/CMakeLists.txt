@@ -56,5 +56,5 @@ if(NOT PROJECT_IS_TOP_LEVEL)
     set_source_files_properties(ir/spirv_tools.cpp PROPERTIES COMPILE_OPTIONS "-std=c++11;-fexceptions;-w;-Wno-error")
 endif()
 
-# A static libstdc++ cannot clash with the one that a driver brings.
-target_link_libraries(ambi-spirv PUBLIC "${AMBI_SPIRV_TOOLS_LIBRARY}" -l:libstdc++.a m)
+# A static C++ library cannot clash with the one that a driver brings.
+target_link_libraries(ambi-spirv PUBLIC "${AMBI_SPIRV_TOOLS_LIBRARY}" -l:lib${AMBI_CXX_LIBRARY}.a m)

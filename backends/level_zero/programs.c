@@ -1,5 +1,6 @@
 /* Building modules, and saving what the driver made of them. A backend_program is the driver's handle itself. */
 #include "backends/level_zero/objects.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,10 +18,8 @@ static void append_build_log(ze_module_build_log_handle_t log) {
 
 ambi_status level_zero_program_build(backend_context *opaque, const backend_code *code, backend_program **program) {
     const level_zero_context *context = (level_zero_context *)opaque;
-    char *options = NULL;
-    if (asprintf(&options, "%s %s", code->options ? code->options : "",
-                 code->large_buffers ? LARGE_BUFFER_OPTION : "") < 0)
-        return fail_host_memory();
+    char *options = text_join(code->options ? code->options : "", code->large_buffers ? " " LARGE_BUFFER_OPTION : " ");
+    if (!options) return fail_host_memory();
 
     ze_module_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,

@@ -14,12 +14,10 @@
 #define AMBI_VERSION_NUMBER (AMBI_VERSION_MAJOR * 1000000 + AMBI_VERSION_MINOR * 1000 + AMBI_VERSION_PATCH)
 
 /* A Windows program needs no dllimport to call a function, so one declaration serves the DLL and the static library. */
-#if !defined(_WIN32)
-#define AMBI_EXPORT_ __attribute__((visibility("default")))
-#elif defined(AMBI_BUILDING_DLL)
-#define AMBI_EXPORT_ __declspec(dllexport)
-#else
+#ifdef _WIN32
 #define AMBI_EXPORT_
+#else
+#define AMBI_EXPORT_ __attribute__((visibility("default")))
 #endif
 
 #ifdef __cplusplus

@@ -1,7 +1,6 @@
 #include "runtime/api/process.h"
 
 #include "base/error.h"
-#include "base/os.h"
 
 atomic_bool process_may_refuse;
 atomic_bool process_exiting;
@@ -27,7 +26,7 @@ bool process_is_forked(void) {
 }
 
 bool process_is_interrupted(void) {
-    return process_needs_check() && is_interrupted;
+    return process_needs_check() && (os_has_ended_threads() || is_interrupted);
 }
 
 ambi_status process_check(void) {
@@ -35,6 +34,9 @@ ambi_status process_check(void) {
     if (process_is_forked())
         return fail(AMBI_ERROR_FORKED, "this process was forked after Ambi had loaded a driver, and drivers do not "
                                        "survive fork(); fork before the first Ambi call, or exec in the child");
+    if (os_has_ended_threads())
+        return fail(AMBI_ERROR_DEVICE_LOST, "the process is ending and the system has stopped its other threads, so no "
+                                            "driver can be used; finish the work before leaving main()");
     if (!is_interrupted) return AMBI_OK;
     return fail(AMBI_ERROR_DEVICE_LOST, "a signal handler has called exit(), so this thread can use no driver; to save "
                                         "results first, have the handler only set a flag");

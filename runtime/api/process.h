@@ -2,6 +2,8 @@
 #ifndef AMBI_RUNTIME_API_PROCESS_H
 #define AMBI_RUNTIME_API_PROCESS_H
 
+#include "base/os.h"
+
 #include <ambi/base.h>
 #include <stdatomic.h>
 
@@ -12,13 +14,13 @@ void process_watch_forks(void);
 extern atomic_bool process_may_refuse;
 
 static inline bool process_needs_check(void) {
-    return atomic_load_explicit(&process_may_refuse, memory_order_relaxed);
+    return atomic_load_explicit(&process_may_refuse, memory_order_relaxed) || os_has_ended_threads();
 }
 
 bool process_is_forked(void);
 
-/* Whether a signal handler has called exit() on this thread. The code that it interrupted may hold any lock, of Ambi's
- * or of a driver's. */
+/* Whether a signal handler has called exit() on this thread, or the system has ended all others. The code that was
+ * interrupted may hold any lock, of Ambi's or of a driver's. */
 bool process_is_interrupted(void);
 void process_note_interrupted(void);
 
@@ -29,7 +31,7 @@ ambi_status process_check(void);
 extern atomic_bool process_exiting;
 
 static inline bool process_is_exiting(void) {
-    return atomic_load_explicit(&process_exiting, memory_order_relaxed);
+    return atomic_load_explicit(&process_exiting, memory_order_relaxed) || os_has_ended_threads();
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* exit() waits this long for any one callback, which may need a lock that the exiting thread holds. */
-enum { MILLISECOND = 1000000, MILLISECONDS_AT_EXIT = 2000 };
+enum { MILLISECOND = 1000000, TIME_AT_EXIT = 2000 * MILLISECOND };
 
 typedef struct callback {
     uint64_t time;
@@ -155,11 +155,12 @@ static size_t close_and_count_awaited(void) {
 bool callbacks_finish_at_exit(void) {
     if (atomic_load(&is_abandoned)) return false;
     size_t at_first = close_and_count_awaited();
-    for (size_t left = at_first, waited = 0; left > 0 && waited < MILLISECONDS_AT_EXIT;) {
+    uint64_t last_progress = os_nanoseconds();
+    for (size_t left = at_first; left > 0 && os_nanoseconds() - last_progress < TIME_AT_EXIT;) {
         os_sleep(MILLISECOND);
         size_t before = left;
         left = close_and_count_awaited();
-        waited = left < before ? 0 : waited + 1;
+        if (left < before) last_progress = os_nanoseconds();
     }
     callbacks_abandon();
     return at_first > 0;

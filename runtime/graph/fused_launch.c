@@ -54,10 +54,11 @@ static char *title_for(const graph_command *members, uint32_t count) {
         has_title |= kernel->module->label.title != NULL;
         size += strlen(between) + strlen(module_kernel_title(kernel->module, kernel->info->index));
     }
-    char *title = has_title ? malloc(size) : NULL, *end = title;
-    for (uint32_t i = 0; title && i < count; i++) {
+    char *title = has_title ? malloc(size) : NULL;
+    for (size_t i = 0, length = 0; title && i < count; i++) {
         const ambi_kernel *kernel = kernel_of(&members[i]);
-        end = stpcpy(stpcpy(end, i ? between : start), module_kernel_title(kernel->module, kernel->info->index));
+        length += (size_t)snprintf(title + length, size - length, "%s%s", i ? between : start,
+                                   module_kernel_title(kernel->module, kernel->info->index));
     }
     return title;
 }

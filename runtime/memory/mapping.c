@@ -6,7 +6,7 @@ enum { MAX_LEFT_OPEN = 64 };
 
 static void mapping_destroy(object *base) {
     mapping *self = (mapping *)base;
-    if (self->owns_address) free(self->address);
+    if (self->owns_address) os_free_aligned(self->address);
 }
 
 static size_t mapping_on_last_release(object *base) {

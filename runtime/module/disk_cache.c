@@ -2,9 +2,11 @@
  * files, under names just like these, so only a file's contents can show that it is Ambi's. */
 #include "runtime/module/disk_cache.h"
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/os.h"
 #include "base/settings.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -38,16 +40,13 @@ ambi_status disk_cache_find_folder(char **folder) {
     bool on;
     TRY(setting_read_switch("AMBI_CACHE", &on));
     if (!on || setting_is_off("AMBI_CACHE_DIR")) return AMBI_OK;
-    static const struct {
-        const char *variable, *below;
-    } places[] = {{"AMBI_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/ambi"}, {"HOME", "/.cache/ambi"}};
+    static const struct { const char *variable, *below; } places[] = {{"AMBI_CACHE_DIR", ""}, OS_CACHE_PLACES};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         const char *top = os_variable(places[i].variable);
         /* As XDG has it, the standard places count only if they are absolute. */
         if (!top || (*places[i].below && !os_path_is_absolute(top))) continue;
-        if (asprintf(folder, "%s%s", top, places[i].below) >= 0) break;
-        *folder = NULL;
-        return fail_host_memory();
+        *folder = text_join(top, places[i].below);
+        return *folder ? AMBI_OK : fail_host_memory();
     }
     return AMBI_OK;
 }
@@ -106,7 +105,7 @@ static bool has_magic(const entry_head *head) {
 
 static bool load_entry(const char *path, disk_cache_key key, void **binary, size_t *size) {
     entry_head head;
-    if (read_head(path, &head) != 0 || !has_magic(&head) || os_read_file(path, ENTRY_LIMIT, binary, size) != 0)
+    if (read_head(path, &head) != 0 || !has_magic(&head) || file_read(path, ENTRY_LIMIT, binary, size) != 0)
         return false;
     if (*size > sizeof head) {
         char *body = (char *)*binary + sizeof head;

@@ -1,7 +1,7 @@
 /* Loading modules. */
 #include "runtime/module/module.h"
 
-#include "base/os.h"
+#include "base/file.h"
 #include "runtime/api/descriptor.h"
 #include "runtime/trace/trace.h"
 #include "spirv/fusion/fusion.h"
@@ -148,7 +148,7 @@ ambi_status ambi_module_load_file(ambi_context *context, const char *path, const
     REQUIRE(path);
     void *bytes;
     size_t size;
-    int error = os_read_file(path, FILE_LIMIT, &bytes, &size);
+    int error = file_read(path, FILE_LIMIT, &bytes, &size);
     if (error == ENOMEM) return fail_host_memory();
     if (error) return fail(AMBI_ERROR_IO, "cannot read %s: %s", path, strerror(error));
     ambi_status status = ambi_module_load(context, bytes, size, desc, module);

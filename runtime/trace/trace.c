@@ -40,7 +40,7 @@ static void append(const char *separator, json_t *event) {
     char *line = json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
     json_decref(event);
     if (!line) return;
-    if (is_closed) fseek(file, -(long)strlen(array_end), SEEK_CUR);
+    if (is_closed) os_seek_back(file, sizeof array_end - 1);
     is_closed = false;
     fprintf(file, "%s%s", separator, line);
     free(line);
@@ -90,9 +90,12 @@ ambi_status trace_start(void) {
 
 void trace_flush(void) {
     if (!trace_is_on()) return;
-    os_lock(&lock);
+    if (!os_has_ended_threads())
+        os_lock(&lock);
+    else if (!os_try_lock(&lock))
+        return;
     /* A pipe gets no end, since it could not be taken back. Viewers do without. */
-    if (!is_closed && ftell(file) >= 0) is_closed = fputs(array_end, file) >= 0;
+    if (!is_closed && os_can_seek(file)) is_closed = fputs(array_end, file) >= 0;
     if (fflush(file) != 0) log_line(LOG_ERROR, "the trace is incomplete: %s", strerror(errno));
     os_unlock(&lock);
 }

@@ -2,16 +2,14 @@
 
 #include "runtime/transfer/transfer.h"
 
-#include <stdlib.h>
-
 enum { COPY_ALIGNMENT = 128 };
 
 /* ---- Mapping ---- */
 
 static ambi_status map_a_copy(ambi_queue *queue, ambi_buffer *root, mapping *range, unsigned blocking) {
     range->owns_address = !root->wrapped;
-    range->address = root->wrapped ? (char *)root->wrapped + range->offset
-                                   : aligned_alloc(COPY_ALIGNMENT, (range->size / COPY_ALIGNMENT + 1) * COPY_ALIGNMENT);
+    range->address =
+        root->wrapped ? (char *)root->wrapped + range->offset : os_allocate_aligned(COPY_ALIGNMENT, range->size);
     if (!range->address) return fail_host_memory();
     if (!(range->access & AMBI_ACCESS_READ) || (root->wrapped && !atomic_load(&root->has_changed))) return AMBI_OK;
     return transfer_linear(queue, root, range->offset, range->address, range->size,

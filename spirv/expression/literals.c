@@ -3,7 +3,6 @@
 #include "spirv/ir/fold.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,14 +15,20 @@ static const term *float_constant(parser *self, token at, expression_type type, 
     return term_constant(self, at, type, ir_float_bits(value, type_bits(type)));
 }
 
+/* strtod() wants the decimal point of the program's locale, which is what printf() puts between 0 and 5. */
+static const char *with_local_point(ir_arena *arena, const char *digits) {
+    const char *point = strchr(digits, '.');
+    if (!point) return digits;
+    const char *half = ir_format(arena, "%.1f", 0.5);
+    return ir_format(arena, "%.*s%.*s%s", (int)(point - digits), digits, (int)strlen(half) - 2, half + 1, point + 1);
+}
+
 static const term *read_float(parser *self, token number, const char *digits) {
     expression_type type = strchr("fF", digits[number.length - 1]) ? TYPE_FLOAT : TYPE_DOUBLE;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) ir_fail(self->scratch, SPIRV_NO_MEMORY, "out of host memory");
+    const char *local = with_local_point(self->scratch, digits);
     char *end;
-    double value = type == TYPE_FLOAT ? strtof_l(digits, &end, plain) : strtod_l(digits, &end, plain);
-    freelocale(plain);
-    if (end + (type == TYPE_FLOAT) != digits + number.length) fail_malformed(self, number);
+    double value = type == TYPE_FLOAT ? strtof(local, &end) : strtod(local, &end);
+    if (end + (type == TYPE_FLOAT) != local + strlen(local)) fail_malformed(self, number);
     if (isinf(value))
         parser_fail(self, number, "`%.*s` is too large for a %s", TOKEN_TEXT(number), expression_types[type].name);
     return float_constant(self, number, type, value);

@@ -29,7 +29,7 @@ typedef struct {
 
 /* ---- tokens.c ---- */
 
-_Noreturn void parser_fail(const parser *self, token at, const char *format, ...) IR_PRINTF(3);
+_Noreturn void parser_fail(const parser *self, token at, const char *format, ...) PRINTF_LIKE(3);
 
 /* The first token from `start` on. */
 token token_scan(const parser *self, const char *start);

@@ -2,12 +2,12 @@
 #ifndef AMBI_SPIRV_IR_ARENA_H
 #define AMBI_SPIRV_IR_ARENA_H
 
+#include "base/compiler.h"
 #include "spirv/spirv.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 
-#define IR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define IR_LENGTH(array) (sizeof(array) / sizeof *(array))
 
 /* Where ir_fail() jumps to, and what it leaves there. */
@@ -25,7 +25,7 @@ typedef struct {
     ir_escape *escape;
 } ir_arena;
 
-_Noreturn void ir_fail(const ir_arena *arena, spirv_status status, const char *format, ...) IR_PRINTF(3);
+_Noreturn void ir_fail(const ir_arena *arena, spirv_status status, const char *format, ...) PRINTF_LIKE(3);
 
 /* Zeroed, and never NULL. */
 void *ir_allocate(ir_arena *arena, size_t count, size_t size);

@@ -291,7 +291,7 @@ void ir_morph(ir_module *module, ir_value *instruction, ir_op op, ir_value *oper
 void ir_retype(ir_module *module, const ir_type *(*change)(ir_module *module, const ir_type *type));
 
 /* Notes why a function cannot run, which leaves out the kernels that reach it. The first reason is kept. */
-void ir_refuse(ir_function *function, const char *format, ...) IR_PRINTF(2);
+void ir_refuse(ir_function *function, const char *format, ...) PRINTF_LIKE(2);
 
 /* Walks in block order. The body may insert instructions, but not remove the current one. */
 ir_value *ir_first_instruction(const ir_function *function);

@@ -12,9 +12,9 @@ typedef struct {
 } ir_buffer;
 
 void ir_append(ir_arena *arena, ir_buffer *buffer, const void *bytes, size_t size);
-void ir_append_format(ir_arena *arena, ir_buffer *buffer, const char *format, ...) IR_PRINTF(3);
+void ir_append_format(ir_arena *arena, ir_buffer *buffer, const char *format, ...) PRINTF_LIKE(3);
 void ir_append_list(ir_arena *arena, ir_buffer *buffer, const char *format, va_list arguments);
-char *ir_format(ir_arena *arena, const char *format, ...) IR_PRINTF(2);
+char *ir_format(ir_arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *ir_format_list(ir_arena *arena, const char *format, va_list arguments);
 
 #endif

@@ -21,10 +21,10 @@ struct printer {
 };
 
 /* text.c. Strings are in the arena. */
-const char *c_format(printer *out, const char *format, ...) IR_PRINTF(2);
-void c_line(printer *out, const char *format, ...) IR_PRINTF(2);  /* an indented line of the body */
-bool c_is_new(printer *out, const char *name);                    /* true once for each name */
-void c_add_item(printer *out, ir_buffer *list, const char *item); /* after a comma */
+const char *c_format(printer *out, const char *format, ...) PRINTF_LIKE(2);
+void c_line(printer *out, const char *format, ...) PRINTF_LIKE(2); /* an indented line of the body */
+bool c_is_new(printer *out, const char *name);                     /* true once for each name */
+void c_add_item(printer *out, ir_buffer *list, const char *item);  /* after a comma */
 const char *c_list(const ir_buffer *list);
 const char *c_quote(printer *out, const char *text);
 

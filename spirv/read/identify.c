@@ -27,6 +27,13 @@ static const struct {
     {"", "text, not SPIR-V; if it is OpenCL C source, compile it with " HOW_TO_COMPILE},
 };
 
+static bool has_word(const unsigned char *bytes, size_t size, const char *word) {
+    size_t length = strlen(word);
+    for (size_t at = 0; at + length <= size; at++)
+        if (length == 0 || (bytes[at] == *word && memcmp(bytes + at, word, length) == 0)) return true;
+    return false;
+}
+
 static const char *describe_other(const unsigned char *bytes, size_t size) {
     for (size_t i = 0; i < IR_LENGTH(signatures); i++) {
         if (size >= 4 && memcmp(bytes, signatures[i].start, 4) == 0) return signatures[i].description;
@@ -36,7 +43,7 @@ static const char *describe_other(const unsigned char *bytes, size_t size) {
     for (size_t i = 0; i < size && i < SAMPLE_SIZE; i++)
         is_text &= bytes[i] >= ' ' || (bytes[i] >= '\t' && bytes[i] <= '\r');
     for (size_t i = 0; is_text && i < IR_LENGTH(texts); i++) {
-        if (memmem(bytes, size, texts[i].word, strlen(texts[i].word))) return texts[i].description;
+        if (has_word(bytes, size, texts[i].word)) return texts[i].description;
     }
     return "not SPIR-V: it does not start with the magic number 0x07230203. Make a module with " HOW_TO_COMPILE;
 }

@@ -84,8 +84,8 @@ struct reader {
 };
 
 /* words.c */
-_Noreturn void read_fail(const reader *in, const cursor *at, const char *format, ...) IR_PRINTF(3);
-void read_refuse(reader *in, const char *format, ...) IR_PRINTF(2);
+_Noreturn void read_fail(const reader *in, const cursor *at, const char *format, ...) PRINTF_LIKE(3);
+void read_refuse(reader *in, const char *format, ...) PRINTF_LIKE(2);
 void read_refuse_op(reader *in, ir_op op);
 cursor read_instruction(const uint32_t *words);
 bool read_has_more(const cursor *at);

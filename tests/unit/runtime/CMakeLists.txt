@@ -7,7 +7,7 @@ target_link_libraries(test-ending PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 ambi_add_suite(runtime ../../support/fixture.c builds.c cache.c contention.c copy_threads.c cost.c disk.c elapsed.c exhaustion.c lifetime.c pool.c process.c selection.c support.c
                trace.c variants.c LIBRARIES test-allocator Ambi::ambi-static)
 ambi_add_kernels(test-runtime many.cl ../../conformance/matrices/locals.cl EMBED OPTIONS -cl-std=CL2.0)
-foreach(source IN ITEMS base/light_lock.c base/os_linux.c runtime/kernel/plans.c)
+foreach(source IN ITEMS base/light_lock.c base/os_files_linux.c base/os_process_linux.c base/os_threads_linux.c runtime/kernel/plans.c)
     target_sources(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/${source}")
 endforeach()
 target_link_options(test-runtime PRIVATE LINKER:--wrap=write)

@@ -1,0 +1,135 @@
+/* Threads and their locks.
+ *
+ * A thread needs Windows' loader lock to begin and to end. A DLL's constructors and destructors hold that lock, and may
+ * create and release contexts. So nothing here waits without limit for either of those two steps. */
+#include "base/os.h"
+#include "base/os_shared_windows.h"
+
+#include <process.h>
+#include <stdlib.h>
+
+enum { STACK_SIZE = 8 << 20, MILLISECONDS_TO_BEGIN = 200, MILLISECOND = 1000000, TIMER_TICK = 100 };
+
+/* Windows 10 has this since version 1803. */
+enum { HIGH_RESOLUTION_TIMER = 2 };
+
+struct os_thread {
+    void *(*run)(void *);
+    void *argument;
+    bool has_begun, has_returned, is_detached;
+};
+
+static SRWLOCK lock = SRWLOCK_INIT; /* for every thread's flags */
+static CONDITION_VARIABLE changed = CONDITION_VARIABLE_INIT;
+
+/* The record is freed by whichever comes second of the thread's return, and its being joined or detached. */
+static void raise_flag(os_thread self, bool *flag) {
+    AcquireSRWLockExclusive(&lock);
+    *flag = true;
+    bool is_over = self->has_returned && self->is_detached;
+    ReleaseSRWLockExclusive(&lock);
+    WakeAllConditionVariable(&changed);
+    if (is_over) free(self);
+}
+
+static void await_flag(const bool *flag, DWORD milliseconds) {
+    AcquireSRWLockExclusive(&lock);
+    while (!*flag && SleepConditionVariableSRW(&changed, &lock, milliseconds, 0)) continue;
+    ReleaseSRWLockExclusive(&lock);
+}
+
+static unsigned __stdcall run_thread(void *argument) {
+    os_thread self = argument;
+    raise_flag(self, &self->has_begun);
+    self->run(self->argument);
+    raise_flag(self, &self->has_returned);
+    return 0;
+}
+
+/* It waits for the thread to begin, since a FreeLibrary() that came first would keep it from work that a destructor
+ * then waits for. The stack is as large as on Linux, for callbacks that build kernels. */
+bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument) {
+    os_thread self = *thread = malloc(sizeof *self);
+    if (!self) return false;
+    *self = (struct os_thread){.run = run, .argument = argument};
+    uintptr_t handle = _beginthreadex(NULL, STACK_SIZE, run_thread, self, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (!handle) {
+        free(self);
+        return false;
+    }
+    CloseHandle((HANDLE)handle); /* NOLINT(performance-no-int-to-ptr) */
+    await_flag(&self->has_begun, MILLISECONDS_TO_BEGIN);
+    return true;
+}
+
+/* What is left of the thread afterwards runs in code that stays loaded. */
+void os_join_thread(os_thread thread) {
+    await_flag(&thread->has_returned, INFINITE);
+    os_detach_thread(thread);
+}
+
+void os_detach_thread(os_thread thread) {
+    raise_flag(thread, &thread->is_detached);
+}
+
+void os_end_thread(void) {
+    ExitThread(0);
+}
+
+void os_yield(void) {
+    SwitchToThread();
+}
+
+/* Sleep() is the last resort, as it rounds up to 16 ms. */
+void os_sleep(uint32_t nanoseconds) {
+    HANDLE timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION_TIMER, TIMER_ALL_ACCESS);
+    LARGE_INTEGER from_now = {.QuadPart = -(int64_t)(nanoseconds / TIMER_TICK + 1)};
+    if (timer && SetWaitableTimer(timer, &from_now, 0, NULL, NULL, FALSE))
+        WaitForSingleObject(timer, INFINITE);
+    else
+        Sleep(nanoseconds / MILLISECOND + 1);
+    if (timer) CloseHandle(timer);
+}
+
+void os_once(os_once_flag *flag, void (*run)(void)) {
+    BOOL is_first;
+    if (!InitOnceBeginInitialize((INIT_ONCE *)flag, 0, &is_first, NULL) || !is_first) return;
+    run();
+    InitOnceComplete((INIT_ONCE *)flag, 0, NULL);
+}
+
+void os_mutex_init(os_mutex *mutex) {
+    InitializeSRWLock((SRWLOCK *)mutex);
+}
+
+void os_mutex_destroy(os_mutex *mutex) {
+    (void)mutex;
+}
+
+bool os_try_lock(os_mutex *mutex) {
+    return TryAcquireSRWLockExclusive((SRWLOCK *)mutex);
+}
+
+void os_lock(os_mutex *mutex) {
+    AcquireSRWLockExclusive((SRWLOCK *)mutex);
+}
+
+void os_unlock(os_mutex *mutex) {
+    ReleaseSRWLockExclusive((SRWLOCK *)mutex);
+}
+
+void os_condition_init(os_condition *condition) {
+    InitializeConditionVariable((CONDITION_VARIABLE *)condition);
+}
+
+void os_condition_destroy(os_condition *condition) {
+    (void)condition;
+}
+
+void os_condition_wait(os_condition *condition, os_mutex *held) {
+    SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)held, INFINITE, 0);
+}
+
+void os_condition_wake(os_condition *condition) {
+    WakeAllConditionVariable((CONDITION_VARIABLE *)condition);
+}

@@ -1,0 +1,23 @@
+# A toolchain file for 64-bit Windows, with Debian's g++-mingw-w64-x86-64-posix:
+#
+#     cmake -S . -B build/windows --toolchain cmake/x86_64-w64-mingw32.cmake -DCMAKE_FIND_ROOT_PATH=FOLDER
+#
+# FOLDER holds the target's include/ and lib/; `tools/dev windows` makes one. Kernels are compiled by this machine's
+# producers, and tests are run by Wine.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+
+list(APPEND CMAKE_FIND_ROOT_PATH /usr/x86_64-w64-mingw32)
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+
+# Each try_compile() reads this file again in the same process, and must arrive at the same value.
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_FIND_ROOT_PATH)
+list(TRANSFORM CMAKE_FIND_ROOT_PATH APPEND /lib/pkgconfig OUTPUT_VARIABLE _ambi_package_folders)
+list(JOIN _ambi_package_folders : _ambi_package_folders)
+set(ENV{PKG_CONFIG_LIBDIR} "${_ambi_package_folders}")
