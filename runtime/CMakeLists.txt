@@ -1,5 +1,5 @@
 add_library(ambi-runtime OBJECT
-    api/abi.c api/descriptor.c api/process.c api/status.c
+    api/abi.c api/descriptor.c api/free.c api/process.c api/status.c
     device/devices.c device/select.c
     trace/trace.c
     core/callbacks.c core/fault_message.c

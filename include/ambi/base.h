@@ -69,4 +69,8 @@ AMBI_API const char *ambi_status_name(ambi_status status);
  * Ambi call. The text is for people, and may change from version to version. */
 AMBI_API const char *ambi_error_message(void);
 
+/* Frees what a call has allocated for the caller; NULL is allowed. On Linux free() does as well. On Windows it does
+ * not, since the program and Ambi may each have a heap of their own. */
+AMBI_API void ambi_free(void *memory);
+
 #endif

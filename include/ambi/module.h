@@ -56,7 +56,7 @@ AMBI_API ambi_status ambi_module_release(ambi_module *module);
 
 /* The module as OpenCL C for a device that Ambi has listed, with the kernels' own parameters, and then a buffer
  * for program-scope variables where the device has none of its own. A kernel that the device cannot run is an error
- * only if no other is left. Pass the text to free(). */
+ * only if no other is left. Pass the text to ambi_free(). */
 AMBI_API ambi_status ambi_module_translate(const ambi_module *module, const ambi_device_info *device_info, char **text);
 
 /* ---- Reflection ---- */

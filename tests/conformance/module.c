@@ -87,7 +87,7 @@ Test(module, translates_for_a_copy_of_the_devices_description) {
     OK(ambi_module_load(NULL, constants_spv, constants_spv_size, NULL, &module));
     OK(ambi_module_translate(module, &copy, &text));
     cr_assert(strstr(text, "specialised("));
-    free(text);
+    ambi_free(text);
     copy.id = "none";
     INVALID(ambi_module_translate(module, &copy, &text), "does not describe a device");
     OK(ambi_module_release(module));

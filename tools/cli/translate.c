@@ -16,7 +16,7 @@ static void print_for_device(const module_file *file) {
     if (ambi_module_translate(specialised ? specialised : file->module, device, &text) != AMBI_OK)
         fail("%s: %s", file->path, ambi_error_message());
     fputs(text, stdout);
-    free(text);
+    ambi_free(text);
     ambi_module_release(specialised);
 }
 

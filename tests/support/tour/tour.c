@@ -232,7 +232,7 @@ static ambi_status inspect(const ambi_module *module, const ambi_device_info *de
     REQUIRE_THAT(info->kernel_count == 1 && first == found && arg->kind == AMBI_ARG_BUFFER && constant->id == 7);
     TRY(ambi_module_translate(module, device, &text));
     REQUIRE_THAT(strstr(text, "kernel"));
-    free(text);
+    ambi_free(text);
     return AMBI_OK;
 }
 
