@@ -300,6 +300,7 @@ ambi_status level_zero_list_devices(backend_device **devices, uint32_t *count) {
     if (status != AMBI_OK)
         return fail(AMBI_ERROR_NO_DEVICE, "a Level Zero driver is broken: %s; `ambi doctor` may say why",
                     ambi_error_message());
-    return fail(AMBI_ERROR_NO_DEVICE, "no Level Zero driver offers a GPU; an Intel GPU needs Intel's compute runtime "
-                                      "(Debian: intel-opencl-icd or libze-intel-gpu1) and access to /dev/dri");
+    return fail(AMBI_ERROR_NO_DEVICE, "no Level Zero driver offers a GPU; an Intel GPU needs Intel's %s",
+                OS_ADVICE("compute runtime (Debian: intel-opencl-icd or libze-intel-gpu1) and access to /dev/dri",
+                          "graphics driver"));
 }

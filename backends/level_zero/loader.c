@@ -20,8 +20,8 @@ ambi_status level_zero_open_loader(void) {
     void *library = os_library_open(OS_LEVEL_ZERO_LOADER, &reason);
     if (!library)
         return fail(AMBI_ERROR_NO_DEVICE,
-                    "the Level Zero loader could not be opened (%s); for an Intel GPU, install it (Debian: libze1)",
-                    reason);
+                    "the Level Zero loader could not be opened (%s); for an Intel GPU, install %s", reason,
+                    OS_ADVICE("it (Debian: libze1)", "Intel's graphics driver"));
     for (size_t i = 0; i < COUNT_OF(entry_points); i++) {
         if (!os_library_find(library, entry_points[i].name, entry_points[i].slot))
             return fail(AMBI_ERROR_NO_DEVICE, OS_LEVEL_ZERO_LOADER " has no %s; install a newer Level Zero loader",
@@ -86,12 +86,15 @@ static const struct {
     {RESULT(ERROR_UNKNOWN), AMBI_ERROR_DRIVER},
 };
 
+#define SYSTEM_LOG OS_ADVICE("dmesg", "the Event Viewer")
+#define COMPILER_PACKAGES OS_ADVICE("Debian: libigc1 and libigdfcl1", "install the driver again")
+
 static const char *remedy(ze_result_t result, ambi_status status) {
     if (status == AMBI_ERROR_DEVICE_LOST)
-        return ": the GPU hung or was reset, often by a kernel that ran too long or wrote out of bounds (see dmesg); "
-               "release the context and create a new one";
+        return ": the GPU hung or was reset, often by a kernel that ran too long or wrote out of bounds "
+               "(see " SYSTEM_LOG "); release the context and create a new one";
     if (result == ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE)
-        return ": the driver lacks a library that it needs, usually its compiler (Debian: libigc1 and libigdfcl1)";
+        return ": the driver lacks a library that it needs, usually its compiler (" COMPILER_PACKAGES ")";
     return "";
 }
 

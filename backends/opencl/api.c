@@ -25,8 +25,8 @@ ambi_status opencl_load(void) {
     const char *reason = NULL;
     void *loader = os_library_open(opencl_find_tool() ? OCLGRIND_LIBRARY : OS_OPENCL_LOADER, &reason);
     if (!loader)
-        return fail(AMBI_ERROR_NO_DEVICE, "the loader is not installed (%s); on Debian it is ocl-icd-libopencl1",
-                    reason);
+        return fail(AMBI_ERROR_NO_DEVICE, "the loader is not installed (%s); %s", reason,
+                    OS_ADVICE("on Debian it is ocl-icd-libopencl1", "it comes with a GPU's driver"));
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (!os_library_find(loader, functions[i].name, functions[i].slot))
             return fail(AMBI_ERROR_NO_DEVICE, OS_OPENCL_LOADER " lacks %s; install a loader for OpenCL 1.2 or later",

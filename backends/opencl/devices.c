@@ -192,6 +192,14 @@ static void keep_within_the_process_limit(backend_device *device) {
     device->max_allocation = smaller(device->max_allocation, device->memory_size);
 }
 
+/* A loader for OpenCL 1.2 passes on a newer driver's answers, but not its functions. */
+static void keep_within_the_loader(backend_device *device) {
+    opencl_il_function create;
+    if (device->target.spirv_version && !cl.CreateProgramWithIL &&
+        opencl_find_il_function(device, &create) == AMBI_OK && !create)
+        device->target.spirv_version = 0;
+}
+
 static void describe_limits(cl_device_id handle, backend_device *device) {
     QUERY(handle, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units);
     QUERY(handle, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_size);
@@ -221,6 +229,7 @@ static void describe_limits(cl_device_id handle, backend_device *device) {
     device->nanoseconds_per_tick = timer_resolution ? 1 : 0;
     device->tick_mask = UINT64_MAX;
     device->target = opencl_describe_target(queries_for(handle));
+    keep_within_the_loader(device);
     opencl_offer_large_local_memory(device, opencl_identify_driver(queries_for(handle)).version);
 }
 
@@ -269,8 +278,9 @@ ambi_status opencl_list_devices(backend_device **devices, uint32_t *count) {
     cl_int code = cl.GetPlatformIDs(COUNT_OF(platforms), platforms, &platform_count);
     if (code == CL_OUT_OF_HOST_MEMORY) return opencl_failure("clGetPlatformIDs", code);
     if (code != CL_SUCCESS || !platform_count)
-        return fail(AMBI_ERROR_NO_DEVICE, "the loader found no driver; install your GPU's OpenCL driver, or "
-                                          "pocl-opencl-icd to run on the CPU");
+        return fail(AMBI_ERROR_NO_DEVICE,
+                    "the loader found no driver; install your GPU's OpenCL driver, or %s to run on the CPU",
+                    OS_ADVICE("pocl-opencl-icd", "Intel's CPU runtime for OpenCL"));
 
     *devices = NULL;
     *count = 0;

@@ -36,6 +36,10 @@ static inline cl_mem_flags opencl_eager_flag(const opencl_context *context) {
 /* memory.c */
 ambi_status opencl_create_buffer(opencl_context *context, cl_mem_flags flags, size_t size, void *host, cl_mem *buffer);
 
+/* program.c. The function is NULL if neither the loader nor the driver gives it out. */
+typedef __typeof__(&clCreateProgramWithIL) opencl_il_function;
+ambi_status opencl_find_il_function(const backend_device *device, opencl_il_function *function);
+
 /* addresses.c. SVM takes the place of `flags`. */
 ambi_status opencl_addresses_open(opencl_context *context, bool is_adopted);
 void opencl_addresses_close(opencl_context *context);

@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef __typeof__(&clCreateProgramWithIL) il_function;
-
 /* Before OpenCL 2.1 the function is an extension, and the loader's own would call through an empty slot. A platform may
  * give out the extension's address even if this device lacks it. */
-static ambi_status find_il_function(const backend_device *device, il_function *function) {
+ambi_status opencl_find_il_function(const backend_device *device, opencl_il_function *function) {
     size_t size = 0;
     TRY(CL_CALL(GetDeviceInfo, device->handle, CL_DEVICE_EXTENSIONS, 0, NULL, &size));
     char *extensions = calloc(size + 1, 1);
@@ -23,7 +21,7 @@ static ambi_status find_il_function(const backend_device *device, il_function *f
     TRY(status);
     *function = cl.CreateProgramWithIL;
     if (address) memcpy(function, &address, sizeof *function);
-    return *function ? AMBI_OK : fail(AMBI_ERROR_BUILD_FAILED, "the OpenCL loader has no clCreateProgramWithIL");
+    return AMBI_OK;
 }
 
 static ambi_status create_program(opencl_context *context, const backend_code *code, cl_program *program) {
@@ -39,8 +37,9 @@ static ambi_status create_program(opencl_context *context, const backend_code *c
         *program = cl.CreateProgramWithBinary(context->handle, 1, &device, &code->size, &binary, NULL, &result);
         return opencl_check("clCreateProgramWithBinary", result);
     }
-    il_function create;
-    TRY(find_il_function(context->device, &create));
+    opencl_il_function create;
+    TRY(opencl_find_il_function(context->device, &create));
+    if (!create) return fail(AMBI_ERROR_BUILD_FAILED, "the OpenCL loader has no clCreateProgramWithIL");
     *program = create(context->handle, code->bytes, code->size, &result);
     ambi_status status = opencl_check("clCreateProgramWithIL", result);
     return result == CL_INVALID_VALUE || result == CL_INVALID_OPERATION ? AMBI_ERROR_BUILD_FAILED : status;

@@ -174,7 +174,7 @@ static spirv_driver identify(device_queries queries) {
 opencl_driver opencl_identify_driver(device_queries queries) {
     char text[TEXT_SIZE];
     return (opencl_driver){identify(queries),
-                           (uint32_t)strtoul(query_text(queries, CL_DRIVER_VERSION, text), NULL, 10)};
+                           (uint32_t)strtoull(query_text(queries, CL_DRIVER_VERSION, text), NULL, 10)};
 }
 
 spirv_target opencl_describe_target(device_queries queries) {
