@@ -30,7 +30,7 @@ ambi_status setting_read_switch(const char *variable, bool *on) {
 ambi_status setting_read_limit(const char *variable, unsigned *limit) {
     const char *text = os_variable(variable);
     if (!text || text_equals(text, "auto")) return AMBI_OK;
-    unsigned long number = strtoul(text, NULL, 10);
+    uint64_t number = strtoull(text, NULL, 10);
     if (number == 0 || text[strspn(text, "0123456789")])
         return fail(AMBI_ERROR_INVALID_ARGUMENT, "%s is \"%s\"; it must be auto or a number from 1 up", variable, text);
     if (number < *limit) *limit = (unsigned)number;

@@ -5,7 +5,7 @@
 # compiler's; .refptr.NAME is where it keeps the address of a variable.
 execute_process(COMMAND "${NM}" --extern-only --defined-only "${ARCHIVE}" OUTPUT_VARIABLE symbols
                 COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL " [BCDRT] [a-z][A-Za-z0-9_]*" names "${symbols}")
+string(REGEX MATCHALL " [BCDRT] [A-Za-z][A-Za-z0-9_]*" names "${symbols}")
 list(TRANSFORM names REPLACE "^ . " "")
 list(FILTER names EXCLUDE REGEX "^ambi_")
 list(REMOVE_DUPLICATES names)

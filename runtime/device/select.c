@@ -21,7 +21,7 @@ static bool is_of_type(const ambi_device_info *info, const char *selector) {
 }
 
 static bool has_index(const ambi_device_info *info, const char *selector) {
-    return info->index == strtoul(selector, NULL, 10);
+    return info->index == strtoull(selector, NULL, 10);
 }
 
 static bool is_named(const ambi_device_info *info, const char *selector) {
@@ -46,7 +46,7 @@ static bool is_number(const char *text) {
     return *text && text[strspn(text, "0123456789")] == '\0';
 }
 
-static ambi_status read_local_rank(unsigned long *rank) {
+static ambi_status read_local_rank(uint64_t *rank) {
     static const char *const variables[] = {
         "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
         "PALS_LOCAL_RANKID",          "LOCAL_RANK",      "SLURM_LOCALID",
@@ -57,7 +57,7 @@ static ambi_status read_local_rank(unsigned long *rank) {
         if (!text) continue;
         if (!is_number(text))
             return fail(AMBI_ERROR_INVALID_ARGUMENT, "%s is \"%s\", which is not a rank", variables[i], text);
-        *rank = strtoul(text, NULL, 10);
+        *rank = strtoull(text, NULL, 10);
         break;
     }
     return AMBI_OK;
@@ -69,10 +69,10 @@ static bool is_peer(const ambi_device_info *info, const ambi_device_info *best) 
 
 /* Deals the devices of the most preferred type out to the ranks in turn, each GPU once. */
 static ambi_status select_by_rank(device_list list, const ambi_device_info **chosen) {
-    unsigned long rank;
+    uint64_t rank;
     TRY(read_local_rank(&rank));
     const ambi_device_info *best = find_best(list, is_any, NULL);
-    unsigned long peers = 1;
+    uint64_t peers = 1;
     for (uint32_t i = best->index + 1; i < list.count; i++) peers += is_peer(&list.devices[i].info, best);
     rank %= peers;
     uint32_t index = best->index;

@@ -97,7 +97,7 @@ static void drop_repeated_kernels(linker *self, const ir_binary *binary, uint32_
 
 typedef struct {
     ir_kernel *kernel;
-    unsigned long priority;
+    uint64_t priority;
     uint32_t place;
 } constructor;
 

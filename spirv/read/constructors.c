@@ -2,7 +2,6 @@
  * some or to none, so clang's names are all there is to go by. */
 #include "spirv/read/reader.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,8 +19,8 @@ bool ir_is_constructor_name(const char *name) {
     return false;
 }
 
-unsigned long ir_constructor_priority(const char *name) {
-    return starts_with(name, prefixes[0]) ? strtoul(name + strlen(prefixes[0]), NULL, 10) : ULONG_MAX;
+uint64_t ir_constructor_priority(const char *name) {
+    return starts_with(name, prefixes[0]) ? strtoull(name + strlen(prefixes[0]), NULL, 10) : UINT64_MAX;
 }
 
 static bool may_construct(const ir_function *function) {

@@ -143,7 +143,7 @@ static bool provide_bfloat16(ir_function *import, const char *name) {
     const char *narrowing = after_prefix(name, "ConvertFToBF16INTEL");
     const char *rest = narrowing ? narrowing : after_prefix(name, "ConvertBF16ToFINTEL");
     if (!rest) return false;
-    unsigned long count = after_prefix(rest, "Vec") ? strtoul(rest + strlen("Vec"), NULL, 10) : 0;
+    uint64_t count = after_prefix(rest, "Vec") ? strtoull(rest + strlen("Vec"), NULL, 10) : 0;
     if (count > 16 || !read_has_prototype(import, count ? "-:pp" : narrowing ? "i:p" : "x:p", 32)) return false;
 
     ir_module *module = import->module;

@@ -286,7 +286,7 @@ static const ir_type *copied_type(library_call *c) {
     } sizes[] = {{"cah", 8}, {"stD", 16}, {"ijf", 32}, {"lmd", 64}};
     if (strncmp(c->parameters, "PU3AS", 5) != 0 || !c->parameters[5]) return NULL;
     char *type = (char *)c->parameters + 6;
-    unsigned long components = strncmp(type, "Dv", 2) == 0 ? strtoul(type + 2, &type, 10) : 1;
+    uint64_t components = strncmp(type, "Dv", 2) == 0 ? strtoull(type + 2, &type, 10) : 1;
     type += *type == '_';
     for (size_t i = 0; *type && components >= 1 && components <= 16 && i < IR_LENGTH(sizes); i++) {
         if (!strchr(sizes[i].letters, *type)) continue;
@@ -383,7 +383,7 @@ static bool split_name(library_call *c, const char *symbol) {
     size_t length = strlen(symbol);
     if (strncmp(symbol, "_Z", 2) == 0) {
         char *name;
-        length = strtoul(symbol + 2, &name, 10);
+        length = strtoull(symbol + 2, &name, 10);
         symbol = name;
     }
     if (length >= sizeof c->name || length > strlen(symbol)) return false;

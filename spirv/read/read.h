@@ -22,7 +22,7 @@ const char *ir_producer_name(ir_arena *arena, ir_binary binary);
 /* Whether C++ compilers give this name to a function that constructs globals. */
 bool ir_is_constructor_name(const char *name);
 /* A constructor with a lower number runs earlier, whichever binary it is in. */
-unsigned long ir_constructor_priority(const char *name);
+uint64_t ir_constructor_priority(const char *name);
 
 /* A function or a variable that a binary imports or exports. */
 typedef struct ir_symbol {

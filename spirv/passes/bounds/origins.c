@@ -171,7 +171,7 @@ static uint32_t add_name(ir_checker *self, const ir_value *object) {
     if (*name != '.' && strrchr(name, '.')) name = strrchr(name, '.') + 1;
     for (const char *at = name; strncmp(name, "_Z", 2) == 0 && *at; at++) {
         char *rest;
-        size_t length = strtoul(at, &rest, 10);
+        size_t length = strtoull(at, &rest, 10);
         if (length && length == strlen(rest)) return ir_add_report_text(self, rest, length);
     }
     return ir_add_report_text(self, name, strlen(name));

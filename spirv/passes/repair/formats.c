@@ -125,7 +125,7 @@ static void mend_conversion(mending *self) {
         ir_format(&module->arena, "%s%s%s%s", flags, width, precision ? "." : "", precision ? precision : "");
 
     const ir_type *type = argument ? argument->type : ir_plain_type(module, IR_VOID);
-    int64_t columns = (int32_t)strtol(width, NULL, 10);
+    int64_t columns = (int32_t)strtoll(width, NULL, 10);
     if (argument && *letter == 's' && type->kind == IR_POINTER && type->storage != SpvStorageClassUniformConstant)
         print_bytewise(self, argument, strchr(flags, '-') && columns > 0 ? -columns : columns, precision);
     else if (argument && type->kind == IR_VECTOR)
