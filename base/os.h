@@ -93,6 +93,9 @@ void os_condition_wake(os_condition *condition);
 /* Has `run` called at exit(), and perhaps again later. It may find that os_has_ended_threads(). */
 bool os_at_exit(void (*run)(void));
 
+/* Calls `wait` for an exit handler. Returns false if that was given up, in which case it may still be running. */
+bool os_wait_at_exit(void (*wait)(void));
+
 /* `run` is called when this thread ends. If that is by leaving main() or by exit(), it comes before every exit handler.
  * A thread's later calls do nothing. Neither do any on Windows, where drivers end after all of the program's handlers.
  */

@@ -17,6 +17,11 @@ bool os_at_exit(void (*run)(void)) {
     return atexit(run) == 0;
 }
 
+bool os_wait_at_exit(void (*wait)(void)) {
+    wait();
+    return true;
+}
+
 bool os_is_main_thread(void) {
     return gettid() == getpid();
 }

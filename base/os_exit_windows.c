@@ -1,9 +1,10 @@
 /* The end of the process. exit() runs the program's handlers and calls ExitProcess(). That stops all other threads, and
  * only then runs each DLL's handlers. */
-#include "base/os.h"
 #include "base/os_shared_windows.h"
 
 #include <stdlib.h>
+
+enum { MILLISECONDS_FOR_WORK = 60000 };
 
 BOOLEAN NTAPI RtlDllShutdownInProgress(void); /* documented, but in no header */
 
@@ -25,13 +26,29 @@ bool os_at_exit(void (*run)(void)) {
     return atexit(run) == 0;
 }
 
+static void *call(void *function) {
+    (*(void (**)(void))function)();
+    return NULL;
+}
+
+/* The wait needs a limit, because exit() holds the lock that atexit() takes. A driver's thread that loads a DLL or
+ * makes a static object meanwhile stops for good. */
+bool os_wait_at_exit(void (*wait)(void)) {
+    static void (*kept)(void);
+    kept = wait;
+    os_thread thread;
+    if (!os_start_thread(&thread, call, &kept)) return false;
+    bool has_returned = os_await_return(thread, MILLISECONDS_FOR_WORK);
+    os_detach_thread(thread);
+    return has_returned;
+}
+
+/* ---- What Windows has no need of: a handler of Ctrl-C gets a thread of its own, and there is no fork() ---- */
+
 void os_before_exit_handlers(void (*run)(void *unused)) {
     (void)run;
 }
 
-/* Nothing is left to do for the rest. A handler of Ctrl-C gets a new thread and interrupts none, and there is no
- * fork().
- */
 bool os_is_main_thread(void) {
     return false;
 }

@@ -1,5 +1,4 @@
 /* Files and folders. */
-#include "base/os.h"
 #include "base/os_shared_windows.h"
 
 #include <aclapi.h>

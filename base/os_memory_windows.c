@@ -1,5 +1,4 @@
 /* The process's memory: what lies behind it, and how much more there is. */
-#include "base/os.h"
 #include "base/os_shared_windows.h"
 
 #include <malloc.h>

@@ -1,5 +1,4 @@
 /* Libraries, variables, the clock and the processors. */
-#include "base/os.h"
 #include "base/os_shared_windows.h"
 #include "base/text.h"
 
@@ -24,7 +23,8 @@ bool os_narrow(const wchar_t *wide, char *text, size_t size) {
 
 /* ---- Libraries ---- */
 
-void os_stay_loaded(void) {
+/* FreeLibrary() no longer unloads the DLL that holds this code. */
+static void stay_loaded(void) {
     static const wchar_t inside = 0;
     HMODULE own;
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, &inside, &own);
@@ -40,7 +40,7 @@ void *os_library_open(const char *name, const char **reason) {
     DWORD error = GetLastError();
     SetThreadErrorMode(mode, NULL);
     if (library) {
-        os_stay_loaded();
+        stay_loaded();
         return library;
     }
     if (error == ERROR_MOD_NOT_FOUND)

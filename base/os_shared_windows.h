@@ -2,7 +2,7 @@
 #ifndef AMBI_BASE_OS_SHARED_WINDOWS_H
 #define AMBI_BASE_OS_SHARED_WINDOWS_H
 
-#include <stdbool.h>
+#include "base/os.h"
 
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
@@ -14,7 +14,7 @@ wchar_t *os_widen(const char *text);
 /* To UTF-8. False if it does not fit. */
 bool os_narrow(const wchar_t *wide, char *text, size_t size);
 
-/* FreeLibrary() no longer unloads the DLL that holds this code. */
-void os_stay_loaded(void);
+/* Whether the thread's function has returned in that time. */
+bool os_await_return(os_thread thread, DWORD milliseconds);
 
 #endif

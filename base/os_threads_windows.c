@@ -2,10 +2,10 @@
  *
  * A thread needs Windows' loader lock to begin and to end. A DLL's constructors and destructors hold that lock, and may
  * create and release contexts. So nothing here waits without limit for either of those two steps. */
-#include "base/os.h"
 #include "base/os_shared_windows.h"
 
 #include <process.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { STACK_SIZE = 8 << 20, MILLISECONDS_TO_BEGIN = 200, MILLISECOND = 1000000, TIMER_TICK = 100 };
@@ -16,33 +16,34 @@ enum { HIGH_RESOLUTION_TIMER = 2 };
 struct os_thread {
     void *(*run)(void *);
     void *argument;
-    bool has_begun, has_returned, is_detached;
+    bool has_begun, has_returned;
+    atomic_int owners; /* the thread, and whoever will join or detach it */
 };
 
 static SRWLOCK lock = SRWLOCK_INIT; /* for every thread's flags */
 static CONDITION_VARIABLE changed = CONDITION_VARIABLE_INIT;
 
-/* The record is freed by whichever comes second of the thread's return, and its being joined or detached. */
-static void raise_flag(os_thread self, bool *flag) {
+static void raise_flag(bool *flag) {
     AcquireSRWLockExclusive(&lock);
     *flag = true;
-    bool is_over = self->has_returned && self->is_detached;
     ReleaseSRWLockExclusive(&lock);
     WakeAllConditionVariable(&changed);
-    if (is_over) free(self);
 }
 
-static void await_flag(const bool *flag, DWORD milliseconds) {
+static bool await_flag(const bool *flag, DWORD milliseconds) {
     AcquireSRWLockExclusive(&lock);
     while (!*flag && SleepConditionVariableSRW(&changed, &lock, milliseconds, 0)) continue;
+    bool is_raised = *flag;
     ReleaseSRWLockExclusive(&lock);
+    return is_raised;
 }
 
 static unsigned __stdcall run_thread(void *argument) {
     os_thread self = argument;
-    raise_flag(self, &self->has_begun);
+    raise_flag(&self->has_begun);
     self->run(self->argument);
-    raise_flag(self, &self->has_returned);
+    raise_flag(&self->has_returned);
+    os_detach_thread(self);
     return 0;
 }
 
@@ -51,7 +52,7 @@ static unsigned __stdcall run_thread(void *argument) {
 bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument) {
     os_thread self = *thread = malloc(sizeof *self);
     if (!self) return false;
-    *self = (struct os_thread){.run = run, .argument = argument};
+    *self = (struct os_thread){.run = run, .argument = argument, .owners = 2};
     uintptr_t handle = _beginthreadex(NULL, STACK_SIZE, run_thread, self, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     if (!handle) {
         free(self);
@@ -62,14 +63,18 @@ bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument) {
     return true;
 }
 
+bool os_await_return(os_thread thread, DWORD milliseconds) {
+    return await_flag(&thread->has_returned, milliseconds);
+}
+
 /* What is left of the thread afterwards runs in code that stays loaded. */
 void os_join_thread(os_thread thread) {
-    await_flag(&thread->has_returned, INFINITE);
+    os_await_return(thread, INFINITE);
     os_detach_thread(thread);
 }
 
 void os_detach_thread(os_thread thread) {
-    raise_flag(thread, &thread->is_detached);
+    if (atomic_fetch_sub(&thread->owners, 1) == 1) free(thread);
 }
 
 void os_end_thread(void) {

@@ -34,12 +34,12 @@ ambi_status process_check(void) {
     if (process_is_forked())
         return fail(AMBI_ERROR_FORKED, "this process was forked after Ambi had loaded a driver, and drivers do not "
                                        "survive fork(); fork before the first Ambi call, or exec in the child");
-    if (os_has_ended_threads())
-        return fail(AMBI_ERROR_DEVICE_LOST, "the process is ending and the system has stopped its other threads, so no "
-                                            "driver can be used; finish the work before leaving main()");
-    if (!is_interrupted) return AMBI_OK;
-    return fail(AMBI_ERROR_DEVICE_LOST, "a signal handler has called exit(), so this thread can use no driver; to save "
-                                        "results first, have the handler only set a flag");
+    if (!process_is_interrupted()) return AMBI_OK;
+    return fail(AMBI_ERROR_DEVICE_LOST, "%s",
+                OS_ADVICE("a signal handler has called exit(), so this thread can use no driver; to save results "
+                          "first, have the handler only set a flag",
+                          "the process is ending without its queued work, so no driver can be used; finish the work "
+                          "before leaving main()"));
 }
 
 void process_note_interrupted(void) {

@@ -19,8 +19,8 @@ static inline bool process_needs_check(void) {
 
 bool process_is_forked(void);
 
-/* Whether a signal handler has called exit() on this thread, or the system has ended all others. The code that was
- * interrupted may hold any lock, of Ambi's or of a driver's. */
+/* Whether a signal handler has called exit() on this thread, or Windows' exit has abandoned the others. The code that
+ * was interrupted may hold any lock, of Ambi's or of a driver's. */
 bool process_is_interrupted(void);
 void process_note_interrupted(void);
 

@@ -14,9 +14,14 @@ static void finish_all_work(void) {
     trace_flush();
 }
 
-static void finish_work_and_callbacks(void) {
-    finish_all_work();
-    if (callbacks_finish_at_exit()) finish_all_work();
+/* Returns false if the wait was given up. It may then hold any lock, like a thread that was interrupted. */
+static bool finish_work_and_callbacks(void) {
+    if (os_wait_at_exit(finish_all_work) && (!callbacks_finish_at_exit() || os_wait_at_exit(finish_all_work)))
+        return true;
+    process_note_interrupted();
+    callbacks_abandon();
+    trace_flush();
+    return false;
 }
 
 /* Returns false, having done nothing, outside a signal handler. */
@@ -47,8 +52,7 @@ __attribute__((constructor)) static void watch_first_thread(void) {
 static void finish_at_exit(void) {
     if (os_has_ended_threads()) trace_flush(); /* no more can be done: the work may need one of those threads */
     bool is_first = !atomic_exchange(&process_exiting, true);
-    if (process_is_forked() || finish_after_a_signal() || !is_first) return;
-    finish_work_and_callbacks();
+    if (process_is_forked() || finish_after_a_signal() || !is_first || !finish_work_and_callbacks()) return;
     os_lock(&registry_lock);
     for (ambi_context *context = registry; context; context = context->next_in_process)
         if (!atomic_load(&context->lost)) context->save_at_exit(context);

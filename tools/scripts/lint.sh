@@ -24,10 +24,12 @@ script_files() {
 }
 
 # The build's commands for the chosen files. Each file has one, or clang-tidy would analyse it for each of its targets.
+# clang-scan-deps does not take the system from the compiler's name.
 chosen_commands() {
     jq --rawfile chosen <(code_files) --arg root "$root" --arg real_root "$(realpath "$root")" '
         ($chosen | split("\n") | INDEX($root + ltrimstr($real_root))) as $files |
-        map(select($files[.file])) | unique_by(.file)' "$build/compile_commands.json"
+        map(select($files[.file])) | unique_by(.file) |
+        .[].command |= sub("mingw32-gcc-posix"; "mingw32-gcc-posix --target=x86_64-w64-mingw32")' "$build/compile_commands.json"
 }
 
 # describe_sources DATABASE: the size, hash and name of each. The hash covers all that clang-tidy's verdict depends on: its

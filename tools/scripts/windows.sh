@@ -3,7 +3,8 @@
 # is made under another name and then moved into place, so an interrupted run leaves nothing half made.
 
 windows=$drivers/windows
-windows_packages=(gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 dpkg-dev python3)
+windows_packages=(gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 dpkg-dev python3
+    clang-22 pocl-opencl-icd)
 windows_toolchain=$root/cmake/x86_64-w64-mingw32.cmake
 
 # make_once NAME: unless $windows/NAME is there, has make_NAME fill a folder, in a scratch folder of its own.
@@ -88,22 +89,45 @@ start_wine() {
     "$windows/wine/run" cmd /c exit </dev/null &>/dev/null || die "Wine does not start; try $windows/wine/run cmd"
 }
 
-# ---- The command ----
+# ---- Building, linting and testing ----
 
-prepare_windows() {
-    need_packages "${build_packages[@]}" "${windows_packages[@]}" pocl-opencl-icd clang-22
+# compile_for_windows [TARGET...]
+compile_for_windows() {
+    need_packages "${build_packages[@]}" "${windows_packages[@]}"
     make_once wine &
     make_once sysroot
     wait $!
-    start_wine
+    start_wine # the build runs ambi-link
+    local build=$root/build/windows
+    local cmake_options=("${cmake_options[@]}" --toolchain "$windows_toolchain" -DAMBI_NVCC=OFF
+        "-DCMAKE_FIND_ROOT_PATH=$windows/sysroot" "-DCMAKE_CROSSCOMPILING_EMULATOR=$windows/wine/run")
+    compile_with_tests "$@"
+}
+
+# Sources that only Windows compiles have that word at the end of their name, or of their folder's.
+windows_sources() {
+    code_files | grep -E 'windows(\.c|/[^/]*\.c)$' || true
+}
+
+# The build makes the generated headers, and CI needs it next anyway.
+prepare_windows_lint() {
+    [[ -z $(windows_sources) ]] || compile_for_windows windows-ci
+}
+
+check_windows_with_clang_tidy() {
+    local build=$root/build/windows chosen
+    mapfile -t chosen < <(windows_sources)
+    local files=("${chosen[@]}")
+    ((${#files[@]} == 0)) || check_with_clang_tidy
 }
 
 command_windows() {
-    prepare_windows
-    local build=$root/build/windows
-    cmake_options+=(--toolchain "$windows_toolchain" "-DCMAKE_FIND_ROOT_PATH=$windows/sysroot"
-        "-DCMAKE_CROSSCOMPILING_EMULATOR=$windows/wine/run")
-    compile_with_tests
+    local targets=()
+    if [[ ${1:-} == --ci ]]; then
+        targets=(windows-ci)
+        set -- --label-regex '^ci$' "${@:2}"
+    fi
+    compile_for_windows "${targets[@]}"
     start_wine
     run_tests build/windows -- "$@"
 }
