@@ -1,7 +1,6 @@
 # What the suites share.
 
-string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
-add_library(test-system STATIC system_${system}.c)
+add_library(test-system STATIC system_${AMBI_SYSTEM}.c)
 target_link_libraries(test-system PRIVATE test-runner)
 
 add_library(test-fixture STATIC fixture.c products.c)

@@ -2,6 +2,7 @@
 #ifndef AMBI_TESTS_SUPPORT_SYSTEM_H
 #define AMBI_TESTS_SUPPORT_SYSTEM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,9 @@ typedef intptr_t memory_file;
 memory_file new_memory_file(size_t size);
 char *map_file(memory_file file, size_t offset, size_t size);
 char *map_file_twice_in_a_row(memory_file file, size_t size);
+
+/* Whether a process can learn which part of which file lies behind an address. */
+extern const bool system_names_mapped_files;
 
 /* For tests of limits: whatever runs away ends the test's process, and takes nothing else with it. */
 void cap_resources(void);

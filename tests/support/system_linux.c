@@ -12,6 +12,8 @@
 #define CAPS_MEMORY true
 #endif
 
+const bool system_names_mapped_files = true;
+
 static char *map(void *address, size_t size, int flags, memory_file file, size_t offset) {
     char *mapped = mmap(address, size, PROT_READ | PROT_WRITE, flags, (int)file, (off_t)offset);
     cr_assert_neq(mapped, MAP_FAILED);

@@ -3,6 +3,8 @@
 #include <criterion/criterion.h>
 #include <windows.h>
 
+const bool system_names_mapped_files = false;
+
 void *read_only_copy(const void *bytes, size_t size) {
     void *copy = VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
     cr_assert(copy && VirtualProtect(memcpy(copy, bytes, size), size, PAGE_READONLY, &(DWORD){0}));

@@ -51,7 +51,7 @@ make_sysroot() {
     local sysroot=$1
     say "building SPIRV-Tools and Jansson for Windows into $windows/sysroot"
     mkdir -p "$sysroot"/{include,lib/pkgconfig,usr}
-    ln -s /usr/include/{CL,level_zero,spirv,spirv-tools,uthash.h,xxhash.h} "$sysroot/include"
+    ln -s /usr/include/{CL,level_zero,spirv,spirv-tools,uthash.h,utlist.h,xxhash.h} "$sysroot/include"
     ln -s /usr/share "$sysroot/usr" # for the licences
     download_sources jansson spirv-tools
 

@@ -3,10 +3,10 @@ add_library(ambi-ze-sim MODULE
     driver/device.c driver/driver.c driver/empty_tables.c driver/event.c driver/failure.c driver/image.c
     driver/image_copy.c driver/kernel.c driver/launch.c driver/list.c driver/module.c driver/mutation.c driver/object.c
     driver/opencl.c driver/pages.c driver/program.c driver/queue.c driver/sampler.c driver/schedule.c driver/settings.c
-    driver/stream.c driver/transfer.c)
+    driver/stream.c driver/system_${AMBI_SYSTEM}.c driver/transfer.c)
 target_link_libraries(ambi-ze-sim PRIVATE ambi-spirv ambi-cl-target OpenCL Threads::Threads)
 if(WIN32)
-    target_sources(ambi-ze-sim PRIVATE driver/system_windows.c loader_windows.c)
+    target_sources(ambi-ze-sim PRIVATE loader_windows.c)
     target_compile_definitions(ambi-ze-sim PRIVATE XXH_INLINE_ALL)
     cmake_path(GET CMAKE_CROSSCOMPILING_EMULATOR PARENT_PATH shared_prefix)
     set(prefix "${CMAKE_CURRENT_BINARY_DIR}/wine")
@@ -16,7 +16,6 @@ if(WIN32)
     set_property(TEST simulator-prefix PROPERTY FIXTURES_SETUP simulator-prefix)
     set_property(TEST simulator-prefix-stop PROPERTY FIXTURES_CLEANUP simulator-prefix)
 else()
-    target_sources(ambi-ze-sim PRIVATE driver/system_linux.c)
     target_link_libraries(ambi-ze-sim PRIVATE xxhash)
     # It stays loaded, so that it can look for leaks at exit.
     target_link_options(ambi-ze-sim PRIVATE LINKER:-z,nodelete,-z,defs,--exclude-libs,ALL)

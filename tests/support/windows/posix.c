@@ -1,6 +1,7 @@
 #include "tests/support/windows/posix.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>
@@ -28,6 +29,14 @@ char *strsep(char **rest, const char *separators) {
     *rest = strpbrk(word, separators);
     if (*rest) *(*rest)++ = '\0';
     return word;
+}
+
+long nrand48(unsigned short state[3]) {
+    uint64_t number = 0;
+    memcpy(&number, state, sizeof(unsigned short[3]));
+    number = number * 0x5deece66d + 11;
+    memcpy(state, &number, sizeof(unsigned short[3]));
+    return (long)(number >> 17 & INT32_MAX);
 }
 
 double exp10(double power) {

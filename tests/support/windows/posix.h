@@ -10,6 +10,7 @@ int unsetenv(const char *name);
 
 char *stpcpy(char *to, const char *text);
 char *strsep(char **rest, const char *separators);
+long nrand48(unsigned short state[3]);
 double exp10(double power);
 float exp10f(float power);
 

@@ -73,9 +73,10 @@ static ambi_status increment(ambi_buffer *y, ambi_buffer *x) {
                          ambi_operand_buffer("x", AMBI_TYPE_UINT32, x));
 }
 
-/* The second half of `first` is the first half of `second`. */
-static void expect_shifted(ambi_buffer *first, ambi_buffer *second) {
+/* The second half of `first` is the first half of `second`. A graph must be right even if Ambi cannot see that. */
+static void expect_shifted(ambi_buffer *first, ambi_buffer *second, bool can_be_seen) {
     cr_expect_eq(expect_to_read(first, second, N / 2), 2);
+    if (!can_be_seen) return;
     INVALID(increment(first, second), "`y` is assigned to and overlaps `x`");
     INVALID(increment(second, first), "`y` is assigned to and overlaps `x`");
 }
@@ -83,7 +84,7 @@ static void expect_shifted(ambi_buffer *first, ambi_buffer *second) {
 Test(aliases, a_file_that_is_mapped_twice) {
     memory_file file = new_file();
     ambi_buffer *first = wrap(map_file(file, 0, SIZE), SIZE);
-    expect_shifted(first, wrap(map_file(file, SHIFT, SIZE), SIZE));
+    expect_shifted(first, wrap(map_file(file, SHIFT, SIZE), SIZE), system_names_mapped_files);
     OK(increment(filled(first, 4), wrap(map_file(file, 0, SIZE), SIZE)));
     expect_all(first, 5);
     OK(increment(first, filled(wrap(map_file(file, SIZE, SIZE), SIZE), 8)));
@@ -96,16 +97,16 @@ Test(aliases, a_ring_that_shows_a_file_twice_in_a_row) {
     memory_file file = new_file();
     const size_t turn = (size_t)2 * SIZE;
     ambi_buffer *ring = wrap(map_file_twice_in_a_row(file, turn), 2 * turn);
-    expect_shifted(new_view(ring, 0, SIZE), new_view(ring, turn + SHIFT, SIZE));
+    expect_shifted(new_view(ring, 0, SIZE), new_view(ring, turn + SHIFT, SIZE), system_names_mapped_files);
 }
 
 Test(aliases, adopted_memory_that_is_made_from_other_memory) {
     char *host = map_file(new_file(), 0, SIZE + SHIFT);
-    expect_shifted(wrap(host, SIZE), adopt(new_native(host + SHIFT, SIZE)));
+    expect_shifted(wrap(host, SIZE), adopt(new_native(host + SHIFT, SIZE)), true);
 
     cl_mem whole = new_native(NULL, SIZE + SHIFT);
     cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){SHIFT, SIZE}, NULL);
-    expect_shifted(adopt(whole), adopt(part));
+    expect_shifted(adopt(whole), adopt(part), true);
 }
 
 Test(aliases, memory_that_cannot_have_any_is_still_fused) {

@@ -124,7 +124,11 @@ static const char *implicit_declarations(const char *text) {
         snprintf(name, sizeof name, "%.*s", (int)strcspn(at + 1, " \n"), at + 1);
         declare(&state, name);
     }
-    tdestroy(state.seen, free);
+    while (state.seen) {
+        char *name = *(char **)state.seen;
+        tdelete(name, &state.seen, compare_names);
+        free(name);
+    }
     return text_close(&declarations);
 }
 
