@@ -1,5 +1,6 @@
 /* The ambi command: reads the command line and hands it to one of the commands. */
 #include "tools/cli/commands.h"
+#include "tools/cli/doctor/isolate.h"
 #include "tools/support/failure.h"
 
 #include <getopt.h>
@@ -36,7 +37,7 @@ static const char doctor_help[] =
     "  --self-test        also check the results of transfers and kernels on the chosen device\n"
     "  --timeout SECONDS  how long a driver may take to answer (10); a self-test check gets\n"
     "                     six times as long\n"
-    "  --root FOLDER      read /sys, /dev and /etc under this folder\n";
+    "  --root FOLDER      on Linux, read /sys, /dev and /etc under this folder\n";
 
 static const char compile_help[] =
     "Makes a module of OpenCL C (.cl), C++ for OpenCL (.clcpp) or the kernels in CUDA (.cu),\n"
@@ -247,6 +248,7 @@ static int act_on(const parsed_words *parsed) {
 
 int main(int argc, char **argv) {
     json_set_alloc_funcs(allocate, free);
+    do_job_if_child(argc, argv);
     parsed_words parsed = {0};
     parsed.line.operands.items = allocate((size_t)argc * sizeof(char *));
     parsed.line.specs.items = allocate((size_t)argc * sizeof(char *));

@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fenv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -73,15 +72,46 @@ double scalar_as_double(uint64_t bits, size_t size) {
     return ir_float_value(bits, 8 * (uint32_t)size);
 }
 
-/* Of the two doubles around the number, the odd one. The nearest could be a tie between halves that the number is not;
- * this one gives the same half as the number itself. */
-static double read_rounded_to_odd(const char *text) {
-    fesetround(FE_DOWNWARD);
-    double below = strtod(text, NULL);
-    fesetround(FE_UPWARD);
-    double above = strtod(text, NULL);
-    fesetround(FE_TONEAREST);
-    return ambi_arg_double(below).as.bits % 2 ? below : above;
+/* The digits that a double has no room for become one, which is 1 unless all were 0. */
+static double read_hexadecimal_to_odd(const char *text) {
+    enum { DIGITS_KEPT = 12 };
+    char *shortened = format_text("%s", text), *last = NULL, *at = strpbrk(shortened, "xX") + 1;
+    at += strspn(at, "0.");
+    for (int count = 0; *at == '.' || isxdigit((unsigned char)*at); at++) {
+        if (*at == '.' || count++ < DIGITS_KEPT) continue;
+        if (!last) last = at;
+        bool is_zero = *at == '0';
+        *at = '0';
+        if (!is_zero) *last = '1';
+    }
+    double value = strtod(shortened, NULL);
+    free(shortened);
+    return value;
+}
+
+/* Compares the digits of two decimal numbers, from the first that is not 0. */
+static int compare_digits(const char *a, const char *b) {
+    a += strspn(a, "+-0.");
+    b += strspn(b, "+-0.");
+    for (;;) {
+        a += *a == '.';
+        b += *b == '.';
+        if (!isdigit((unsigned char)*a) && !isdigit((unsigned char)*b)) return 0;
+        int first = isdigit((unsigned char)*a) ? *a++ : '0', second = isdigit((unsigned char)*b) ? *b++ : '0';
+        if (first != second) return first - second;
+    }
+}
+
+/* A double that gives the same half as the number itself. The nearest could be a tie between halves that the number is
+ * not, but an odd one never is. On Windows, strtod() cannot be asked to round in another way. */
+static double read_for_half(const char *text) {
+    if (strpbrk(text, "xX")) return read_hexadecimal_to_odd(text);
+    double nearest = strtod(text, NULL);
+    if (!isnormal(nearest) || ambi_arg_double(nearest).as.bits % 2) return nearest;
+    char digits[64]; /* enough for every tie */
+    snprintf(digits, sizeof digits, "%.40e", nearest);
+    int order = compare_digits(text, digits);
+    return order == 0 ? nearest : nextafter(nearest, order > 0 ? 2 * nearest : 0);
 }
 
 static uint64_t parse_float(const char *subject, const char *text, size_t size) {
@@ -93,11 +123,11 @@ static uint64_t parse_float(const char *subject, const char *text, size_t size) 
     if (end == text || !ends_well || isspace((unsigned char)*text))
         fail_usage("%s: '%s' is not a number", subject, text);
 
-    uint64_t bits = size == 2   ? ir_float_bits(read_rounded_to_odd(text), 16)
+    uint64_t bits = size == 2   ? ir_float_bits(read_for_half(text), 16)
                     : size == 4 ? ambi_arg_float(strtof(text, NULL)).as.bits
                                 : ambi_arg_double(value).as.bits;
     double stored = scalar_as_double(bits, size);
-    if (__builtin_isinf(stored) && (beyond_double || !__builtin_isinf(value)))
+    if (isinf(stored) && (beyond_double || !isinf(value)))
         fail_usage("%s: %s is too large for a %zu-bit float", subject, text, 8 * size);
     if (stored == 0 && (beyond_double || value != 0))
         fail_usage("%s: %s is too small for a %zu-bit float, and would become 0", subject, text, 8 * size);

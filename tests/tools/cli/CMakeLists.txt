@@ -27,8 +27,8 @@ if(AMBI_REQUIRE_ALL_PATHS AND NOT mpi_run)
     message(FATAL_ERROR "AMBI_REQUIRE_ALL_PATHS: example-cnn needs Open MPI (Debian: libopenmpi-dev openmpi-bin)")
 endif()
 
-ambi_add_suite(cli shell.c compile_test.c consumer_test.c cuda_test.c data_test.c doctor_test.c examples_test.c
-               link_test.c module_test.c numbers_test.c run_test.c
+ambi_add_suite(cli findings.c shell.c compile_test.c consumer_test.c cuda_test.c data_test.c doctor_test.c examples_test.c
+               link_test.c module_test.c numbers_test.c recognise_test.c run_test.c
                temporary_test.c usage_test.c "${PROJECT_SOURCE_DIR}/tools/cli/numbers.c"
                "${PROJECT_SOURCE_DIR}/tools/cli/recognise.c" LIBRARIES Ambi::ambi ambi-spirv ambi-tool-support)
 ambi_add_kernels(test-cli kernels.cl constants.spvasm unrunnable.spvasm OUTPUT_DIRECTORY modules)
@@ -38,7 +38,8 @@ endif()
 target_compile_definitions(test-cli PRIVATE
     "BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"" "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"" "MPI_RUN=\"${mpi_run}\""
     "CLANG=\"${AMBI_LLVM_SPIRV_CLANG}\"" "CMAKE=\"${CMAKE_COMMAND}\"" "GENERATOR=\"${CMAKE_GENERATOR}\""
-    "C_FLAGS=\"${CMAKE_C_FLAGS}\"")
+    "LLVM_SPIRV=\"${AMBI_LLVM_SPIRV}\""
+    "PROGRAM_FOLDER=\"$<TARGET_FILE_DIR:ambi-command>\"" UNDER_WINE=0 "C_FLAGS=\"${CMAKE_C_FLAGS}\"")
 add_dependencies(test-cli ambi-command ambi-ze-sim fake-faulty fake-needy fake-hide test-saxpy-cxx example-cnn
                  example-decoder example-demo example-matrix example-multi-device example-normalize example-omp
                  example-hgemm example-saxpy example-solver example-tree)
@@ -49,7 +50,7 @@ if(EXISTS "${AMBI_TEST_DRIVERS}/pocl/lib/libpocl.so.2")
 endif()
 
 # PoCL would otherwise compile a kernel again for each size of group.
-foreach(suite IN ITEMS usage compile cuda link devices module numbers run data temporary doctor consumer examples)
+foreach(suite IN ITEMS usage compile cuda link devices module numbers recognise run data temporary doctor consumer examples)
     ambi_add_test(cli-${suite} COMMAND test-cli --jobs 1 --filter "${suite}/*"
                   ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endforeach()

@@ -42,10 +42,22 @@ Test(compile, the_options_of_drivers_are_taken) {
 }
 
 Test(compile, pipes_and_modules_are_inputs_too) {
-    shell(0, "cat work/*.cl | ambi compile - -o -" OPTIONS " | ambi compile /dev/stdin -o out.spv");
+    shell(0, "cat work/*.cl | ambi compile - -o -" OPTIONS " | ambi compile $STDIN -o out.spv");
     expect_answer("out.spv");
     shell(0, "ambi compile out.spv -o again.spv");
     expect_answer("again.spv");
+}
+
+Test(compile, a_source_may_be_saved_as_on_windows) {
+    static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE"};
+    shell(0, "cp headers/base.h work; printf '\\357\\273\\277' | cat - work/*.cl | sed 's/$/\\r/' >marked;"
+             "echo '#warning é€😀' >>marked");
+    for (size_t i = 0; i < sizeof encodings / sizeof *encodings; i++) {
+        shell(0, "iconv -f UTF-8 -t %s marked >work/größe.cl", encodings[i]);
+        outcome result = shell(0, "ambi compile work/größe.cl -o out.spv -- -D EXTRA=2");
+        expect_text(result.err, "work/größe.cl:3:2: warning: é€😀");
+        expect_answer("out.spv");
+    }
 }
 
 Test(compile, a_makefile_rule_is_written_on_request) {
@@ -124,7 +136,7 @@ Test(compile, a_failure_leaves_the_old_module) {
     expect_refusal(1, "ambi compile missing.cl -o work/out.spv", "missing.cl: No such file");
     expect_refusal(1, "ambi compile work/out.spv -o other.spv", "is not SPIR-V");
     expect_refusal(1, COMPILE "-o work/out.spv --producer gcc", "no producer 'gcc'");
-    expect_refusal(1, "PATH=$BUILD/bin " COMPILE "-o work/out.spv", "no SPIR-V producer is installed");
+    expect_refusal(1, "PATH=$PROGRAMS WINEPATH= " COMPILE "-o work/out.spv", "no SPIR-V producer is installed");
     expect_refusal(1, "AMBI_SPIRV_CLANG=absent " COMPILE "-o work/out.spv --producer clang", "cannot run absent");
     expect_refusal(2, COMPILE, "-o OUT.spv");
     expect_file("work/out.spv", "old", 3);
@@ -153,8 +165,23 @@ Test(compile, no_other_source_is_overwritten) {
     for (int time = 0; time < 2; time++) shell(0, COMPILE "-o module.bin" OPTIONS);
 }
 
+Test(compile, a_pair_with_no_version_in_its_names_is_asked_for_it, .disabled = UNDER_WINE) {
+    static const char line[] = "PATH=$PROGRAMS:$PWD/pair " COMPILE "-o out.spv --producer llvm-spirv" OPTIONS;
+    shell(0, "mkdir pair; ln -s '" CLANG "' pair/clang; ln -s '" LLVM_SPIRV "' pair/llvm-spirv; %s", line);
+    expect_answer("out.spv");
+    shell(0, "echo 'include(${FILE})\nmessage(\"${AMBI_LLVM_SPIRV}\")' >find.cmake");
+    static const char find[] = "PATH=$PWD/pair '" CMAKE "' -DFILE=\"$SOURCE/cmake/AmbiKernels.cmake\" -P find.cmake";
+    expect_text(shell(0, "%s", find).err, "pair/llvm-spirv");
+
+    shell(
+        0,
+        "rm pair/llvm-spirv; printf '#!/bin/sh\necho LLVM version 13.0.1' >pair/llvm-spirv; chmod +x pair/llvm-spirv");
+    expect_refusal(1, line, "is not installed");
+    expect_text(shell(0, "%s", find).err, "NOTFOUND");
+}
+
 /* This clang ends the command as soon as it is asked for the module. */
-Test(compile, a_signal_leaves_no_file) {
+Test(compile, a_signal_leaves_no_file, .disabled = UNDER_WINE) {
     shell(0, "printf '%%s\\n' '#!/bin/sh' 'case \"$*\" in *\"-x ir\"*) kill $PPID; exit 1;; esac' "
              "'exec " CLANG " \"$@\"' >clang; chmod +x clang");
     shell(143, "TMPDIR=$PWD/work AMBI_SPIRV_CLANG=./clang " COMPILE "-o work/out.spv --producer clang" OPTIONS);

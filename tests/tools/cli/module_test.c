@@ -28,7 +28,7 @@ Test(module, inspect_describes_every_argument) {
     expect_json(find_kernel(module, "reverse"), "args/1/kind", "\"local\"");
     expect_json(find_kernel(module, "picture"), "args/1/kind", "\"image\"");
 
-    outcome text = shell(0, "cat kernels.spv | ambi inspect /dev/stdin");
+    outcome text = shell(0, "cat kernels.spv | ambi inspect $STDIN");
     expect_text(text.out, "9 kernels");
     expect_text(text.out, "global const float* x");
     expect_text(text.out, "needs groups of 4 x 1 x 1");
@@ -84,7 +84,7 @@ Test(module, inspect_lists_variables) {
     cr_expect_eq(json_array_size(json_object_get(printed_json(), "variables")), 2);
 }
 
-Test(module, names_of_any_bytes_stay_text) {
+Test(module, names_of_any_bytes_stay_text, .disabled = UNDER_WINE) {
     shell(0, "LC_ALL=C sed 's/XXXXXXX/\\xff\"\\x1b\\n\\xc3\\xa9\\xc3/g' constants.spv >\"$(printf 'odd\\377')\"");
     shell(0, "ambi inspect --json odd*");
     const json_t *module = printed_json();
@@ -110,7 +110,7 @@ Test(module, an_odd_name_and_odd_paths_go_through_the_driver_the_cache_and_a_tra
     expect_json(json_object_get(json_object_get(printed_json(), "kernels"), "k\"<\\\n*/;"), "count", "1");
 }
 
-Test(module, a_name_that_is_not_utf_8_leaves_a_trace_readable) {
+Test(module, a_name_that_is_not_utf_8_leaves_a_trace_readable, .disabled = UNDER_WINE) {
     shell(0, "LC_ALL=C sed 's/XXXXXXX/aaa\\xffbbb/g' constants.spv >odd.spv");
     shell(0, "AMBI_TRACE=trace.json ambi run odd.spv \"$(printf 'kaaa\\377bbb')\" --global 1 out:result:4");
     expect_text(shell(0, "ambi report trace.json").out, "  kaaa?bbb\n");
@@ -138,7 +138,8 @@ Test(module, translate_prints_program_variables_for_a_device_without_them) {
 
 Test(module, what_is_no_module_is_refused_by_every_command) {
     shell(0,
-          ": >empty; head -c 301 kernels.spv >cut; cp \"$SOURCE\"/tests/tools/cli/kernels.cl source.cl; mkdir folder");
+          ": >empty; head -c 301 kernels.spv >cut; cp \"$SOURCE\"/tests/tools/cli/kernels.cl source.cl; mkdir folder;"
+          "iconv -f ISO-8859-1 -t UTF-16 kernels.spv >redirected");
     static const char *const commands[] = {"inspect", "inspect --json", "translate", "run --global 1"};
     static const char *const files[][2] = {
         {"absent", "cannot read absent: No such file"},
@@ -146,6 +147,7 @@ Test(module, what_is_no_module_is_refused_by_every_command) {
         {"empty", "ambi: empty: "},
         {"cut", "ambi: cut: "},
         {"source.cl", "OpenCL C"},
+        {"redirected", "is UTF-16 text, not SPIR-V"},
     };
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         for (size_t j = 0; j < sizeof files / sizeof *files; j++) {

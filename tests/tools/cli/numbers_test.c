@@ -42,6 +42,9 @@ Test(numbers, a_number_beside_a_tie_is_rounded_once) {
         {"-1.00146484374999999999", 2, 0xbc01},
         {"65519.99999999999999999", 2, 0x7bff},
         {"2.98023223876953125001e-8", 2, 1},
+        {"0x1.00200000000000000001p0", 2, 0x3c01},
+        {"-0x0.00802fffffffffffffffp9", 2, 0xbc01},
+        {"0.000100146484375000e4", 2, 0x3c02}, /* this one is a tie */
         {"1.00000005960464477539062500001", 4, 0x3f800001},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

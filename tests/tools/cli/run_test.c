@@ -5,9 +5,15 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#if UNDER_WINE
+#define NO_FILE "NUL"
+#else
+#define NO_FILE "/dev/null"
+#endif
+
 TestSuite(run, .init = enter_folder, .fini = leave_folder);
 
-Test(run, buffers_come_from_and_go_to_files_on_both_backends) {
+Test(run, buffers_come_from_and_go_to_files_on_both_backends, .disabled = UNDER_WINE) {
     const float x[] = {1, 2, 3}, y[] = {10, 20, 30}, twice[] = {7, 14, 21};
     write_file("x:1", x, sizeof x);
     write_file("y", y, sizeof y);
@@ -17,7 +23,7 @@ Test(run, buffers_come_from_and_go_to_files_on_both_backends) {
     expect_file("y", twice, sizeof twice);
 
     const float from_zeros[] = {2, 4, 0, 0};
-    shell(0, "cat x:1 | ambi run kernels.spv saxpy --global 3 out:y:2:16 in:/dev/stdin 2 2");
+    shell(0, "cat x:1 | ambi run kernels.spv saxpy --global 3 out:y:2:16 in:$STDIN 2 2");
     expect_file("y:2", from_zeros, sizeof from_zeros);
     expect_file("x:1", x, sizeof x);
 }
@@ -74,6 +80,7 @@ Test(run, bad_arguments_are_named_and_change_nothing) {
         {2, "kernels.spv saxpy --global 1 y in:x 2 1", "argument 0 (global float* y) is a buffer"},
         {2, "kernels.spv saxpy --global 1 inout: in:x 2 1", "names no file"},
         {2, "kernels.spv saxpy --global 1 out:y in:x 2 1", "write out:y:BYTES"},
+        {2, "kernels.spv saxpy --global 1 'out:C:\\y' in:x 2 1", "write out:C:\\y:BYTES"},
         {2, "kernels.spv saxpy --global 1 out:y:0 in:x 2 1", "at least 1 byte"},
         {2, "kernels.spv saxpy --global 1 in:x out:y:4 2 1", "only reads this buffer"},
         {2, "kernels.spv saxpy --global 1 inout:y in:x in:x 1", "argument 2 (float a) is passed by value"},
@@ -96,7 +103,7 @@ Test(run, bad_arguments_are_named_and_change_nothing) {
         {1, "kernels.spv add_pair --global 1 inout:y in:/dev/zero", "has more"},
         {1, "kernels.spv picture --global 1 inout:y in:x", "cannot pass images"},
         {1, "kernels.spv saxpy --global 1 inout:y in:absent 2 1", "cannot read absent: No such file"},
-        {1, "kernels.spv saxpy --global 1 inout:y in:/dev/null 2 1", "/dev/null is empty"},
+        {1, "kernels.spv saxpy --global 1 inout:y in:" NO_FILE " 2 1", NO_FILE " is empty"},
         {1, "kernels.spv saxpy --global 1 out:y:0xffffffffffffffff in:x 2 1", "argument 0"},
         {1, "kernels.spv mark --global 1 inout:y out:absent/z:1 0", "cannot write absent/z"},
         {1, "kernels.spv mark --global 1 inout:y out:.:1 0", "Is a directory"},
@@ -119,13 +126,13 @@ Test(run, bad_arguments_are_named_and_change_nothing) {
     shell(0, "ls -A | cmp ../before");
 }
 
-Test(run, without_checks_a_crash_is_explained) {
+Test(run, without_checks_a_crash_is_explained, .disabled = UNDER_WINE) {
     expect_refusal(1, "AMBI_CHECK=off ambi run kernels.spv mark --global 1 out:y:1 out:z:1 0x4000000000000000",
                    "crashed");
 }
 
 /* A program that is built with a sanitizer allows no library before that one's. */
-Test(run, oclgrind_gets_the_kernel_and_sees_where_buffers_end) {
+Test(run, oclgrind_gets_the_kernel_and_sees_where_buffers_end, .disabled = UNDER_WINE) {
     const char *start = "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 AMBI_CHECK=off AMBI_CACHE=off";
     outcome result = shell(0, "%s oclgrind ambi run kernels.spv mark --global 1 out:y:4 out:z:1 4", start);
     expect_text(result.err, "Invalid write of size 1");
@@ -143,9 +150,11 @@ Test(run, a_dash_is_standard_input_or_output) {
     shell(0, "cat x | AMBI_TRACE=trace ambi run kernels.spv saxpy --global 1 inout:- in:x 2 1 >y");
     expect_file("y", &(float){9}, sizeof(float));
     expect_text(shell(0, "ambi report - <trace").out, "saxpy");
+    expect_text(shell(0, "sed 's/$/\\r/; 1s/^/\\xef\\xbb\\xbf/' trace | ambi report -").out, "saxpy");
+    expect_refusal(1, "iconv -t UTF-16 trace | ambi report -", "is UTF-16 text");
 }
 
-Test(run, a_failed_write_changes_no_file) {
+Test(run, a_failed_write_changes_no_file, .disabled = UNDER_WINE) {
     shell(0, "printf old >first; printf old >second; ls -A >../before");
     expect_refusal(1, "ambi run kernels.spv mark --global 1 out:first:1 out:/dev/full:1 0", "No space left");
     expect_refusal(1, "ulimit -f 8192; ambi run kernels.spv mark --global 1 out:first:1 out:second:20000000 0",
@@ -158,11 +167,11 @@ Test(run, a_failed_write_changes_no_file) {
 Test(run, a_read_only_file_is_not_replaced) {
     obey_file_modes();
     shell(0, "printf old >kept; chmod 444 kept");
-    expect_refusal(1, "ambi run kernels.spv mark --global 1 out:kept:1 out:other:1 0", "cannot write kept: Permission");
+    expect_refusal(1, "ambi run kernels.spv mark --global 1 out:kept:1 out:other:1 0", UNDER_WINE ? "cannot write kept: Access" : "cannot write kept: Permission");
     expect_file("kept", "old", 3);
 }
 
-Test(run, links_modes_and_standard_output_are_respected) {
+Test(run, links_modes_and_standard_output_are_respected, .disabled = UNDER_WINE) {
     shell(0, "mkdir real; printf old >real/a; chmod 640 real/a; ln -s real/a first; ln -s real/new second");
     shell(0, "umask 022; ambi run kernels.spv mark --global 1 inout:first out:second:1 1");
     expect_file("real/a", "oad", 3);

@@ -42,7 +42,7 @@ outcome shell(int status, const char *format, ...) {
     forget_command();
     command = typed;
 
-    cr_assert_geq(asprintf(&line, "PATH=\"$BUILD/bin:$PATH\"; exec </dev/null >../out 2>../err\n%s", command), 0);
+    cr_assert_geq(asprintf(&line, "PATH=\"$PROGRAMS:$PATH\"; exec </dev/null >../out 2>../err\n%s", command), 0);
     int ending = system(line);
     free(line);
     size_t size = 0;
@@ -57,6 +57,8 @@ void enter_folder(void) {
     static const char folder[] = "my café files";
     cr_assert(mkdtemp(base) && chdir(base) == 0 && mkdir(folder, 0700) == 0 && chdir(folder) == 0);
     setenv("BUILD", BUILD_FOLDER, 1);
+    setenv("PROGRAMS", PROGRAM_FOLDER, 1);
+    setenv("STDIN", UNDER_WINE ? "-" : "/dev/stdin", 1);
     setenv("SOURCE", SOURCE_FOLDER, 1);
     setenv("SIMULATOR", BUILD_FOLDER "/lib/libambi-ze-sim.so", 1);
     setenv("FAKES", BUILD_FOLDER "/tests/tools/cli/fakes", 1);

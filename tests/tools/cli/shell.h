@@ -1,4 +1,5 @@
-/* These tests type command lines, as a user would. Each has a folder of its own, whose name has spaces and accents. */
+/* These tests type command lines, as a user would. Each has a folder of its own, whose name has spaces and accents.
+ * If UNDER_WINE is 1, they still run on Linux, and `ambi` is a script that starts ambi.exe. */
 #ifndef AMBI_TESTS_TOOLS_CLI_SHELL_H
 #define AMBI_TESTS_TOOLS_CLI_SHELL_H
 
@@ -16,7 +17,7 @@ typedef struct {
 void enter_folder(void);
 void leave_folder(void);
 
-/* Runs the line in sh, with build/bin on the path, and requires that exit status. */
+/* Runs the line in sh, with our programs on the path, and requires that exit status. */
 outcome shell(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Requires that the command fails with that status, prints nothing on standard output, and says `message`. */

@@ -16,7 +16,9 @@ Test(usage, help_and_version_go_to_standard_output) {
         expect_text(shell(0, "ambi help %s", commands[i]).out, heading);
     }
     expect_text(shell(0, "ambi run kernels.spv saxpy -h").out, "out:FILE:BYTES");
-    expect_text(shell(0, "ambi --version").out, ambi_version());
+    char version[32];
+    snprintf(version, sizeof version, "ambi %d.%d.%d", AMBI_VERSION_MAJOR, AMBI_VERSION_MINOR, AMBI_VERSION_PATCH);
+    expect_text(shell(0, "ambi --version").out, version);
 }
 
 Test(usage, wrong_usage_is_status_2) {
@@ -31,7 +33,7 @@ Test(usage, wrong_usage_is_status_2) {
         {"ambi run kernels.spv --global 1", "needs a kernel's name"},
         {"ambi run kernels.spv saxpy --global", "--global needs a value"},
         {"ambi doctor --timeout 0", "above 0"},
-        {"ambi doctor --root nowhere", "'nowhere' is not a folder"},
+        {"ambi doctor --root nowhere", UNDER_WINE ? "the option is for Linux" : "'nowhere' is not a folder"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) expect_refusal(2, cases[i][0], cases[i][1]);
 }
@@ -46,7 +48,7 @@ Test(usage, a_full_disk_is_a_failure) {
 
 TestSuite(devices, .init = enter_folder, .fini = leave_folder);
 
-Test(devices, both_backends_are_listed_and_the_choice_is_marked) {
+Test(devices, both_backends_are_listed_and_the_choice_is_marked, .disabled = UNDER_WINE) {
     static const char both[] = "export AMBI_BACKEND=auto ZE_ENABLE_ALT_DRIVERS=\"$SIMULATOR\";";
     shell(0, "%s ambi devices --json", both);
     json_t *devices = printed_json();
@@ -70,7 +72,7 @@ Test(devices, a_wrong_choice_is_named) {
     expect_text(result.err, "abacus");
 }
 
-Test(devices, it_starts_with_neither_loader) {
+Test(devices, it_starts_with_neither_loader, .disabled = UNDER_WINE) {
     setenv("LD_AUDIT", BUILD_FOLDER "/tests/tools/cli/fakes/libhide.so", 1);
     setenv("FAKE_ABSENT", "@(libOpenCL|libze_loader)*", 1);
     unsetenv("AMBI_BACKEND");

@@ -2,6 +2,8 @@
 #include "tools/cli/doctor/doctor.h"
 
 #include "tools/cli/devices.h"
+#include "tools/cli/doctor/system.h"
+#include "tools/support/system.h"
 
 #include <stdlib.h>
 
@@ -9,11 +11,11 @@ bool device_is_gpu(const json_t *device) {
     return strstr(json_get_text(device, "type"), "GPU") != NULL;
 }
 
-json_t *listing_job(const void *variables_to_unset) {
+json_t *listing_job(const json_t *variables_to_unset) {
     size_t index;
     json_t *name;
     json_array_foreach(variables_to_unset, index, name) {
-        unsetenv(json_string_value(name));
+        set_variable(json_string_value(name), NULL);
     }
     json_t *devices = json_array();
     const ambi_device_info *chosen = NULL;
@@ -30,7 +32,7 @@ job_result list_devices(examination *exam) {
 }
 
 /* Answers null, or the error. */
-static json_t *opening_job(const void *unused) {
+json_t *opening_job(const json_t *unused) {
     (void)unused;
     ambi_context *context = NULL;
     ambi_queue *queue = NULL;
@@ -104,7 +106,8 @@ void conclude(examination *exam, job_result *listing) {
             add_fatal_finding(
                 exam, "No driver fails on its own, but listing all their devices", listing,
                 format_text("Two drivers clash, or a loader or layer is at fault. Try AMBI_BACKEND=opencl "
-                            "or AMBI_BACKEND=level_zero, then OCL_ICD_VENDORS with one .icd file."));
+                            "or AMBI_BACKEND=level_zero, then %s.",
+                            advice.one_driver_alone));
     }
     json_object_set_new(exam->report, "choice",
                         json_pack("{s:O?, s:o}", "device", chosen, "reason", json_text(reason)));

@@ -2,11 +2,10 @@
 #include "tools/cli/doctor/doctor.h"
 
 #include "tools/cli/commands.h"
+#include "tools/cli/doctor/drivers.h"
 #include "tools/cli/numbers.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/utsname.h>
 
 enum { REPORT_FORMAT = 1, DEFAULT_TIMEOUT = 10 };
 
@@ -25,6 +24,12 @@ json_t *add_fatal_finding(examination *exam, const char *subject, const job_resu
     return add_finding(exam, PROBLEM, result->ending == JOB_HUNG ? "hang" : "crash", cause, remedy);
 }
 
+void job_result_free(job_result *result) {
+    json_decref(result->answer);
+    free(result->fate);
+    free(result->output);
+}
+
 bool finding_is_fatal(const json_t *finding) {
     const char *kind = json_get_text(finding, "kind");
     return strcmp(kind, "crash") == 0 || strcmp(kind, "hang") == 0;
@@ -37,13 +42,6 @@ static double parse_timeout(const char *text) {
     return seconds;
 }
 
-static const char *parse_root(const char *folder) {
-    struct stat status;
-    if (!folder) return "";
-    if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode)) fail_usage("--root: '%s' is not a folder", folder);
-    return folder;
-}
-
 static json_t *add_array(json_t *report, const char *key) {
     json_t *array = json_array();
     json_object_set_new(report, key, array);
@@ -51,11 +49,9 @@ static json_t *add_array(json_t *report, const char *key) {
 }
 
 static examination begin(const command_line *line) {
-    examination exam = {.root = parse_root(line->root), .timeout = parse_timeout(line->timeout)};
-    struct utsname system = {0};
-    uname(&system);
-    exam.report = json_pack("{s:i, s:s, s:o}", "format", REPORT_FORMAT, "ambi", ambi_version(), "system",
-                            json_text_format("%s %s %s", system.sysname, system.release, system.machine));
+    examination exam = {.root = line->root ? line->root : "", .timeout = parse_timeout(line->timeout)};
+    exam.report =
+        json_pack("{s:i, s:s, s:o}", "format", REPORT_FORMAT, "ambi", ambi_version(), "system", describe_system());
     exam.variables = add_array(exam.report, "variables");
     exam.loaders = add_array(exam.report, "loaders");
     exam.drivers = add_array(exam.report, "drivers");
@@ -64,12 +60,6 @@ static examination begin(const command_line *line) {
     exam.hidden = add_array(exam.report, "hidden_devices");
     exam.findings = add_array(exam.report, "findings");
     return exam;
-}
-
-static void point_loader_at_root(const char *root) {
-    char *folder = format_text("%s/etc/OpenCL/vendors", root);
-    setenv("OPENCL_VENDOR_PATH", folder, 0);
-    free(folder);
 }
 
 static bool is_healthy(const examination *exam) {
@@ -84,13 +74,13 @@ static bool is_healthy(const examination *exam) {
 int command_doctor(const command_line *line) {
     examination exam = begin(line);
     json_t *filters = record_variables(&exam);
-    if (*exam.root) point_loader_at_root(exam.root);
+    if (line->root) use_root(line->root);
     job_result listing = list_devices(&exam);
     examine_variables(&exam, filters);
     json_decref(filters);
-    examine_level_zero(&exam);
-    examine_opencl(&exam);
-    examine_gpus(&exam);
+    examine_drivers(&exam, &level_zero_probe);
+    examine_drivers(&exam, &opencl_probe);
+    examine_system(&exam);
     conclude(&exam, &listing);
 
     const json_t *device = json_object_get(json_object_get(exam.report, "choice"), "device");

@@ -35,25 +35,15 @@ json_t *record_variables(examination *exam);
 /* Sets `devices` and `listing_ended`, and returns the choice for conclude(). */
 job_result list_devices(examination *exam);
 void examine_variables(examination *exam, const json_t *names);
-void examine_opencl(examination *exam);
-void examine_level_zero(examination *exam);
-void examine_gpus(examination *exam);
+/* Then examine_drivers(), of drivers.h, for each backend. */
+void examine_system(examination *exam); /* its GPUs, and whatever else it has */
 void conclude(examination *exam, job_result *listing);
 void run_self_test(examination *exam, const json_t *device);
 void print_report(const json_t *report);
 
 /* ---- Shared by the steps ---- */
 
-/* An isolated job. Answers {devices, chosen, error}, with the variables named in the JSON array unset, if any. */
-json_t *listing_job(const void *variables_to_unset);
-
 bool device_is_gpu(const json_t *device);
-
-/* The file's first line without the space around it, or NULL and errno. The caller frees it. */
-char *read_first_line(const char *path);
-
-/* The paths in `folder` whose names match the shell pattern, sorted. The caller frees them with free_paths(). */
-char **find_paths(const char *folder, const char *pattern);
-void free_paths(char **paths);
+bool has_gpu(const json_t *devices);
 
 #endif

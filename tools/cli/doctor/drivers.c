@@ -1,15 +1,7 @@
 /* Trying loaders and drivers: what both backends have in common. */
 #include "tools/cli/doctor/drivers.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <link.h>
 #include <stdlib.h>
-
-typedef struct {
-    const char *library;
-    const backend_probe *probe; /* NULL to load the library and no more */
-} probe_request;
 
 void name_driver(json_t *candidates, const char *source, const char *library) {
     /* Paths stay as they are, UTF-8 or not, since they are yet to be opened. */
@@ -18,43 +10,33 @@ void name_driver(json_t *candidates, const char *source, const char *library) {
 }
 
 void name_drivers_in(json_t *candidates, const char *variable, const char *separators) {
-    const char *value = getenv(variable);
-    char *list = format_text("%s", value ? value : ""), *rest = list;
-    for (const char *library; (library = strsep(&rest, separators));)
-        if (*library) name_driver(candidates, variable, library);
-    free(list);
-}
-
-void append_quoted(char **command, const char *word) {
-    append_text(command, "'");
-    for (; *word; word++) append_text(command, "%s", *word == '\'' ? "'\\''" : (char[]){*word, '\0'});
-    append_text(command, "'");
+    for (const char *at = getenv(variable); at && *(at += strspn(at, separators)); at += strcspn(at, separators)) {
+        char *library = format_text("%.*s", (int)strcspn(at, separators), at);
+        name_driver(candidates, variable, library);
+        free(library);
+    }
 }
 
 /* ---- In the child ---- */
 
-/* The dynamic linker's message starts with the name of the library that it could not find. */
-static json_t *describe_load_error(const char *library, const char *error) {
-    const char *end = strstr(error, ": cannot open shared object file: No such file");
-    if (!end) return json_pack("{s:s, s:o}", "status", "not-loadable", "detail", json_text(error));
-    char *missing = format_text("%.*s", (int)(end - error), error);
-    json_t *answer = json_pack("{s:s, s:o}", "status", strcmp(missing, library) ? "missing-dependency" : "missing",
-                               "detail", json_text(missing));
-    free(missing);
+/* The argument is {library, backend}; a loader has no backend, and is only loaded. Answers {status, path, devices} or
+ * {status, detail}. */
+json_t *probe_job(const json_t *argument) {
+    const char *library = json_get_text(argument, "library"), *backend = json_get_text(argument, "backend");
+    json_t *answer;
+    void *handle = library_open(library, !backend, &answer);
+    if (!handle || !backend) return answer;
+    const backend_probe *probe = strcmp(backend, opencl_probe.backend) == 0 ? &opencl_probe : &level_zero_probe;
+    json_t *devices = probe->list_devices(handle, library);
+    json_object_set_new(answer, devices ? "devices" : "status", devices ? devices : json_string("not-a-driver"));
     return answer;
 }
 
-/* Answers {status, path, devices} or {status, detail}. */
-static json_t *probe_job(const void *argument) {
-    const probe_request *request = argument;
-    void *handle = dlopen(request->library, RTLD_LAZY | RTLD_LOCAL);
-    struct link_map *map = NULL;
-    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return describe_load_error(request->library, dlerror());
-
-    char real_path[PATH_MAX];
-    json_t *devices = request->probe ? request->probe->list_devices(handle, request->library) : NULL;
-    return json_pack("{s:s, s:o, s:o*}", "status", request->probe && !devices ? "not-a-driver" : "loads", "path",
-                     json_text(realpath(map->l_name, real_path) ? real_path : map->l_name), "devices", devices);
+static job_result try_library(const examination *exam, const char *library, const char *backend) {
+    json_t *request = json_pack("{s:o, s:s*}", "library", json_string_nocheck(library), "backend", backend);
+    job_result result = isolate(probe_job, request, exam->timeout);
+    json_decref(request);
+    return result;
 }
 
 /* ---- Findings ---- */
@@ -75,32 +57,28 @@ static void report_unloadable(examination *exam, const char *subject, const json
     const char *detail = json_get_text(entry, "detail");
     if (has_status(entry, "missing-dependency"))
         add_finding(exam, PROBLEM, "missing-dependency",
-                    format_text("%s needs %s, which is not installed.", subject, detail),
-                    format_text("Install the package that has %s ('apt-file search' finds it), or add its folder to "
-                                "LD_LIBRARY_PATH.",
-                                detail));
+                    format_text("%s needs %s, which is not installed.", subject, detail), advise_on_dependency(detail));
     else if (has_status(entry, "not-loadable"))
-        add_finding(
-            exam, PROBLEM, "not-loadable", format_text("%s cannot be loaded: %s", subject, detail),
-            format_text("Reinstall it, in a build for this system. If it asks for a newer version of a library, "
-                        "put the one that came with it on LD_LIBRARY_PATH."));
+        add_finding(exam, PROBLEM, "not-loadable", format_text("%s cannot be loaded: %s", subject, detail),
+                    format_text("%s", advice.not_loadable));
 }
 
 /* How much a missing loader matters. */
 typedef enum { NOT_NEEDED, MAYBE_NEEDED, NEEDED } loader_need;
 
 static bool examine_loader(examination *exam, const backend_probe *probe, loader_need need) {
-    job_result result = isolate(probe_job, &(probe_request){probe->loader, NULL}, exam->timeout);
-    json_t *entry = describe_result(probe, probe->loader, &result);
+    const backend_setup *setup = probe->setup;
+    job_result result = try_library(exam, setup->loader, NULL);
+    json_t *entry = describe_result(probe, setup->loader, &result);
     json_array_append_new(exam->loaders, entry);
 
-    char *subject = format_text("The %s loader, %s,", probe->title, probe->loader);
+    char *subject = format_text("The %s loader, %s,", probe->title, setup->loader);
     if (!result.answer)
-        add_fatal_finding(exam, subject, &result, format_text("Reinstall the package %s.", probe->loader_package));
+        add_fatal_finding(exam, subject, &result, format_text("Reinstall %s.", setup->loader_package));
     else if (has_status(entry, "missing") && need != NOT_NEEDED)
         add_finding(exam, need == NEEDED ? PROBLEM : NOTE, "no-loader",
                     format_text("%s is not installed, so no %s driver can be used.", subject, probe->title),
-                    format_text("Install the package %s.", probe->loader_package));
+                    format_text("Install %s.", setup->loader_package));
     else
         report_unloadable(exam, subject, entry);
     free(subject);
@@ -115,14 +93,14 @@ static void report_driver(examination *exam, const backend_probe *probe, const j
     if (*source) append_text(&subject, ", named by %s,", source);
 
     if (!result->answer)
-        add_fatal_finding(exam, subject, result, format_text("%s", probe->leave_out_advice));
+        add_fatal_finding(exam, subject, result, format_text("%s", probe->setup->leave_out_advice));
     else if (has_status(entry, "missing"))
         add_finding(
             exam, PROBLEM, "missing-library", format_text("%s does not exist.", subject),
             format_text("Reinstall the driver, or correct %s. If the driver was removed, remove that too.", source));
     else if (has_status(entry, "not-a-driver"))
         add_finding(exam, PROBLEM, "not-a-driver", format_text("%s lacks a driver's entry points.", subject),
-                    format_text("Reinstall the driver, or correct %s.", *source ? source : "LD_LIBRARY_PATH"));
+                    format_text("Reinstall the driver, or correct %s.", *source ? source : advice.library_path));
     else
         report_unloadable(exam, subject, entry);
     free(subject);
@@ -141,7 +119,7 @@ static bool is_reported(const examination *exam, const json_t *entry) {
 /* Returns the driver's entry in the report. NULL for one that need not be there and is not, or that is named twice. */
 static json_t *examine_driver(examination *exam, const backend_probe *probe, const json_t *candidate) {
     const char *library = json_get_text(candidate, "library");
-    job_result result = isolate(probe_job, &(probe_request){library, probe}, exam->timeout);
+    job_result result = try_library(exam, library, probe->backend);
     json_t *entry = describe_result(probe, library, &result);
     json_object_set_new(entry, "source", json_text(json_get_text(candidate, "source")));
 
@@ -159,7 +137,8 @@ static json_t *examine_driver(examination *exam, const backend_probe *probe, con
 /* Gives each finding of a crash or hang from `first` on the command that keeps the sound drivers alone. */
 static void suggest_leaving_out(examination *exam, const backend_probe *probe, size_t first, const json_t *sound) {
     const char *other = strcmp(probe->backend, "opencl") == 0 ? "level_zero" : "opencl";
-    char *command = json_array_size(sound) ? probe->keep_only(sound) : format_text("export AMBI_BACKEND=%s", other);
+    bool can_choose = probe->setup->keep_only && json_array_size(sound) > 0;
+    char *command = can_choose ? probe->setup->keep_only(sound) : command_to_set("AMBI_BACKEND", other);
     for (size_t i = first; i < json_array_size(exam->findings); i++) {
         json_t *finding = json_array_get(exam->findings, i);
         if (finding_is_fatal(finding)) json_object_set_new(finding, "command", json_text(command));
@@ -186,12 +165,13 @@ static void report_unlisted(examination *exam, const backend_probe *probe, const
         add_finding(
             exam, NOTE, "not-listed",
             format_text("A %s driver offers %s when asked alone, but Ambi does not list it.", probe->title, name),
-            format_text("%s", probe->unlisted_advice));
+            format_text("%s", probe->setup->unlisted_advice));
     }
 }
 
-void examine_drivers(examination *exam, const backend_probe *probe, const json_t *candidates) {
-    json_t *sound = json_array(), *offered = json_array(), *candidate;
+void examine_drivers(examination *exam, const backend_probe *probe) {
+    json_t *candidates = json_array(), *sound = json_array(), *offered = json_array(), *candidate;
+    probe->setup->find_drivers(exam, candidates);
     size_t first_finding = json_array_size(exam->findings), index;
     json_array_foreach(candidates, index, candidate) {
         json_t *entry = examine_driver(exam, probe, candidate);
@@ -204,6 +184,7 @@ void examine_drivers(examination *exam, const backend_probe *probe, const json_t
     bool is_needed = json_array_size(offered) > 0 || json_array_size(exam->devices) == 0;
     loader_need need = is_needed ? NEEDED : json_array_size(sound) > 0 ? MAYBE_NEEDED : NOT_NEEDED;
     if (examine_loader(exam, probe, need) && exam->listing_ended) report_unlisted(exam, probe, offered);
+    json_decref(candidates);
     json_decref(sound);
     json_decref(offered);
 }

@@ -14,10 +14,19 @@ typedef struct {
     char *output;   /* the end of what it printed, on either stream */
 } job_result;
 
-/* A job may change the environment, and need not free anything. */
-typedef json_t *isolated_job(const void *argument);
+/* A job knows only its argument, which may be NULL. It may change the environment, and need not free anything. */
+typedef json_t *isolated_job(const json_t *argument);
 
-job_result isolate(isolated_job *job, const void *argument, double seconds);
+/* Answers {devices, chosen, error}, with the variables named in the array unset, if any. */
+isolated_job listing_job;
+isolated_job opening_job, probe_job, check_job;
+
+enum { JOB_OUTPUT_KEPT = 2000 };
+
+job_result isolate(isolated_job *job, const json_t *argument, double seconds);
 void job_result_free(job_result *result);
+
+/* For the start of main(). Where a child is this program started anew, it does its job here, and does not return. */
+void do_job_if_child(int argc, char **argv);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "tools/support/failure.h"
 
-#include <math.h>
 
 enum { COUNT = 4096, PRIME = 4001 };
 
@@ -99,7 +98,8 @@ static void check_atomics(test_rig *rig) {
     for (size_t i = 0; i < BINS; i++) expect_equal("histogram", i, found[i], expected[i]);
 }
 
-/* Conversion and fma() are both correctly rounded, so the bits must agree. */
+/* Conversion and fma() are both correctly rounded, so the bits must agree. MinGW's fma() is not, so the host computes
+ * exactly, in more bits, and rounds once. */
 static void check_floats(test_rig *rig) {
     ambi_buffer *buffer = device_buffer(rig);
     ambi_kernel *kernel = rig_kernel(rig, "fma_float", NULL);
@@ -107,19 +107,19 @@ static void check_floats(test_rig *rig) {
     const uint32_t *found = rig_read(rig, buffer, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
         float x = (float)(int32_t)rig->words[i];
-        expect_equal("fma_float", i, found[i], ambi_arg_float(fmaf(x, 0.1f, x)).as.bits);
+        expect_equal("fma_float", i, found[i], ambi_arg_float((float)((double)x * 0.1f + x)).as.bits);
     }
 }
 
 static void check_doubles(test_rig *rig) {
     ambi_buffer *out = rig_buffer(rig, AMBI_MEMORY_DEVICE, 2 * (size_t)COUNT), *in = device_buffer(rig);
     ambi_kernel *kernel = rig_kernel(rig, "fma_double", NULL);
-    must(AMBI_LAUNCH(rig->queue, kernel, ambi_range_1d(COUNT), out, in, 0.1));
+    must(AMBI_LAUNCH(rig->queue, kernel, ambi_range_1d(COUNT), out, in, (double)0.1f));
     const uint32_t *found = rig_read(rig, out, 2 * (size_t)COUNT);
     for (size_t i = 0; i < COUNT; i++) {
-        double x = (int32_t)rig->words[i];
+        int64_t scaled = (int32_t)rig->words[i] * (int64_t)(((double)0.1f + 1) * 0x1p27);
         expect_equal("fma_double", i, found[2 * i] | (uint64_t)found[2 * i + 1] << 32,
-                     ambi_arg_double(fma(x, 0.1, x)).as.bits);
+                     ambi_arg_double((double)scaled * 0x1p-27).as.bits);
     }
 }
 

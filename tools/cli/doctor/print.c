@@ -44,9 +44,12 @@ static void print_library(const json_t *entry) {
     }
 }
 
+/* Linux has a node for it, and Windows a name. */
 static void print_gpu(const json_t *gpu) {
-    print_line("  %s  %s [%s], kernel driver %s, node %s", json_get_text(gpu, "address"), json_get_text(gpu, "vendor"),
-               json_get_text(gpu, "pci_id"), text_or(gpu, "kernel_driver", "none"), text_or(gpu, "node", "none"));
+    bool has_node = json_object_get(gpu, "node");
+    print_line("  %s  %s [%s], kernel driver %s, %s%s", json_get_text(gpu, "address"), json_get_text(gpu, "vendor"),
+               json_get_text(gpu, "pci_id"), text_or(gpu, "kernel_driver", "none"), has_node ? "node " : "",
+               text_or(gpu, has_node ? "node" : "name", "none"));
 }
 
 static void print_check(const json_t *check) {

@@ -1,12 +1,12 @@
 /* ambi doctor --self-test: runs each check on the chosen device, in a process of its own. */
 #include "tools/cli/doctor/checks.h"
 #include "tools/cli/doctor/doctor.h"
+#include "tools/support/system.h"
 
 #include "self_test.spv.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { CHECK_TIMEOUT_FACTOR = 6 }; /* a check compiles kernels, which a mere probe does not */
 
@@ -38,22 +38,31 @@ void expect_equal(const char *what, size_t index, uint64_t found, uint64_t expec
     if (found != expected) fail("%s: element %zu is 0x%" PRIx64 ", not 0x%" PRIx64, what, index, found, expected);
 }
 
-typedef struct {
-    const self_check *check;
-    uint32_t *words;
-} check_request;
+static uint32_t *make_words(void) {
+    uint32_t *words = allocate(RIG_WORDS * sizeof *words), state = 1;
+    for (size_t i = 0; i < RIG_WORDS; i++) {
+        state = state * 1664525 + 1013904223;
+        words[i] = state ^ state >> 15;
+    }
+    return words;
+}
 
-static json_t *check_job(const void *argument) {
-    const check_request *request = argument;
-    test_rig rig = {.words = request->words, .result = allocate(RIG_WORDS * sizeof *rig.result)};
+static const self_check *const lists[] = {memory_checks, kernel_checks, ordering_checks};
+
+/* The argument is the place of the check's list, and its place in that. */
+json_t *check_job(const json_t *argument) {
+    int list = 0, place = 0;
+    json_unpack((json_t *)argument, "[ii]", &list, &place);
+    test_rig rig = {.words = make_words(), .result = allocate(RIG_WORDS * sizeof *rig.result)};
     must(ambi_context_create(NULL, &rig.context));
     must(ambi_queue_create(rig.context, NULL, &rig.queue));
-    request->check->run(&rig);
+    lists[list][place].run(&rig);
 
     for (size_t i = 0; i < rig.buffer_count; i++) must(ambi_buffer_release(rig.buffers[i]));
     for (size_t i = 0; i < rig.kernel_count; i++) must(ambi_kernel_release(rig.kernels[i]));
     must(ambi_queue_release(rig.queue));
     must(ambi_context_release(rig.context));
+    free(rig.words);
     free(rig.result);
     return json_true();
 }
@@ -77,8 +86,8 @@ static json_t *describe_failure(const job_result *result) {
     return json_text_format("It %s.\n%s", result->fate, result->output);
 }
 
-static void run_check(const examination *exam, const json_t *device, const check_request *request, tally *so_far) {
-    const self_check *check = request->check;
+static void run_check(const examination *exam, const json_t *device, int list, int place, tally *so_far) {
+    const self_check *check = &lists[list][place];
     if (so_far->has_hung) {
         add_result(so_far, check, "skipped", json_string("An earlier check hung."));
         return;
@@ -87,7 +96,9 @@ static void run_check(const examination *exam, const json_t *device, const check
         add_result(so_far, check, "skipped", json_sprintf("The device has no %s.", check->needs));
         return;
     }
+    json_t *request = json_pack("[ii]", list, place);
     job_result result = isolate(check_job, request, CHECK_TIMEOUT_FACTOR * exam->timeout);
+    json_decref(request);
     add_result(so_far, check, result.answer ? "passed" : "failed", result.answer ? NULL : describe_failure(&result));
     so_far->run++;
     so_far->failed += !result.answer;
@@ -95,27 +106,15 @@ static void run_check(const examination *exam, const json_t *device, const check
     job_result_free(&result);
 }
 
-static uint32_t *make_words(void) {
-    uint32_t *words = allocate(RIG_WORDS * sizeof *words), state = 1;
-    for (size_t i = 0; i < RIG_WORDS; i++) {
-        state = state * 1664525 + 1013904223;
-        words[i] = state ^ state >> 15;
-    }
-    return words;
-}
-
 void run_self_test(examination *exam, const json_t *device) {
-    static const self_check *const lists[] = {memory_checks, kernel_checks, ordering_checks};
-    bool shows_progress = isatty(STDERR_FILENO);
+    bool shows_progress = messages_go_to_terminal();
     tally so_far = {.results = json_array()};
-    check_request request = {.words = make_words()};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        for (request.check = lists[i]; request.check->name; request.check++) {
-            if (shows_progress) fprintf(stderr, "Checking %s...", request.check->name);
-            run_check(exam, device, &request, &so_far);
+    for (int list = 0; list < (int)(sizeof lists / sizeof *lists); list++)
+        for (int place = 0; lists[list][place].name; place++) {
+            if (shows_progress) fprintf(stderr, "Checking %s...", lists[list][place].name);
+            run_check(exam, device, list, place, &so_far);
             if (shows_progress) fputs("\r\033[K", stderr);
         }
-    free(request.words);
 
     json_object_set_new(exam->report, "self_test", so_far.results);
     if (so_far.failed > 0)

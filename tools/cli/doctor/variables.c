@@ -1,6 +1,8 @@
 /* Finds the variables that hide devices, by listing the devices again without each. */
 #include "tools/cli/doctor/doctor.h"
 
+#include "tools/cli/doctor/system.h"
+
 #include <stdlib.h>
 
 /* Those that can take devices away. */
@@ -59,20 +61,19 @@ static size_t count_alike(const json_t *devices, size_t count, const json_t *dev
     return alike;
 }
 
-static bool has_gpu(const json_t *devices) {
+bool has_gpu(const json_t *devices) {
     for (size_t i = 0; i < json_array_size(devices); i++)
         if (device_is_gpu(json_array_get(devices, i))) return true;
     return false;
 }
 
 static void report_hidden(examination *exam, const json_t *names, const json_t *hidden) {
-    char *cause = NULL, *command = format_text("unset");
+    char *cause = NULL, *command = command_to_unset(names);
     size_t index;
     json_t *item;
     json_array_foreach(names, index, item) {
         const char *name = json_string_value(item);
         append_text(&cause, "%s%s='%s'", index ? " and " : "", name, getenv(name));
-        append_text(&command, " %s", name);
     }
     append_text(&cause, json_array_size(names) == 1 ? " hides" : " together hide");
     json_array_foreach(hidden, index, item) {

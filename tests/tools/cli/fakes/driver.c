@@ -1,11 +1,16 @@
-/* An OpenCL and Level Zero driver without devices. FAKE_FAULT=crash, hang or exit says how it fails when it starts. */
+/* An OpenCL and Level Zero driver without devices. FAKE_FAULT=crash, trap, hang or exit says how it fails when it
+ * starts. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+#else
 #define EXPORTED __attribute__((visibility("default")))
+#endif
 
 enum { OPENCL_NO_PLATFORM = -1001, LEVEL_ZERO_UNINITIALIZED = 0x78000001 };
 
@@ -15,7 +20,8 @@ static void start(void) {
     fputs("fake driver: giving up\n", stderr);
     if (strcmp(fault, "exit") == 0) exit(3);
     if (strcmp(fault, "crash") == 0) abort();
-    for (;;) pause();
+    if (strcmp(fault, "trap") == 0) __builtin_trap();
+    for (;;) sleep(1);
 }
 
 static int32_t list_platforms(uint32_t capacity, void *platforms, uint32_t *count) {

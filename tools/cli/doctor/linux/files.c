@@ -1,7 +1,7 @@
-/* Reading the small files of /sys and /etc. */
-#include "tools/cli/doctor/doctor.h"
+#include "tools/cli/doctor/linux/files.h"
 
 #include "tools/support/files.h"
+#include "tools/support/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -13,15 +13,13 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { OUTPUT_KEPT = 2000 };
-
 static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static _Noreturn void be_child(isolated_job *job, const void *argument, int answer_file, int output_file) {
+static _Noreturn void be_child(isolated_job *job, const json_t *argument, int answer_file, int output_file) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(output_file, STDOUT_FILENO);
@@ -39,8 +37,8 @@ static bool ends_within(pid_t child, double seconds, int *status) {
 
 static char *end_of_file(int file) {
     off_t size = lseek(file, 0, SEEK_END);
-    char *text = allocate(OUTPUT_KEPT + 1);
-    ssize_t length = pread(file, text, OUTPUT_KEPT, size > OUTPUT_KEPT ? size - OUTPUT_KEPT : 0);
+    char *text = allocate(JOB_OUTPUT_KEPT + 1);
+    ssize_t length = pread(file, text, JOB_OUTPUT_KEPT, size > JOB_OUTPUT_KEPT ? size - JOB_OUTPUT_KEPT : 0);
     while (length > 0 && text[length - 1] == '\n') text[--length] = '\0';
     return text;
 }
@@ -62,7 +60,7 @@ static job_result await(pid_t child, double seconds, int answer_file) {
     return (job_result){.ending = JOB_EXITED, .fate = format_text("ends the process (status %d)", WEXITSTATUS(status))};
 }
 
-job_result isolate(isolated_job *job, const void *argument, double seconds) {
+job_result isolate(isolated_job *job, const json_t *argument, double seconds) {
     signal(SIGCHLD, SIG_DFL); /* if the caller ignores it, children vanish without a status */
     fflush(NULL);
     int answer_file = memfd_create("answer", MFD_CLOEXEC), output_file = memfd_create("output", MFD_CLOEXEC);
@@ -77,8 +75,8 @@ job_result isolate(isolated_job *job, const void *argument, double seconds) {
     return result;
 }
 
-void job_result_free(job_result *result) {
-    json_decref(result->answer);
-    free(result->fate);
-    free(result->output);
+/* A child is a copy of this process. */
+void do_job_if_child(int argc, char **argv) {
+    (void)argc;
+    (void)argv;
 }
