@@ -1,10 +1,12 @@
 # All but the cases and the command line; the tests link it too.
 add_library(ambi-bench-harness STATIC
     harness/contest.c harness/entry.c harness/host.c harness/session.c harness/statistics.c harness/verify.c
+    harness/system_${AMBI_SYSTEM}.c
     report/cells.c report/chart.c report/pages.c report/results.c report/table.c
     runners/ambi.c runners/clblast.c runners/level_zero.c runners/opencl.c runners/runner.c runners/staged.c
     runners/team.c)
-target_link_libraries(ambi-bench-harness PUBLIC Ambi::ambi ambi-tool-support Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(ambi-bench-harness PUBLIC Ambi::ambi ambi-tool-support Threads::Threads ${CMAKE_DL_LIBS} m
+                      $<$<PLATFORM_ID:Windows>:shlwapi>)
 include(Programs.cmake)
 
 add_library(ambi-bench-cases STATIC
@@ -18,6 +20,10 @@ target_link_libraries(ambi-bench-cases PUBLIC ambi-bench-harness)
 
 add_executable(ambi-bench main.c options.c suite.c)
 target_link_libraries(ambi-bench PRIVATE ambi-bench-cases)
+
+if(WIN32)
+    return()
+endif()
 
 # The CUDA baselines are a plug-in beside libambi, where ambi-bench's run path finds it.
 find_program(AMBI_NVCC nvcc PATHS /usr/local/cuda/bin DOC "Builds ambi-bench's CUDA baselines; OFF leaves them out")

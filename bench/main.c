@@ -3,10 +3,10 @@
 #include "bench/report/pages.h"
 #include "bench/suite.h"
 #include "tools/support/files.h"
+#include "tools/support/system.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     output_file file; /* its path is NULL if the page is not wanted */
@@ -40,11 +40,12 @@ static void write_pages(page pages[PAGE_KINDS], const table *output) {
     static page_writer *const writers[PAGE_KINDS] = {write_json, write_html, write_svg};
     for (page_kind kind = 0; kind < PAGE_KINDS; kind++) {
         if (!pages[kind].file.path) continue;
-        FILE *stream = allocated(open_memstream(&pages[kind].text.data, &pages[kind].text.size));
+        byte_string *text = &pages[kind].text;
+        FILE *stream = capture_open(&text->data, &text->size);
         writers[kind](stream, output->rows, output->old);
-        if (ferror(stream) | fclose(stream)) fail("out of memory");
+        capture_close(stream, &text->data, &text->size);
         outputs_commit(&pages[kind].file, 1);
-        free(pages[kind].text.data);
+        free(text->data);
     }
 }
 
@@ -70,7 +71,7 @@ static void add_saved_rows(const options *chosen, const json_t *saved, table *ou
 
 static int run_and_report(const options *chosen, const json_t *saved, const json_t *old) {
     page pages[PAGE_KINDS] = {0};
-    table output = {.rows = json_array(), .old = old, .shows_progress = isatty(STDERR_FILENO)};
+    table output = {.rows = json_array(), .old = old, .shows_progress = messages_go_to_terminal()};
     output.stream = open_pages(chosen, pages) ? stderr : stdout;
     if (saved) add_saved_rows(chosen, saved, &output);
     bool worked = saved || suite_run(chosen, &output);
@@ -101,8 +102,7 @@ static int list_or_run(const options *chosen, const json_t *saved, const json_t 
 
 int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], LOAD_CHILD_FLAG) == 0) return load_child_main(argc, argv);
-    load_remember_environment();
-    atexit(flush_standard_output); /* argp exits after --help */
+    remember_environment();
     json_set_alloc_funcs(allocate, free);
     options chosen = parse_options(argc, argv);
     json_t *saved = load_run(chosen.input), *old = load_run(chosen.compare);
@@ -110,5 +110,6 @@ int main(int argc, char **argv) {
     json_decref(saved);
     json_decref(old);
     free(chosen.patterns);
+    flush_standard_output();
     return status;
 }

@@ -3,110 +3,146 @@
 
 #include "tools/support/text.h"
 
-#include <argp.h>
-#include <fnmatch.h>
+#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { KEY_LIST = 256, KEY_SECONDS, KEY_INPUT, KEY_COMPARE, KEY_PAGE /* and one more for each further page_kind */ };
+static const char help[] =
+    "Usage: ambi-bench [OPTION...]\n"
+    "Times Ambi beside hand-written OpenCL, Level Zero and CUDA on every device, and checks every result.\n"
+    "\n"
+    "What to run:\n"
+    "  -f, --filter=PATTERNS   Only cases whose names start with one of these patterns, which are\n"
+    "                          separated by commas and may have shell wildcards; a last $ ends the name\n"
+    "  -b, --backend=NAME      Only this backend's devices: level_zero or opencl (default: AMBI_BACKEND)\n"
+    "  -d, --device=DEVICE     Only this device: an index, id, part of a name, gpu or cpu\n"
+    "                          (default: AMBI_DEVICE)\n"
+    "  -q, --quick             Small problems and few samples: checks results, but the times mean little\n"
+    "      --seconds=N         Take samples of each case for N seconds (default: 1)\n"
+    "      --list              Print the names of the cases, and run nothing\n"
+    "      --input=RUN.json    Report a saved run instead of measuring\n"
+    "\n"
+    "Reports, besides the table. Without FILE they go to standard output, and the table to standard error:\n"
+    "      --json[=FILE]       A list with an object for each row\n"
+    "      --html[=FILE]       One self-contained page, with charts\n"
+    "      --svg[=FILE]        The chart alone\n"
+    "      --compare=OLD.json  Add a column: how many times better each figure is than in that run\n"
+    "\n"
+    "Other:\n"
+    "  -h, --help              Print this\n"
+    "  -V, --version           Print the version\n"
+    "\n"
+    "Exit status: 0 if every result was right, 1 if not or on another failure, 2 for wrong usage.\n";
 
-static const struct argp_option option_table[] = {
-    {.doc = "What to run:"},
-    {"filter", 'f', "PATTERNS",
-     .doc = "Only cases whose names start with one of these patterns, which are separated "
-            "by commas and may have shell wildcards; a last $ ends the name"},
-    {"backend", 'b', "NAME", .doc = "Only this backend's devices: level_zero or opencl (default: AMBI_BACKEND)"},
-    {"device", 'd', "DEVICE",
-     .doc = "Only this device: an index, id, part of a name, gpu or cpu (default: AMBI_DEVICE)"},
-    {"quick", 'q', .doc = "Small problems and few samples: checks results, but the times mean little"},
-    {"seconds", KEY_SECONDS, "N", .doc = "Take samples of each case for N seconds (default: 1)"},
-    {"list", KEY_LIST, .doc = "Print the names of the cases, and run nothing"},
-    {"input", KEY_INPUT, "RUN.json", .doc = "Report a saved run instead of measuring"},
-    {.doc = "Reports, besides the table. Without FILE they go to standard output, and the table to standard error:"},
-    {"json", KEY_PAGE + PAGE_JSON, "FILE", OPTION_ARG_OPTIONAL, .doc = "A list with an object for each row"},
-    {"html", KEY_PAGE + PAGE_HTML, "FILE", OPTION_ARG_OPTIONAL, .doc = "One self-contained page, with charts"},
-    {"svg", KEY_PAGE + PAGE_SVG, "FILE", OPTION_ARG_OPTIONAL, .doc = "The chart alone"},
-    {"compare", KEY_COMPARE, "OLD.json", .doc = "Add a column: how many times better each figure is than in that run"},
-    {.doc = "Other:"},
-    {"version", 'V', .doc = "Print the version"},
-    {.key = 'h', .flags = OPTION_HIDDEN}, /* as the ambi command has it */
+enum {
+    KEY_OPERAND = 1, /* getopt's own */
+    KEY_LIST = 256,
+    KEY_SECONDS,
+    KEY_INPUT,
+    KEY_COMPARE,
+    KEY_PAGE /* and one more for each further page_kind */
+};
+
+static const struct option option_table[] = {
+    {"filter", required_argument, NULL, 'f'},
+    {"backend", required_argument, NULL, 'b'},
+    {"device", required_argument, NULL, 'd'},
+    {"quick", no_argument, NULL, 'q'},
+    {"seconds", required_argument, NULL, KEY_SECONDS},
+    {"list", no_argument, NULL, KEY_LIST},
+    {"input", required_argument, NULL, KEY_INPUT},
+    {"json", optional_argument, NULL, KEY_PAGE + PAGE_JSON},
+    {"html", optional_argument, NULL, KEY_PAGE + PAGE_HTML},
+    {"svg", optional_argument, NULL, KEY_PAGE + PAGE_SVG},
+    {"compare", required_argument, NULL, KEY_COMPARE},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
     {0},
 };
 
-/* argp knows only --json=FILE; --json FILE is as natural. */
-static void take_page(struct argp_state *state, page_kind kind, const char *path) {
-    options *self = state->input;
-    const char *next = state->next < state->argc ? state->argv[state->next] : NULL;
-    if (!path && next && (next[0] != '-' || next[1] == '\0')) path = state->argv[state->next++];
-    if (path && !*path) argp_error(state, "a report's file needs a name");
-    if (path && kind != PAGE_JSON && fnmatch("*.json", path, 0) == 0)
-        argp_error(state, "that would write a page over %s; to read a saved run, use --input", path);
+/* getopt knows only --json=FILE; --json FILE is as natural. */
+static void take_page(options *self, page_kind kind, char **argv) {
+    const char *path = optarg, *next = argv[optind];
+    if (!path && next && (next[0] != '-' || next[1] == '\0')) path = argv[optind++];
+    if (path && !*path) fail_usage("a report's file needs a name");
+    if (path && kind != PAGE_JSON && wildcards_match("*.json", path))
+        fail_usage("that would write a page over %s; to read a saved run, use --input", path);
     self->pages[kind] = path ? path : "-";
 }
 
-static double parse_seconds(struct argp_state *state, const char *text) {
+static double parse_seconds(const char *text) {
     char *end;
     double seconds = strtod(text, &end);
     if (end == text || *end || !isfinite(seconds) || seconds < 0)
-        argp_error(state, "--seconds takes a number from 0 up, not '%s'", text);
+        fail_usage("--seconds takes a number from 0 up, not '%s'", text);
     return seconds;
 }
 
 static void take_patterns(options *self, char *list) {
-    for (char *pattern; (pattern = strsep(&list, ","));) {
+    while (list) {
         self->patterns = allocated(realloc(self->patterns, (self->pattern_count + 1) * sizeof *self->patterns));
-        self->patterns[self->pattern_count++] = pattern;
+        self->patterns[self->pattern_count++] = list;
+        list = strchr(list, ',');
+        if (list) *list++ = '\0';
     }
 }
 
 /* Refuses an option that another would leave without effect. */
-static void check_combination(struct argp_state *state) {
-    const options *self = state->input;
+static void check_combination(const options *self) {
     const char *timing = self->settings.quick ? "quick" : self->has_seconds ? "seconds" : NULL;
     const char *unused = self->backend ? "backend" : self->device ? "device" : timing;
-    if (self->input && unused) argp_error(state, "--input measures nothing, so it cannot obey --%s", unused);
+    if (self->input && unused) fail_usage("--input measures nothing, so it cannot obey --%s", unused);
     if (self->settings.quick && self->has_seconds)
-        argp_error(state, "--quick takes three samples, so it cannot obey --seconds");
-    if (self->list && self->compare) argp_error(state, "--list prints only names, so it cannot obey --compare");
+        fail_usage("--quick takes three samples, so it cannot obey --seconds");
+    if (self->list && self->compare) fail_usage("--list prints only names, so it cannot obey --compare");
     for (page_kind kind = 0; kind < PAGE_KINDS; kind++) {
-        if (self->list && self->pages[kind]) argp_error(state, "--list prints only names, and writes no report");
+        if (self->list && self->pages[kind]) fail_usage("--list prints only names, and writes no report");
     }
 }
 
-static error_t take_option(int key, char *text, struct argp_state *state) {
-    options *self = state->input;
+static _Noreturn void refuse_operand(const char *word) {
+    fail_usage("unexpected argument '%s'; to choose cases, use --filter", word);
+}
+
+static _Noreturn void exit_after_printing(void) {
+    flush_standard_output();
+    exit(EXIT_SUCCESS);
+}
+
+/* Returns false after the last. */
+static bool take_option(options *self, int argc, char **argv) {
+    const char *word = argv[optind];
+    int key = getopt_long(argc, argv, "-:f:b:d:qhV", option_table, NULL);
     switch (key) {
-    case 'f': take_patterns(self, text); break;
-    case 'b': self->backend = text; break;
-    case 'd': self->device = text; break;
-    case 'h': argp_state_help(state, stdout, ARGP_HELP_STD_HELP); break;
+    case -1: return false;
+    case 'f': take_patterns(self, optarg); break;
+    case 'b': self->backend = optarg; break;
+    case 'd': self->device = optarg; break;
+    case 'h': fputs(help, stdout); exit_after_printing();
     case 'q': self->settings.quick = true; break;
-    case 'V': printf("ambi-bench %s\n", ambi_version()); exit(EXIT_SUCCESS);
+    case 'V': printf("ambi-bench %s\n", ambi_version()); exit_after_printing();
     case KEY_SECONDS:
-        self->settings.seconds_per_case = parse_seconds(state, text);
+        self->settings.seconds_per_case = parse_seconds(optarg);
         self->has_seconds = true;
         break;
     case KEY_LIST: self->list = true; break;
-    case KEY_INPUT: self->input = text; break;
-    case KEY_COMPARE: self->compare = text; break;
+    case KEY_INPUT: self->input = optarg; break;
+    case KEY_COMPARE: self->compare = optarg; break;
     case KEY_PAGE + PAGE_JSON:
     case KEY_PAGE + PAGE_HTML:
-    case KEY_PAGE + PAGE_SVG: take_page(state, (page_kind)(key - KEY_PAGE), text); break;
-    case ARGP_KEY_END: check_combination(state); break;
-    case ARGP_KEY_ARG: argp_error(state, "unexpected argument '%s'; to choose cases, use --filter", text); break;
-    default: return ARGP_ERR_UNKNOWN;
+    case KEY_PAGE + PAGE_SVG: take_page(self, (page_kind)(key - KEY_PAGE), argv); break;
+    case KEY_OPERAND: refuse_operand(word);
+    case ':': fail_usage("%s needs a value", word);
+    default: fail_usage("there is no option '%s'; --help lists them", word);
     }
-    return 0;
+    return true;
 }
 
 options parse_options(int argc, char **argv) {
-    static const struct argp parser = {
-        option_table, take_option,
-        .doc = "Times Ambi beside hand-written OpenCL, Level Zero and CUDA on every device, and checks every result."
-               "\vExit status: 0 if every result was right, 1 if not or on another failure, 2 for wrong usage."};
     options self = {.settings.seconds_per_case = 1};
-    argp_err_exit_status = EXIT_USAGE;
-    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &self);
+    while (take_option(&self, argc, argv)) continue;
+    if (optind < argc) refuse_operand(argv[optind]); /* after "--" */
+    check_combination(&self);
     return self;
 }
 
@@ -116,8 +152,11 @@ options parse_options(int argc, char **argv) {
 static bool matches(const char *pattern, const char *name) {
     int length = (int)strlen(pattern);
     if (length == 0) return false;
-    char *whole = pattern[length - 1] == '$' ? format_text("%.*s", length - 1, pattern) : format_text("%s*", pattern);
-    bool is_match = fnmatch(whole, name, FNM_LEADING_DIR) == 0;
+    bool is_ended = pattern[length - 1] == '$';
+    char *whole = is_ended ? format_text("%.*s", length - 1, pattern) : format_text("%s*", pattern);
+    char *with_producer = format_text("%s/*", whole);
+    bool is_match = wildcards_match(whole, name) || wildcards_match(with_producer, name);
+    free(with_producer);
     free(whole);
     return is_match;
 }

@@ -3,6 +3,7 @@
 
 #include "bench/cases/cases.h"
 #include "tools/support/failure.h"
+#include "tools/support/system.h"
 
 #include <stdlib.h>
 
@@ -85,8 +86,8 @@ static bool run_device(const ambi_device_info *device, const options *chosen, ta
 
 bool suite_run(const options *chosen, table *output) {
     /* Through the variables, the options get Ambi's own spellings and error messages. */
-    if (chosen->backend) setenv("AMBI_BACKEND", chosen->backend, true);
-    if (chosen->device) setenv("AMBI_DEVICE", chosen->device, true);
+    if (chosen->backend) set_variable("AMBI_BACKEND", chosen->backend);
+    if (chosen->device) set_variable("AMBI_DEVICE", chosen->device);
 
     const ambi_device_info *device;
     const char *only = getenv("AMBI_DEVICE");

@@ -2,10 +2,12 @@
 #ifndef AMBI_EXAMPLES_COMMON_H
 #define AMBI_EXAMPLES_COMMON_H
 
+#include "random.h"
+#include "system.h"
+
 #include <ambi/ambi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 static inline void check(ambi_status status) {
     if (status == AMBI_OK) return;
@@ -18,12 +20,6 @@ static inline void *allocate(size_t count, size_t size) {
     if (memory) return memory;
     fputs("out of memory\n", stderr);
     exit(1);
-}
-
-static inline double seconds(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static inline uint32_t parse_number(const char *what, const char *text, uint32_t least, uint32_t most) {

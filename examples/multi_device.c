@@ -3,23 +3,21 @@
 #include "common.h"
 #include "multi_device.spv.h"
 
-#include <pthread.h>
-
 /* The same for the sample as for the job, since some drivers compile again for each size of group. */
 enum { GROUP = 128 };
 
 typedef struct {
     session on;
     ambi_kernel *kernel;
-    pthread_t thread;
+    thread_handle thread;
     uint8_t *is_prime;     /* of the whole job: item i is the number 2i + 3 */
     uint32_t first, count; /* this device's items */
     double speed, time;
 } worker;
 
-static void *work(void *argument) {
+static thread_result work(void *argument) {
     worker *w = argument;
-    if (w->count == 0) return NULL;
+    if (w->count == 0) return 0;
     double start = seconds();
     ambi_buffer *out = session_buffer(&w->on, w->count);
     size_t padded = ((size_t)w->count + GROUP - 1) / GROUP * GROUP;
@@ -28,7 +26,7 @@ static void *work(void *argument) {
     check(ambi_read(w->on.queue, out, 0, w->is_prime + w->first, w->count));
     ambi_buffer_release(out);
     w->time = seconds() - start;
-    return NULL;
+    return 0;
 }
 
 static worker hire(const ambi_device_info *device, uint8_t *is_prime, uint32_t items) {
@@ -86,12 +84,12 @@ int main(int argc, char **argv) {
 
     /* A thread each, because some drivers do not return from a launch until it is done. */
     for (uint32_t i = 0; i < count; i++)
-        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0) {
+        if (!thread_start(&workers[i].thread, work, &workers[i])) {
             fputs("cannot start a thread\n", stderr);
             exit(1);
         }
     for (worker *w = workers; w < workers + count; w++) {
-        pthread_join(w->thread, NULL);
+        thread_join(w->thread);
         printf("%-13s %5.1f%% in %7.1f ms  %s\n", w->on.device->id, 100.0 * w->count / items, 1e3 * w->time,
                w->on.device->name);
         ambi_kernel_release(w->kernel);

@@ -24,7 +24,7 @@ int main(void) {
                         AMBI_NAMED(W), AMBI_NAMED(EPS)));
 
     float mean = 0;
-    long brightest = 0;
+    int64_t brightest = 0;
     check(AMBI_EVALUATE(queue, "mean = sum(v) / n; at = argmax(v)", PIXELS, AMBI_NAMED(v), AMBI_OPERAND("n", PIXELS),
                         AMBI_OPERAND("mean", &mean), AMBI_OPERAND("at", &brightest)));
 
@@ -40,7 +40,7 @@ int main(void) {
     const ambi_device_info *device;
     check(ambi_context_get_device(context, &device));
     printf("%d of %d pixels are right on %s (%s)\n", right, PIXELS, device->name, device->backend_name);
-    printf("mean %.6f, brightest pixel %ld: %s\n", mean, brightest, is_right ? "verified" : "WRONG RESULT");
+    printf("mean %.6f, brightest pixel %d: %s\n", mean, (int)brightest, is_right ? "verified" : "WRONG RESULT");
 
     ambi_queue_release(queue);
     ambi_context_release(context);

@@ -68,7 +68,7 @@ foreach(folder IN ITEMS support fakes/simulator conformance unit/spirv unit/fusi
 endforeach()
 
 if(WIN32)
-    foreach(folder IN ITEMS unit/windows tools/cli/windows)
+    foreach(folder IN ITEMS unit/windows tools/cli/windows release/windows)
         add_subdirectory(${folder})
     endforeach()
 endif()

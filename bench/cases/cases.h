@@ -68,7 +68,4 @@ case_function case_resident_memory, case_pool_peak;
 #define LOAD_CHILD_FLAG "--time-one-load"
 int load_child_main(int argc, char **argv);
 
-/* Call before a driver is loaded: some loaders cut up OCL_ICD_FILENAMES in place, which children would inherit. */
-void load_remember_environment(void);
-
 #endif

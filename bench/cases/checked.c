@@ -2,15 +2,17 @@
  */
 #include "bench/cases/cases.h"
 
+#include "tools/support/system.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 enum { NAME_SIZE = 64 };
 
 static runner *open_checked(const session *place) {
-    setenv("AMBI_CHECK", "bounds", true);
+    set_variable("AMBI_CHECK", "bounds");
     runner *opened = runner_open(&ambi_runner, place->device);
-    unsetenv("AMBI_CHECK");
+    set_variable("AMBI_CHECK", NULL);
     return opened;
 }
 

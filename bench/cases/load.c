@@ -7,16 +7,12 @@
 #include "bench/harness/verify.h"
 #include "bench/runners/ambi.h"
 #include "tools/support/failure.h"
+#include "tools/support/system.h"
 #include "tools/support/temporary.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 typedef struct {
     const char *size;
@@ -24,7 +20,7 @@ typedef struct {
     unsigned kernels_used;
 } load_task;
 
-enum { ONE_OF_ONE = LOAD_ALL_OF_MANY + 1, MOST_KERNELS = 100 };
+enum { ONE_OF_ONE = LOAD_ALL_OF_MANY + 1, MOST_KERNELS = 100, PATH_SIZE = 4096 };
 
 static const load_task tasks[] = {
     [LOAD_WARM] = {"1 of 5 kernels", PROGRAM_LOAD_5, 1},
@@ -41,17 +37,17 @@ enum { ARG_BACKEND = 2, ARG_DEVICE, ARG_FOLDER, ARG_RUNNER, ARG_TASK, ARG_COUNT 
 
 static void set_caches(const char *folder) {
     static const char *const folders[] = {"AMBI_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR", "POCL_CACHE_DIR"};
-    mkdir(folder, 0700);
+    make_folder(folder);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        char path[PATH_MAX];
+        char path[PATH_SIZE];
         snprintf(path, sizeof path, "%s/%s", folder, folders[i]);
-        if (mkdir(path, 0700) != 0 && errno != EEXIST) fail("cannot make %s: %s", path, strerror(errno));
-        setenv(folders[i], path, true);
+        if (!make_folder(path)) fail("cannot make %s: %s", path, strerror(errno));
+        set_variable(folders[i], path);
     }
-    setenv("AMBI_CACHE", "on", true);
-    setenv("CUDA_CACHE_DISABLE", "0", true);
-    setenv("NEO_CACHE_PERSISTENT", "1", true);
-    setenv("POCL_KERNEL_CACHE", "1", true);
+    set_variable("AMBI_CACHE", "on");
+    set_variable("CUDA_CACHE_DISABLE", "0");
+    set_variable("NEO_CACHE_PERSISTENT", "1");
+    set_variable("POCL_KERNEL_CACHE", "1");
 }
 
 /* Takes an array through each kernel in turn. Returns the seconds. */
@@ -99,7 +95,7 @@ int load_child_main(int argc, char **argv) {
     size_t task = argc == ARG_COUNT ? strtoul(argv[ARG_TASK], NULL, 10) : SIZE_MAX;
     if (task >= COUNT_OF(tasks)) fail_usage(LOAD_CHILD_FLAG " is for the cases that load; try --filter warm-load");
     set_caches(argv[ARG_FOLDER]);
-    setenv("AMBI_BACKEND", argv[ARG_BACKEND], true);
+    set_variable("AMBI_BACKEND", argv[ARG_BACKEND]);
     const ambi_device_info *device;
     if (ambi_device_select(&(ambi_context_desc){sizeof(ambi_context_desc), .device = argv[ARG_DEVICE]}, &device)) {
         fputs(ambi_error_message(), stdout);
@@ -119,15 +115,6 @@ int load_child_main(int argc, char **argv) {
 
 /* ---- The parent ---- */
 
-static char **first_environment;
-
-void load_remember_environment(void) {
-    size_t count = 0;
-    while (environ[count]) count++;
-    first_environment = allocate((count + 1) * sizeof *first_environment);
-    for (size_t i = 0; i < count; i++) first_environment[i] = allocated(strdup(environ[i]));
-}
-
 /* What an entry loads. Its caches are in FOLDER/RUNNER-TASK-N, where N is 0 for warm ones, and new for each cold one.
  */
 typedef struct {
@@ -136,35 +123,6 @@ typedef struct {
     bool is_warm;
     unsigned loads;
 } load_plan;
-
-/* Returns whether the child succeeded; `output` has what it printed, or else the reason. */
-static bool run_child(const char *const argv[], char *output, size_t size) {
-    int ends[2];
-    if (pipe(ends) != 0) {
-        snprintf(output, size, "%s", strerror(errno));
-        return false;
-    }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    pid_t child;
-    hold_signals();
-    int error = posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char *const *)argv, first_environment);
-    if (!error) temporary_set_writer(child);
-    release_signals();
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-
-    FILE *stream = allocated(fdopen(ends[0], "r"));
-    output[fread(output, 1, size - 1, stream)] = '\0';
-    fclose(stream);
-    int status = 0;
-    if (!error && waitpid(child, &status, 0) < 0) error = errno;
-    temporary_set_writer(0);
-    if (error) snprintf(output, size, "%s", strerror(error));
-    if (WIFSIGNALED(status)) snprintf(output, size, "%s", strsignal(WTERMSIG(status)));
-    return !error && status == 0;
-}
 
 static double load_in_child(runner *user, load_plan *plan, bool *was_cached) {
     plan->loads++;
@@ -177,7 +135,7 @@ static double load_in_child(runner *user, load_plan *plan, bool *was_cached) {
     argv[ARG_RUNNER] = user->ops->name;
     argv[ARG_TASK] = task;
     char output[RUNNER_ERROR_SIZE / 2], *rest;
-    if (!run_child(argv, output, sizeof output)) runner_fail(user, "the loading process failed: %s", output);
+    if (!run_self(argv, output, sizeof output)) runner_fail(user, "the loading process failed: %s", output);
     free(folder);
     free(task);
     double seconds = strtod(output, &rest);
@@ -197,9 +155,7 @@ static double sample_load(entry *self) {
 }
 
 void case_load(session *place, size_t variant) {
-    char folder[PATH_MAX];
-    const char *temporary = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/ambi-bench-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    char folder[PATH_SIZE];
     load_plan ours = {folder, variant, .is_warm = variant == LOAD_WARM}, native = ours;
     load_plan cold = {folder, .task = variant}, alone = {folder, .task = ONE_OF_ONE};
 
@@ -212,12 +168,12 @@ void case_load(session *place, size_t variant) {
     if (variant == LOAD_ONE_OF_MANY) contest_add_variant(&race, place, RUNNER_AMBI, NULL, "1 of 1")->shared = &alone;
 
     hold_signals();
-    bool has_folder = mkdtemp(folder);
+    bool has_folder = make_temporary_folder(folder, sizeof folder);
     int error = errno;
     if (has_folder) temporary_add(folder);
     release_signals();
     for (size_t i = 0; i < race.entry_count && !has_folder; i++) {
-        runner_fail(race.entries[i].runner, "cannot make a cache folder in TMPDIR: %s", strerror(error));
+        runner_fail(race.entries[i].runner, "cannot make the temporary folder %s: %s", folder, strerror(error));
         entry_is_sound(&race.entries[i]);
     }
     contest_run(&race, place);

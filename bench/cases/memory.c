@@ -4,10 +4,8 @@
 #include "bench/harness/verify.h"
 #include "bench/runners/ambi.h"
 
-#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define CHECK(status) ambi_runner_check(user, status)
 
@@ -27,15 +25,10 @@ static void report_and_close(session *place, runner *user, const char *size, dou
 
 /* ---- Growth of the process over a long run, after the first tenth of it ---- */
 
-/* Earlier cases leave free heap that is still resident, in which a leak would grow unseen. */
-static double resident_bytes(runner *user) {
-    malloc_trim(0);
-    char text[128] = "", *resident;
-    FILE *file = fopen("/proc/self/statm", "r");
-    if (!file || !fgets(text, sizeof text, file)) runner_fail(user, "cannot read /proc/self/statm");
-    if (file) fclose(file);
-    strtod(text, &resident);
-    return strtod(resident, NULL) * (double)sysconf(_SC_PAGESIZE);
+static double measure_resident(runner *user) {
+    double bytes = resident_bytes();
+    if (bytes < 0) runner_fail(user, "the system does not tell how much memory the process has");
+    return bytes;
 }
 
 /* Each step replaces one of the live buffers with one of another size, and launches a kernel on it. */
@@ -55,9 +48,9 @@ static double resident_growth(runner *user, arena *memory, size_t steps) {
         touch.args[0] = ambi_arg_buffer(*slot);
         if (*slot) user->ops->launch(user, &touch);
         if (step % STEPS_BETWEEN_WAITS == 0) user->ops->finish(user);
-        if (step == steps / 10) settled = resident_bytes(user);
+        if (step == steps / 10) settled = measure_resident(user);
     }
-    double growth = resident_bytes(user) - settled;
+    double growth = measure_resident(user) - settled;
 
     user->ops->read(user, total, &count, sizeof count);
     verify_words(user, &count, &(uint32_t){(uint32_t)steps}, 1);

@@ -33,7 +33,7 @@ struct contest {
     size_t entry_count;
 };
 
-__attribute__((format(printf, 2, 3))) void contest_describe(contest *self, const char *format, ...);
+void contest_describe(contest *self, const char *format, ...) PRINTF_LIKE(2);
 
 /* Enters Ambi, once for each producer that is wanted. CUDA source is matched with nvcc's build of it, where that runs.
  */

@@ -121,11 +121,10 @@ static void check_row(const char *path, const json_t *list, size_t index) {
 
 json_t *results_load(const char *path) {
     byte_string text;
-    int error = read_file(path, FILE_LIMIT, &text);
+    int error = read_text_file(path, FILE_LIMIT, &text);
     if (error) fail("cannot read %s: %s", path, strerror(error));
     json_error_t problem;
-    size_t mark = strncmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* an editor's byte-order mark */
-    json_t *list = json_loadb(text.data + mark, text.size - mark, 0, &problem);
+    json_t *list = json_loadb(text.data, text.size, 0, &problem);
     free(text.data);
     if (!list) fail("cannot read %s: line %d is not JSON: %s", path, problem.line, problem.text);
     if (!json_is_array(list)) fail("cannot read %s: it is not the list that --json writes", path);

@@ -2,6 +2,7 @@
 #ifndef AMBI_BENCH_TABLE_H
 #define AMBI_BENCH_TABLE_H
 
+#include "base/compiler.h"
 #include "bench/report/results.h"
 
 typedef struct {
@@ -20,6 +21,6 @@ void table_progress(const table *self, size_t done, size_t total, const char *de
 void table_clear_progress(const table *self);
 
 /* A line on standard error. */
-__attribute__((format(printf, 2, 3))) void table_note(const table *self, const char *format, ...);
+void table_note(const table *self, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

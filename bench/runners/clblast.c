@@ -16,7 +16,7 @@ typedef struct {
 
 static void open_device(runner *base) {
     clblast_state *self = (clblast_state *)base;
-    void *library = runner_open_library(base, "libclblast.so.1");
+    void *library = runner_open_library(base, LIBRARY_CLBLAST);
     runner_find_function(base, library, "CLBlastSGemmTempBufferSize", &self->scratch_size);
     runner_find_function(base, library, "CLBlastSgemmWithTempBuffer", &self->sgemm);
     if (!runner_failed(base)) opencl_runner.open(base);

@@ -115,7 +115,7 @@ static void create_event(level_zero_state *self) {
 
 static void open_device(runner *base) {
     level_zero_state *self = state_of(base);
-    void *loader = runner_open_library(base, "libze_loader.so.1");
+    void *loader = runner_open_library(base, LIBRARY_LEVEL_ZERO);
 #define FIND(name) runner_find_function(base, loader, #name, &self->name);
     LEVEL_ZERO_FUNCTIONS(FIND)
     if (runner_failed(base) || !find_device(self) || !find_compute_engines(self)) return;

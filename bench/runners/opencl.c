@@ -25,7 +25,7 @@ static bool find_device(opencl_state *self) {
 
 static void open_device(runner *base) {
     opencl_state *self = opencl_of(base);
-    void *loader = runner_open_library(base, "libOpenCL.so.1");
+    void *loader = runner_open_library(base, LIBRARY_OPENCL);
 #define FIND(name) runner_find_function(base, loader, #name, &self->name);
     OPENCL_FUNCTIONS(FIND)
     if (runner_failed(base) || !find_device(self)) return;

@@ -3,7 +3,6 @@
 
 #include "tools/support/failure.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 static unsigned count_twins(const ambi_device_info *device) {
@@ -42,32 +41,33 @@ void *runner_module(runner *self, program_id id, size_t producer) {
     return *module;
 }
 
-/* Libraries stay loaded: drivers leave threads and exit handlers behind. */
-void *runner_open_library(runner *self, const char *file) {
-    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    if (!library) runner_fail(self, "%s", dlerror());
+void *runner_open_library(runner *self, library_id id) {
+    const char *reason;
+    void *library = library_open(id, &reason);
+    if (!library) runner_fail(self, "%s", reason);
     return library;
 }
 
 void runner_find_function(runner *self, void *library, const char *name, void *function_pointer) {
-    void *address = library ? dlsym(library, name) : NULL;
+    void *address = library ? library_find(library, name) : NULL;
     if (!address) runner_fail(self, "the library has no %s", name);
     memcpy(function_pointer, &address, sizeof address);
 }
 
-static void *find_in_plug_in(const char *file, const char *name, const char **reason) {
-    void *plug_in = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    void *address = plug_in ? dlsym(plug_in, name) : NULL;
-    if (!address) *reason = dlerror();
+static void *find_in_plug_in(library_id id, const char *name, const char **reason) {
+    void *plug_in = library_open(id, reason);
+    if (!plug_in) return NULL;
+    void *address = library_find(plug_in, name);
+    if (!address) *reason = "its plug-in is not from this version of ambi-bench";
     return address;
 }
 
 const runner_ops *cuda_runner(const char **reason) {
-    return find_in_plug_in("libambi-bench-cuda.so", "ambi_bench_cuda_runner", reason);
+    return find_in_plug_in(LIBRARY_CUDA_PLUG_IN, "ambi_bench_cuda_runner", reason);
 }
 
 const runner_ops *viennacl_runner(const char **reason) {
-    void *address = find_in_plug_in("libambi-bench-viennacl.so", "ambi_bench_viennacl_adapt", reason);
+    void *address = find_in_plug_in(LIBRARY_VIENNACL_PLUG_IN, "ambi_bench_viennacl_adapt", reason);
     if (!address) return NULL;
     void (*adapt)(runner_ops *);
     memcpy(&adapt, &address, sizeof address);

@@ -6,7 +6,9 @@
 #ifndef AMBI_BENCH_RUNNER_H
 #define AMBI_BENCH_RUNNER_H
 
+#include "base/compiler.h"
 #include "base/numbers.h"
+#include "bench/harness/system.h"
 #include "bench/runners/programs.h"
 
 #include <ambi/ambi.h>
@@ -112,7 +114,7 @@ static inline bool runner_failed(const runner *self) {
 }
 
 /* Keeps the first message, which is the cause of any that follow. */
-__attribute__((format(printf, 2, 3))) static inline void runner_fail(runner *self, const char *format, ...) {
+PRINTF_LIKE(2) static inline void runner_fail(runner *self, const char *format, ...) {
     if (runner_failed(self)) return;
     va_list args;
     va_start(args, format);
@@ -154,7 +156,7 @@ void *runner_module(runner *self, program_id id, size_t producer);
 #else
 #define FUNCTION_POINTER(name) __typeof__(name) *(name);
 #endif
-void *runner_open_library(runner *self, const char *file);
+void *runner_open_library(runner *self, library_id id);
 void runner_find_function(runner *self, void *library, const char *name, void *function_pointer);
 
 /* Whether a driver's name for a device is the runner's device. Call it for each in the driver's order. */

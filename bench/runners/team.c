@@ -3,6 +3,7 @@
 #include "bench/runners/team.h"
 
 #include "bench/harness/host.h"
+#include "bench/harness/system.h"
 #include "tools/support/failure.h"
 
 #include <pthread.h>
@@ -79,8 +80,7 @@ static long thread_count(void) {
     const char *setting = getenv("AMBI_COPY_THREADS");
     long limit = setting ? strtol(setting, NULL, 10) : 0;
     if (limit <= 0 || limit > MAX_THREADS) limit = MAX_THREADS;
-    cpu_set_t allowed;
-    long processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    long processors = processor_count();
     return processors < limit ? processors : limit;
 }
 

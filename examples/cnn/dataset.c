@@ -3,12 +3,11 @@
 
 #include "shape.h"
 
-#include <arpa/inet.h>
 #include <zlib.h>
 
 uint32_t random_below(uint32_t limit) {
-    static unsigned short state[3] = {1, 2, 3};
-    return (uint32_t)(erand48(state) * limit);
+    static uint64_t seed = RANDOM_SEED;
+    return (uint32_t)(random_fraction(&seed) * limit);
 }
 
 static _Noreturn void refuse(const char *path, const char *reason) {
@@ -21,11 +20,13 @@ static _Noreturn void refuse(const char *path, const char *reason) {
 static uint8_t *read_idx(const char *path, uint32_t dimensions, uint32_t *count) {
     gzFile file = gzopen(path, "rb");
     if (!file) refuse(path, "cannot be opened");
+    uint8_t bytes[16] = {0};
+    gzfread(bytes, 4, 1 + dimensions, file);
     uint32_t header[4] = {0};
-    gzfread(header, sizeof *header, 1 + dimensions, file);
-    *count = ntohl(header[1]);
-    bool has_pictures = ntohl(header[2]) == SIDE && ntohl(header[3]) == SIDE;
-    if (ntohl(header[0]) != 0x800 + dimensions || *count == 0 || *count > 1000000 || has_pictures != (dimensions == 3))
+    for (size_t i = 0; i < sizeof bytes; i++) header[i / 4] = header[i / 4] * 256 + bytes[i];
+    *count = header[1];
+    bool has_pictures = header[2] == SIDE && header[3] == SIDE;
+    if (header[0] != 0x800 + dimensions || *count == 0 || *count > 1000000 || has_pictures != (dimensions == 3))
         refuse(path, "is not in the format of Fashion-MNIST");
 
     size_t item_size = has_pictures ? PIXELS : 1;

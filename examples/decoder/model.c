@@ -8,34 +8,34 @@
 /* ---- Weights ---- */
 
 /* Of either sign, and from 1/128 to 1/8 in magnitude. */
-static matrix random_matrix(unsigned short *seed, uint32_t rows, uint32_t columns) {
+static matrix random_matrix(uint64_t *seed, uint32_t rows, uint32_t columns) {
     enum { SIGN = 0x8000, LEAST = 0x2000, FOUR_OCTAVES = 0x0fff };
     matrix made = {rows, columns, allocate(rows, columns * sizeof(uint16_t))};
     for (size_t i = 0; i < (size_t)rows * columns; i++)
-        made.halves[i] = (uint16_t)(LEAST | (nrand48(seed) >> 8 & (SIGN | FOUR_OCTAVES)));
+        made.halves[i] = (uint16_t)(LEAST | ((uint32_t)(random_fraction(seed) * 0x1p23) & (SIGN | FOUR_OCTAVES)));
     return made;
 }
 
-static float *random_gains(unsigned short *seed, uint32_t count) {
+static float *random_gains(uint64_t *seed, uint32_t count) {
     float *gains = allocate(count, sizeof *gains);
-    for (uint32_t i = 0; i < count; i++) gains[i] = (float)(0.5 + erand48(seed));
+    for (uint32_t i = 0; i < count; i++) gains[i] = (float)(0.5 + random_fraction(seed));
     return gains;
 }
 
 model model_make_up(model_size size) {
-    unsigned short seed[3] = {1, 2, 3};
+    uint64_t seed = RANDOM_SEED;
     model made = {.size = size};
-    made.embeddings = random_matrix(seed, size.vocabulary, size.width);
+    made.embeddings = random_matrix(&seed, size.vocabulary, size.width);
     for (model_layer *layer = made.layers; layer < made.layers + size.layers; layer++) {
-        layer->attention_gains = random_gains(seed, size.width);
-        layer->attention_in = random_matrix(seed, 3 * size.width, size.width);
-        layer->attention_out = random_matrix(seed, size.width, size.width);
-        layer->feed_gains = random_gains(seed, size.width);
-        layer->feed_in = random_matrix(seed, 2 * size.hidden, size.width);
-        layer->feed_out = random_matrix(seed, size.width, size.hidden);
+        layer->attention_gains = random_gains(&seed, size.width);
+        layer->attention_in = random_matrix(&seed, 3 * size.width, size.width);
+        layer->attention_out = random_matrix(&seed, size.width, size.width);
+        layer->feed_gains = random_gains(&seed, size.width);
+        layer->feed_in = random_matrix(&seed, 2 * size.hidden, size.width);
+        layer->feed_out = random_matrix(&seed, size.width, size.hidden);
     }
-    made.final_gains = random_gains(seed, size.width);
-    made.classifier = random_matrix(seed, size.vocabulary, size.width);
+    made.final_gains = random_gains(&seed, size.width);
+    made.classifier = random_matrix(&seed, size.vocabulary, size.width);
     return made;
 }
 

@@ -1,6 +1,7 @@
 /* A step as a graph of three kernels and an expression, and the little that is left for the host. */
 #include "pursuit.h"
 
+#include "../random.h"
 #include "omp.spv.h"
 
 #include <math.h>
@@ -92,16 +93,17 @@ void pursuit_solve(const choice *chosen, pursuit_size size, float *weights) {
 }
 
 void pursuit_plant(pursuit_size size, float *dictionary, float *weights, float *signal) {
-    unsigned short seed[3] = {1, 2, 3};
+    uint64_t seed = RANDOM_SEED;
     float entry = 1 / sqrtf((float)size.length);
-    for (size_t i = 0; i < (size_t)size.atoms * size.length; i++) dictionary[i] = jrand48(seed) < 0 ? -entry : entry;
+    for (size_t i = 0; i < (size_t)size.atoms * size.length; i++)
+        dictionary[i] = random_fraction(&seed) < 0.5 ? entry : -entry;
 
     memset(weights, 0, size.atoms * sizeof *weights);
     memset(signal, 0, size.length * sizeof *signal);
     for (uint32_t planted = 0; planted < size.steps;) {
-        size_t atom = (size_t)(erand48(seed) * size.atoms);
+        size_t atom = (size_t)(random_fraction(&seed) * size.atoms);
         if (weights[atom] != 0) continue;
-        weights[atom] = (float)(1 + 3 * erand48(seed)) * (planted++ % 2 ? 1.0f : -1.0f);
+        weights[atom] = (float)(1 + 3 * random_fraction(&seed)) * (planted++ % 2 ? 1.0f : -1.0f);
         for (size_t i = 0; i < size.length; i++) signal[i] += weights[atom] * dictionary[atom * size.length + i];
     }
 }

@@ -19,7 +19,7 @@ equations equations_of_plate(uint32_t side, float leak) {
                       .columns = allocate(unknowns, STENCIL_POINTS * sizeof(uint32_t)),
                       .values = allocate(unknowns, STENCIL_POINTS * sizeof(float)),
                       .right_side = allocate(unknowns, sizeof(float))};
-    unsigned short seed[3] = {1, 2, 3};
+    uint64_t seed = RANDOM_SEED;
     for (uint32_t row = 0, x = 0; row < unknowns; row++, x = x + 1 < side ? x + 1 : 0) {
         if (row >= side) add_entry(&made, row - side, -1);
         if (x > 0) add_entry(&made, row - 1, -1);
@@ -27,7 +27,7 @@ equations equations_of_plate(uint32_t side, float leak) {
         if (x + 1 < side) add_entry(&made, row + 1, -1);
         if (row + side < unknowns) add_entry(&made, row + side, -1);
         made.row_starts[row + 1] = made.entries;
-        made.right_side[row] = (float)(2 * erand48(seed) - 1);
+        made.right_side[row] = (float)(2 * random_fraction(&seed) - 1);
     }
     return made;
 }

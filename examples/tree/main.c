@@ -10,8 +10,9 @@ enum { QUERIES = 500 };
 static point queries[QUERIES], nearest[QUERIES];
 
 static void scatter(point *points, size_t count) {
+    static uint64_t seed = RANDOM_SEED;
     for (size_t i = 0; i < count; i++)
-        for (int axis = 0; axis < AXES; axis++) points[i].along[axis] = (float)drand48();
+        for (int axis = 0; axis < AXES; axis++) points[i].along[axis] = (float)random_fraction(&seed);
 }
 
 static int compare_along_axis(const void *a, const void *b) {

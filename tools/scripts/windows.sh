@@ -4,7 +4,7 @@
 
 windows=$drivers/windows
 windows_packages=(gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 dpkg-dev python3
-    clang-22 pocl-opencl-icd)
+    clang-22 lld pocl-opencl-icd)
 windows_toolchain=$root/cmake/x86_64-w64-mingw32.cmake
 
 # make_once NAME: unless $windows/NAME is there, has make_NAME fill a folder, in a scratch folder of its own.
