@@ -24,8 +24,7 @@ static void context_close(ambi_context *context) {
     exit_unregister(context);
     FOR_EACH_STREAM(each, context, USAGE_EVERYTHING) {
         if (atomic_load(&context->lost) || process_needs_check()) break;
-        if (kernel_faults_check(each) == AMBI_ERROR_KERNEL_FAULT)
-            log_line(LOG_ERROR, "no call waited for this fault: %s", ambi_error_message());
+        (void)kernel_faults_log(each);
     }
     /* Work that cannot be waited for is given up, which makes everything below count as idle. */
     (void)RETRY_OR_LOSE(context, usage_wait(context, USAGE_EVERYTHING));

@@ -47,7 +47,7 @@ static void advance(callback_thread *self) {
     self->first = next->next;
     os_unlock(&lock);
     ambi_status status = context_check(context);
-    next->function(status == AMBI_OK ? kernel_faults_peek(self->stream) : status, next->data);
+    next->function(status == AMBI_OK ? kernel_faults_peek(self->stream, next->time) : status, next->data);
     free(next);
     if (process_is_forked()) os_end_thread(); /* in the child, the lock and the drivers may be in any state */
     os_lock(&lock);

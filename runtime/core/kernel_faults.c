@@ -1,5 +1,6 @@
 #include "runtime/core/kernel_faults.h"
 
+#include "base/log.h"
 #include "runtime/core/fault_message.h"
 
 /* ---- The record. A command has been begun for each of these ---- */
@@ -62,21 +63,30 @@ void kernel_faults_destroy(stream *self) {
 ambi_status kernel_faults_fetch(stream *self) {
     if (!atomic_load(&self->faults->is_outdated)) return AMBI_OK;
     stream_begin(self);
-    return stream_end(self, read_count(self));
+    return stream_end_unthrottled(self, read_count(self));
 }
 
-void kernel_faults_follow(stream *self, const stream *other) {
-    if (!atomic_load(&other->faults->is_in_use)) return;
+/* Not if the stream has been lent to another queue since that time. */
+static bool is_watched_at(const stream *self, uint64_t time) {
+    return atomic_load(&self->faults->is_in_use) && time > atomic_load(&self->faults->lent_at);
+}
+
+void kernel_faults_follow(stream *self, const ambi_event *event) {
+    const stream *other = event->stream;
+    if (!is_watched_at(other, event->time)) return;
     usage_note(&self->faults->followed, usage_merge(stream_so_far(other), usage_read(&other->faults->followed)));
     atomic_store(&self->faults->is_in_use, true);
 }
 
 /* ---- Reporting ---- */
 
+static bool shows_fault(const stream *self) {
+    return atomic_load(&self->faults->has_record) && *(volatile const uint32_t *)self->faults->count.host;
+}
+
 /* The three commands are one, so that of two threads only one gets the fault, and none is lost in between. */
 static ambi_status take_fault(stream *self, bool forgets) {
-    const fault_watch *watch = self->faults;
-    if (!atomic_load(&watch->has_record) || !*(volatile const uint32_t *)watch->count.host) return AMBI_OK;
+    if (!shows_fault(self)) return AMBI_OK;
     spirv_kernel_fault fault;
     stream_begin(self);
     ambi_status taken = read_record(self, &fault, sizeof fault);
@@ -91,19 +101,52 @@ static ambi_status find_fault(stream *self, bool forgets) {
     return take_fault(self, forgets);
 }
 
-ambi_status kernel_faults_report(stream *self) {
-    return find_fault(self, true);
+ambi_status kernel_faults_report(stream *self, uint64_t time) {
+    return is_watched_at(self, time) ? find_fault(self, true) : AMBI_OK;
 }
 
-ambi_status kernel_faults_peek(stream *self) {
-    return find_fault(self, false);
+ambi_status kernel_faults_peek(stream *self, uint64_t time) {
+    return is_watched_at(self, time) ? find_fault(self, false) : AMBI_OK;
 }
 
 ambi_status kernel_faults_check_fully(stream *self) {
     uint64_t followed = atomic_load(&self->faults->followed.streams);
     TRY(kernel_faults_fetch(self));
     TRY(stream_finish(self));
-    TRY(kernel_faults_report(self));
+    TRY(find_fault(self, true));
     atomic_fetch_and(&self->faults->followed.streams, ~followed);
+    return AMBI_OK;
+}
+
+ambi_status kernel_faults_log(stream *self) {
+    ambi_status status = kernel_faults_check(self);
+    if (status != AMBI_ERROR_KERNEL_FAULT) return status;
+    log_line(LOG_ERROR, "no call waited for this fault: %s", ambi_error_message());
+    return AMBI_OK;
+}
+
+/* ---- From one queue to the next ---- */
+
+static bool may_have_fault(const stream *self) {
+    const fault_watch *watch = self->faults;
+    if (!atomic_load(&watch->has_record)) return false;
+    return !stream_is_idle(self) || atomic_load(&watch->is_outdated) || shows_fault(self);
+}
+
+bool kernel_faults_may_be_owed(const stream *self) {
+    FOR_EACH_STREAM(other, self->context, usage_read(&self->faults->followed)) {
+        if (shows_fault(other)) return true;
+    }
+    return may_have_fault(self);
+}
+
+ambi_status kernel_faults_start_afresh(stream *self) {
+    fault_watch *watch = self->faults;
+    atomic_store(&watch->followed.streams, 0);
+    if (may_have_fault(self)) TRY(kernel_faults_log(self));
+    atomic_store(&watch->lent_at, atomic_load(&self->last_time));
+    if (!atomic_load(&watch->is_in_use)) return AMBI_OK;
+    FOR_EACH_STREAM(other, self->context, USAGE_EVERYTHING)
+        atomic_fetch_and(&other->faults->followed.streams, ~stream_own_bit(self));
     return AMBI_OK;
 }

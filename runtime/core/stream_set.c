@@ -146,14 +146,19 @@ static ambi_status adopt_instead(stream *self, void *native, bool *is_done) {
     return AMBI_OK;
 }
 
-static ambi_status try_spare(stream *spare, void *native, bool may_be_busy, bool *is_usable) {
+static ambi_status try_spare(stream *spare, void *native, bool is_last_try, bool *is_usable) {
     TRY(stream_poll(spare));
-    if (native) return stream_is_idle(spare) ? adopt_instead(spare, native, is_usable) : AMBI_OK;
-    *is_usable = may_be_busy || stream_is_idle(spare);
+    bool is_idle = stream_is_idle(spare);
+    if (native && !is_idle) return AMBI_OK;
+    if (!is_last_try && (!is_idle || kernel_faults_may_be_owed(spare))) return AMBI_OK;
+    TRY(kernel_faults_start_afresh(spare));
+    if (native) return adopt_instead(spare, native, is_usable);
+    *is_usable = true;
     return AMBI_OK;
 }
 
-/* A few busy streams are passed over, so that the new queue need not wait for a released one's work. */
+/* A few streams are passed over if they are busy, so that the new queue need not wait for a released one's work, or if
+ * that one's events have a fault to report. A native queue that is adopted again carries on where it was. */
 ambi_status stream_borrow(ambi_context *context, bool timing, void *native, stream **borrowed) {
     spare_streams *spares = spares_like(context, timing, native);
     if (native && (*borrowed = take_spare(context, spares, native))) return AMBI_OK;
@@ -176,8 +181,11 @@ void stream_give_back(stream *self) {
     self->loan++;
     /* Without a last marker, Level Zero's backend would touch the application's list when it lets go of it. */
     bool has_a_list = self->adopted && self->context->backend->id == AMBI_BACKEND_LEVEL_ZERO;
-    if ((has_a_list || !stream_is_idle(self)) && context_check(self->context) == AMBI_OK)
+    bool needs_marker = has_a_list || !stream_is_idle(self) || atomic_load(&self->faults->is_outdated);
+    if (needs_marker && context_check(self->context) == AMBI_OK) {
+        (void)kernel_faults_fetch(self);
         stream_add_marker_unthrottled(self);
+    }
     add_spare(self,
               !self->adopted &&
                   stream_own_bit(self)); /* such streams are lent first, since the pool reuses their memory sooner */

@@ -20,7 +20,7 @@ ambi_status ambi_event_wait(ambi_event *event) {
     TRY(event_wait(event));
     object_sweep(event->base.context);
     TRY(context_check(event->base.context));
-    return kernel_faults_report(event->stream);
+    return kernel_faults_report(event->stream, event->time);
 }
 
 ambi_status ambi_event_query(ambi_event *event, bool *done) {
@@ -32,7 +32,7 @@ ambi_status ambi_event_query(ambi_event *event, bool *done) {
     TRY(event_poll(event, done));
     if (*done) object_sweep(event->base.context);
     TRY(context_check(event->base.context));
-    return *done ? kernel_faults_report(event->stream) : AMBI_OK;
+    return *done ? kernel_faults_report(event->stream, event->time) : AMBI_OK;
 }
 
 ambi_status ambi_event_on_done(ambi_event *event, ambi_event_callback *callback, void *data) {

@@ -75,7 +75,7 @@ ambi_status ambi_queue_wait_event(ambi_queue *queue, ambi_event *event) {
     TRY(queue_enter_unrecorded(queue, __func__));
     TRY(handle_check_in(queue->base.context, event, &event_type));
     TRY(stream_wait_event(queue->stream, event));
-    kernel_faults_follow(queue->stream, event->stream);
+    kernel_faults_follow(queue->stream, event);
     /* What the other stream has yet to write to host memory now comes before this stream's commands too. */
     host_range unwritten = stream_host_writes(event->stream);
     if (unwritten.end) stream_note_host_writes(queue->stream, unwritten);

@@ -5,8 +5,9 @@
 
 #define HAS(fault) SPIRV_FAULT_BIT(SPIRV_FAULT_##fault)
 
-/* Older versions of Khronos's reader of SPIR-V have these, and most drivers that take SPIR-V contain some version. */
-#define READER_FAULTS (HAS(CONSTRUCTED_COMPOSITE) | HAS(NESTED_INDICES) | HAS(PARALLEL_EDGES))
+/* Older versions of Khronos's reader of SPIR-V have the first three, and most drivers that take SPIR-V contain some
+ * version. OpenCL allows any driver the last. */
+#define READER_FAULTS (HAS(CONSTRUCTED_COMPOSITE) | HAS(NESTED_INDICES) | HAS(PARALLEL_EDGES) | HAS(BOOL_PARAMETER))
 
 enum {
     OPENCL_C_2_FEATURES = SPIRV_FEATURE_GENERIC_POINTERS | SPIRV_FEATURE_PROGRAM_VARIABLES |
@@ -22,8 +23,8 @@ static const struct {
     bool groups_can_meet, merging_pays;
     uint64_t faults;
 } compilers[] = {
-    {SPIRV_DRIVER_OTHER, .faults = READER_FAULTS},
-    {SPIRV_DRIVER_AMD, .faults = READER_FAULTS},
+    {SPIRV_DRIVER_OTHER, .faults = READER_FAULTS | HAS(KEEPS_DENORMALS)},
+    {SPIRV_DRIVER_AMD, .faults = READER_FAULTS | HAS(KEEPS_DENORMALS)},
     {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
                                    HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
     {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .groups_can_meet = true, .merging_pays = true,
@@ -41,10 +42,10 @@ static const struct {
     {SPIRV_DRIVER_RUSTICL, .faults = READER_FAULTS | HAS(INCOMPLETE_LIBCLC) | HAS(CONSTANT_VECTOR_CAST) |
                                      HAS(FULL_LAST_SUB_GROUP) | HAS(SEVERAL_ENTRIES) | HAS(LOCAL_AT_NULL) |
                                      HAS(PRIVATE_AT_NULL) | HAS(HALF_FMA) | HAS(CONFUSED_IMAGES) |
-                                     HAS(ADDRESS_IN_CONSTANT) | HAS(BARRIER_CHOICE)},
+                                     HAS(ADDRESS_IN_CONSTANT) | HAS(BARRIER_CHOICE) | HAS(KEEPS_DENORMALS) | HAS(UNSTATED_ALIGNMENT)},
     /* 22.3 has this and 26.2 does not. Only OpenCL C gets the cure. */
     {SPIRV_DRIVER_RUSTICL, .last_version = 25, .faults = HAS(TAIL_PADDING) | HAS(WORSE_FROM_SPIRV)},
-    {SPIRV_DRIVER_LLVMPIPE, .faults = HAS(UNREACHED_LOAD)},
+    {SPIRV_DRIVER_LLVMPIPE, .faults = HAS(UNREACHED_LOAD) | HAS(FMA_OF_ZERO)},
 };
 
 void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version) {

@@ -2,6 +2,7 @@
  * or by the code that asks spirv_has_fault() for them. */
 #include "spirv/drivers/workarounds.h"
 #include "spirv/drivers/compilers.h"
+#include "spirv/drivers/denormals.h"
 #include "spirv/drivers/intel/intel.h"
 #include "spirv/drivers/loop_entries.h"
 #include "spirv/drivers/mesa/mesa.h"
@@ -16,6 +17,7 @@ typedef struct {
 } workaround;
 
 static const workaround for_any_format[] = {
+    {SPIRV_FAULT_KEEPS_DENORMALS, .pass = ir_flush_denormals},
     {SPIRV_FAULT_ENDLESS_LOOP, .pass = pocl_open_endless_loops},
     {SPIRV_FAULT_EARLY_RETURN, .pass = pocl_part_early_returns},
     {SPIRV_FAULT_BARRIER_CHOICE, .pass = pocl_unify_barriers},
@@ -27,6 +29,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_CONFUSED_IMAGES, .pass = mesa_inline_image_functions},
     {SPIRV_FAULT_CONSTANT_VECTOR_CAST, .rewriter = mesa_fold_constant_cast},
     {SPIRV_FAULT_FULL_LAST_SUB_GROUP, .rewriter = mesa_count_sub_group},
+    {SPIRV_FAULT_FMA_OF_ZERO, .rewriter = mesa_add_zero_product},
     {SPIRV_FAULT_HALF_FMA, .rewriter = mesa_widen_half_fma},
     {SPIRV_FAULT_UNREACHED_LOAD, .pass = mesa_mask_loads},
     {SPIRV_FAULT_INCOMPLETE_LIBCLC, .pass = mesa_complete_libclc},
@@ -51,12 +54,14 @@ static const workaround for_ptx[] = {
 
 static const workaround for_readers[] = {
     {SPIRV_FAULT_SHARED_STRUCT_ARGUMENT, .pass = pocl_copy_struct_arguments},
+    {SPIRV_FAULT_BOOL_PARAMETER, .pass = mesa_take_bools_as_bytes},
     {SPIRV_FAULT_CONSTRUCTED_COMPOSITE, .rewriter = intel_construct_by_inserting},
     {SPIRV_FAULT_NESTED_INDICES, .rewriter = intel_index_by_steps},
     {SPIRV_FAULT_VECTOR_LOGIC, .rewriter = intel_split_logic},
     {SPIRV_FAULT_VECTOR_COLLECTIVE, .rewriter = intel_split_collective},
     {SPIRV_FAULT_TYPED_GENERIC_QUERY, .rewriter = intel_query_byte_pointer},
     {SPIRV_FAULT_UNSIZED_COPY, .rewriter = intel_give_copy_size},
+    {SPIRV_FAULT_UNSTATED_ALIGNMENT, .rewriter = mesa_state_alignment},
     {SPIRV_FAULT_PARALLEL_EDGES, .pass = intel_join_parallel_edges},
 };
 

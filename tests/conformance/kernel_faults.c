@@ -65,6 +65,43 @@ Test(kernel_faults, every_kind_of_wait_reports_it) {
     }
 }
 
+/* Launches `aborts` on a queue of its own, and releases that. Gives an event from after the launch. */
+static ambi_event *on_a_released_queue(ambi_kernel *aborts, int how) {
+    ambi_queue *brief;
+    ambi_event *event;
+    OK(ambi_queue_create(context, NULL, &brief));
+    OK(ambi_queue_finish(brief));
+    OK(AMBI_LAUNCH(brief, aborts, ambi_range_1d(1), how));
+    OK(ambi_event_record(brief, &event));
+    OK(ambi_queue_release(brief));
+    return event;
+}
+
+Test(kernel_faults, that_of_a_released_queue_goes_to_its_event_and_to_no_later_queue) {
+    enum { MORE_THAN_ARE_PASSED_OVER = 12 };
+    ambi_kernel *aborts = kernel_named("aborts");
+    ambi_event *first = on_a_released_queue(aborts, 1);
+    for (int i = 0; i < MORE_THAN_ARE_PASSED_OVER; i++) {
+        OK(ambi_event_release(on_a_released_queue(aborts, 1)));
+        if (i == 3) FAULTS(ambi_event_wait(first), "trap");
+    }
+    OK(ambi_event_release(first));
+}
+
+Test(kernel_faults, that_of_a_later_queue_goes_to_nothing_that_waited_for_a_released_one) {
+    ambi_kernel *aborts = kernel_named("aborts");
+    ambi_event *earlier = on_a_released_queue(aborts, 0);
+    OK(ambi_queue_wait_event(queue, earlier));
+    OK(ambi_event_wait(earlier));
+    ambi_event *later = on_a_released_queue(aborts, 1);
+    OK(ambi_event_wait(earlier));
+    OK(ambi_queue_wait_event(queue, earlier));
+    OK(ambi_queue_finish(queue));
+    FAULTS(ambi_event_wait(later), "trap");
+    OK(ambi_event_release(earlier));
+    OK(ambi_event_release(later));
+}
+
 static void keep_status(ambi_status status, void *place) {
     atomic_store((atomic_int *)place, (int)status);
 }

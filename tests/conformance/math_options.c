@@ -41,6 +41,17 @@ Test(math, denormals_are_flushed_where_that_is_asked_for) {
     expect_halved(LOAD(clang, 0), "clang_scale", 0);
 }
 
+Test(math, denormals_count_as_zeros_of_their_sign_in_arithmetic_but_are_copied_whole) {
+    static const float x[3][4] = {{0x1p-127f, -0x1p-149f, 0x1p-126f, 1}, {0x1p-70f, 0x1p-64f, 0x1p-63f, 1}};
+    static const float wanted[3][4] = {
+        {0, -0.0f, 0x1p-96f, 0x1p30f}, {0, 0, 0x1p-96f, 0x1p30f}, {0x1p-127f, -0x1p-149f, 0x1p-126f, 1}};
+    static const int32_t are_zero[4] = {-1, -1, 0, 0};
+    ambi_buffer *floats = upload(x, sizeof x), *truths = new_buffer(AMBI_MEMORY_DEVICE, sizeof are_zero);
+    OK(AMBI_LAUNCH(queue, new_kernel(LOAD(flushing, 0), "flushing_tiny"), ambi_range_1d(1), floats, truths));
+    expect_bytes(download(floats), wanted, sizeof wanted);
+    expect_bytes(download(truths), are_zero, sizeof are_zero);
+}
+
 Test(math, a_kernel_tells_its_flags) {
     enum { FAST = AMBI_MATH_FAST | AMBI_MATH_MAD | AMBI_MATH_NO_SIGNED_ZEROS };
     cr_expect_eq(math_of(LOAD(clang, 0), "clang_divide"), FAST | AMBI_MATH_FLUSH_DENORMALS);

@@ -7,6 +7,14 @@ kernel void NAMED(scale)(global float *x, float factor) {
     x[get_global_id(0)] *= factor;
 }
 
+kernel void NAMED(tiny)(global float4 *x, global int4 *is_zero) {
+    float4 denormal = x[0], normal = x[1];
+    x[0] = denormal * 0x1p30f;
+    x[1] = fma(normal, normal, x[2]) * 0x1p30f;
+    x[2] = denormal;
+    *is_zero = denormal == 0;
+}
+
 kernel void NAMED(divide)(global float *out, global const float *x) {
     size_t i = get_global_id(0);
     out[i] = sqrt(x[i]) / x[i + 1];

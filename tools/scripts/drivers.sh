@@ -70,14 +70,21 @@ on_rusticl() {
 }
 
 try_rusticl() {
-    local path status=0
+    local path suite status=0
+    # The cases that are left out. Rusticl has no 64-bit atomics, and docs/drivers.md says what it does with the others.
+    local atomics='features/*|algorithms/@(double_sum|histogram|hash_table|last_block)|language/atomics'
+    local doubles='constructs/libm_gives_*|language/complex_numbers|numbers/@(conversions|directed_*|double_*|exact_*)'
+    local denormals='numbers/@(division|bfloat16)'
     unpack_unstable rusticl mesa-opencl-icd
-    compile_with_tests test-conformance test-spirv-device test-compile || return
+    compile_with_tests test-conformance test-spirv-device test-cuda test-stages test-compile || return
     say "Rusticl $(unstable_version rusticl mesa-opencl-icd)"
     for path in native translate; do
         on_rusticl "$path" "$build/bin/test-conformance" || status=1
-        # The cases that are left out need 64-bit atomics.
-        on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-spirv-device" --filter '!(features/*)' || status=1
+        on_rusticl "$path" AMBI_TEST_GRAPHS=5 "$build/bin/test-stages" --filter '!(merging_settings/*)' || status=1
+        for suite in spirv-device cuda; do
+            on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-$suite" --filter "!($atomics|$doubles|$denormals)" ||
+                status=1
+        done
     done
     on_rusticl auto RUSTICL_FEATURES=fp64 "$build/bin/test-compile" --filter '!(literals/*)' || status=1
     # With doubles on, these would meet the crash in fma() that docs/drivers.md lists.
@@ -89,7 +96,8 @@ try_rusticl() {
 
 # Translates every module of the build tree as for AMD's driver, and compiles it for a CDNA chip and an RDNA one.
 try_amd() {
-    local prefix=$drivers/amd work=$build/amd headers module source chip compiled=0 kernels=0 refused=0 failures=0
+    local prefix=$drivers/amd work=$build/amd headers module source sum chip compiled=0 kernels=0 refused=0 failures=0
+    local -A is_done
     need_environment amd rocm-comgr libamd_comgr.so
     [[ -e $prefix/lib/libamd_comgr.so ]] || return
     compile_with_tests || return
@@ -104,6 +112,9 @@ try_amd() {
             refused=$((refused + 1))
             continue
         fi
+        sum=$(sha256sum <"$source") # several suites build the same kernels
+        [[ -z ${is_done[$sum]:-} ]] || continue
+        is_done[$sum]=1
         for chip in gfx90a gfx1100; do
             "$work/amd-compile" "$chip" "$headers" "$source" && continue
             say "$chip: $source does not compile"
@@ -112,7 +123,7 @@ try_amd() {
         compiled=$((compiled + 1))
         kernels=$((kernels + $(grep -c '^kernel ' "$source" || true)))
     done < <(find "$build" -name '*.spv' -print0)
-    say "AMD: $compiled modules with $kernels kernels for two chips, $failures failed." \
+    say "AMD: $compiled different modules with $kernels kernels for two chips, $failures failed." \
         "Ambi refused $refused more; $work/refusals.txt says why."
     ((compiled > 0 && failures == 0))
 }

@@ -34,3 +34,25 @@ ir_value *mesa_widen_half_fma(ir_builder *builder, ir_value *fma, void *context)
     sum->flags |= IR_NO_CONTRACTION; /* or Mesa simplifies the steps that find the rounding error */
     return IR_BUILD(builder, SpvOpFConvert, fma->type, sum);
 }
+
+/* Where a factor is 0 its software fma() gives the addend, although 0 + -0 is 0. Such a product is exact. */
+ir_value *mesa_add_zero_product(ir_builder *builder, ir_value *fma, void *context) {
+    (void)context;
+    if (fma->op != IR_STD(Fma) || ir_scalar_of(fma->type)->bits != 32) return NULL;
+    ir_value *a = fma->operands[0], *b = fma->operands[1], *zero = ir_null(builder->module, fma->type);
+    ir_value *a_is_zero = ir_build_compare(builder, SpvOpFOrdEqual, a, zero);
+    ir_value *b_is_zero = ir_build_compare(builder, SpvOpFOrdEqual, b, zero);
+    ir_value *has_zero = ir_build_binary(builder, SpvOpLogicalOr, a_is_zero, b_is_zero);
+    ir_value *sum = ir_build_binary(builder, SpvOpFAdd, ir_build_binary(builder, SpvOpFMul, a, b), fma->operands[2]);
+    return ir_build_select(builder, has_zero, sum, ir_build_copy(builder, fma));
+}
+
+/* It can crash on neighbouring loads that leave their alignment to their types. */
+ir_value *mesa_state_alignment(ir_builder *builder, ir_value *access, void *context) {
+    (void)builder;
+    (void)context;
+    if ((access->op != SpvOpLoad && access->op != SpvOpStore) || access->alignment) return NULL;
+    const ir_type *type = access->operands[0]->type->element;
+    if (!type->holds_handle) access->alignment = type->alignment;
+    return NULL;
+}

@@ -1,8 +1,8 @@
 /* Rusticl takes its mathematics from libclc. In LLVM 22's, as distributions ship it, the software fma() calls a
  * function that the library lacks, and sin(), cos(), tan() and remquo() use that fma(). Rusticl looks for a function in
  * the program first, so the program brings it along. */
+#include "spirv/drivers/denormals.h"
 #include "spirv/drivers/mesa/mesa.h"
-#include "spirv/ir/builder.h"
 #include "spirv/ir/order.h"
 
 static bool uses_software_fma(const ir_module *module) {
@@ -18,16 +18,12 @@ static bool uses_software_fma(const ir_module *module) {
 
 /* The function turns a denormal into a zero of its sign, since that fma() cannot take one. */
 static ir_function *add_flush(ir_module *module) {
-    const ir_type *real = ir_float_type(module, 32), *word = ir_int_type(module, 32);
+    const ir_type *real = ir_float_type(module, 32);
     ir_function *flush = ir_new_function(module, real);
     flush->name = "_Z37__clc_flush_denormal_if_not_supportedf";
     flush->keeps_name = true;
     ir_builder builder = ir_at_end(ir_add_block(flush));
-    ir_value *bits = ir_build_bitcast(&builder, word, ir_add_parameter(flush, real));
-    ir_value *exponent = ir_build_with_constant(&builder, SpvOpBitwiseAnd, bits, 0x7f800000);
-    ir_value *sign = ir_build_with_constant(&builder, SpvOpBitwiseAnd, bits, 0x80000000);
-    ir_value *is_tiny = ir_build_compare(&builder, SpvOpIEqual, exponent, ir_null(module, word));
-    ir_build_return(&builder, ir_build_bitcast(&builder, real, ir_build_select(&builder, is_tiny, sign, bits)));
+    ir_build_return(&builder, ir_build_flushed(&builder, ir_add_parameter(flush, real)));
     ir_order_blocks(flush);
     return flush;
 }

@@ -30,3 +30,7 @@ endif()
 ambi_add_test(conformance-like-old-rusticl COMMAND test-conformance
               --filter "@(transfer/*box*|launch/clang_optimised|values/@(idioms|a_load|a_struct|mathematics)*)"
               ENVIRONMENT ${impostor} AMBI_IMPOSTOR=old-rusticl)
+
+# As AMD's, the driver gets none of the options.
+ambi_add_test(conformance-without-math-options COMMAND test-conformance --filter "math/@(denormals|a_graph)*"
+              ENVIRONMENT ${impostor} AMBI_IMPOSTOR=amd)

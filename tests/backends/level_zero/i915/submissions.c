@@ -1,4 +1,5 @@
-/* How often the driver submits to the kernel, for Ambi and for plain Level Zero. */
+/* How often the driver submits to the kernel, for Ambi and for plain Level Zero. Each count is printed as a line of
+ * JSON, which `tools/dev drivers intel` keeps. */
 #include "tests/backends/level_zero/i915/cases.h"
 
 #include "small.spv.h"
@@ -38,6 +39,17 @@ static void *newer_call(const char *name) {
     return dlsym(RTLD_DEFAULT, name);
 }
 
+/* The caller may add members, and ends the object. */
+static void begin_row(const rig *self, const char *name, int count) {
+    printf("{\"device\": \"%s\", \"driver\": \"%s\", \"name\": \"%s\", \"ambi\": %d", self->scene.device->name,
+           self->scene.device->driver_version, name, count);
+}
+
+static void print_row(const rig *self, const char *name, int count) {
+    begin_row(self, name, count);
+    puts("}");
+}
+
 static int count_replay(rig *self, int launches, bool finishes) {
     int count;
     ambi_graph *graph = rig_record(self, launches);
@@ -68,10 +80,13 @@ void count_replays(rig *self) {
     COUNT_SUBMISSIONS(finished_launch, rig_launch(self, 0); rig_finish(self));
     int replay = count_replay(self, 1, false), finished_replay = count_replay(self, 1, true);
     int long_replay = count_replay(self, 20, true);
-    printf("  launch %d, replay of it %d; with a finish %d and %d; replay of 20 with a finish %d\n", launch, replay,
-           finished_launch, finished_replay, long_replay);
     int updated_replay = count_update_and_replay(self, 20);
-    printf("  the same after a new value %d\n", updated_replay);
+    print_row(self, "launch", launch);
+    print_row(self, "replay", replay);
+    print_row(self, "finished-launch", finished_launch);
+    print_row(self, "finished-replay", finished_replay);
+    print_row(self, "long-replay", long_replay);
+    print_row(self, "updated-replay", updated_replay);
     const char *model = getenv("AMBI_I915_MODEL");
     if (model && (strcmp(model, "b580") == 0 || strcmp(model, "max") == 0)) REQUIRE_THAT(updated_replay <= long_replay);
     REQUIRE_THAT(launch >= 1 && replay <= launch && finished_replay <= finished_launch);
@@ -189,8 +204,7 @@ static void round_trip(rig *self, size_t size, bool blocks) {
 
 void count_round_trips(rig *self) {
     static const size_t sizes[] = {64, KIB, 4 * KIB, MIB, 2 * MIB, 3 * MIB, 16 * MIB};
-    static const char *const names[OFFERS] = {"plain Level Zero", "with copy offload", "with a counter-based event",
-                                              "with imported memory"};
+    static const char *const names[OFFERS] = {"plain", "with_copy_offload", "with_counter_event", "with_import"};
     offer offers = newer_call("zeCommandListHostSynchronize") ? OFFERS : WITH_NOTHING + 1;
     plain_program plain[OFFERS];
     for (offer each = 0; each < offers; each++) plain_open(&plain[each], self, each);
@@ -200,14 +214,14 @@ void count_round_trips(rig *self) {
         bool blocks = i < COUNT_OF(sizes);
         int by_ambi, by_hand;
         COUNT_SUBMISSIONS(by_ambi, round_trip(self, size, blocks));
-        printf("  %s write, launch and read of %zu bytes: %d submissions", blocks ? "blocking" : "asynchronous", size,
-               by_ambi);
+        begin_row(self, blocks ? "blocking-round-trip" : "asynchronous-round-trip", by_ambi);
+        printf(", \"size\": %zu", size);
         for (offer each = 0; each < offers; each++) {
             COUNT_SUBMISSIONS(by_hand, plain_round_trip(&plain[each], self, size, blocks));
-            printf("; %s %d", names[each], by_hand);
+            printf(", \"%s\": %d", names[each], by_hand);
             costs_more |= each == WITH_NOTHING && by_ambi > by_hand;
         }
-        printf("\n");
+        puts("}");
     }
     for (offer each = 0; each < offers; each++) plain_close(&plain[each]);
     REQUIRE_THAT(!costs_more);

@@ -31,7 +31,12 @@ Test(faults, each_changes_the_output_for_some_kernel) {
         assemble_kernel((test_source){0}, "%p = OpBitcast %global_f16 %in  %x = OpLoad %f16 %p\n"
                                           "%y = OpExtInst %f16 %std fma %x %x %x\n"
                                           "%z = OpExtInst %f16 %std mad %y %y %y  OpStore %p %z"),
-        assemble_kernel((test_source){"OpDecorate %product NoContraction"},
+        assemble((test_source){"OpEntryPoint Kernel %k \"k\"", "%takes = OpTypeFunction %void %global_f32 %bool",
+                               "%k = OpFunction %void None %takes  %p = OpFunctionParameter %global_f32\n"
+                               "%flag = OpFunctionParameter %bool  %start = OpLabel  %x = OpLoad %f32 %p\n"
+                               "%y = OpExtInst %f32 %std fma %x %x %x  %z = OpSelect %f32 %flag %x %y\n"
+                               "OpStore %p %z  OpReturn  OpFunctionEnd"}),
+        assemble_kernel((test_source){"OpExecutionMode %test DenormFlushToZero 32  OpDecorate %product NoContraction"},
                         "%byte = OpVariable %private_i64 Function  %word = OpBitcast %private_i32 %byte\n"
                         "%x = OpLoad %i64 %in  OpStore %byte %x  %low = OpLoad %i32 %word Aligned 1\n"
                         "%f = OpBitcast %f32 %low  %product = OpFMul %f32 %f %f  %y = OpConvertFToU %i64 %product\n"
