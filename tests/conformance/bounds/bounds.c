@@ -170,9 +170,12 @@ Test(bounds, stored_pointers_are_checked_against_the_live_buffers) {
 }
 
 Test(bounds, a_search_past_the_end_ends) {
-    OK(AMBI_LAUNCH(queue, new_kernel(module_from(0), "search"), ambi_range_1d(1), new_output(SIZE), new_counting(),
-                   -1));
-    FINISH_FAULTS(PAST_IN);
+    static const char *const names[] = {"search", "search_with_flag", "search_by_case", "search_by_default"};
+    ambi_module *module = module_from(0);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        OK(AMBI_LAUNCH(queue, new_kernel(module, names[i]), ambi_range_1d(1), new_output(SIZE), new_counting(), -1));
+        FINISH_FAULTS(PAST_IN);
+    }
 }
 
 Test(bounds, asynchronous_copies) {

@@ -95,6 +95,35 @@ kernel void search(global int *out, global const int *in, int wanted) {
     *out = i;
 }
 
+kernel void search_with_flag(global int *out, global const int *in, int wanted) {
+    bool found = false;
+    for (int i = 0; !found; i++) {
+        if (in[i] == wanted) found = true, *out = i;
+        if (i < 4) out[i + 1] = i;
+    }
+}
+
+kernel void search_by_case(global int *out, global const int *in, int wanted) {
+    for (int i = 0;; i++) {
+        switch (in[i] - wanted) {
+        case 0: return;
+        case 7: out[0] = i; break;
+        case 9: out[1] += i; break;
+        }
+    }
+}
+
+kernel void search_by_default(global int *out, global const int *in, int wanted) {
+    for (int i = 0;; i++) {
+        switch (in[i] / 6) {
+        case 0: out[0] = i; break;
+        case 1: out[1] += i; break;
+        case 2: out[2] ^= i; break;
+        default: return;
+        }
+    }
+}
+
 kernel void stage(global int *out, global const int *in, int count) {
     local int tile[32];
     event_t copied = async_work_group_copy(tile, in, count, 0);
