@@ -45,7 +45,7 @@ add_library(ambi-spirv STATIC
     copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
     fusion/forward.c fusion/fuse.c fusion/loops.c fusion/overlap.c fusion/paths.c fusion/plan.c
-    fusion/register_copies.c fusion/summary.c
+    fusion/register_copies.c fusion/rounding.c fusion/summary.c
     stages/bodies.c stages/dependences.c stages/kernel.c stages/meeting.c stages/placement.c stages/replicas.c
     stages/schedule.c stages/table.c stages/table_reader.c stages/unrolled.c
     expression/functions.c expression/kernels.c expression/literals.c expression/operators.c expression/parse.c

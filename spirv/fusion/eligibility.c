@@ -1,5 +1,4 @@
-/* Finds what rules a kernel out of fusion or of stages, and how much freedom the driver's compiler has with its floats.
- */
+/* Finds what rules a kernel out of fusion or of stages, apart from how it rounds. */
 #include "spirv/fusion/summary.h"
 #include "spirv/ir/order.h"
 
@@ -66,10 +65,23 @@ static bool shows_address(const ir_value *instruction) {
     return op == SpvOpConvertPtrToU;
 }
 
-static bool is_retry(const ir_value *instruction) {
-    bool compares = instruction->op == SpvOpAtomicCompareExchange || instruction->op == SpvOpAtomicCompareExchangeWeak;
-    return compares && !ir_is_constant(instruction->operands[5]) && !ir_is_constant(instruction->operands[4]) &&
-           instruction->operands[4] != instruction->operands[5];
+/* Whether it may differ between the iterations of a loop. `steps` bounds the search. */
+static bool may_change_in(const ir_block *header, const ir_value *value, uint32_t *steps) {
+    enum { MOST_STEPS = 32 };
+    if (!value->block || value->block->index < header->index || ++*steps > MOST_STEPS) return false;
+    if (value->op == SpvOpPhi || ir_op_has(value->op, IR_OP_READS)) return true;
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        if (may_change_in(header, value->operands[i], steps)) return true;
+    }
+    return false;
+}
+
+/* A compare-and-swap that expects what it has last seen. One that always expects the same value waits for that. */
+static bool is_retry(const ir_value *instruction, const ir_block *header) {
+    if (instruction->op != SpvOpAtomicCompareExchange && instruction->op != SpvOpAtomicCompareExchangeWeak)
+        return false;
+    const ir_value *desired = instruction->operands[4], *expected = instruction->operands[5];
+    return !ir_is_constant(desired) && desired != expected && may_change_in(header, expected, &(uint32_t){0});
 }
 
 /* Whether it may fetch what another group writes, and leave that as it is. `used` marks the results that are used. */
@@ -79,7 +91,7 @@ static bool may_poll(const ir_value *instruction, uint32_t used) {
     if (!is_shared_effect(instruction) || instruction->mark != used) return false;
     if (op == SpvOpAtomicIAdd || op == SpvOpAtomicISub)
         return instruction->operands[3]->op != SpvOpConstant || ir_is_zero(instruction->operands[3]);
-    return op != SpvOpAtomicIIncrement && op != SpvOpAtomicIDecrement && !is_retry(instruction);
+    return op != SpvOpAtomicIIncrement && op != SpvOpAtomicIDecrement;
 }
 
 /* Looks at the blocks from a loop's start to its back edge. A loop that retries a compare-and-swap needs no other group
@@ -89,8 +101,10 @@ static bool loop_may_wait(const ir_block *header, const ir_block *latch, uint32_
     for (uint32_t b = header->index; b <= latch->index; b++) {
         const ir_block *block = header->function->blocks.items[b];
         for (const ir_value *at = block->first; at; at = at->next) {
-            polls |= may_poll(at, used);
-            retries |= is_retry(at);
+            if (is_retry(at, header))
+                retries = true;
+            else
+                polls |= may_poll(at, used);
         }
         for (uint32_t i = 0; block != latch && i < block->last->target_count; i++)
             is_innermost &= !ir_is_back_edge(block, block->last->targets[i]) || block->last->targets[i] == header;
@@ -135,7 +149,6 @@ static const char *refuse_to_merge(const ir_function *function) {
     if (function->uses & IR_USES_IMAGES) return "uses images";
     if (function->uses & IR_USES_MATRICES) return "uses matrices";
     if (function->uses & IR_USES_VARIABLES) return "uses program-scope variables";
-    if (function->math & SPIRV_MATH_UNSAFE) return "allows unsafe math, so it might round differently in a stage";
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         if (function->parameters.items[i]->type->holds_handle) return "takes a sampler";
     }
@@ -155,72 +168,6 @@ static const char *refuse_to_merge(const ir_function *function) {
     return may_wait_for_other_groups(function) ? "may wait for other groups" : NULL;
 }
 
-/* ---- Floats ---- */
-
-bool fusion_is_approximation(const ir_value *instruction) {
-    static const ir_op one_step[] = {
-        IR_STD(Fabs),   IR_STD(Ceil), IR_STD(Floor), IR_STD(Rint),     IR_STD(Trunc),       IR_STD(Fmax),
-        IR_STD(Fmin),   IR_STD(Fma),  IR_STD(Mad),   IR_STD(Sign),     IR_STD(FMax_common), IR_STD(FMin_common),
-        IR_STD(FClamp), IR_STD(Step), IR_STD(Nan),   IR_STD(Copysign),
-    };
-    ir_op op = instruction->op;
-    if (op == SpvOpFDiv || op == SpvOpFRem || op == SpvOpDot) return true;
-    if (op < IR_OP_FIRST_STD || !ir_is(instruction->type, IR_FLOAT)) return false;
-    for (size_t i = 0; i < IR_LENGTH(one_step); i++) {
-        if (op == one_step[i]) return false;
-    }
-    return !ir_op_has(op, IR_OP_MOVES | IR_OP_READS);
-}
-
-static bool is_sum(const ir_value *instruction) {
-    return instruction->op == SpvOpFAdd || instruction->op == SpvOpFSub;
-}
-
-static bool may_add_to_operands(const ir_value *instruction) {
-    ir_op op = instruction->op;
-    bool only_scales = op == SpvOpFDiv || op == IR_STD(Sqrt) || op == IR_STD(Rsqrt);
-    return is_sum(instruction) || (fusion_is_approximation(instruction) && !only_scales);
-}
-
-static bool takes_possible_product(const ir_value *instruction) {
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        const ir_value *operand = instruction->operands[i];
-        ir_op op = operand->op;
-        if (!operand->block || !ir_is(operand->type, IR_FLOAT)) continue;
-        if (op == SpvOpLoad && ir_points_to(operand->operands[0]->type, SpvStorageClassCrossWorkgroup)) continue;
-        bool passes_on = ir_op_has(op, IR_OP_MOVES) || op == SpvOpFNegate || op == SpvOpFConvert;
-        if (op == SpvOpFMul || passes_on || fusion_is_approximation(operand)) return true;
-    }
-    return false;
-}
-
-/* Contraction is switched for a whole kernel, so kernels to which it matters must agree on it. */
-static void find_rounding_freedom(const ir_function *function, spirv_summary *summary) {
-    bool has_strict = false, has_loose = false, has_product = false, has_pair = false;
-    IR_FOR_INSTRUCTIONS (instruction, function) {
-        bool is_strict = instruction->flags & IR_NO_CONTRACTION;
-        has_strict |= is_strict;
-        has_loose |= !is_strict && (instruction->op == SpvOpFMul || is_sum(instruction));
-        has_product |= instruction->op == SpvOpFMul || fusion_is_approximation(instruction);
-        has_pair |= may_add_to_operands(instruction) && takes_possible_product(instruction);
-        summary->is_inexact |= fusion_is_approximation(instruction) || (instruction->flags & IR_MAY_TRANSFORM);
-    }
-    bool may_contract = has_loose && has_product && has_pair;
-    if (has_strict && may_contract)
-        summary->refusal = summary->merge_refusal = "allows contraction in some places only";
-    summary->contraction = has_strict     ? CONTRACTION_FORBIDDEN
-                           : may_contract ? CONTRACTION_ALLOWED
-                                          : CONTRACTION_IRRELEVANT;
-    summary->is_inexact |= may_contract || (function->math & (SPIRV_MATH_UNSAFE | SPIRV_MATH_MAD));
-}
-
-const char *fusion_agree_on_math(const spirv_kernel **agreed, const spirv_kernel *next) {
-    if (!next->computes_with_floats) return NULL;
-    if (*agreed && (*agreed)->math != next->math) return "the kernels have different math options";
-    *agreed = next;
-    return NULL;
-}
-
 void fusion_check_eligibility(ir_function *flat, spirv_summary *summary) {
     summary->refusal = refuse_function(flat);
     summary->merge_refusal = refuse_to_merge(flat);
@@ -229,6 +176,5 @@ void fusion_check_eligibility(ir_function *flat, spirv_summary *summary) {
         summary->has_shared_effects |= is_shared_effect(instruction);
         summary->shows_addresses |= shows_address(instruction);
     }
-    find_rounding_freedom(flat, summary);
     summary->demands = demands_measure(flat);
 }

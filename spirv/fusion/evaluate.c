@@ -448,12 +448,11 @@ static int64_t find_last_iteration(item_set items, int id, const guard *repeats)
 }
 
 /* Gives the loop the id, unless its end is not known. */
-static bool open_loop(item_set *items, int id, const kernel_loop *loop) {
+static void open_loop(item_set *items, int id, const kernel_loop *loop) {
     items->open_loops[id - FIRST_LOOP_ID] = loop->header;
     int64_t last = find_last_iteration(*items, id, loop->repeats);
     if (last < 0) items->open_loops[id - FIRST_LOOP_ID] = 0;
     items->last[id] = last < 0 ? 0 : last;
-    return last >= 0;
 }
 
 static bool is_listed(const loop_iteration *iterations, const kernel_loop *loop) {
@@ -463,12 +462,12 @@ static bool is_listed(const loop_iteration *iterations, const kernel_loop *loop)
     return false;
 }
 
-/* Opens the innermost loops that have no iteration yet, from the outside in. Says whether no other is left. */
-static bool open_loops(item_set *items, int id, const kernel_loop *loop) {
+/* Opens the innermost loops that have no iteration yet, from the outside in. */
+static void open_loops(item_set *items, int id, const kernel_loop *loop) {
     while (loop && is_listed(items->iterations, loop)) loop = loop->outer;
-    if (!loop || id == IDS) return !loop;
-    bool is_complete = open_loops(items, id + 1, loop->outer);
-    return open_loop(items, id, loop) && is_complete;
+    if (!loop || id == IDS) return;
+    open_loops(items, id + 1, loop->outer);
+    open_loop(items, id, loop);
 }
 
 uint64_t fusion_count_iterations(const spirv_ranged_launch *launch, const kernel_loop *loop) {
@@ -505,7 +504,7 @@ static bool find_offset(const item_set *items, const buffer_access *access, boun
 group_footprint fusion_evaluate_by_group(const spirv_ranged_launch *launch, const buffer_access *access) {
     item_set items = all_items(launch, true, access->iterations);
     group_footprint found = {.bounds = footprint_of_buffer(&launch->launch.args[access->argument])};
-    if (access->offset) found.is_in_other_loops = !open_loops(&items, FIRST_LOOP_ID, access->loop);
+    if (access->offset) open_loops(&items, FIRST_LOOP_ID, access->loop);
     pass_guards(&items, access->guard);
     if (items.is_empty) return (group_footprint){0};
     bounded offset;

@@ -26,7 +26,6 @@ typedef struct {
 
     /* If it is linear, it is `size` bytes at origin + strides . ids, for each id from `first` to `last`. */
     bool is_linear;
-    bool is_in_other_loops; /* than those of the ids */
     int64_t origin, size;
     int64_t strides[FOOTPRINT_IDS], first[FOOTPRINT_IDS], last[FOOTPRINT_IDS];
 } group_footprint;
@@ -43,6 +42,9 @@ uint64_t fusion_count_iterations(const spirv_ranged_launch *launch, const kernel
 /* ---- overlap.c: each is true only where that is proved ---- */
 
 bool footprints_are_disjoint(const footprint *a, const footprint *b);
+
+/* No two windows of `span` bytes overlap, if each axis moves them by its stride so many times. It uses up `steps`. */
+bool windows_are_separate(int64_t span, const int64_t strides[3], int64_t steps[3]);
 
 /* Each byte that is in both is touched by one work-item only, the same in both. */
 bool footprints_meet_within_items(const footprint *a, const footprint *b);

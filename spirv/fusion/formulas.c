@@ -134,9 +134,7 @@ static bool is_resize(const ir_value *value) {
     return (value->op == SpvOpUConvert || value->op == SpvOpSConvert) && !(value->flags & IR_SATURATED);
 }
 
-/* What is added to the phi on the way to `value`. The sum may be taken in a wider type, as in `i +=
- * get_global_size(0)`.
- */
+/* What is added to the phi on the way to `value`. The sum may be of a wider type, as in `i += get_global_size(0)`. */
 static const formula *formula_of_step(analyzer *self, const ir_value *phi, const ir_value *value, uint32_t depth) {
     enum { MAX_TERMS = 8 };
     uint32_t bits = bits_of(phi->type);

@@ -54,31 +54,31 @@ static bool move_together(const footprint *a, const footprint *b) {
            memcmp(a->strides, b->strides, sizeof a->strides) == 0;
 }
 
-/* A work-item's window is the span of its bytes in both footprints. No two windows overlap if, with the axes ordered by
- * stride, each stride is at least the span of all the axes before it. */
-static bool windows_are_separate(const footprint *a, const footprint *b) {
-    int64_t covered = most(a->origin + a->size, b->origin + b->size) - least(a->origin, b->origin), steps[3];
-    for (int axis = 0; axis < 3; axis++)
-        steps[axis] = most(a->last[axis], b->last[axis]) - least(a->first[axis], b->first[axis]);
+/* With the axes ordered by stride, each stride must be at least the span of all the axes before it. */
+bool windows_are_separate(int64_t span, const int64_t strides[3], int64_t steps[3]) {
     for (;;) {
         int next = -1;
         for (int axis = 0; axis < 3; axis++) {
-            if (steps[axis] && (next < 0 || magnitude(a->strides[axis]) < magnitude(a->strides[next]))) next = axis;
+            if (steps[axis] && (next < 0 || magnitude(strides[axis]) < magnitude(strides[next]))) next = axis;
         }
         if (next < 0) return true;
-        if (magnitude(a->strides[next]) < covered) return false;
-        covered += magnitude(a->strides[next]) * steps[next];
+        if (magnitude(strides[next]) < span) return false;
+        span += magnitude(strides[next]) * steps[next];
         steps[next] = 0;
     }
 }
 
+/* A work-item's window is the span of its bytes in both footprints. */
 bool footprints_meet_within_items(const footprint *a, const footprint *b) {
     footprint one = *a, other = *b;
     for (int axis = 0; axis < 3; axis++) {
         borrow_stride(&one, &other, axis);
         borrow_stride(&other, &one, axis);
     }
-    return move_together(&one, &other) && windows_are_separate(&one, &other);
+    int64_t span = most(one.origin + one.size, other.origin + other.size) - least(one.origin, other.origin), steps[3];
+    for (int axis = 0; axis < 3; axis++)
+        steps[axis] = most(one.last[axis], other.last[axis]) - least(one.first[axis], other.first[axis]);
+    return move_together(&one, &other) && windows_are_separate(span, one.strides, steps);
 }
 
 bool footprints_coincide(const footprint *a, const footprint *b) {

@@ -54,8 +54,7 @@ const formula *condition_of_arrival(analyzer *self, const ir_block *from, const 
 
 /* ---- Guards ---- */
 
-/* Whether some path from the block's dominator avoids the block. If none does, the block needs no condition of its own.
- */
+/* Whether some path from the block's dominator avoids it. If none does, the block needs no condition of its own. */
 static bool may_be_skipped(const ir_block *block) {
     for (uint32_t b = block->dominator->index; b < block->index; b++) {
         const ir_value *last = block->function->blocks.items[b]->last;

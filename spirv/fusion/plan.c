@@ -23,8 +23,7 @@ typedef struct {
     uint32_t members, sources, touches, constant_buffers;
     uint64_t parameter_bytes, constant_bytes;
     kernel_demands demands;
-    contraction_mode contraction;
-    const spirv_kernel *sets_math;
+    rounding_modes rounding;
     const size_t *group;
 } totals;
 
@@ -88,17 +87,12 @@ static const char *admit_kernel(const planner *self, totals *sum) {
     const spirv_launch *launch = launch_of(self, sum->members);
     const spirv_summary *summary = launch->summary;
     if (summary->refusal) return ir_format(self->results, "\"%s\" %s", summary->signature->name, summary->refusal);
-    if (summary->contraction != CONTRACTION_IRRELEVANT) {
-        if (sum->contraction != CONTRACTION_IRRELEVANT && sum->contraction != summary->contraction)
-            return "one kernel lets the driver contract products with sums, and another forbids it";
-        sum->contraction = summary->contraction;
-    }
     if (summary->signature->sees_groups) {
         if (sum->group && memcmp(sum->group, launch->group, sizeof launch->group) != 0)
             return "kernels that see their groups have groups of different sizes";
         sum->group = launch->group;
     }
-    return fusion_agree_on_math(&sum->sets_math, summary->signature);
+    return fusion_agree_on_rounding(&sum->rounding, summary, true);
 }
 
 static const char *admit_demands(const planner *self, totals *sum) {

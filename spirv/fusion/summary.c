@@ -35,6 +35,7 @@ static void summarize_kernel(const ir_kernel *kernel, spirv_summary *summary) {
     }
     fusion_check_eligibility(flat, summary);
     if (!summary->refusal || !summary->merge_refusal) fusion_find_accesses(flat, summary);
+    fusion_check_rounding(flat, summary); /* last, since temporaries need the accesses of a kernel that it refuses */
 }
 
 static void summarize_module(ir_module *ir, void *context) {

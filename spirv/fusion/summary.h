@@ -79,7 +79,7 @@ struct spirv_summary {
     uint32_t kernel;
     const spirv_kernel *signature;
     const char *refusal;       /* why it is never fused, as in "uses atomics" */
-    const char *merge_refusal; /* why it is never a part of a stage; with both refusals, the rest is unset */
+    const char *merge_refusal; /* why it is never a part of a stage; with both refusals, the rest may be unset */
 
     buffer_access *accesses;
     uint32_t access_count;
@@ -116,12 +116,23 @@ bool fusion_forward_values(ir_function *flat);
 
 /* ---- eligibility.c ---- */
 
-/* Fills in the refusals, `uses`, `has_shared_effects`, `shows_addresses`, `demands`, `contraction` and `is_inexact`. */
+/* Fills in the refusals, `uses`, `has_shared_effects`, `shows_addresses` and `demands`. */
 void fusion_check_eligibility(ir_function *flat, spirv_summary *summary);
 
-/* A math mode is a whole build's. `agreed` is NULL, or an earlier member that has one. This keeps it up to date, and
- * gives the obstacle or NULL. */
-const char *fusion_agree_on_math(const spirv_kernel **agreed, const spirv_kernel *next);
+/* ---- rounding.c ---- */
+
+/* Fills in `contraction` and `is_inexact`, and may refuse the kernel. */
+void fusion_check_rounding(const ir_function *flat, spirv_summary *summary);
+
+/* What the kernels that have been joined so far need. It starts as zeros. */
+typedef struct {
+    contraction_mode contraction;
+    bool has_math;
+    uint32_t math;
+} rounding_modes;
+
+/* Adds a kernel, or gives the obstacle. */
+const char *fusion_agree_on_rounding(rounding_modes *agreed, const spirv_summary *next, bool minds_contraction);
 
 /* Whether a driver may compute it from sums and products of its own choosing. */
 bool fusion_is_approximation(const ir_value *instruction);

@@ -4,21 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Whether no two pieces overlap, if they are `span` bytes long and each id moves them by its stride, `steps` times. It
- * uses up `steps`. */
-static bool pieces_are_separate(int64_t span, const int64_t *strides, int64_t *steps, int count) {
-    for (;;) {
-        int next = -1;
-        for (int id = 0; id < count; id++) {
-            if (steps[id] && (next < 0 || llabs(strides[id]) < llabs(strides[next]))) next = id;
-        }
-        if (next < 0) return true;
-        if (llabs(strides[next]) < span) return false;
-        span += llabs(strides[next]) * steps[next];
-        steps[next] = 0;
-    }
-}
-
 /* ---- One task ---- */
 
 /* A loop whose stride is that of all the workers' groups together, as a grid-stride loop's may be, leads each group to
@@ -79,7 +64,7 @@ static bool windows_coincide(const task_touches *earlier, const touch *a, const 
     }
     int64_t low = a->origin < b->origin ? a->origin : b->origin;
     int64_t span = (int64_t)most_of((uint64_t)(a->origin - low + a->span), (uint64_t)(b->origin - low + b->span));
-    return pieces_are_separate(span, a->strides, steps, 3);
+    return windows_are_separate(span, a->strides, steps);
 }
 
 dependence find_dependence(const task_touches *earlier, const task_touches *later) {

@@ -49,11 +49,10 @@ void build_start(worker *self) {
 /* ---- Between workers ---- */
 
 static ir_value *word_of_place(worker *self, bool is_own, uint64_t word) {
-    ir_value *turn = self->parameters[SPIRV_MERGED_MEETING];
-    turn =
-        ir_build_with_constant(&self->builder, SpvOpBitwiseAnd, build_add(self, turn, build_number(self, is_own)), 1);
-    return build_address(self, SPIRV_MERGED_BUFFER, turn->type,
-                         build_product(self, turn, build_number(self, PLACE_SIZE)), word);
+    ir_value *number = build_add(self, self->parameters[SPIRV_MERGED_MEETING], build_number(self, is_own));
+    ir_value *place = ir_build_with_constant(&self->builder, SpvOpBitwiseAnd, number, 1);
+    return build_address(self, SPIRV_MERGED_BUFFER, place->type,
+                         build_product(self, place, build_number(self, PLACE_SIZE)), word);
 }
 
 static ir_value *build_increment(worker *self, ir_value *word, uint32_t order) {

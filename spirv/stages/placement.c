@@ -73,8 +73,7 @@ static bool find_workers(const placer *self, predecessors earlier, const placed_
 
 /* ---- Placing ---- */
 
-/* In its stage, the phases up to that of a task which the next stage needs from other workers come before the meeting.
- */
+/* The next stage needs the task from other workers. So its phase and the earlier ones come before the meeting. */
 static void await(const predecessor *earlier, uint32_t *awaited_phases) {
     const spirv_placement *placement = earlier->task->placement;
     awaited_phases[placement->stage] = (uint32_t)most_of(awaited_phases[placement->stage], placement->phase);

@@ -23,8 +23,7 @@ typedef struct {
     uint32_t free_workers[SPIRV_MAX_TASKS + 1]; /* for each stage, the first that no slow task has */
 } placer;
 
-/* replicas.c. It fills in the recipe's replicas, marks the touches of them, and gives their writers SPIRV_REPLICATED.
- */
+/* replicas.c. Fills in the recipe's replicas, marks the touches of them, and gives their writers SPIRV_REPLICATED. */
 void choose_replicas(placer *places, const spirv_workload *work, spirv_schedule *schedule);
 
 /* placement.c */

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     placer *places;
     IR_LIST(island) islands;
-} archipelago;
+} island_set;
 
 static bool overlap(const footprint *a, const footprint *b) {
     return !footprints_are_disjoint(a, b);
@@ -26,7 +26,7 @@ static bool overlap(const footprint *a, const footprint *b) {
 
 /* ---- Islands ---- */
 
-static void add_island(archipelago *self, const spirv_bound_arg *buffer, bool is_possible) {
+static void add_island(island_set *self, const spirv_bound_arg *buffer, bool is_possible) {
     if (!buffer->memory) return;
     island added = {footprint_of_buffer(buffer), buffer->owner,
                     .is_possible = is_possible && buffer->kind == SPIRV_MEMORY_SEPARATE && !buffer->reach_back};
@@ -46,7 +46,7 @@ static void add_island(archipelago *self, const spirv_bound_arg *buffer, bool is
 }
 
 /* False if some task may reach an island by another way. */
-static bool find_islands(archipelago *self, const spirv_workload *work) {
+static bool find_islands(island_set *self, const spirv_workload *work) {
     if (work->gate) add_island(self, work->gate, true);
     for (uint32_t t = 0; t < self->places->count; t++) {
         const spirv_launch *launch = &work->tasks[t].ranged.launch;
@@ -60,7 +60,7 @@ static bool find_islands(archipelago *self, const spirv_workload *work) {
     return true;
 }
 
-static island *island_of(const archipelago *self, const touch *one) {
+static island *island_of(const island_set *self, const touch *one) {
     for (uint32_t i = 0; i < self->islands.count; i++) {
         island *each = &self->islands.items[i];
         if (each->bytes.memory == one->bounds.memory && overlap(&each->bytes, &one->bounds)) return each;
@@ -72,11 +72,12 @@ static island *island_of(const archipelago *self, const touch *one) {
     for (touch * (one) = (of).touches.items; (one) && (one) < (of).touches.items + (of).touches.count; (one)++)
 
 /* Rules out the islands that a task writes, unless it can be replicated. Says whether that has changed any. */
-static bool rule_out(const archipelago *self, const placed_task *task) {
-    bool is_possible = task->is_tiny && !(task->task->ranged.launch.summary->uses & IR_USES_ATOMICS),
-         has_changed = false;
-    FOR_EACH_TOUCH(one, task->touches)
-    is_possible &= !one->writes || (island_of(self, one) && island_of(self, one)->is_possible);
+static bool rule_out(const island_set *self, const placed_task *task) {
+    bool is_possible = task->is_tiny && !(task->task->ranged.launch.summary->uses & IR_USES_ATOMICS);
+    FOR_EACH_TOUCH(one, task->touches) {
+        is_possible &= !one->writes || (island_of(self, one) && island_of(self, one)->is_possible);
+    }
+    bool has_changed = false;
     FOR_EACH_TOUCH(one, task->touches) {
         island *written = one->writes && !is_possible ? island_of(self, one) : NULL;
         has_changed |= written && written->is_possible;
@@ -87,17 +88,17 @@ static bool rule_out(const archipelago *self, const placed_task *task) {
 
 /* ---- Those that spare a meeting ---- */
 
-static bool writes_to(const archipelago *self, const placed_task *task, const island *place) {
+static bool writes_to(const island_set *self, const placed_task *task, const island *place) {
     FOR_EACH_TOUCH(one, task->touches) {
         if (one->writes && island_of(self, one) == place) return true;
     }
     return false;
 }
 
-static void want(const archipelago *self, island *place);
+static void want(const island_set *self, island *place);
 
 /* For something that all workers do. It wants the islands that one of the first `writers` tasks writes. */
-static void want_inputs(const archipelago *self, const task_touches *reader, uint32_t writers) {
+static void want_inputs(const island_set *self, const task_touches *reader, uint32_t writers) {
     FOR_EACH_TOUCH(one, *reader) {
         island *place = island_of(self, one);
         for (uint32_t t = 0; place && place->is_possible && !place->is_wanted && t < writers; t++) {
@@ -106,7 +107,7 @@ static void want_inputs(const archipelago *self, const task_touches *reader, uin
     }
 }
 
-static void want(const archipelago *self, island *place) {
+static void want(const island_set *self, island *place) {
     place->is_wanted = true;
     for (uint32_t t = 0; t < self->places->count; t++) {
         const placed_task *task = &self->places->tasks[t];
@@ -120,7 +121,7 @@ static void want(const archipelago *self, island *place) {
 }
 
 /* A copy has the alignment of the original. False if they are too many. */
-static bool list_replicas(const archipelago *self, spirv_schedule *schedule) {
+static bool list_replicas(const island_set *self, spirv_schedule *schedule) {
     spirv_recipe listed = schedule->recipe;
     for (const island *each = self->islands.items; each < self->islands.items + self->islands.count; each++) {
         if (!each->is_wanted) continue;
@@ -137,12 +138,12 @@ static bool list_replicas(const archipelago *self, spirv_schedule *schedule) {
     return true;
 }
 
-static void mark_touches(const archipelago *self, const task_touches *touches) {
+static void mark_touches(const island_set *self, const task_touches *touches) {
     FOR_EACH_TOUCH(one, *touches) one->is_replicated = island_of(self, one) && island_of(self, one)->is_wanted;
 }
 
 void choose_replicas(placer *places, const spirv_workload *work, spirv_schedule *schedule) {
-    archipelago self = {.places = places};
+    island_set self = {.places = places};
     if (!find_islands(&self, work) || !self.islands.count) return;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;

@@ -31,8 +31,7 @@ enum {
 typedef struct {
     uint32_t tasks, bodies, owners, touches, group_size;
     uint64_t instructions, private_bytes, table_size, local_bytes, nanoseconds;
-    contraction_mode contraction;
-    const spirv_kernel *sets_math;
+    rounding_modes rounding;
 } totals;
 
 typedef struct {
@@ -145,16 +144,10 @@ static const char *admit_body(scheduler *self, const spirv_task *task, totals *s
         return "the merged kernel would be too long";
     if (sum->private_bytes > most_private_bytes(work, sum))
         return "the merged kernel would need too much private memory";
-    const char *obstacle = fusion_agree_on_math(&sum->sets_math, summary->signature);
-    if (obstacle) return obstacle;
 
     /* A compiler that ignores the kernel's mode is told of each product instead. */
-    if (summary->contraction == CONTRACTION_IRRELEVANT || spirv_has_fault(work->target, SPIRV_FAULT_CONTRACTS_ANYWAY))
-        return NULL;
-    if (sum->contraction != CONTRACTION_IRRELEVANT && sum->contraction != summary->contraction)
-        return "one kernel lets the driver contract products with sums, and another forbids it";
-    sum->contraction = summary->contraction;
-    return NULL;
+    bool minds_contraction = !spirv_has_fault(work->target, SPIRV_FAULT_CONTRACTS_ANYWAY);
+    return fusion_agree_on_rounding(&sum->rounding, summary, minds_contraction);
 }
 
 static void admit_owner(scheduler *self, const spirv_bound_arg *buffer, totals *sum) {
@@ -250,7 +243,7 @@ static const uint32_t *order_tasks(const scheduler *self) {
     return order;
 }
 
-/* Gives the number of an unrolled kernel's values. */
+/* An unrolled kernel has ranges and sizes of local memory built in. This also counts its values. */
 static bool can_unroll(const scheduler *self, uint32_t *value_count) {
     const spirv_workload *work = self->work;
     uint64_t instructions = 0, private_bytes = 0, values = 0;
@@ -259,8 +252,11 @@ static bool can_unroll(const scheduler *self, uint32_t *value_count) {
         if (task->range_varies) return false;
         instructions += summary->demands.instructions + INSTRUCTIONS_OF_A_TASK;
         private_bytes += summary->demands.private_bytes;
-        for (uint32_t i = 0; i < summary->signature->arg_count; i++)
-            values += cells_of_value(&summary->signature->args[i]);
+        for (uint32_t i = 0; i < summary->signature->arg_count; i++) {
+            const spirv_arg *arg = &summary->signature->args[i];
+            if (arg->kind == SPIRV_ARG_LOCAL && task->ranged.launch.args[i].varies) return false;
+            values += cells_of_value(arg);
+        }
     }
     *value_count = (uint32_t)values;
     return work->may_unroll && instructions <= (work->is_cpu ? MAX_UNROLLED_ON_CPU : MAX_UNROLLED) &&

@@ -39,6 +39,7 @@ const char *task_find_excess(const spirv_workload *work, const spirv_schedule *s
     for (int axis = 0; axis < 3; axis++) {
         if (shape->ranged.size[axis] + shape->ranged.offset[axis] > INT32_MAX) return "has ids beyond 31 bits";
     }
+    if (shape->groups > INT32_MAX) return "has too many groups";
     if (shape->group_items > least_of(work->target->max_group_size, MAX_MERGED_GROUP)) return "has too large groups";
     uint64_t teams = least_of(work->target->max_group_size, MAX_MERGED_GROUP) / shape->group_items;
     uint64_t rounds = divide_up(shape->groups, teams * schedule->most_workers);

@@ -32,6 +32,11 @@ kernel void add_wave(global float *data) {
     data[i] += native_sin((float)i);
 }
 
+kernel void add_terms(global float *data, float a, float b) {
+    size_t i = get_global_id(0);
+    data[i] = i * a + data[i] * b + sqrt(data[i]) + b + data[i];
+}
+
 kernel void mix_in(global uint *restrict out, global const uint *restrict in, uint shift, uint amount) {
     uint i = get_global_id(0);
     out[i] = in[i + shift] * 31 + amount;

@@ -116,6 +116,19 @@ static void one_word_in_a_register(ambi_buffer *data) {
     OK(AMBI_LAUNCH(queue, kernel("swap_halves"), ambi_range_1d(1021), data));
 }
 
+static void with_fast_math(ambi_buffer *data) {
+    static ambi_module *module;
+    ambi_module_desc desc = {.size = sizeof desc, .math = AMBI_MATH_FAST};
+    if (!module) module = new_module(chains_spv, chains_spv_size, &desc);
+    for (int i = 0; i < 2; i++)
+        OK(AMBI_LAUNCH(queue, new_kernel(module, "add_terms"), ambi_range_1d(N), data, 0.013f, 0.71f));
+    for (int i = 0; i < 2; i++) OK(AMBI_LAUNCH(queue, new_kernel(module, "bump"), ambi_range_1d(N), data));
+}
+
+Test(fusion, kernels_whose_floats_may_be_reordered_stay_apart) {
+    expect_same_as_queued(with_fast_math, random_words(true), 3, 3);
+}
+
 Test(fusion, kernels_may_see_the_same_bytes_as_different_types) {
     expect_same_as_queued(one_word_in_many_forms, random_words(true), 1, 1);
     expect_same_as_queued(one_word_in_a_register, random_words(true), 1, 1);

@@ -155,6 +155,9 @@ static const struct {
     {"waiting for another group",
      "0-\"wait_for_neighbour\" may wait for other groups",
      {{"swap_in_sum", 64, 256, 'c', 'b', 0, 0}, {"wait_for_neighbour", 8, 64, 'b', 'c', 0, 1}}},
+    {"waiting with a compare-and-swap",
+     "\"take_turns\" may wait for other groups",
+     {{"take_turns", 8, 64, 'b', 'c', 0, 0}}},
 };
 
 Test(schedules, are_as_the_table_says) {
@@ -179,6 +182,17 @@ Test(schedules, hold_for_any_value_and_range_that_may_change) {
     one.args[1][3].varies = NULL;
     one.tasks[0].range_varies = true;
     cr_expect_str_eq(schedule_as_text(&one), "0-1-");
+    forget(&one);
+}
+
+Test(schedules, have_no_size_of_local_memory_built_in_that_may_change) {
+    planned one;
+    describe(&one, tasks_spv, tasks_spv_size, (step[MOST_STEPS]){{"sum_parts", 64, 256, 'b', 'a', 16 * K, 1}});
+    for (int varies = 0; varies < 2; varies++) {
+        one.args[0][4].varies = varies ? &one : NULL;
+        cr_assert_str_eq(schedule_as_text(&one), "0-");
+        cr_expect_eq(one.schedule->recipe.is_unrolled, !varies);
+    }
     forget(&one);
 }
 

@@ -133,6 +133,11 @@ TASK(swap_in_sum) {
     for (uint old = out[0], seen; (seen = atomic_cmpxchg(out, old, old + in[get_global_id(0)])) != old;) old = seen;
 }
 
+TASK(take_turns) {
+    uint group = get_group_id(0);
+    while (get_local_id(0) == 0 && atomic_cmpxchg(out, group, group + 1) != group) {}
+}
+
 TASK(scale) {
     out[get_global_id(0)] = as_uint(as_float(in[0]) * 3.3f);
 }
