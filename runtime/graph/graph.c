@@ -69,9 +69,12 @@ static ambi_status complete(ambi_graph *self, const ambi_graph_desc *desc) {
 
 /* The result is a copy of the open graph, so that a failure leaves that as it was. */
 static ambi_status complete_copy(ambi_graph *open, const ambi_graph_desc *desc, ambi_graph **copy) {
+    uint64_t before = context_next_serial(open->base.context);
     TRY(temporaries_place(open));
     TRY(graph_create(open->base.context, copy));
     TRY(desc->repeat_while ? loop_record(*copy, open, desc) : graph_add_graph(*copy, open));
+    /* The graphs that were recorded into it may run beside it, on other queues. */
+    TRY(temporaries_renew_slots(*copy, before));
     return complete(*copy, desc);
 }
 

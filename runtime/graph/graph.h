@@ -1,5 +1,4 @@
-/* The parts of a graph's life beside fusion. Each needs the graph's lock, or that of the queue which is recording it.
- */
+/* What the files of this folder do to a graph. Each needs its lock, or that of the queue which is recording it. */
 #ifndef AMBI_RUNTIME_GRAPH_GRAPH_H
 #define AMBI_RUNTIME_GRAPH_GRAPH_H
 
@@ -19,8 +18,10 @@ ambi_status temporaries_place(ambi_graph *self);
 /* Whether a launch with new arguments is certain to write all that it was certain to write of any temporary. */
 bool temporaries_stay_overwritten(const graph_command *before, const graph_command *after);
 
-/* Gives each temporary memory of its own, in a copy of a graph that is not yet complete. A failure spoils the copy. */
+/* These change a copy of a graph that is not yet complete, and a failure spoils the copy. The first gives each
+ * temporary memory of its own. The second gives new slots to those that were placed before the context's `serial`. */
 ambi_status temporaries_separate(ambi_graph *self);
+ambi_status temporaries_renew_slots(ambi_graph *self, uint64_t serial);
 
 /* ---- loops.c ---- */
 

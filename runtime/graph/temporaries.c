@@ -181,60 +181,72 @@ bool temporaries_stay_overwritten(const graph_command *before, const graph_comma
     return true;
 }
 
+/* ---- Moving them to new memory ---- */
+
 /* Where a command keeps a temporary, or a view of one. */
 typedef struct {
+    uint64_t group; /* the uses of one group move to the same new buffer */
     ambi_buffer *buffer;
     graph_command *user;
     size_t place;
 } temporary_use;
 
-/* `uses` may be NULL, to count them. */
-static size_t list_uses(const ambi_graph *graph, temporary_use *uses) {
+/* Those of the temporaries whose serials are below `limit`. `uses` may be NULL, to count them. */
+static size_t list_uses(const ambi_graph *graph, uint64_t limit, bool keep_sharing, temporary_use *uses) {
     size_t count = 0;
     for (graph_command *each = graph->commands; each < graph->commands + graph->count; each++) {
         for (size_t place = 0; place < graph_command_count_places(each); place++) {
             ambi_buffer *buffer = graph_command_buffer(each, place);
-            if (!buffer || !buffer->temporary) continue;
-            if (uses) uses[count] = (temporary_use){buffer, each, place};
+            if (!buffer || !buffer->temporary || buffer->temporary >= limit) continue;
+            uint64_t group = keep_sharing ? (uintptr_t)buffer->root : buffer->temporary;
+            if (uses) uses[count] = (temporary_use){group, buffer, each, place};
             count++;
         }
     }
     return count;
 }
 
-static int compare_temporaries(const void *left, const void *right) {
-    uint64_t a = ((const temporary_use *)left)->buffer->temporary,
-             b = ((const temporary_use *)right)->buffer->temporary;
+static int compare_groups(const void *left, const void *right) {
+    uint64_t a = ((const temporary_use *)left)->group, b = ((const temporary_use *)right)->group;
     return (a > b) - (a < b);
 }
 
-/* They are all the uses of one temporary. */
-static ambi_status move_out(ambi_context *context, const temporary_use *first, const temporary_use *end) {
+static ambi_status move_group(const temporary_use *first, const temporary_use *end, bool keep_sharing) {
     size_t size = 0;
     for (const temporary_use *use = first; use < end; use++)
         if (use->buffer->offset + use->buffer->size > size) size = use->buffer->offset + use->buffer->size;
     ambi_buffer *root;
-    TRY(buffer_create(context, AMBI_MEMORY_DEVICE, size, &root));
+    TRY(buffer_create(first->buffer->base.context, AMBI_MEMORY_DEVICE, size, &root));
     for (; first < end; first++) {
         ambi_buffer *view = buffer_create_view(root, first->buffer->offset, first->buffer->size);
         if (!view) break;
+        view->temporary = keep_sharing ? first->buffer->temporary : 0;
         graph_command_replace_buffer(first->user, first->place, view);
     }
     object_release(&root->base);
     return first == end ? AMBI_OK : AMBI_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-ambi_status temporaries_separate(ambi_graph *self) {
-    size_t count = list_uses(self, NULL);
-    temporary_use *uses = calloc(count + 1, sizeof *uses);
+static ambi_status move_groups(ambi_graph *self, uint64_t limit, bool keep_sharing) {
+    size_t count = list_uses(self, limit, keep_sharing, NULL);
+    if (count == 0) return AMBI_OK;
+    temporary_use *uses = calloc(count, sizeof *uses);
     if (!uses) return fail_host_memory();
-    qsort(uses, list_uses(self, uses), sizeof *uses, compare_temporaries);
+    qsort(uses, list_uses(self, limit, keep_sharing, uses), sizeof *uses, compare_groups);
     ambi_status status = AMBI_OK;
     for (const temporary_use *first = uses, *end = uses; status == AMBI_OK && first < uses + count; first = end) {
-        while (end < uses + count && compare_temporaries(first, end) == 0) end++;
-        status = move_out(self->base.context, first, end);
+        while (end < uses + count && end->group == first->group) end++;
+        status = move_group(first, end, keep_sharing);
     }
     free(uses);
     follow_roots(self);
     return status;
+}
+
+ambi_status temporaries_separate(ambi_graph *self) {
+    return move_groups(self, UINT64_MAX, false);
+}
+
+ambi_status temporaries_renew_slots(ambi_graph *self, uint64_t serial) {
+    return move_groups(self, serial, true);
 }

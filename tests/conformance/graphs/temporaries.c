@@ -61,6 +61,35 @@ Test(temporaries, independent_ones_share_only_if_they_are_large) {
     }
 }
 
+Test(temporaries, a_graph_shares_none_with_its_copy_in_another) {
+    enum { STEPS = 12, REPLAYS = 8 };
+    ambi_buffer *data = new_words(N, 0), *other_data = new_words(N, 100);
+    uint64_t before = stats().live_bytes;
+    OK(ambi_graph_begin(queue));
+    record_chain(data, N, STEPS);
+    ambi_graph *inner = end_graph();
+    uint64_t each = (stats().live_bytes - before) / SIZE;
+    OK(ambi_graph_begin(queue));
+    OK(ambi_graph_launch(queue, inner));
+    ambi_graph *outer = end_graph();
+    cr_expect_eq((stats().live_bytes - before) / SIZE, 2 * each);
+
+    ambi_arg arg = AMBI_ARG(other_data);
+    OK(ambi_graph_set_arg(outer, 0, 1, &arg));
+    OK(ambi_graph_set_arg(outer, STEPS - 1, 0, &arg));
+    OK(ambi_queue_finish(queue));
+    ambi_queue *other = new_queue(0);
+    for (int i = 0; i < REPLAYS; i++) {
+        OK(ambi_graph_launch(queue, inner));
+        OK(ambi_graph_launch(other, outer));
+    }
+    OK(ambi_queue_finish(other));
+    expect_all(data, REPLAYS * STEPS);
+    expect_all(other_data, 100 + REPLAYS * STEPS);
+    OK(ambi_graph_release(inner));
+    OK(ambi_graph_release(outer));
+}
+
 Test(temporaries, contents_that_matter_are_kept) {
     ambi_buffer *data = new_words(N, 0), *out = new_words(N, 0), *held = new_buffer(AMBI_MEMORY_DEVICE, SIZE);
     ambi_buffer *half_set = filled(create(SIZE), 7), *viewed = create(SIZE), *view = new_view(viewed, 0, SIZE);
