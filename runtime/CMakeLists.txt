@@ -17,7 +17,7 @@ add_library(ambi-runtime OBJECT
     transfer/pixels.c transfer/staging.c transfer/staging_thread.c transfer/transfer.c transfer/wrap.c
     graph/describe.c graph/fused_kernels.c graph/fused_launch.c graph/fusion.c graph/graph.c graph/recordings.c
     graph/loops.c graph/own_kernels.c graph/replay.c graph/temporaries.c graph/updates.c
-    graph/merged_kernels.c graph/merged_launch.c graph/merging.c graph/trial.c
+    graph/merged_kernels.c graph/merged_launch.c graph/merging.c graph/table_copies.c graph/trial.c
     expression/compiled.c expression/error_position.c expression/evaluate.c expression/operands.c
     context/interop.c context/lifecycle.c)
 target_compile_definitions(ambi-runtime PRIVATE AMBI_WITH_LEVEL_ZERO=$<BOOL:${AMBI_WITH_LEVEL_ZERO}>

@@ -1,6 +1,5 @@
 /* A context's fused kernels, by the keys of their plans. Each is the kernel of an ordinary module, and so goes through
- * the disk cache.
- */
+ * the disk cache. */
 #include "runtime/graph/fusion.h"
 
 #include <stdlib.h>

@@ -64,8 +64,7 @@ static inline const launch_grid *grid_of(const graph_command *self) {
 bool fusion_is_reported(void);
 void fusion_report(const char *format, ...) PRINTF_LIKE(1);
 
-/* describe.c. `varies` is as in spirv_bound_arg, and `args` has room for the arguments of all the launches. */
-spirv_bound_arg fusion_describe_arg(const ambi_arg *arg, const void *varies);
+/* describe.c. `args` has room for the arguments of all the launches. */
 ambi_status fusion_describe_launches(const graph_command *commands, size_t count, spirv_launch *launches,
                                      spirv_bound_arg *args);
 spirv_sequence fusion_describe_range(const graph_command *first);

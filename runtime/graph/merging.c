@@ -1,112 +1,16 @@
-/* Finds the runs of commands that could be merged, describes them to spirv/stages/, and says what came of it. */
+/* Finds the runs of commands that could be merged, has spirv/stages/ schedule them, and says what came of it. */
 #include "runtime/graph/merging.h"
 #include "runtime/graph/graph.h"
+#include "runtime/kernel/arguments.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    MOST_MERGED_TRANSFER = 4 << 20, /* a driver's own copies and fills are faster beyond this */
-    DRIVERS_LOCAL_BYTES = 1024,     /* which a launch cannot have of a device's local memory */
-};
+enum { MOST_MERGED_TRANSFER = 4 << 20 }; /* a driver's own copies and fills are faster beyond this */
 
 /* An unrolled kernel costs a build for each schedule. A context that has made this many goes on with kernels that read
  * a table, as does a launch whose schedule keeps changing. */
 enum { MOST_UNROLLED = 32, MOST_UNROLLED_ON_CPU = 1, MOST_UNROLLINGS = 2 };
-
-/* A command that is no fused launch's later member is a part. A part is one task. */
-typedef struct {
-    ambi_graph *graph;
-    graph_command *first, *end;
-} run;
-
-#define FOR_EACH_PART(part, run)                                                                                       \
-    for (graph_command * (part) = (run).first; (part) < (run).end; (part) += part_span(part))
-
-/* ---- Describing ---- */
-
-/* NULL for a transfer that has none. */
-static const launch_command *launch_of(const ambi_graph *graph, const graph_command *part) {
-    if (part->work.kind == COMMAND_LAUNCH) return &part_work(part)->launch;
-    return part->as_launch ? &graph->transfers->commands[part->as_launch - 1].work.launch : NULL;
-}
-
-static bool has_been_set(const graph_command *self, size_t index) {
-    return index < 64 && (self->set_values >> index & 1);
-}
-
-/* What stands for the argument's changing value, or NULL if the schedule may count on the present one. */
-static const void *find_variation(const graph_command *part, uint32_t index) {
-    if (part->work.kind != COMMAND_LAUNCH) return NULL;
-    if (part->fused) {
-        if (index + 1 == part->fused->step.work.launch.kernel->arg_count) return NULL;
-        spirv_source source = part->fused->sources[index];
-        part += source.launch;
-        index = source.argument;
-    }
-    return graph_command_parameter(part, index) || has_been_set(part, index) ? &part->args[index] : NULL;
-}
-
-/* `args` has room for all of its arguments. */
-static ambi_status describe_task(const ambi_graph *graph, const graph_command *part, spirv_task *task,
-                                 spirv_bound_arg *args) {
-    const launch_command *launch = launch_of(graph, part);
-    const ambi_kernel *kernel = launch->kernel;
-    const binding *first = atomic_load(&kernel->bindings[0]);
-    *task = (spirv_task){
-        .ranged = {.launch.args = args, .dimensions = launch->grid.padded.dimensions},
-        .range_varies = part->work.kind == COMMAND_LAUNCH && graph_command_range_parameter(part),
-        .static_local_bytes = first->limits.local_memory_size,
-    };
-    TRY(fusion_find_summary(kernel, &task->ranged.launch.summary));
-    task->ranged.launch.module_id = kernel->module->serial;
-    memcpy(task->ranged.launch.group, launch->grid.padded.group, sizeof task->ranged.launch.group);
-    memcpy(task->ranged.size, launch->grid.true_size, sizeof task->ranged.size);
-    memcpy(task->ranged.offset, launch->grid.padded.offset, sizeof task->ranged.offset);
-    for (uint32_t i = 0; i < kernel->arg_count; i++)
-        args[i] = fusion_describe_arg(&launch->args[i], find_variation(part, i));
-    return AMBI_OK;
-}
-
-/* The gate and the tasks' arguments follow the tasks, in one allocation for the caller to free. */
-static ambi_status describe_run(run self, spirv_workload *work) {
-    const ambi_context *context = self.graph->base.context;
-    const backend_device *facts = context->device->facts;
-
-    /* More than the driver gives would take a variant of the merged kernel. */
-    size_t local_bytes =
-        facts->target.large_local_memory ? facts->target.local_memory : (size_t)facts->local_memory_size;
-    bool is_native = launch_of(self.graph, self.first)->kernel->form == AMBI_SPIRV_NATIVE;
-    *work = (spirv_workload){
-        .target = &facts->target,
-        .format = is_native ? SPIRV_FORMAT_BINARY : SPIRV_FORMAT_OPENCL_C,
-        .compute_units = facts->compute_units,
-        .local_bytes = local_bytes - smaller(local_bytes, DRIVERS_LOCAL_BYTES),
-        .parameter_bytes = facts->max_parameter_size,
-        .is_cpu = facts->type == AMBI_DEVICE_CPU,
-        .takes_large_tasks = context->fusion == FUSION_ALWAYS,
-    };
-    size_t arg_count = 1;
-    FOR_EACH_PART(part, self) {
-        work->task_count++;
-        arg_count += launch_of(self.graph, part)->kernel->arg_count;
-    }
-    spirv_task *task = malloc(work->task_count * sizeof *task + arg_count * sizeof(spirv_bound_arg));
-    if (!task) return fail_host_memory();
-    work->tasks = task;
-    spirv_bound_arg *args = (spirv_bound_arg *)(task + work->task_count);
-    if (self.first->gate) {
-        ambi_arg gate = ambi_arg_buffer(self.first->gate);
-        work->gate = args;
-        *args++ = fusion_describe_arg(&gate, NULL);
-    }
-    FOR_EACH_PART(part, self) {
-        TRY(describe_task(self.graph, part, task++, args));
-        args += launch_of(self.graph, part)->kernel->arg_count;
-    }
-    return AMBI_OK;
-}
 
 /* ---- Reporting ---- */
 
@@ -135,12 +39,12 @@ static phrase name_sizes(const size_t *sizes, uint32_t dimensions) {
     return name;
 }
 
-static const graph_command *part_of_task(run self, uint32_t task) {
+static const graph_command *part_of_task(part_run self, uint32_t task) {
     while (task-- > 0) self.first += part_span(self.first);
     return self.first;
 }
 
-static void report_schedule(run self, const spirv_workload *work) {
+static void report_schedule(part_run self, const spirv_workload *work) {
     static const char *const sharings[] = {
         [SPIRV_SPREAD] = "spread", [SPIRV_SOLO] = "in one group", [SPIRV_REPLICATED] = "in every group"};
     const merged_launch *merged = merged_of(self.first);
@@ -174,7 +78,7 @@ static void drop_merged(graph_command *first, const graph_command *end) {
 }
 
 /* Takes the schedule. */
-static void merge(run self, const spirv_workload *work, spirv_schedule *schedule) {
+static void merge(part_run self, const spirv_workload *work, spirv_schedule *schedule) {
     size_t span = (size_t)(self.end - self.first);
     bool is_whole_turn = self.first->loop && span == self.first->loop_length;
     if (schedule->task_count < (is_whole_turn ? 1U : 2U)) {
@@ -192,13 +96,13 @@ static void merge(run self, const spirv_workload *work, spirv_schedule *schedule
     drop_merged(self.first, self.end);
 }
 
-static bool may_unroll(run self, bool is_cpu) {
+static bool may_unroll(part_run self, bool is_cpu) {
     if (self.first->unrollings > MOST_UNROLLINGS) return false;
     if (self.first->merged) return merged_of(self.first)->code->recipe.is_unrolled;
     return atomic_load(&self.graph->base.context->unrolled_kernels) < (is_cpu ? MOST_UNROLLED_ON_CPU : MOST_UNROLLED);
 }
 
-static ambi_status merge_greedily(run rest, spirv_workload work) {
+static ambi_status merge_greedily(part_run rest, spirv_workload work) {
     const graph_command *explained = NULL;
     while (work.task_count > 0) {
         spirv_schedule *schedule;
@@ -211,7 +115,7 @@ static ambi_status merge_greedily(run rest, spirv_workload work) {
             fusion_report("%s is not merged with the commands before it: %s", name_part(rest.graph, refused).text,
                           schedule->obstacle);
         explained = refused;
-        run taken = {rest.graph, rest.first, (graph_command *)part_of_task(rest, count)};
+        part_run taken = {rest.graph, rest.first, (graph_command *)part_of_task(rest, count)};
         merge(taken, &work, schedule);
         rest.first = taken.end;
         work.tasks += count;
@@ -220,9 +124,9 @@ static ambi_status merge_greedily(run rest, spirv_workload work) {
     return AMBI_OK;
 }
 
-static void plan_run(run self) {
+static void plan_run(part_run self) {
     spirv_workload work;
-    ambi_status status = describe_run(self, &work);
+    ambi_status status = merging_describe(self, &work);
     if (status == AMBI_OK) status = merge_greedily(self, work);
     free((void *)work.tasks);
     if (status == AMBI_OK) return;
@@ -251,18 +155,25 @@ static bool has_launch(ambi_graph *graph, graph_command *part) {
     return true;
 }
 
-static bool continues_run(run self, graph_command *next) {
-    return next->gate == self.first->gate && !next->loop && has_launch(self.graph, next) &&
+/* A merged kernel has no variants, and so none for buffers over 4 GiB. */
+static bool is_task(ambi_graph *graph, graph_command *part) {
+    if (!has_launch(graph, part)) return false;
+    const launch_command *launch = launch_of(graph, part);
+    return !(arguments_variant(launch->kernel, launch->args) & VARIANT_LARGE);
+}
+
+static bool continues_run(part_run self, graph_command *next) {
+    return next->gate == self.first->gate && !next->loop && is_task(self.graph, next) &&
            launch_of(self.graph, next)->kernel->form == launch_of(self.graph, self.first)->kernel->form;
 }
 
 static void plan_graph(ambi_graph *graph) {
     graph_command *end = graph->commands + graph->count;
-    for (run each = {graph, .first = graph->commands}; each.first < end; each.first = each.end) {
+    for (part_run each = {graph, .first = graph->commands}; each.first < end; each.first = each.end) {
         each.end = each.first + part_span(each.first);
-        bool is_task = has_launch(graph, each.first);
-        while (is_task && each.end < end && continues_run(each, each.end)) each.end += part_span(each.end);
-        if (is_task && (each.end > each.first + part_span(each.first) || each.first->loop))
+        bool starts_run = is_task(graph, each.first);
+        while (starts_run && each.end < end && continues_run(each, each.end)) each.end += part_span(each.end);
+        if (starts_run && (each.end > each.first + part_span(each.first) || each.first->loop))
             plan_run(each);
         else
             drop_merged(each.first, each.end);
@@ -275,7 +186,7 @@ static bool refresh_tables(ambi_graph *graph) {
     for (graph_command *head = graph->commands; head < graph->commands + graph->count; head += step_span(head)) {
         if (!head->merged) continue;
         spirv_workload work;
-        bool holds = describe_run((run){graph, head, head + head->merged->span}, &work) == AMBI_OK &&
+        bool holds = merging_describe((part_run){graph, head, head + head->merged->span}, &work) == AMBI_OK &&
                      merged_launch_refresh(merged_of(head), &work);
         free((void *)work.tasks);
         if (!holds) return false;
@@ -302,12 +213,9 @@ void merging_update(ambi_graph *graph) {
 /* A value that has been set once is likely to be set again, so the next schedule is made to hold for any. */
 void merging_note_update(ambi_graph *graph, graph_command *changed, size_t index) {
     if (index == kernel_of(changed)->arg_count) return;
-    ambi_arg_kind kind = changed->args[index].kind;
-    bool is_value = kind == AMBI_ARG_VALUE || kind == AMBI_ARG_STRUCT;
-    if (kind == AMBI_ARG_LOCAL ||
-        (is_value && (graph_command_parameter(changed, index) || has_been_set(changed, index))))
-        return;
-    if (is_value && index < 64) changed->set_values |= UINT64_C(1) << index;
-    if (kernel_of(changed)->signature->args[index].number.kind != SPIRV_NUMBER_FLOAT || !is_value)
-        graph->has_schedule = false;
+    const spirv_arg *arg = &kernel_of(changed)->signature->args[index];
+    bool may_steer =
+        arg->kind == SPIRV_ARG_STRUCT || (arg->kind == SPIRV_ARG_VALUE && arg->number.kind != SPIRV_NUMBER_FLOAT);
+    if (arg->kind == SPIRV_ARG_BUFFER || (may_steer && !argument_varies(changed, index))) graph->has_schedule = false;
+    if (index < 64) changed->set_values |= UINT64_C(1) << index;
 }

@@ -22,19 +22,35 @@ typedef struct {
     uint64_t host_nanoseconds; /* that it took to issue */
 } merged_trial;
 
+/* The table on the device, for one stream. */
+typedef struct table_copy {
+    const stream *runner;
+    ambi_buffer *buffer;
+    struct table_image *image; /* NULL if the buffer's contents are not known */
+    uint64_t version;          /* of the table that the image and the changes add up to */
+    uint64_t changes[SPIRV_CHANGE_COUNT];
+    uint32_t meetings;
+    struct table_copy *next;
+} table_copy;
+
 typedef struct merged_launch {
     graph_step step;
     merged_kernel *code;
     spirv_schedule *schedule;
-    uint32_t turns;            /* the most that it makes, if it stands for the whole turn of a loop; otherwise 1 */
-    spirv_table table;         /* for the present values */
-    uint64_t version;          /* of the table */
-    struct table_copy *copies; /* on the device, one for each stream that has run it */
+    uint32_t turns;     /* the most that it makes, if it stands for the whole turn of a loop; otherwise 1 */
+    spirv_table table;  /* for the present values */
+    uint64_t version;   /* of the table */
+    table_copy *copies; /* one for each stream that has run it */
     merged_trial trial;
 } merged_launch;
 
 static inline merged_launch *merged_of(const graph_command *head) {
     return (merged_launch *)head->merged;
+}
+
+/* An unrolled kernel has its table built in. */
+static inline size_t table_size_on_device(const merged_launch *self) {
+    return self->code->recipe.is_unrolled ? 0 : self->schedule->recipe.table_size;
 }
 
 /* As fusion_note_update(). */
@@ -48,6 +64,29 @@ ambi_status merging_issue(ambi_graph *graph, const graph_command *head, stream *
 
 /* ---- Between the files of this folder ---- */
 
+/* Consecutive parts. Each is one task. */
+typedef struct {
+    ambi_graph *graph;
+    graph_command *first, *end;
+} part_run;
+
+#define FOR_EACH_PART(part, run)                                                                                       \
+    for (graph_command * (part) = (run).first; (part) < (run).end; (part) += part_span(part))
+
+/* NULL for a transfer that has none. */
+static inline const launch_command *launch_of(const ambi_graph *graph, const graph_command *part) {
+    if (part->work.kind == COMMAND_LAUNCH) return &part_work(part)->launch;
+    return part->as_launch ? &graph->transfers->commands[part->as_launch - 1].work.launch : NULL;
+}
+
+/* Whether a schedule has to hold for any value of it. */
+static inline bool argument_varies(const graph_command *self, size_t index) {
+    return graph_command_parameter(self, index) || (index < 64 && (self->set_values >> index & 1));
+}
+
+/* describe.c. The caller frees work->tasks, also after a failure. */
+ambi_status merging_describe(part_run self, spirv_workload *work);
+
 /* merged_kernels.c. Finds or builds a kernel that covers the recipe, and gives a reference to it. */
 ambi_status merged_kernel_get(ambi_context *context, const spirv_recipe *recipe, merged_kernel **found);
 
@@ -60,6 +99,12 @@ ambi_status merged_launch_run(ambi_graph *graph, merged_launch *self, stream *ru
 
 /* command_run(), which also notes the use of the graph, and of the step unless that is NULL. */
 ambi_status step_run(ambi_graph *graph, graph_step *step, const command *work, stream *runner);
+
+/* table_copies.c. The first gives the runner's copy, which it brings up to date. After the second, a copy is written
+ * anew before its next use. */
+ambi_status table_copy_get(merged_launch *self, stream *runner, table_copy **found);
+void table_copy_forget(table_copy *copy);
+void table_copies_release(merged_launch *self);
 
 /* trial.c */
 void trial_drop_sample(merged_trial *self);

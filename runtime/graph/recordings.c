@@ -121,8 +121,9 @@ ambi_status recordings_find(ambi_graph *self, const stream *runner, recording **
     self->was_updated = false;
     if (was_updated || !is_worth_recording(self)) return AMBI_OK;
 
-    if (is_running(self->recordings[self->turn])) self->turn = (self->turn + 1) % RECORDINGS;
-    recording *next = self->recordings[self->turn];
+    if (is_running(self->recordings[self->current_recording]))
+        self->current_recording = (self->current_recording + 1) % RECORDINGS;
+    recording *next = self->recordings[self->current_recording];
     if (is_running(next)) TRY(usage_poll(context, usage_read(&next->base.usage)));
     if (is_running(next)) return AMBI_OK;
     if (next) {
@@ -135,8 +136,8 @@ ambi_status recordings_find(ambi_graph *self, const stream *runner, recording **
     self->dropped = usage_pending(context, self->dropped);
     if (self->dropped.streams) return AMBI_OK;
     object_sweep(context);
-    TRY(recording_create(self, &self->recordings[self->turn]));
-    *found = self->recordings[self->turn];
+    TRY(recording_create(self, &self->recordings[self->current_recording]));
+    *found = self->recordings[self->current_recording];
     return AMBI_OK;
 }
 

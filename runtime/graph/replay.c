@@ -10,8 +10,7 @@
 #include "spirv/turn_kernel.h"
 
 enum {
-    /* A replay that could make more launches waits for each peek before the next, rather than issue them all in vain.
-     */
+    /* A replay that could make more launches waits for each peek before the next, so that few are in vain. */
     MAX_LAUNCHES_UNPACED = 1024,
     /* The commands between two peeks are a fraction of those that the loop has issued, within bounds. */
     PEEK_FRACTION = 8,

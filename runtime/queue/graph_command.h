@@ -96,7 +96,7 @@ struct ambi_graph {
     struct parameter_uses *followed; /* once it is the user's; or NULL */
     struct recording *recordings[RECORDINGS];
     usage dropped; /* of the recordings that updates have made stale */
-    unsigned turn;
+    unsigned current_recording;
 };
 
 /* A launch that these add needs launch_replan() before it can run. */

@@ -102,6 +102,20 @@ Test(merging, leaves_alone_what_it_cannot_take) {
     }
 }
 
+Test(merging, a_buffer_over_four_gib_gets_the_build_that_it_needs) {
+    const size_t boundary = (size_t)1 << 32;
+    if (device->max_buffer_size < boundary + SIZE) cr_skip_test("the device allows no buffer over 4 GiB");
+    ambi_buffer *far = filled(new_view(new_buffer(AMBI_MEMORY_DEVICE, boundary + SIZE), boundary, SIZE), 5);
+    ambi_buffer *near = new_buffer(AMBI_MEMORY_DEVICE, SIZE);
+    OK(ambi_graph_begin(queue));
+    launch_task(queue, "rotate_words", ambi_range_1d(N), near, far, N, 1);
+    launch_task(queue, "rotate_words", ambi_range_1d(N), far, near, N, 1);
+    ambi_graph *graph = end_graph(queue, 0);
+    OK(ambi_graph_launch(queue, graph));
+    OK(ambi_graph_release(graph));
+    expect_all(far, 7);
+}
+
 Test(merging, a_barrier_does_not_wait_for_work_items_that_have_returned) {
     enum { STAYING = 37 };
     pair data = new_pair();
