@@ -31,8 +31,8 @@ typedef struct ambi_graph_desc {
  * is proved to write their bytes before it reads them. */
 AMBI_API ambi_status ambi_graph_begin(ambi_queue *queue);
 
-/* Consecutive launches over one range become one kernel wherever that is proved to give the same bytes, and the kernel
- * stays small enough for the device. Building it takes as long as loading a module; if that fails, those launches stay
+/* Launches are fused or merged into one kernel wherever that is proved to give the same bytes, and the kernel stays
+ * small enough for the device. Building it takes as long as loading a module; if that fails, those launches stay
  * as they are. After a failure of the call, the queue is still recording. */
 AMBI_API ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *desc, ambi_graph **graph);
 

@@ -19,7 +19,8 @@
 AMBI_API ambi_status ambi_parameter_create(ambi_context *context, const ambi_arg *value, ambi_parameter **parameter);
 
 /* The new value has the kind and the type of the first. No number, vector or struct makes a graph prove or build
- * anything anew. Another buffer has the same effect as with ambi_graph_set_arg(). */
+ * anything anew, unless it makes a merged loop's turns much longer. Another buffer has the same effect as with
+ * ambi_graph_set_arg(). */
 AMBI_API ambi_status ambi_parameter_set(ambi_parameter *parameter, const ambi_arg *value);
 
 /* The same two, with the value as AMBI_LAUNCH takes one. */

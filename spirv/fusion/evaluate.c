@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const spirv_ranged_launch *ranged;
     bool is_by_group;                 /* work-items are numbered within their group, and not within the range */
+    bool is_for_now;                  /* arguments that may change are taken as they are */
     const loop_iteration *iterations; /* as an access has them */
     uint32_t open_loops[OPEN_LOOPS];  /* their headers; 0 for none */
     int64_t first[IDS], last[IDS];
@@ -214,7 +215,7 @@ static linear read_built_in(const item_set *items, uint64_t built_in, uint32_t a
 }
 
 static linear read_argument(const item_set *items, const formula *argument) {
-    if (items->ranged->launch.args[argument->index].varies) return unknown;
+    if (items->ranged->launch.args[argument->index].varies && !items->is_for_now) return unknown;
     linear value = constant(0);
     const char *bytes = items->ranged->launch.args[argument->index].value;
     memcpy(&value.constant, bytes + argument->literal, argument->bits / 8);
@@ -474,6 +475,7 @@ uint64_t fusion_count_iterations(const spirv_ranged_launch *launch, const kernel
     static const loop_iteration none[FUSION_MAX_NESTING];
     if (loop->iterations) return loop->iterations;
     item_set items = all_items(launch, true, none);
+    items.is_for_now = true;
     open_loops(&items, FIRST_LOOP_ID, loop);
     return items.open_loops[0] ? (uint64_t)items.last[FIRST_LOOP_ID] + 1 : 0;
 }

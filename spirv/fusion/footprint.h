@@ -36,7 +36,8 @@ footprint footprint_of_buffer(const spirv_bound_arg *buffer); /* all that a kern
 footprint fusion_evaluate(const spirv_sequence *sequence, const spirv_launch *launch, const buffer_access *access);
 group_footprint fusion_evaluate_by_group(const spirv_ranged_launch *launch, const buffer_access *access);
 
-/* The most iterations that any work-item starts each time it comes to the loop; 0 if that is not known. */
+/* The most iterations that any work-item starts each time it comes to the loop; 0 if that is not known. It goes by
+ * the present values, even of arguments that may change. */
 uint64_t fusion_count_iterations(const spirv_ranged_launch *launch, const kernel_loop *loop);
 
 /* ---- overlap.c: each is true only where that is proved ---- */

@@ -17,10 +17,6 @@ enum { GROUP_ON_CPU = 256, WORKERS_ON_CPU = 4, LARGEST_CHOSEN_GROUP = 256, GROUP
 
 /* For the guesses at time, from an NVIDIA H200. Work is counted in instructions. */
 enum {
-    ITERATIONS_UNKNOWN = 32,
-    ITERATIONS_OF_DOUBLING = 8,
-    NANOSECONDS_OF_A_ROUND = 400,
-    NANOSECONDS_OF_WORK = 3,
     NANOSECONDS_OF_A_MEETING = 1500,
     MOST_QUICK_WORK = 150,       /* of one work-item */
     MOST_TINY_WORK = 200 * 1000, /* of all; twice that if they are one group, and so share a compute unit anyway */
@@ -96,23 +92,6 @@ static void choose_group(const scheduler *self, uint32_t index, size_t group[3])
     if (task->ranged.dimensions == 1 && model && model->ranged.size[0] &&
         model->ranged.launch.group[0] <= self->accepted.group_size)
         group[0] = model->ranged.launch.group[0];
-}
-
-/* Of one work-item, by the present values even of arguments that may change. */
-static uint64_t guess_work(ir_arena *arena, spirv_ranged_launch ranged) {
-    const spirv_summary *summary = ranged.launch.summary;
-    spirv_bound_arg *args = IR_NEW(arena, spirv_bound_arg, summary->signature->arg_count);
-    for (uint32_t i = 0; i < summary->signature->arg_count; i++) args[i].value = ranged.launch.args[i].value;
-    ranged.launch.args = args;
-    uint64_t work = summary->work, *times = IR_NEW(arena, uint64_t, summary->loop_count);
-    for (uint32_t i = 0; i < summary->loop_count; i++) {
-        const kernel_loop *loop = &summary->loops[i];
-        times[i] = fusion_count_iterations(&ranged, loop);
-        if (!times[i]) times[i] = loop->doubles ? ITERATIONS_OF_DOUBLING : ITERATIONS_UNKNOWN;
-        if (loop->outer) times[i] = least_of(times[i] * times[loop->outer - summary->loops], UINT32_MAX);
-        work += times[i] * loop->work;
-    }
-    return work;
 }
 
 /* ---- Admitting a task: each step gives the obstacle, or NULL ---- */
@@ -205,9 +184,9 @@ static const char *admit_next(scheduler *self) {
 
     choose_group(self, index, placement->group);
     task_shape shape = task_shape_of(task, placement);
-    uint64_t work = shape.groups ? guess_work(self->arena, shape.ranged) : 0, nanoseconds;
-    placement->round_nanoseconds = NANOSECONDS_OF_A_ROUND + work * NANOSECONDS_OF_WORK;
-    fault = task_find_excess(self->work, self->schedule, &shape, placement, &nanoseconds);
+    uint64_t nanoseconds;
+    placement->item_work = task_guess_work(&shape);
+    fault = task_find_excess(self->work, self->schedule, &shape, placement->item_work, &nanoseconds);
     if (fault) return blame(self, task, fault);
 
     totals sum = self->accepted;
@@ -222,7 +201,7 @@ static const char *admit_next(scheduler *self) {
     sum.tasks++;
     self->accepted = sum;
     self->schedule->recipe.body_count = sum.bodies;
-    self->tasks[index] = describe_task(self, index, &shape, work);
+    self->tasks[index] = describe_task(self, index, &shape, placement->item_work);
     return NULL;
 }
 

@@ -87,9 +87,9 @@ typedef struct {
     bool overlaps_meeting; /* the next stage needs it, and all later phases, only on the workers that run them */
     spirv_sharing sharing;
     uint32_t first_worker;
-    uint32_t awaited; /* a task of the stage before that kept it out of that stage; otherwise its own number */
-    size_t group[3];  /* for a kernel that does not see its groups */
-    uint64_t round_nanoseconds; /* a guess at how long one of its groups takes */
+    uint32_t awaited;   /* a task of the stage before that kept it out of that stage; otherwise its own number */
+    size_t group[3];    /* for a kernel that does not see its groups */
+    uint64_t item_work; /* a guess at the instructions that one work-item runs */
 } spirv_placement;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Gives each task its teams, barriers and local memory, and writes the table. */
 #include "spirv/stages/table.h"
 #include "spirv/drivers/workarounds.h"
+#include "spirv/fusion/footprint.h"
 
 #include <string.h>
 
@@ -29,13 +30,35 @@ task_shape task_shape_of(const spirv_task *task, const spirv_placement *placemen
     return shape;
 }
 
+/* For the guesses at time, from an NVIDIA H200. */
+enum { ITERATIONS_UNKNOWN = 32, ITERATIONS_OF_DOUBLING = 8, NANOSECONDS_OF_A_ROUND = 400, NANOSECONDS_OF_WORK = 3 };
+
+/* In all iterations of the loops around it together. */
+static uint64_t guess_iterations(const task_shape *shape, const kernel_loop *loop) {
+    uint64_t total = 1;
+    for (; loop && total < UINT32_MAX; loop = loop->outer) {
+        uint64_t count = fusion_count_iterations(&shape->ranged, loop);
+        total *= count ? count : (uint64_t)(loop->doubles ? ITERATIONS_OF_DOUBLING : ITERATIONS_UNKNOWN);
+    }
+    return least_of(total, UINT32_MAX);
+}
+
+uint64_t task_guess_work(const task_shape *shape) {
+    if (!shape->groups) return 0;
+    const spirv_summary *summary = shape->ranged.launch.summary;
+    uint64_t work = summary->work;
+    for (uint32_t i = 0; i < summary->loop_count; i++)
+        work += guess_iterations(shape, &summary->loops[i]) * summary->loops[i].work;
+    return work;
+}
+
 /* A launch of its own has more work-items in flight than a worker, and the hardware balances its groups. That outweighs
  * the cost of a launch in a task of more than a few rounds that takes the first time. Beyond the second, a launch costs
  * too little to matter. */
 enum { FEW_ROUNDS = 2, LARGE_NANOSECONDS = 12000, LONG_NANOSECONDS = 50000 };
 
 const char *task_find_excess(const spirv_workload *work, const spirv_schedule *schedule, const task_shape *shape,
-                             const spirv_placement *placement, uint64_t *nanoseconds) {
+                             uint64_t item_work, uint64_t *nanoseconds) {
     for (int axis = 0; axis < 3; axis++) {
         if (shape->ranged.size[axis] + shape->ranged.offset[axis] > INT32_MAX) return "has ids beyond 31 bits";
     }
@@ -43,8 +66,9 @@ const char *task_find_excess(const spirv_workload *work, const spirv_schedule *s
     if (shape->group_items > least_of(work->target->max_group_size, MAX_MERGED_GROUP)) return "has too large groups";
     uint64_t teams = least_of(work->target->max_group_size, MAX_MERGED_GROUP) / shape->group_items;
     uint64_t rounds = divide_up(shape->groups, teams * schedule->most_workers);
-    if (rounds > MOST_NANOSECONDS / placement->round_nanoseconds) return "may run too long";
-    *nanoseconds = rounds * placement->round_nanoseconds;
+    uint64_t round_nanoseconds = NANOSECONDS_OF_A_ROUND + item_work * NANOSECONDS_OF_WORK;
+    if (rounds > MOST_NANOSECONDS / round_nanoseconds) return "may run too long";
+    *nanoseconds = rounds * round_nanoseconds;
     bool is_large = *nanoseconds > (uint64_t)(rounds > FEW_ROUNDS ? LARGE_NANOSECONDS : LONG_NANOSECONDS);
     return is_large && !work->takes_large_tasks ? "is large enough to be faster alone" : NULL;
 }
@@ -205,7 +229,10 @@ static bool add_row(writer *self, uint32_t index, bool starts_phase, stage_head 
     const spirv_placement *placement = &self->schedule->placements[index];
     const spirv_body *body = recipe_find_body(self->made, body_of(task));
     task_shape shape = task_shape_of(task, placement);
-    if (!body || task_find_excess(self->work, self->schedule, &shape, placement, nanoseconds)) return false;
+
+    /* New values may have made it longer. Only in a loop, whose turns multiply that, is it worth a new guess. */
+    uint64_t item_work = self->work->gate ? task_guess_work(&shape) : placement->item_work;
+    if (!body || task_find_excess(self->work, self->schedule, &shape, item_work, nanoseconds)) return false;
 
     const spirv_kernel *signature = task->ranged.launch.summary->signature;
     bool fills_warps = self->hardware && signature->sees_groups;
@@ -264,7 +291,7 @@ static bool add_stages(writer *self) {
         stage.end = self->size;
         memcpy(head, &stage, sizeof stage);
     }
-    return total <= 2 * (uint64_t)MOST_NANOSECONDS / schedule->most_turns; /* ranges may double */
+    return total <= 2 * (uint64_t)MOST_NANOSECONDS / schedule->most_turns; /* it may grow to twice the guess */
 }
 
 bool spirv_write_table(const spirv_workload *work, const spirv_schedule *schedule, const spirv_recipe *made,

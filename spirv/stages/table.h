@@ -88,9 +88,12 @@ typedef struct {
 
 task_shape task_shape_of(const spirv_task *task, const spirv_placement *placement);
 
+/* The instructions that one work-item runs, by the present values of the arguments. */
+uint64_t task_guess_work(const task_shape *shape);
+
 /* Why a task is too large to be merged, or NULL. `nanoseconds` gets a guess at its time. */
 const char *task_find_excess(const spirv_workload *work, const spirv_schedule *schedule, const task_shape *shape,
-                             const spirv_placement *placement, uint64_t *nanoseconds);
+                             uint64_t item_work, uint64_t *nanoseconds);
 
 /* One team's local memory, whose first bytes are those of the kernel's variables. */
 uint64_t task_local_bytes(const spirv_task *task, uint64_t static_bytes);

@@ -206,6 +206,26 @@ Test(schedules, end_before_a_watchdog_would) {
     forget(&one);
 }
 
+Test(schedules, of_a_loop_are_outgrown_by_a_value_that_makes_its_turns_long) {
+    step steps[MOST_STEPS] = {{"grind", 1, 64, 'c', 'b', 0, 1}};
+    spirv_bound_arg gate = buffer_named('g');
+    uint64_t cells[K], values[K];
+    spirv_table table = {cells, .values = values};
+    planned one;
+    describe(&one, tasks_spv, tasks_spv_size, steps);
+    one.work.gate = &gate;
+    one.args[0][3].varies = &one;
+    cr_assert_str_eq(schedule_as_text(&one), "0.");
+    uint32_t turns = one.schedule->most_turns;
+    steps->k = 2;
+    cr_expect(spirv_write_table(&one.work, one.schedule, &one.schedule->recipe, &table));
+    steps->k = 2000;
+    cr_expect(!spirv_write_table(&one.work, one.schedule, &one.schedule->recipe, &table));
+    cr_assert_str_eq(schedule_as_text(&one), "0.");
+    cr_expect_lt(one.schedule->most_turns, turns / 4);
+    forget(&one);
+}
+
 Test(schedules, use_one_group_where_groups_cannot_meet) {
     planned one;
     describe(&one, tasks_spv, tasks_spv_size, cases[0].steps);

@@ -135,7 +135,8 @@ TASK(swap_in_sum) {
 
 TASK(take_turns) {
     uint group = get_group_id(0);
-    while (get_local_id(0) == 0 && atomic_cmpxchg(out, group, group + 1) != group) {}
+    while (get_local_id(0) == 0 && atomic_cmpxchg(out, group, group + 1) != group) {
+    }
 }
 
 TASK(scale) {
