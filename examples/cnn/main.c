@@ -4,6 +4,7 @@
 #include "network.h"
 #include "ranks.h"
 
+#include <getopt.h>
 #include <math.h>
 
 static const char usage[] =
@@ -15,36 +16,23 @@ typedef struct {
     const char *folder;
 } settings;
 
-/* If the next words are `name VALUE` or `name=VALUE`, moves past them and sets `value`. */
-static bool take_option(char ***words, const char *name, const char **value) {
-    char **next = *words;
-    size_t length = strlen(name);
-    if (strncmp(*next, name, length) != 0) return false;
-    const char *rest = *next + length;
-    *value = *rest == '=' ? rest + 1 : *rest == '\0' ? *++next : NULL;
-    if (*value) *words = next + 1;
-    return *value != NULL;
-}
-
-static settings parse_settings(char **words) {
+static settings parse_settings(int argc, char **argv) {
+    static const struct option options[] = {{"steps", required_argument, NULL, 's'},
+                                            {"batch", required_argument, NULL, 'b'},
+                                            {"tests", required_argument, NULL, 't'},
+                                            {"accuracy", required_argument, NULL, 'a'},
+                                            {"data", required_argument, NULL, 'd'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     settings chosen = {3600, 100, 10000, 87, "/usr/share/datasets/fashion-mnist"};
-    for (const char *value = NULL; *words;) {
-        if (take_option(&words, "--steps", &value)) {
-            chosen.steps = parse_number("--steps", value, 1, 10000000);
-        } else if (take_option(&words, "--batch", &value)) {
-            chosen.batch = parse_number("--batch", value, 1, 1000);
-        } else if (take_option(&words, "--tests", &value)) {
-            chosen.tests = parse_number("--tests", value, 1, 1000000);
-        } else if (take_option(&words, "--accuracy", &value)) {
-            chosen.accuracy = parse_number("--accuracy", value, 0, 100);
-        } else if (take_option(&words, "--data", &value)) {
-            chosen.folder = value;
-        } else {
-            bool is_help = strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0;
-            fputs(usage, is_help ? stdout : stderr);
-            exit(is_help ? 0 : 2);
+    for (int letter; (letter = getopt_long(argc, argv, "-h", options, NULL)) != -1;) switch (letter) {
+        case 's': chosen.steps = parse_number("--steps", optarg, 1, 10000000); break;
+        case 'b': chosen.batch = parse_number("--batch", optarg, 1, 1000); break;
+        case 't': chosen.tests = parse_number("--tests", optarg, 1, 1000000); break;
+        case 'a': chosen.accuracy = parse_number("--accuracy", optarg, 0, 100); break;
+        case 'd': chosen.folder = optarg; break;
+        default: fputs(usage, letter == 'h' ? stdout : stderr); exit(letter == 'h' ? 0 : 2);
         }
-    }
     return chosen;
 }
 
@@ -168,7 +156,7 @@ static bool test(network *net, const dataset *data, const settings *chosen, rank
 }
 
 int main(int argc, char **argv) {
-    settings chosen = parse_settings(argv + (argc > 0));
+    settings chosen = parse_settings(argc, argv);
     ranks all = ranks_join();
     session on = session_open(NULL, cnn_spv, cnn_spv_size);
     printf("Rank %u of %u runs on %s (%s)\n", all.mine, all.count, on.device->name, on.device->id);

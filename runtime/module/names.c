@@ -89,47 +89,38 @@ static fit fit_of(const char *wanted, const char *name) {
     return NO_FIT;
 }
 
-static const char *symbol_at(const symbol_list *symbols, uint32_t index) {
-    return *(const char *const *)((const char *)symbols->first + index * symbols->stride);
+static const char *name_at(const name_list *list, const char *const *first, uint32_t index) {
+    return *(const char *const *)((const char *)first + index * list->stride);
 }
 
-/* Names the symbols that fit as well as `best`. Two may have one name, and then only their symbols tell them apart. */
-static void list_choices(const symbol_list *symbols, char *const *names, const char *wanted, fit best) {
+/* Names those that fit as well as `best`. Two may have one name, and then only their symbols tell them apart. */
+static void list_choices(const name_list *list, const char *wanted, fit best) {
     const char *previous = NULL;
-    for (uint32_t i = 0; i < symbols->count; i++) {
-        if (fit_of(wanted, names[i]) != best) continue;
-        bool repeats = previous && strcmp(previous, names[i]) == 0;
-        error_append("%s %s", previous ? "," : "", repeats ? symbol_at(symbols, i) : names[i]);
-        previous = names[i];
+    for (uint32_t i = 0; i < list->count; i++) {
+        const char *name = name_at(list, list->source_names, i);
+        if (fit_of(wanted, name) != best) continue;
+        bool repeats = previous && strcmp(previous, name) == 0;
+        error_append("%s %s", previous ? "," : "", repeats ? name_at(list, list->symbols, i) : name);
+        previous = name;
     }
 }
 
-static ambi_status find_among(const symbol_list *symbols, char *const *names, const char *wanted, uint32_t *index) {
+ambi_status find_by_name(name_list list, const char *wanted, uint32_t *index) {
+    for (*index = 0; *index < list.count; ++*index)
+        if (strcmp(name_at(&list, list.symbols, *index), wanted) == 0) return AMBI_OK;
+
     fit best = NO_FIT;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < symbols->count; i++) {
-        fit found = fit_of(wanted, names[i]);
+    for (uint32_t i = 0; i < list.count; i++) {
+        fit found = fit_of(wanted, name_at(&list, list.source_names, i));
         if (found > best) best = found, count = 0, *index = i;
         count += found == best;
     }
     if (best != NO_FIT && count == 1) return AMBI_OK;
     if (best == NO_FIT)
-        error_set("the module has no %s \"%s\"; it has%s", symbols->kind, wanted, count ? ":" : " none");
+        error_set("the module has no %s \"%s\"; it has%s", list.kind, wanted, count ? ":" : " none");
     else
-        error_set("the name \"%s\" is ambiguous, as it fits %u %ss:", wanted, count, symbols->kind);
-    list_choices(symbols, names, wanted, best);
+        error_set("the name \"%s\" is ambiguous, as it fits %u %ss:", wanted, count, list.kind);
+    list_choices(&list, wanted, best);
     return AMBI_ERROR_NOT_FOUND;
-}
-
-ambi_status find_by_name(symbol_list symbols, const char *name, uint32_t *index) {
-    for (*index = 0; *index < symbols.count; ++*index)
-        if (strcmp(symbol_at(&symbols, *index), name) == 0) return AMBI_OK;
-
-    char **names = calloc(symbols.count + 1, sizeof *names);
-    uint32_t made = 0;
-    while (names && made < symbols.count && (names[made] = source_name_of(symbol_at(&symbols, made)))) made++;
-    ambi_status status = names && made == symbols.count ? find_among(&symbols, names, name, index) : fail_host_memory();
-    while (made) free(names[--made]);
-    free(names);
-    return status;
 }

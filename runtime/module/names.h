@@ -8,16 +8,16 @@
  * out. */
 char *source_name_of(const char *symbol);
 
-/* The symbols are members of an array's elements. */
+/* Both kinds of name are members of an array's elements. These point to the first element's. */
 typedef struct {
-    const char *kind;         /* "kernel" */
-    const char *const *first; /* the first element's */
+    const char *kind; /* "kernel" */
+    const char *const *symbols, *const *source_names;
     size_t stride;
     uint32_t count;
-} symbol_list;
+} name_list;
 
 /* A name may leave out parameters, template arguments and outer scopes. Unless it fits just one symbol, this fails with
  * AMBI_ERROR_NOT_FOUND and lists the choices. */
-ambi_status find_by_name(symbol_list symbols, const char *name, uint32_t *index);
+ambi_status find_by_name(name_list list, const char *wanted, uint32_t *index);
 
 #endif

@@ -123,8 +123,9 @@ ambi_status ambi_module_find_kernel(const ambi_module *module, const char *name,
     TRY(handle_check(module, &module_type));
     REQUIRE(name);
     uint32_t index;
-    TRY(find_by_name((symbol_list){"kernel", &module->kernels->name, sizeof **info, module->info.kernel_count}, name,
-                     &index));
+    const ambi_kernel_info *all = module->kernels;
+    name_list names = {"kernel", &all->name, &all->source_name, sizeof *all, module->info.kernel_count};
+    TRY(find_by_name(names, name, &index));
     *info = &module->kernels[index];
     return AMBI_OK;
 }

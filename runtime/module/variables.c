@@ -87,7 +87,8 @@ ambi_status module_set_up(ambi_module *self, const program *built) {
 /* Linked files may each have a static variable of one name. */
 static ambi_status find_variable(const ambi_module *self, const char *name, uint32_t *index) {
     const ambi_variable_info *all = self->named_variables;
-    TRY(find_by_name((symbol_list){"variable", &all->name, sizeof *all, self->info.variable_count}, name, index));
+    name_list names = {"variable", &all->name, &all->source_name, sizeof *all, self->info.variable_count};
+    TRY(find_by_name(names, name, index));
     for (uint32_t i = *index + 1; i < self->info.variable_count; i++)
         if (strcmp(all[i].name, all[*index].name) == 0)
             return fail(AMBI_ERROR_NOT_FOUND, "the name \"%s\" is ambiguous, as several linked files have it", name);

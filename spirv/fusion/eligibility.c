@@ -5,7 +5,7 @@
 /* ---- Fusion ---- */
 
 static const struct {
-    uint32_t use;
+    ir_uses use;
     const char *refusal;
 } refused_uses[] = {
     {IR_USES_PRINTF, "calls printf"},

@@ -88,8 +88,8 @@ struct spirv_summary {
     bool shows_addresses;    /* what it computes may depend on where a buffer is */
     kernel_loop *loops;      /* outer ones first */
     uint32_t loop_count;
-    uint64_t work;            /* outside its loops */
-    uint32_t uses;            /* ir_uses */
+    uint64_t work; /* outside its loops */
+    ir_uses uses;
     bool *occurs_in_formulas; /* for each argument */
     uint32_t address_bits;
     plain_write *plain_writes;

@@ -33,17 +33,16 @@ bool ir_touches_local_memory(const ir_value *instruction) {
 }
 
 /* An instruction with a scope is of sub-groups or of work-groups as that says. */
-static uint32_t with_scope(uint32_t uses, const ir_value *instruction, const ir_op_info *info) {
+static ir_uses with_scope(ir_uses uses, const ir_value *instruction, const ir_op_info *info) {
     if (instruction->op == SpvOpGroupAsyncCopy || instruction->op == SpvOpGroupWaitEvents)
         uses |= IR_USES_ASYNCHRONOUS_COPIES;
     if (instruction->operands[0]->literal == SpvScopeSubgroup) return uses | IR_USES_SUB_GROUPS;
-    return (uses & ~(uint32_t)IR_USES_SUB_GROUPS) |
-           (info->traits & IR_OP_COLLECTIVE ? IR_USES_WORK_GROUP_FUNCTIONS : 0);
+    return (uses & ~(ir_uses)IR_USES_SUB_GROUPS) | (info->traits & IR_OP_COLLECTIVE ? IR_USES_WORK_GROUP_FUNCTIONS : 0);
 }
 
-uint32_t ir_instruction_uses(const ir_value *instruction) {
+ir_uses ir_instruction_uses(const ir_value *instruction) {
     const ir_op_info *info = ir_describe_op(instruction->op);
-    uint32_t uses = info->uses | instruction->type->uses;
+    ir_uses uses = info->uses | instruction->type->uses;
     if (instruction->op == IR_OP_BUILT_IN) uses |= ir_describe_built_in(instruction->literal)->uses;
     if (instruction->flags & IR_NO_CONTRACTION) uses |= IR_USES_NO_CONTRACTION;
     if (instruction->op == SpvOpControlBarrier) uses |= IR_USES_BARRIERS;
@@ -65,7 +64,7 @@ uint32_t ir_instruction_uses(const ir_value *instruction) {
     return uses;
 }
 
-ir_values ir_list_instructions(const ir_function *function, uint32_t uses) {
+ir_values ir_list_instructions(const ir_function *function, ir_uses uses) {
     ir_values found = {0};
     IR_FOR_INSTRUCTIONS (instruction, function) {
         if (ir_instruction_uses(instruction) & uses) IR_PUSH(&function->module->arena, found, instruction);
@@ -192,8 +191,8 @@ void ir_drop_refused(ir_module *module) {
     if (has_refusal || kept != accepted) ir_order_functions(module);
 }
 
-uint32_t ir_module_uses(const ir_module *module) {
-    uint32_t uses = 0;
+ir_uses ir_module_uses(const ir_module *module) {
+    ir_uses uses = 0;
     for (uint32_t i = 0; i < module->functions.count; i++) uses |= module->functions.items[i]->uses;
     for (uint32_t i = 0; i < module->globals.count; i++) uses |= module->globals.items[i]->type->uses;
     return uses;

@@ -123,7 +123,7 @@ static void inline_call(ir_value *call) {
         ir_replace(call, results.count ? results.items[0] : ir_new_value(module, SpvOpUndef, call->type, 0, NULL));
 }
 
-bool ir_inline_calls_that_use(ir_function *function, uint32_t uses, uint32_t *budget) {
+bool ir_inline_calls_that_use(ir_function *function, ir_uses uses, uint32_t *budget) {
     bool is_complete = true;
     for (uint32_t i = 0; i < function->blocks.count && is_complete; i++) {
         /* Backwards, so that each instruction moves to a new block at most once. */

@@ -13,8 +13,8 @@ ir_function *ir_wrap_function(ir_function *inner); /* a function like it, which 
  * once it has copied `budget` instructions. */
 bool ir_inline_calls(ir_function *function, uint32_t budget);
 
-/* The same, for the callees that have all of these ir_uses. What it copies is taken off the budget. */
-bool ir_inline_calls_that_use(ir_function *function, uint32_t uses, uint32_t *budget);
+/* The same, for the callees that have all of these uses. What it copies is taken off the budget. */
+bool ir_inline_calls_that_use(ir_function *function, ir_uses uses, uint32_t *budget);
 
 uint32_t ir_count_instructions(const ir_function *function);
 uint32_t ir_copying_budget(const ir_module *module); /* the instructions that a pass may add */

@@ -143,7 +143,7 @@ struct ir_function {
     uint32_t local_size;             /* see spirv_emitted_kernel */
 
     /* Kept by ir_order_functions(). */
-    uint32_t uses; /* ir_uses, its callees' too */
+    ir_uses uses; /* its callees' too */
     uint32_t call_depth, caller_count;
     bool is_kernel;
 

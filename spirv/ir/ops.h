@@ -2,6 +2,8 @@
 #ifndef AMBI_SPIRV_IR_OPS_H
 #define AMBI_SPIRV_IR_OPS_H
 
+#include "spirv/ir/types.h"
+
 #include <spirv/unified1/OpenCL.std.h>
 #include <spirv/unified1/spirv.h>
 #include <stdbool.h>
@@ -79,7 +81,7 @@ typedef struct {
     const char *signature; /* ops.def explains this and the spelling */
     const char *spelling;
     uint32_t traits; /* ir_op_trait */
-    uint32_t uses;   /* ir_uses */
+    ir_uses uses;
 } ir_op_info;
 
 /* NULL if Ambi does not support the instruction. */
@@ -100,7 +102,7 @@ typedef struct {
     SpvBuiltIn built_in;
     uint32_t components;
     bool is_size; /* a size_t, not a 32-bit integer */
-    uint32_t uses;
+    ir_uses uses;
     const char *function; /* OpenCL C's */
 } ir_built_in_info;
 

@@ -18,9 +18,9 @@ static inline bool ir_is_back_edge(const ir_block *from, const ir_block *to) {
  * or refusal. */
 void ir_order_functions(ir_module *module);
 void ir_drop_refused(ir_module *module); /* the same, where nothing but refusals can have changed */
-uint32_t ir_instruction_uses(const ir_value *instruction);
-ir_values ir_list_instructions(const ir_function *function, uint32_t uses); /* those with any of these ir_uses */
-bool ir_touches_local_memory(const ir_value *instruction);                  /* or generic */
-uint32_t ir_module_uses(const ir_module *module);                           /* as of ir_order_functions() */
+ir_uses ir_instruction_uses(const ir_value *instruction);
+ir_values ir_list_instructions(const ir_function *function, ir_uses uses); /* those with any of these uses */
+bool ir_touches_local_memory(const ir_value *instruction);                 /* or generic */
+ir_uses ir_module_uses(const ir_module *module);                           /* as of ir_order_functions() */
 
 #endif

@@ -104,7 +104,7 @@ ir_type *ir_intern_type(ir_module *module, ir_type description) {
     ir_type *type = IR_NEW(&module->arena, ir_type, 1);
     *type = description;
     type->id = module->types.count;
-    type->depth = type->uses = 0;
+    type->uses = type->depth = 0;
     type->size = 0;
     if (type->members) type->members = ir_duplicate(&module->arena, type->members, type->length, sizeof(ir_type *));
     derive_properties(type);

@@ -28,8 +28,9 @@ typedef enum {
     IR_MATRIX, /* a sub-group's; only until a module is prepared */
 } ir_type_kind;
 
-/* What a type mentions or a function does, directly or not. */
-typedef enum {
+/* What a type mentions or a function does, directly or not. An enumerator can name only the first 31 bits. */
+typedef uint64_t ir_uses;
+enum {
     IR_USES_HALF = 1 << 0,
     IR_USES_DOUBLE = 1 << 1,
     IR_USES_ODD_WIDTHS = 1 << 2,
@@ -60,8 +61,8 @@ typedef enum {
     IR_USES_LOCAL_VOLATILES = 1 << 27, /* volatile accesses to what may be local memory */
     IR_USES_ASYNCHRONOUS_COPIES = 1 << 28,
     IR_USES_CUDA = 1 << 29, /* see IR_CUDA */
-} ir_uses;
-#define IR_USES_MATRICES (UINT32_C(1) << 31) /* one of them, but too large for an enumerator */
+    IR_USES_MATRICES = 1 << 30,
+};
 
 typedef enum { IR_MATRIX_A, IR_MATRIX_B, IR_MATRIX_ACCUMULATOR } ir_matrix_use;
 
@@ -84,7 +85,7 @@ struct ir_type {
     /* Filled in by ir_intern_type(). The layout is OpenCL C's. */
     uint32_t id; /* dense */
     uint32_t depth;
-    uint32_t uses; /* ir_uses */
+    ir_uses uses;
     uint32_t alignment;
     uint64_t size;
     uint64_t *offsets;

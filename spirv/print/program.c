@@ -5,7 +5,8 @@
 #include "spirv/print/printer.h"
 
 static const struct {
-    uint32_t use, feature;
+    ir_uses use;
+    uint32_t feature;
     const char *name;
 } extensions[] = {
     {IR_USES_HALF, SPIRV_FEATURE_FP16, "cl_khr_fp16"},
@@ -49,7 +50,7 @@ ir_buffer ir_print(ir_module *module, const spirv_target *target, const c_hooks 
     ir_append_format(out.arena, &out.declarations,
                      "/* Translated from SPIR-V by Ambi. */\n"
                      "#pragma clang diagnostic ignored \"-Weverything\"\n");
-    uint32_t uses = ir_module_uses(module);
+    ir_uses uses = ir_module_uses(module);
     for (size_t i = 0; i < IR_LENGTH(extensions); i++) {
         if ((uses & extensions[i].use) && (target->features & extensions[i].feature))
             ir_append_format(out.arena, &out.declarations, "#pragma OPENCL EXTENSION %s : enable\n",

@@ -8,19 +8,16 @@
 /* In the order that they run: of globals with a priority, of templates' and inline ones, and of a file's others. */
 static const char *const prefixes[] = {"_GLOBAL__I_", "__cxx_global_var_init", "_GLOBAL__sub_I_"};
 
-static bool starts_with(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 bool ir_is_constructor_name(const char *name) {
     for (size_t i = 0; i < IR_LENGTH(prefixes); i++) {
-        if (starts_with(name, prefixes[i])) return true;
+        if (read_after_prefix(name, prefixes[i])) return true;
     }
     return false;
 }
 
 uint64_t ir_constructor_priority(const char *name) {
-    return starts_with(name, prefixes[0]) ? strtoull(name + strlen(prefixes[0]), NULL, 10) : UINT64_MAX;
+    const char *priority = read_after_prefix(name, prefixes[0]);
+    return priority ? strtoull(priority, NULL, 10) : UINT64_MAX;
 }
 
 static bool may_construct(const ir_function *function) {
@@ -38,7 +35,7 @@ static void add_kernels(const reader *in, ir_functions candidates, uint32_t firs
     for (size_t rank = 0; rank < IR_LENGTH(prefixes); rank++) {
         for (uint32_t i = 0; i < candidates.count; i++) {
             ir_function *function = candidates.items[i];
-            if (!starts_with(function->name, prefixes[rank])) continue;
+            if (!read_after_prefix(function->name, prefixes[rank])) continue;
             ir_add_kernel(function, function->name)->is_constructor = true;
         }
     }

@@ -294,7 +294,7 @@ static ir_value *read_global(reader *in, cursor *at, definition *declared, const
     ir_value *global = ir_add_global(in->module, storage, type->element);
     global->name = declared->about->link_name ? declared->about->link_name : declared->about->name;
     read_apply_decorations(in, at, declared, global);
-    if (global->name && strncmp(global->name, "llvm.", strlen("llvm.")) == 0)
+    if (global->name && read_after_prefix(global->name, "llvm."))
         read_refuse(in, "uses '%.100s', which is a list of the compiler's own", global->name);
     if ((global->flags & IR_BUILT_IN) && !ir_describe_built_in(global->literal))
         read_refuse(in, "uses built-in variable %" PRIu64 ", which is not part of OpenCL", global->literal);
@@ -382,6 +382,28 @@ static void spread_refusal(reader *in, definition *first) {
     in->refusal = NULL;
 }
 
+/* LLVM's own backend gives a variable that is one pointer the type of some access to it, which may be a smaller one.
+ * Its initial value, or else its alignment, still has a pointer's size. Gives the type that it must have, or NULL. */
+static const ir_type *find_lost_pointer(const reader *in, const definition *declared, const ir_value *initializer) {
+    if (!read_is_made_by(in, IR_GENERATOR_LLVM_BACKEND) || read_is_unresolved(declared)) return NULL;
+    const ir_value *global = declared->value;
+    const ir_type *guess = global->type->element, *word = ir_size_type(in->module);
+    if (!initializer) {
+        bool is_local = ir_points_to(global->type, SpvStorageClassWorkgroup);
+        return is_local && guess->size < word->size && global->alignment == word->size ? word : NULL;
+    }
+    if (initializer->type->kind == IR_POINTER) return guess->kind == IR_POINTER ? NULL : initializer->type;
+    return initializer->type == word && guess != word ? word : NULL; /* a null pointer may be written as a number */
+}
+
+/* Its users go on seeing it as it was declared. */
+static void retype_global(reader *in, definition *declared, const ir_type *pointee) {
+    ir_value *global = declared->value;
+    const ir_type *seen = global->type;
+    global->type = ir_pointer_type(in->module, seen->storage, pointee);
+    declared->value = ir_retype_constant(in->module, global, seen);
+}
+
 /* Apart from the global itself, because globals may point to each other. */
 void read_initializer(reader *in, definition *declared) {
     cursor at = read_instruction(declared->definition);
@@ -391,12 +413,13 @@ void read_initializer(reader *in, definition *declared) {
     ir_value *global = declared->value;
     if (!declared->about->refusal && !(global->flags & IR_BUILT_IN))
         IR_PUSH(&in->module->arena, in->module->declared_globals, global);
-    if (!read_has_more(&at)) return;
 
     in->declaring = declared;
-    ir_value *initializer = read_value(in, &at);
+    ir_value *initializer = read_has_more(&at) ? read_value(in, &at) : NULL;
     in->declaring = NULL;
-    if (initializer->op == SpvOpUndef) return;
+    const ir_type *lost = find_lost_pointer(in, declared, initializer);
+    if (lost) retype_global(in, declared, lost);
+    if (!initializer || initializer->op == SpvOpUndef) return;
     if (global->type->storage == SpvStorageClassWorkgroup)
         read_refuse(in, "uses a local variable with an initialiser, which OpenCL does not allow");
     if (in->refusal) {

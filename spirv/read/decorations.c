@@ -138,7 +138,7 @@ static void copy_group(const details *group, details *target) {
 
 /* The mark of a math mode leaves room for another name. */
 static void give_name(details *target, const char *name) {
-    if (strncmp(name, IR_MATH_PREFIX, strlen(IR_MATH_PREFIX)) == 0)
+    if (read_after_prefix(name, IR_MATH_PREFIX))
         target->math = spirv_parse_math(name);
     else
         target->name = name;

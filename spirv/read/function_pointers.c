@@ -41,7 +41,7 @@ static void export_wrapper(ir_function *inner, const char *key) {
 
 void read_wrapped_target(reader *in, definition *declared) {
     const char *name = declared->about->link_name;
-    if (declared->about->function && name && strncmp(name, WRAPPER_PREFIX, strlen(WRAPPER_PREFIX)) == 0)
+    if (declared->about->function && name && read_after_prefix(name, WRAPPER_PREFIX))
         add_target(in, name + strlen(WRAPPER_PREFIX), declared);
 }
 
@@ -144,6 +144,5 @@ void read_indirect_call(reader *in, const cursor *at, ir_value *call) {
 }
 
 bool read_is_dispatcher(const definition *callee) {
-    return callee->about->lacks_body &&
-           strncmp(callee->about->link_name, DISPATCHER_NAME, strlen(DISPATCHER_NAME)) == 0;
+    return callee->about->lacks_body && read_after_prefix(callee->about->link_name, DISPATCHER_NAME);
 }

@@ -100,7 +100,7 @@ static ir_op read_extended_op(reader *in, cursor *at) {
     const char *set = read_string(in, &import);
     uint32_t number = read_word(in, at);
 
-    if (strstr(set, "DebugInfo") || strcmp(set, "SPIRV.debug") == 0 || strncmp(set, "NonSemantic.", 12) == 0)
+    if (strstr(set, "DebugInfo") || strcmp(set, "SPIRV.debug") == 0 || read_after_prefix(set, "NonSemantic."))
         return SpvOpNop;
     if (strcmp(set, "OpenCL.std") == 0 && number <= UINT16_MAX && ir_describe_op(IR_OP_FIRST_STD + number))
         return IR_OP_FIRST_STD + number;
@@ -185,7 +185,7 @@ static bool is_copied_global(reader *in, cursor at) {
     if (at.op != SpvOpVariable) return false;
     read_word(in, &at);
     const details *about = read_id(in, &at)->about;
-    return about->is_shared || (about->link_name && strncmp(about->link_name, "llvm.", strlen("llvm.")) == 0);
+    return about->is_shared || (about->link_name && read_after_prefix(about->link_name, "llvm."));
 }
 
 static void make_instruction(body *state, cursor at) {

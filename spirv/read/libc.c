@@ -7,13 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *after_prefix(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
-}
-
 /* Intel's library has most functions a second time, under this prefix. */
 static const char *plain_name(const char *name) {
-    const char *rest = after_prefix(name, "__devicelib_");
+    const char *rest = read_after_prefix(name, "__devicelib_");
     return rest ? rest : name;
 }
 
@@ -140,10 +136,10 @@ static const struct {
 
 /* ConvertFToBF16INTEL(&number), ConvertBF16ToFINTELVec4(from, to) and their like. */
 static bool provide_bfloat16(ir_function *import, const char *name) {
-    const char *narrowing = after_prefix(name, "ConvertFToBF16INTEL");
-    const char *rest = narrowing ? narrowing : after_prefix(name, "ConvertBF16ToFINTEL");
+    const char *narrowing = read_after_prefix(name, "ConvertFToBF16INTEL");
+    const char *rest = narrowing ? narrowing : read_after_prefix(name, "ConvertBF16ToFINTEL");
     if (!rest) return false;
-    uint64_t count = after_prefix(rest, "Vec") ? strtoull(rest + strlen("Vec"), NULL, 10) : 0;
+    uint64_t count = read_after_prefix(rest, "Vec") ? strtoull(rest + strlen("Vec"), NULL, 10) : 0;
     if (count > 16 || !read_has_prototype(import, count ? "-:pp" : narrowing ? "i:p" : "x:p", 32)) return false;
 
     ir_module *module = import->module;
@@ -167,7 +163,7 @@ bool read_provide_body(ir_function *import, const char *name) {
     while (row < IR_LENGTH(bodies) && strcmp(name, bodies[row].name) != 0) row++;
     bool is_listed = row < IR_LENGTH(bodies) && read_has_prototype(import, bodies[row].prototype, 0);
     /* Every virtual destructor has a form that calls `operator delete`, though no kernel can allocate. */
-    if (!is_listed && !after_prefix(name, "_ZdlPv"))
+    if (!is_listed && !read_after_prefix(name, "_ZdlPv"))
         return read_provide_math(import, name) || provide_bfloat16(import, name);
     ir_builder builder = ir_at_end(ir_add_block(import));
     (is_listed ? bodies[row].build : build_nothing)(&builder, import->parameters.items);
@@ -193,12 +189,12 @@ static bool ends_the_program(const char *name) {
     for (size_t i = 0; i < IR_LENGTH(names); i++) {
         if (strcmp(name, names[i]) == 0) return true;
     }
-    return after_prefix(name, "_ZSt") && strstr(name, "__throw_"); /* libstdc++'s, as in std::array::at() */
+    return read_after_prefix(name, "_ZSt") && strstr(name, "__throw_"); /* libstdc++'s, as in std::array::at() */
 }
 
 static bool build_failure(ir_builder *builder, const ir_value *call, const char *name) {
     for (size_t i = 0; i < IR_LENGTH(assertions); i++) {
-        if (!after_prefix(name, assertions[i].name)) continue;
+        if (!read_after_prefix(name, assertions[i].name)) continue;
         if (!arguments_fit(assertions[i].parameters, call->operands, call->operand_count, 0)) continue;
         ir_value *operands[IR_LENGTH(assertions[i].order)];
         for (size_t o = 0; o < IR_LENGTH(operands); o++) operands[o] = call->operands[assertions[i].order[o]];
@@ -206,7 +202,7 @@ static bool build_failure(ir_builder *builder, const ir_value *call, const char 
         return true;
     }
     if (!ends_the_program(name)) return false;
-    ir_build_kernel_fault(builder, SPIRV_TRAP, after_prefix(name, "llvm.") ? "" : name);
+    ir_build_kernel_fault(builder, SPIRV_TRAP, read_after_prefix(name, "llvm.") ? "" : name);
     return true;
 }
 

@@ -112,8 +112,11 @@ static const math_function math_functions[] = {
 };
 
 /* The width of the numbers that `name` takes, if it is a form of this function; otherwise 0. The form for floats has an
- * f after the first word: sinf, lgammaf_r. */
+ * f after the first word: sinf, lgammaf_r. LLVM's intrinsics name their types: llvm.ldexp.f32.i32. */
 static uint32_t width_of_form(const math_function *row, const char *name) {
+    const char *intrinsic = read_after_prefix(name, "llvm."),
+               *types = intrinsic ? read_after_prefix(intrinsic, row->name) : NULL;
+    if (types && *types == '.') return strstr(types, ".f32") ? 32 : 64;
     size_t word = strcspn(row->name, "_");
     if (strcmp(name, row->name) == 0) return 64;
     bool is_for_floats = strncmp(name, row->name, word) == 0 && name[word] == 'f';

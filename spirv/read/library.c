@@ -18,9 +18,9 @@ typedef struct {
 } library_call;
 
 static bool take(library_call *c, const char *prefix) {
-    size_t length = strlen(prefix);
-    if (strncmp(c->name, prefix, length) != 0) return false;
-    memmove(c->name, c->name + length, strlen(c->name + length) + 1);
+    const char *rest = read_after_prefix(c->name, prefix);
+    if (!rest) return false;
+    memmove(c->name, rest, strlen(rest) + 1);
     return true;
 }
 
@@ -438,10 +438,10 @@ static bool has_only_words(const ir_value *call, bool has_result) {
 }
 
 bool read_warp_call(ir_value *call, const char *symbol) {
-    static const char prefix[] = "__ambi_warp_";
-    if (strncmp(symbol, prefix, strlen(prefix)) != 0) return false;
+    const char *name = read_after_prefix(symbol, "__ambi_warp_");
+    if (!name) return false;
     for (size_t i = 0; i < IR_LENGTH(warp_operations); i++) {
-        if (strcmp(symbol + strlen(prefix), warp_operations[i].name) != 0) continue;
+        if (strcmp(name, warp_operations[i].name) != 0) continue;
         if (call->operand_count != warp_operations[i].operand_count ||
             !has_only_words(call, warp_operations[i].op != IR_OP_WARP_SYNC))
             return false;

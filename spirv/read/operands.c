@@ -10,8 +10,8 @@ static ir_block *read_label(reader *in, cursor *at) {
 /* A copy may have two sets, for its target and its source; the IR keeps what holds for both. */
 static void read_memory_operands(reader *in, cursor *at, ir_value *instruction) {
     bool is_from_cuda = in->function && in->function->is_cuda;
-    bool may_ignore_source = instruction->op == SpvOpCopyMemorySized && !is_from_cuda &&
-                             in->binary.words[2] >> 16 == IR_GENERATOR_LLVM_BACKEND;
+    bool may_ignore_source =
+        instruction->op == SpvOpCopyMemorySized && !is_from_cuda && read_is_made_by(in, IR_GENERATOR_LLVM_BACKEND);
     for (int sets = 1; read_has_more(at); sets++) {
         if (may_ignore_source && sets <= 2)
             instruction->flags ^= IR_ALIGNS_TARGET_ONLY; /* on after one, off after two */
@@ -91,7 +91,7 @@ static bool read_measured_type(reader *in, cursor *at, ir_value *length) {
 static void note_unit_of_stride(const reader *in, ir_value *access) {
     if (access->op != IR_NEWER(CooperativeMatrixLoadKHR) && access->op != IR_NEWER(CooperativeMatrixStoreKHR)) return;
     const ir_type *pointer = access->operands[0]->type;
-    if (pointer->kind == IR_POINTER && in->binary.words[2] >> 16 != IR_GENERATOR_LLVM_SPIRV)
+    if (pointer->kind == IR_POINTER && !read_is_made_by(in, IR_GENERATOR_LLVM_SPIRV))
         access->literal = pointer->element->size;
 }
 

@@ -48,7 +48,7 @@ static bool share_variable(reader *in, cursor at, ir_table *by_name) {
     const details *about = (*own)->about;
     const char *name = about->link_name ? about->link_name : about->name;
     if (!(*own)->is_local || !name || (!about->link_name && at.end - at.at == 3)) return false;
-    if ((about->flags & IR_READ_ONLY) || strncmp(name, "llvm.", strlen("llvm.")) == 0) return false;
+    if ((about->flags & IR_READ_ONLY) || read_after_prefix(name, "llvm.")) return false;
     void **first = ir_table_slot(&in->module->arena, by_name, name, strlen(name));
     if (!*first) {
         *first = *own;
@@ -61,7 +61,7 @@ static bool share_variable(reader *in, cursor at, ir_table *by_name) {
 }
 
 void read_detect_plain_c(reader *in, const uint32_t *first_instruction) {
-    if (in->binary.words[2] >> 16 != IR_GENERATOR_LLVM_BACKEND) return;
+    if (!read_is_made_by(in, IR_GENERATOR_LLVM_BACKEND)) return;
     ir_table variables = {0};
     bool is_in_kernel = false;
     for (const uint32_t *words = first_instruction; words < in->binary.words + in->binary.count;) {

@@ -5,6 +5,8 @@
 
 #include "spirv/read/read.h"
 
+#include <string.h>
+
 /* The unread words of one instruction. Every read goes through one of these, so none can leave its instruction. */
 typedef struct {
     const uint32_t *start, *at, *end;
@@ -82,6 +84,15 @@ struct reader {
     bool is_plain_c;               /* see plain_c.c */
     uint64_t hash;                 /* of the binary; 0 until it is needed */
 };
+
+/* What follows the prefix, or NULL if the name does not start with it. */
+static inline const char *read_after_prefix(const char *name, const char *prefix) {
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
+
+static inline bool read_is_made_by(const reader *in, uint32_t generator) {
+    return in->binary.words[2] >> 16 == generator;
+}
 
 /* words.c */
 _Noreturn void read_fail(const reader *in, const cursor *at, const char *format, ...) PRINTF_LIKE(3);

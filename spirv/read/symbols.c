@@ -7,7 +7,7 @@
 /* Variables of C++'s run-time library whose addresses are stored, for type information and for destructors, and never
  * followed. */
 static bool is_only_named(const char *name) {
-    return strcmp(name, "__dso_handle") == 0 || strncmp(name, "_ZTVN10__cxxabiv1", strlen("_ZTVN10__cxxabiv1")) == 0;
+    return strcmp(name, "__dso_handle") == 0 || read_after_prefix(name, "_ZTVN10__cxxabiv1");
 }
 
 static ir_linkage linkage_of(const details *about) {
@@ -24,7 +24,7 @@ void read_symbol(reader *in, definition *declared) {
     ir_linkage linkage = linkage_of(about);
     if (linkage == IR_PRIVATE) return;
     if (!about->link_name) about->link_name = about->name ? about->name : "";
-    if (strncmp(about->link_name, IR_REFUSAL_PREFIX, strlen(IR_REFUSAL_PREFIX)) == 0) {
+    if (read_after_prefix(about->link_name, IR_REFUSAL_PREFIX)) {
         read_refuse(in, "%s", about->link_name + strlen(IR_REFUSAL_PREFIX));
         return;
     }

@@ -15,9 +15,9 @@ static uint32_t label(const function_writer *state, const ir_block *block) {
     return state->first_label + block->index;
 }
 
-static void require_for_groups(writer *out, uint32_t uses) {
+static void require_for_groups(writer *out, ir_uses uses) {
     static const struct {
-        uint32_t use;
+        ir_uses use;
         SpvCapability capabilities[2];
     } families[] = {
         {IR_USES_VOTE, {SpvCapabilityGroupNonUniformVote, SpvCapabilityGroupNonUniform}},

@@ -95,3 +95,42 @@ Test(host, members_are_called_through_pointers_beside_a_virtual_destructor) {
     OK(AMBI_LAUNCH(queue, new_kernel(module, "act"), ambi_range_grouped(ambi_range_1d(2), 2, 1, 1), out));
     expect_bytes(download(out), (int32_t[]){-1, -10}, sizeof(int32_t[2]));
 }
+
+Test(host, a_pointer_that_is_first_used_as_something_else_keeps_its_size) {
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t[2]));
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "pun"), ambi_range_1d(1), out));
+    expect_bytes(download(out), (int32_t[]){3, 17}, sizeof(int32_t[2]));
+}
+
+Test(host, a_pointer_to_a_function_is_read_from_a_variable_and_passed_back) {
+    ambi_buffer *variable, *x = upload(&(int32_t){4}, sizeof(int32_t));
+    uint64_t function;
+    OK(ambi_module_get_variable_buffer(module, "operation", &variable));
+    OK(ambi_read(queue, variable, 0, &function, sizeof function));
+    OK(ambi_buffer_release(variable));
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "apply"), ambi_range_1d(1), function, x));
+    expect_bytes(download(x), &(int32_t){-4}, sizeof(int32_t));
+}
+
+Test(host, a_class_with_a_destructor_goes_by_value) {
+    if (!device->has_addresses) cr_skip_test("the device has no addresses");
+    ambi_buffer *x = upload((int32_t[]){1, 2, 3}, sizeof(int32_t[3]));
+    char factors[] = {10, 20, 30};
+    struct {
+        uint64_t data;
+        int16_t count, step;
+    } owned = {address_of(x), 3, 5};
+    OK(AMBI_LAUNCH(queue, new_kernel(module, "scale_owned"), ambi_range_1d(1), ambi_arg_bytes(factors, sizeof factors),
+                   ambi_arg_bytes(&owned, sizeof owned)));
+    expect_bytes(download(x), (int32_t[]){15, 45, 95}, sizeof(int32_t[3]));
+}
+
+Test(host, rarer_functions_give_their_values_and_an_exception_is_a_trap) {
+    ambi_kernel *rarities = new_kernel(module, "rarities");
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t[5]));
+    ambi_range pair = ambi_range_grouped(ambi_range_1d(2), 2, 1, 1);
+    OK(AMBI_LAUNCH(queue, rarities, pair, out, 5));
+    expect_bytes(download(out), (int32_t[]){101, 101, 132, 0x20025, 50}, sizeof(int32_t[5]));
+    OK(AMBI_LAUNCH(queue, rarities, pair, out, 6));
+    REFUSED(ambi_queue_finish(queue), AMBI_ERROR_KERNEL_FAULT, "reached a trap");
+}

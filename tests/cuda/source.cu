@@ -1,5 +1,9 @@
 /* What a host sees of a CUDA source: names, arguments, variables, messages. */
+#include <array>
 #include <cassert>
+#include <cmath>
+#include <cooperative_groups.h>
+#include <cuda_fp16.h>
 
 namespace filter {
 template <class T, unsigned N> __global__ void scale(T *x) { x[threadIdx.x] *= N; }
@@ -67,6 +71,60 @@ __global__ void act(int *x) {
     last_action = &counter::twice;
     for (int i = 0; i < 4; i++) (chosen->*(i == 1 ? last_action : i == 2 ? &counter::negate : &counter::step))();
     x[threadIdx.x] = chosen->value;
+}
+
+/* Each of these pointers is first used as something else. */
+struct link_of_list {
+    link_of_list *next;
+};
+__device__ link_of_list *list_head;
+__device__ int target = 7, *to_target = &target;
+
+__global__ void pun(int *x) {
+    __shared__ int *stored, neighbour;
+    static __device__ link_of_list links[3];
+    for (link_of_list &each : links)
+        each.next = (link_of_list *)atomicExch((unsigned long long *)&list_head, (unsigned long long)&each);
+    x[0] = *(char *)&to_target & 3;
+    for (link_of_list *at = list_head; at; at = at->next) x[0]++;
+    neighbour = 1;
+    *(volatile char *)&stored = 0;
+    stored = to_target;
+    __syncthreads();
+    x[1] = *stored + 10 * neighbour;
+}
+
+__device__ int negated(int x) { return -x; }
+__device__ int (*operation)(int) = negated;
+__global__ void apply(int (*function)(int), int *x) { *x = function(*x); }
+
+/* clang passes a class that is not trivial to copy in another way than a plain struct. */
+template <class T> struct owned {
+    T *data;
+    short count, step;
+    owned(const owned &);
+    ~owned();
+};
+struct scaling {
+    char factors[3];
+    ~scaling() {}
+};
+using constant_scaling = const scaling;
+
+__global__ void scale_owned(constant_scaling by, owned<int> x) {
+    while (x.count--) x.data[x.count] = x.data[x.count] * by.factors[x.count] + x.step;
+}
+
+__global__ void rarities(int *x, int five) {
+    namespace cg = cooperative_groups;
+    cg::thread_block block = cg::this_thread_block();
+    cg::invoke_one(block, [&] { x[0] = std::ldexp(3, five) + std::llrint(five); });
+    block.barrier_wait(block.barrier_arrive());
+    x[1] = cg::invoke_one_broadcast(cg::tiled_partition<2>(block), [&] { return x[0] + threadIdx.x; });
+    x[2] = __viaddmax_s32_relu(-five, 1, -9) + __vimin3_u32(five, -1, 9) + __half2char_rz(100 * five);
+    bool high, low;
+    x[3] = __vibmax_s16x2(0xffff0000 + five, 0x00020003, &high, &low) + 16 * high + 32 * low;
+    x[4] = std::array<int, 6>{0, 1, 2, 3, 4, 50}.at(five);
 }
 
 int main() {

@@ -1,6 +1,7 @@
 set(sources basics.c compile.c cuda.c encoding.c host.c languages.c math.c options.c producers.c rule.c
-            edits/constants.c edits/copies.c edits/disguise.c edits/empty_arrays.c edits/hints.c edits/lines.c
-            edits/literals.c edits/loop_hints.c edits/names.c edits/pointers.c edits/source_lines.c)
+            edits/constants.c edits/copies.c edits/cuda_kernels.c edits/cuda_values.c edits/disguise.c
+            edits/empty_arrays.c edits/hints.c edits/instructions.c edits/lines.c edits/literals.c edits/loop_hints.c
+            edits/marks.c edits/member_pointers.c edits/pointers.c edits/source_lines.c)
 if(WIN32)
     list(APPEND sources calls_windows.c host_windows.c)
 else()

@@ -68,6 +68,18 @@ void strings_add_words(strings *list, const char *words) {
     }
 }
 
+static int compare_items(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void strings_sort(strings *list) {
+    if (list->count) qsort(list->items, list->count, sizeof *list->items, compare_items);
+}
+
+bool sorted_strings_have(const strings *list, const char *text) {
+    return list->count && bsearch(&text, list->items, list->count, sizeof *list->items, compare_items);
+}
+
 void strings_free(strings *list) {
     for (size_t i = 0; i < list->count; i++) free(list->items[i]);
     free(list->items);

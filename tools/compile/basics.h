@@ -37,6 +37,9 @@ const char *strings_add(strings *list, const char *format, ...) FORMAT_AT(2);
 /* Adds each of the words, which have spaces between them. */
 void strings_add_words(strings *list, const char *words);
 
+void strings_sort(strings *list);
+bool sorted_strings_have(const strings *list, const char *text);
+
 void strings_free(strings *list);
 
 bool starts_with(const char *text, const char *start);

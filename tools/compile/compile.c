@@ -1,10 +1,11 @@
 #include "tools/compile/compile.h"
 
 #include "tools/compile/cuda.h"
+#include "tools/compile/edits/cuda_kernels.h"
 #include "tools/compile/edits/empty_arrays.h"
 #include "tools/compile/edits/hints.h"
 #include "tools/compile/edits/literals.h"
-#include "tools/compile/edits/names.h"
+#include "tools/compile/edits/marks.h"
 #include "tools/compile/encoding.h"
 #include "tools/compile/languages.h"
 #include "tools/compile/math.h"
@@ -216,28 +217,46 @@ static blob translate(const compiler *self, const char *path, blob *code, unsign
         compile_fail("%s has an array of no length inside a struct or an array whose size matters, which SPIR-V cannot "
                      "hold",
                      path);
-    if (language_of(path, NULL)->is_cuda) compile_fail("clang's backend for SPIR-V cannot translate %s", path);
+    if (language_of(path, NULL)->is_cuda) {
+        const char *reason = cuda_explain(back.messages.data);
+        compile_fail("cannot compile %s: %s", path, reason ? reason : "clang's backend for SPIR-V cannot translate it");
+    }
     if (!back.messages.size || starts_with(back.messages.data, CRASH_REPORT))
         compile_fail("the producer '%s' crashed on %s; another may translate it, or say why not", self->tools.name,
                      path);
     compile_fail("the producer '%s' cannot translate %s; another may", self->tools.name, path);
 }
 
-/* A source that does not compile in this way has doubles of its own, and gets no marks. */
-static void try_float_literals(const compiler *self, const source_file *source, blob *module) {
+static run_result run_front_end_again(const compiler *self, const source_file *source, const char *more_options) {
     strings storage = {0};
-    dialect with_floats = *source->dialect;
-    with_floats.options = strings_add(&storage, "%s -cl-single-precision-constant", with_floats.options);
-    run_result front = run_front_end(self, source, &with_floats);
-    if (front.succeeded) mark_literal_doubles(module, &front.output);
-    run_result_free(&front);
+    dialect changed = *source->dialect;
+    changed.options = strings_add(&storage, "%s %s", changed.options, more_options);
+    run_result front = run_front_end(self, source, &changed);
     strings_free(&storage);
+    return front;
 }
 
-static blob translate_cuda(const compiler *self, const char *path, blob *code) {
+/* A source that does not compile in this way has doubles of its own, and gets no marks. */
+static void try_float_literals(const compiler *self, const source_file *source, blob *module) {
+    run_result front = run_front_end_again(self, source, "-cl-single-precision-constant");
+    if (front.succeeded) mark_literal_doubles(module, &front.output);
+    run_result_free(&front);
+}
+
+static void make_kernels(const compiler *self, source_file *source) {
+    run_result described = {0};
+    if (cuda_kernels_have_bare_pointers(&source->front.output))
+        described = run_front_end_again(self, source, "-Xclang -debug-info-kind=standalone");
+    make_cuda_kernels(&source->front.output, &described.output);
+    run_result_free(&described);
+}
+
+static blob translate_cuda(const compiler *self, source_file *source) {
+    const char *path = source->path;
+    make_kernels(self, source);
     unsigned math = self->options.math;
     if (!(math & (MATH_LOOSE_DIVISION | MATH_LOOSE_ROOT))) math |= MATH_ROUNDED_DIVISION;
-    run_result prepared = cuda_prepare(&self->tools, code, math);
+    run_result prepared = cuda_prepare(&self->tools, &source->front.output, math);
     show_messages(&prepared);
     if (!prepared.succeeded) compile_fail("clang cannot optimise %s", path);
     drop_hints(&prepared.output);
@@ -246,7 +265,7 @@ static blob translate_cuda(const compiler *self, const char *path, blob *code) {
         compile_fail("%s has inline PTX, which SPIR-V cannot hold; write it in C++ or with intrinsics: \"%.*s\"", path,
                      SPAN(assembly));
     blob module = translate(self, path, &prepared.output, math);
-    name_first_blocks(&module, NULL, "ambi.cuda"); /* IR_CUDA in spirv/ir/ir.h */
+    mark_functions(&module, NULL, "ambi.cuda"); /* IR_CUDA in spirv/ir/ir.h */
     run_result_free(&prepared);
     return module;
 }
@@ -263,8 +282,7 @@ static blob make_module(const compiler *self, source_file *source, strings *inpu
     if (!source->dialect) return source->text;
     show_messages(&source->front);
     add_headers(inputs, &source->front.side_output);
-    blob module = source->language->is_cuda ? translate_cuda(self, source->path, &source->front.output)
-                                            : translate_opencl(self, source);
+    blob module = source->language->is_cuda ? translate_cuda(self, source) : translate_opencl(self, source);
     run_result_free(&source->front);
     blob_free(&source->text);
     return module;

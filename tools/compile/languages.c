@@ -24,11 +24,11 @@ static const dialect opencl_cpp_dialects[] = {{"-cl-std=CLC++ " PORTABLE, true},
 /* Newer versions of clang have made errors of these, which the compilers in drivers let pass. */
 #define LENIENT "-Wno-error=incompatible-pointer-types -Wno-error=int-conversion -Wno-error=implicit-int"
 
-/* Only the device's side, and nothing of a toolkit that may be installed. */
+/* Only the device's side, and nothing of a toolkit that may be installed. As to nvcc, -O0 is for host code. */
 #define CUDA                                                                                                           \
     "-x cuda --offload=spirv64 --cuda-device-only -nogpuinc -nogpulib --cuda-path=/nonexistent -fdeclspec "            \
     "-fno-math-errno -fcomplex-arithmetic=improved -fno-strict-aliasing -fmacro-backtrace-limit=1 -U__CUDA_ARCH__ "    \
-    "-D__CUDA_ARCH__=750"
+    "-D__CUDA_ARCH__=750 -Xclang -O2"
 
 /* What nvcc lets pass, and warnings about host code, which is not translated. */
 #define LIKE_NVCC                                                                                                      \

@@ -1,7 +1,7 @@
 #include "tools/compile/math.h"
 
 #include "tools/compile/edits/lines.h"
-#include "tools/compile/edits/names.h"
+#include "tools/compile/edits/marks.h"
 
 #include <string.h>
 
@@ -60,37 +60,33 @@ static const struct {
 };
 enum { MODE_SETS = 1 << LENGTH(modes), NO_ARITHMETIC = 2 * MODE_SETS - 1 /* it takes nothing from a set */ };
 
-static bool holds(span text, const char *part) {
-    return find_in_bytes(text.start, (size_t)text.length, part);
-}
-
 /* The part of an instruction where it could have flags, if it computes with floats; otherwise nothing. */
 static span find_flags(span line) {
     static const char *const operations[] = {"= fadd ", "= fsub ", "= fmul ", "= fdiv ", "= frem ", "= fcmp "};
     static const char *const results[] = {" half @", " float @", " double @", " half> @", " float> @", " double> @"};
     for (size_t i = 0; i < LENGTH(operations); i++)
-        if (holds(line, operations[i])) return line;
+        if (span_find(line, operations[i])) return line;
     span call = span_until(line.start, "@\n");
     call.length++;
     for (size_t i = 0; i < LENGTH(results); i++)
-        if (holds(call, results[i])) return call;
+        if (span_find(call, results[i])) return call;
     return (span){0};
 }
 
 static unsigned modes_of_function(const char *definition) {
     unsigned common = NO_ARITHMETIC;
-    for (const char *at = definition; (at = strchr(at, '\n')) && *++at != '}';) {
-        span flags = find_flags(span_until(at, "\n"));
+    for (span line = span_until(definition, "\n"); (line = next_in_function(line)).start;) {
+        span flags = find_flags(line);
         if (flags.start) common &= MODE_SETS - 1;
-        for (size_t i = 0; flags.start && !holds(flags, " fast ") && i < LENGTH(modes); i++) {
+        for (size_t i = 0; flags.start && !span_find(flags, " fast ") && i < LENGTH(modes); i++) {
             for (const char *const *flag = modes[i].flags; *flag; flag++)
-                if (!holds(flags, *flag)) common &= ~(1U << i);
+                if (!span_find(flags, *flag)) common &= ~(1U << i);
         }
     }
     return common;
 }
 
-static void mark(blob *module, strings *functions, unsigned set, unsigned math) {
+static void mark_with_modes(blob *module, strings *functions, unsigned set, unsigned math) {
     blob name = {0};
     blob_print(&name, "ambi.math"); /* IR_MATH_PREFIX in spirv/ir/ir.h */
     size_t bare = name.size;
@@ -98,7 +94,7 @@ static void mark(blob *module, strings *functions, unsigned set, unsigned math) 
         if (set & 1U << i) blob_print(&name, " %s", modes[i].option);
     for (size_t i = 0; starts_with(options[i].name, "-cl-"); i++)
         if (math & options[i].sets) blob_print(&name, " %s", options[i].name);
-    if (functions->count && name.size > bare) name_first_blocks(module, functions, name.data);
+    if (functions->count && name.size > bare) mark_functions(module, functions, name.data);
     blob_free(&name);
 }
 
@@ -111,10 +107,10 @@ void mark_math(blob *module, const blob *code, unsigned math) {
         add_function_name(set == NO_ARITHMETIC ? &others : &by_set[set], at);
         common &= set;
     }
-    mark(module, &others, common == NO_ARITHMETIC ? 0 : common, math);
+    mark_with_modes(module, &others, common == NO_ARITHMETIC ? 0 : common, math);
     strings_free(&others);
     for (unsigned set = 0; set < MODE_SETS; set++) {
-        mark(module, &by_set[set], set, math);
+        mark_with_modes(module, &by_set[set], set, math);
         strings_free(&by_set[set]);
     }
 }

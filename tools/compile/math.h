@@ -4,8 +4,7 @@
 
 #include "tools/compile/basics.h"
 
-/* Those that leave no trace in LLVM IR. The last three are for CUDA, which rounds correctly unless it is told not to.
- */
+/* Those that leave no trace in LLVM IR. The last three are for CUDA, which rounds correctly by default. */
 enum {
     MATH_MAD = 1 << 0,
     MATH_FLUSH_DENORMALS = 1 << 1,

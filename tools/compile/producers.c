@@ -2,7 +2,6 @@
 
 #include "tools/compile/edits/disguise.h"
 #include "tools/compile/edits/loop_hints.h"
-#include "tools/compile/edits/names.h"
 #include "tools/compile/edits/pointers.h"
 #include "tools/compile/edits/source_lines.h"
 #include "tools/compile/math.h"
@@ -30,6 +29,9 @@ enum { NEWEST_LLVM = 24, OLDEST_TRANSLATOR = 14, OLDEST_BACKEND = 20, OLDEST_FOR
 /* What __builtin_add_overflow() and its like become. Each producer lacks some of them or gets them wrong. */
 #define OVERFLOW_TESTS                                                                                                 \
     "llvm.sadd.with", "llvm.uadd.with", "llvm.ssub.with", "llvm.usub.with", "llvm.smul.with", "llvm.umul.with"
+
+/* What __builtin_ldexp() and its like become, and so std::ldexp() of an integer. */
+#define RARE_MATH "llvm.ldexp.", "llvm.exp10.", "llvm.lrint.", "llvm.llrint.", "llvm.lround.", "llvm.llround."
 
 /* Contractions become mad() too, and could not be told from the source's own. The last letter is that of the type. */
 #define MAD "madf", "madd", "madD"
@@ -153,7 +155,7 @@ static run_result run_translator(const toolchain *tools, blob *code, const strin
 }
 
 static const char *const mistranslated_by_translator[] = {
-    FENCES, OVERFLOW_TESTS, MAD, ROTATIONS, "atomic_compare_exchange_", /* it stops at those of floats */
+    FENCES, OVERFLOW_TESTS, RARE_MATH, MAD, ROTATIONS, "atomic_compare_exchange_", /* it stops at those of floats */
     NULL,
 };
 
@@ -199,7 +201,7 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
     keep_loop_hints(code);
     loosen_contractions(code);
     step_over_integers(code);
-    strings files = mark_source_lines(code);
+    strings files = carry_source_lines(code);
     run_result result = compile_ir(
         tools, code, tools->version >= 22 ? BACKEND_EXTENSIONS("ALTERA") : BACKEND_EXTENSIONS("INTEL"), options);
     if (result.succeeded) restore_source_lines(&result.output, &files);
@@ -210,6 +212,7 @@ static run_result run_backend(const toolchain *tools, blob *code, const strings 
 static const char *const mistranslated_by_backend[] = {
     FENCES,
     OVERFLOW_TESTS,
+    RARE_MATH,
     MAD,
     ROTATIONS,
     "convert_",                    /* it takes an integer for having the sign that the result lacks */
@@ -276,10 +279,8 @@ run_result toolchain_run_on_code(const toolchain *tools, const blob *code, const
 }
 
 run_result toolchain_finish(const toolchain *tools, blob *code, const strings *options) {
-    disguise_functions(code, tools->producer->mistranslated);
-    bool needs_restoring = spell_symbols_in_ascii(code);
+    bool some_were_not_ascii = disguise_symbols(code, tools->producer->mistranslated);
     run_result result = tools->producer->translate(tools, code, options);
-    if (needs_restoring) restore_symbols(&result.output);
-    reveal_functions(&result.output);
+    reveal_symbols(&result.output, some_were_not_ascii);
     return result;
 }

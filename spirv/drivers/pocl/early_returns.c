@@ -79,7 +79,7 @@ static void close_with_barrier(ir_function *kernel) {
 }
 
 void pocl_part_early_returns(ir_module *module) {
-    const uint32_t waits = IR_USES_BARRIERS | COLLECTIVES;
+    const ir_uses waits = IR_USES_BARRIERS | COLLECTIVES;
     if (!(ir_module_uses(module) & waits)) return;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *kernel = module->functions.items[i];

@@ -175,7 +175,7 @@ typedef struct {
 enum { LOCAL_FENCE = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask };
 
 static bool needs_whole_group(const ir_value *instruction) {
-    uint32_t uses = ir_instruction_uses(instruction);
+    ir_uses uses = ir_instruction_uses(instruction);
     return ir_is_group_barrier(instruction) || (uses & IR_USES_WORK_GROUP_FUNCTIONS) ||
            instruction->op == SpvOpGroupWaitEvents;
 }
@@ -261,7 +261,7 @@ static void finish_kernel(const lowering *self, const ir_kernel *kernel) {
 
 /* A function with a barrier may also serve kernels that cannot fail, so each of the others gets a copy. */
 static void inline_meetings(lowering *self, ir_function *kernel) {
-    static const uint32_t uses[] = {IR_USES_BARRIERS, IR_USES_WORK_GROUP_FUNCTIONS};
+    static const ir_uses uses[] = {IR_USES_BARRIERS, IR_USES_WORK_GROUP_FUNCTIONS};
     for (size_t i = 0; i < IR_LENGTH(uses); i++) {
         if ((kernel->uses & uses[i]) && !ir_inline_calls_that_use(kernel, uses[i], &self->budget))
             ir_refuse(kernel, "can fail an assertion, and has more code with barriers than the limit for copies");

@@ -20,7 +20,7 @@ static bool *find_collective_loops(const ir_function *function, const ir_loop *l
     enum { WAITS = IR_USES_BARRIERS | IR_USES_WARPS | IR_USES_SUB_GROUPS | IR_USES_WORK_GROUP_FUNCTIONS };
     bool *is_collective = IR_NEW(&function->module->arena, bool, function->blocks.count);
     IR_FOR_INSTRUCTIONS (at, function) {
-        uint32_t uses = at->op == SpvOpFunctionCall ? at->callee->uses : ir_describe_op(at->op)->uses;
+        ir_uses uses = at->op == SpvOpFunctionCall ? at->callee->uses : ir_describe_op(at->op)->uses;
         if (!(uses & WAITS) && at->op != SpvOpControlBarrier) continue;
         const ir_block *header = header_of(loops, at->block);
         for (; header && !is_collective[header->index]; header = loops[header->index].outer)

@@ -38,14 +38,14 @@ void ir_provide_warps(ir_module *module, const ir_group_target *target);
 /* The dialect's warp, or else one made of the driver's sub-groups, or else NULL. */
 const ir_warp *ir_find_warp(const ir_group_target *target);
 
-/* Whether it has all these ir_uses, with that size unless the size is 0. */
-bool ir_driver_has_sub_groups(const spirv_options *options, uint32_t uses, uint32_t size);
+/* Whether it has all these uses, with that size unless the size is 0. */
+bool ir_driver_has_sub_groups(const spirv_options *options, ir_uses uses, uint32_t size);
 
 /* The most work-items that a group of the kernel can have, rounded up to whole sub-groups of any size. */
 uint32_t ir_group_capacity(const ir_kernel *kernel, const spirv_target *target);
 
-/* Inlines the callees that have any of these ir_uses, or refuses the kernel. */
-void ir_flatten_kernel(ir_function *kernel, uint32_t uses, uint32_t *budget);
+/* Inlines the callees that have any of these uses, or refuses the kernel. */
+void ir_flatten_kernel(ir_function *kernel, ir_uses uses, uint32_t *budget);
 
 /* A collective of Booleans, as the instruction `op` on integers. */
 ir_value *ir_build_on_integers(ir_builder *builder, const ir_value *collective, ir_op op);

@@ -4,10 +4,10 @@
 #include "spirv/passes/groups/emulation.h"
 
 void ir_require_warps(ir_module *module) {
-    const uint32_t lockstep = IR_USES_CUDA | IR_USES_LOCAL_VOLATILES | IR_USES_GROUPS;
+    const ir_uses lockstep = IR_USES_CUDA | IR_USES_LOCAL_VOLATILES | IR_USES_GROUPS;
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
-        uint32_t uses = kernel->function->uses;
+        ir_uses uses = kernel->function->uses;
         if (kernel->refusal || (!(uses & IR_USES_WARPS) && (uses & lockstep) != lockstep)) continue;
         if (!kernel->sub_group_size) kernel->sub_group_size = IR_WARP_SIZE;
         if (kernel->sub_group_size != IR_WARP_SIZE && (uses & IR_USES_WARPS))
@@ -24,7 +24,7 @@ uint32_t ir_group_capacity(const ir_kernel *kernel, const spirv_target *target) 
     return items + -items % IR_LARGEST_SUB_GROUP;
 }
 
-void ir_flatten_kernel(ir_function *kernel, uint32_t uses, uint32_t *budget) {
+void ir_flatten_kernel(ir_function *kernel, ir_uses uses, uint32_t *budget) {
     for (uses &= kernel->uses; uses; uses &= uses - 1) {
         if (!ir_inline_calls_that_use(kernel, uses & -uses, budget))
             ir_refuse(kernel,
@@ -82,9 +82,10 @@ static bool may_meet_across_branches(const ir_function *kernel) {
 
 /* ---- The choice ---- */
 
-bool ir_driver_has_sub_groups(const spirv_options *options, uint32_t uses, uint32_t size) {
+bool ir_driver_has_sub_groups(const spirv_options *options, ir_uses uses, uint32_t size) {
     static const struct {
-        uint32_t use, feature;
+        ir_uses use;
+        uint32_t feature;
     } families[] = {
         {IR_USES_VOTE, SPIRV_FEATURE_SUB_GROUP_VOTE},
         {IR_USES_BALLOT, SPIRV_FEATURE_SUB_GROUP_BALLOT},
@@ -105,7 +106,7 @@ bool ir_driver_has_sub_groups(const spirv_options *options, uint32_t uses, uint3
 /* NVIDIA's lanes are free, and CUDA code may count on that. */
 static bool needs_free_lanes(ir_function *kernel, const ir_warp *warp, uint32_t *budget) {
     if (!(kernel->uses & (IR_USES_CUDA | IR_USES_WARPS)) || (warp && warp->has_free_lanes)) return false;
-    const uint32_t at_risk = IR_USES_BARRIERS | IR_USES_WARPS | IR_USES_ATOMICS;
+    const ir_uses at_risk = IR_USES_BARRIERS | IR_USES_WARPS | IR_USES_ATOMICS;
     if (!(kernel->uses & at_risk)) return false;
     ir_flatten_kernel(kernel, at_risk, budget);
     return may_part_at(kernel, is_barrier) || may_meet_across_branches(kernel) || ir_has_waiting_loop(kernel, true);

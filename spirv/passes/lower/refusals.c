@@ -2,7 +2,8 @@
 #include "spirv/passes/lower/lower.h"
 
 static const struct {
-    uint32_t use, feature;
+    ir_uses use;
+    uint32_t feature;
     const char *refusal;
 } needs[] = {
     {IR_USES_DOUBLE, SPIRV_FEATURE_FP64,

@@ -136,7 +136,7 @@ static bool has_matrix_values(const ir_function *function) {
 }
 
 static bool takes_matrices(const ir_function *function) {
-    uint32_t uses = function->result->uses;
+    ir_uses uses = function->result->uses;
     for (uint32_t i = 0; i < function->parameters.count; i++) uses |= function->parameters.items[i]->type->uses;
     return uses & IR_USES_MATRICES;
 }

@@ -1,4 +1,5 @@
-/* LLVM's own backend declares a private array of pointers as one pointer. The size of its lifetime is still right. */
+/* LLVM's own backend declares a private array of pointers as one pointer, and a pointer as whatever some access takes
+ * it for. The size of the variable's lifetime is still right. */
 #include "spirv/passes/repair/repair.h"
 
 static ir_value *enlarge(ir_builder *builder, ir_value *start, void *has_changed) {
@@ -6,7 +7,8 @@ static ir_value *enlarge(ir_builder *builder, ir_value *start, void *has_changed
     int64_t offset = 0;
     ir_value *small = ir_base_pointer(start->operands[0], &offset);
     const ir_type *element = small->type->element;
-    if (small->op != SpvOpVariable || (small->flags & IR_GLOBAL) || offset || !element->holds_pointer) return NULL;
+    if (small->op != SpvOpVariable || (small->flags & IR_GLOBAL) || offset || !element->size) return NULL;
+    if (!element->holds_pointer && start->literal != ir_size_type(builder->module)->size) return NULL;
     if (start->literal <= element->size || start->literal % element->size) return NULL;
 
     ir_function *function = builder->block->function;
@@ -20,9 +22,7 @@ static ir_value *enlarge(ir_builder *builder, ir_value *start, void *has_changed
 }
 
 void ir_size_pointer_arrays(ir_function *function) {
-    bool has_pointers = false, has_changed = false;
-    for (uint32_t i = 0; i < function->variables.count; i++)
-        has_pointers |= function->variables.items[i]->type->element->holds_pointer;
-    if (has_pointers) ir_rewrite_function(function, enlarge, &has_changed);
+    bool has_changed = false;
+    if (function->variables.count) ir_rewrite_function(function, enlarge, &has_changed);
     if (has_changed) ir_update_function(function);
 }

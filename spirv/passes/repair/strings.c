@@ -108,7 +108,7 @@ static bool needs_its_callers(const ir_function *function) {
 
 /* What the budget leaves out is printed a byte at a time, or refused. */
 static void inline_users(ir_module *module) {
-    uint32_t uses = 0;
+    ir_uses uses = 0;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         if (needs_its_callers(module->functions.items[i])) uses |= module->functions.items[i]->uses & STRING_USES;
     }

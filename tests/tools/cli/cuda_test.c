@@ -34,6 +34,12 @@ Test(cuda, the_options_of_a_makefile_for_nvcc_are_taken) {
     expect_refusal(1, COMPILE " -- -Xcompiler", "needs a value");
 }
 
+Test(cuda, a_tail_call_is_a_loop_in_a_build_for_debugging_too) {
+    write_source("__device__ int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }\n"
+                 "__global__ void k(int *x) { *x = gcd(x[0], x[1]); }\n");
+    shell(0, COMPILE " -- -O0 -G && ambi translate k.spv --target nvidia");
+}
+
 Test(cuda, only_a_trap_is_a_trap) {
     write_source("__device__ int set(int *x) { *x += 5; }\n"
                  "__global__ void k(int *x, int n) {\n"
@@ -57,6 +63,9 @@ Test(cuda, what_is_not_offered_is_named) {
          "inline PTX, which SPIR-V cannot hold; write it in C++ or with intrinsics: \"mov.u32"},
         {"__global__ void k(float *x) { asm(\"abs.f32 %0, %0;\" : \"+f\"(*x)); }", "inline PTX"},
         {"__global__ void k(cudaTextureObject_t image) {}", "textures and surfaces are not supported"},
+        {"__global__ void k(long *x) { *x = (__int128)*x * *x >> 64; }", "kernels have no __int128"},
+        {"__global__ void k(int *x) { *x = ((int *)alloca(x[1]))[x[2]]; }", "kernels have no alloca()"},
+        {"__global__ void __cluster_dims__(2, 1, 1) k() {}", "clusters of blocks"},
     };
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
         write_source(sources[i][0]);

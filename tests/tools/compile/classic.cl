@@ -51,6 +51,21 @@ CASE(overflows) {
     CHECK(__builtin_sub_overflow(INT_MIN, one, &result) && __builtin_sub_overflow(9U, ten, &size));
 }
 
+CASE(built_ins_of_c) {
+    CHECK(__builtin_lrintf(2.5F * one) == 2 && __builtin_lroundf(-2.5F * one) == -3);
+    CHECK(__builtin_ldexpf(3, one) == 6);
+}
+
+/* clang's backend guesses the type of a pointer variable from its first use. */
+CASE(punned_pointer) {
+    global int *volatile pointer;
+    int neighbour[2] = {one, one};
+    *(volatile short *)&pointer = 0;
+    pointer = memory;
+    pointer[neighbour[one]] = 4;
+    CHECK(memory[1] == 4 && neighbour[1 - one] == 1);
+}
+
 /* LLVM's optimiser makes integers of 2 and 33 bits of these. */
 CASE(odd_widths) {
     switch (one & 3) {

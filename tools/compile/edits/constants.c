@@ -30,7 +30,7 @@ static bool cast_after_offset(blob *out, const char *line, void *context) {
         span indices = span_until(variable_end + strlen(target), ")");
         blob_print(out, "%.*saddrspacecast (ptr addrspace(1) %.*s, %.*s%.*s)%s", (int)(offset - line), line,
                    (int)(type_end - offset), offset, SPAN(variable), SPAN(indices), target);
-        line = indices.start + indices.length + 1;
+        line = span_end(indices) + 1;
     }
     blob_print(out, "%s\n", line);
     return true;
@@ -71,13 +71,13 @@ static void drop_second_type(char *operands) {
 /* A pointer to a member function is an address and an offset. Returns its closing brace. */
 static const char *expand_member(expansion *self, blob *out, const char *at) {
     span address = span_until(at + strlen(MEMBER_START), ")");
-    span offset = span_until(address.start + address.length + 1, "}");
+    span offset = span_until(span_end(address) + 1, "}");
     size_t id = ++self->count;
     blob_print(&self->start, "  %%address.%zu.x = ptrtoint %.*s\n", id, SPAN(address));
     blob_print(&self->start, "  %%constant.%zu.x = insertvalue { i64, i64 } { i64 0%.*s}, i64 %%address.%zu.x, 0\n", id,
                SPAN(offset), id);
     blob_print(out, "%%constant.%zu.x", id);
-    return offset.start + offset.length;
+    return span_end(offset);
 }
 
 /* Copies text up to its end or a closing bracket that has no partner, and returns that place. What stands inside a
@@ -122,7 +122,7 @@ static bool expand_line(blob *out, const char *line, void *context) {
     if (line[0] != ' ' && !self->rest.data) return false; /* outside a function, or its first label */
     if (line[0] == ' ') {
         blob_append(&self->rest, line, 1);
-        line = expand(self, &self->rest, line + 1, starts_with(instruction_of(line), "phi ") ? "{<" : "{<[");
+        line = expand(self, &self->rest, line + 1, starts_with(operation_of(line), "phi ") ? "{<" : "{<[");
     }
     blob_print(&self->rest, "%s\n", line);
     return true;

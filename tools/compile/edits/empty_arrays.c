@@ -15,13 +15,6 @@ static const char *find_opening(const char *code, const char *at) {
     return at;
 }
 
-/* The comma, closing bracket or line break that ends an item of a list. */
-static const char *skip_item(const char *at) {
-    for (int depth = 0; *at && *at != '\n' && (depth || !strchr(",)]}", *at)); at++)
-        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
-    return at;
-}
-
 static bool is_pointed_to(const char *after_type) {
     return *after_type == '*' || starts_with(after_type, " addrspace(");
 }

@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-/* mem_fence(), for local and global memory. */
-#define FENCE_DECLARATION "declare spir_func void @_Z9mem_fencej(i32)\n"
-#define FENCE_CALL "  call spir_func void @_Z9mem_fencej(i32 3)\n"
+#define FENCE "@_Z9mem_fencej" /* mem_fence(), to which 3 means local and global memory */
 
 static const char *const hint_starts[] = {
     "@llvm.used = ",
@@ -22,25 +20,19 @@ static bool is_hint(const char *line) {
     return false;
 }
 
-void drop_hints(blob *code) {
-    static const char clobber[] = "~{memory}";
-    blob kept = {0};
-    bool needs_fence = false;
-    for (const char *line = code->data, *end; *line; line = end) {
-        end = line + strcspn(line, "\n");
-        end += *end == '\n';
-        size_t length = (size_t)(end - line);
-        if (!is_hint(line)) {
-            blob_append(&kept, line, length);
-        } else if (find_in_bytes(line, length, clobber)) {
-            blob_append(&kept, FENCE_CALL, strlen(FENCE_CALL));
-            needs_fence = true;
-        }
+static bool drop_hint(blob *out, const char *line, void *has_fence) {
+    if (!is_hint(line)) return false;
+    if (strstr(line, "~{memory}")) {
+        blob_print(out, "  call spir_func void " FENCE "(i32 3)\n");
+        *(bool *)has_fence = true;
     }
-    if (needs_fence && !strstr(code->data, "@_Z9mem_fencej("))
-        blob_append(&kept, FENCE_DECLARATION, strlen(FENCE_DECLARATION));
-    blob_free(code);
-    *code = kept;
+    return true;
+}
+
+void drop_hints(blob *code) {
+    bool knows_fence = strstr(code->data, FENCE "("), has_fence = false;
+    rewrite_lines(code, drop_hint, &has_fence);
+    if (has_fence && !knows_fence) blob_print(code, "declare spir_func void " FENCE "(i32)\n");
 }
 
 span find_assembly(const blob *code) {

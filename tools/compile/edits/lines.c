@@ -8,6 +8,14 @@ span span_until(const char *start, const char *stops) {
     return (span){start, (int)strcspn(start, stops)};
 }
 
+const char *span_end(span text) {
+    return text.start + text.length;
+}
+
+const char *span_find(span within, const char *text) {
+    return find_in_bytes(within.start, (size_t)within.length, text);
+}
+
 char *find_in_code(const char *at, const char *text) {
     for (bool is_quoted = false; *at; at++) {
         is_quoted = *at != '\n' && is_quoted != (*at == '"');
@@ -16,7 +24,30 @@ char *find_in_code(const char *at, const char *text) {
     return NULL;
 }
 
-const char *instruction_of(const char *line) {
+const char *skip_item(const char *at) {
+    for (int depth = 0; *at && *at != '\n' && (depth || !strchr(",)]}>", *at)); at++)
+        depth += (strchr("([{<", *at) != NULL) - (strchr(")]}>", *at) != NULL);
+    return at;
+}
+
+int byte_in_hex(const char *digits) {
+    if (!isxdigit((unsigned char)digits[0]) || !isxdigit((unsigned char)digits[1])) return -1;
+    return (int)strtol((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+}
+
+/* A backslash is followed by two digits that stand for a byte, or by a second backslash. */
+blob read_quoted(const char *first_quote) {
+    blob text = {0};
+    blob_append(&text, "", 0);
+    for (const char *at = first_quote + 1; *at && *at != '"'; at++) {
+        int escaped = *at == '\\' ? byte_in_hex(at + 1) : -1;
+        blob_append(&text, escaped < 0 ? at : &(char){(char)escaped}, 1);
+        at += escaped < 0 ? starts_with(at, "\\\\") : 2;
+    }
+    return text;
+}
+
+const char *operation_of(const char *line) {
     const char *equals = starts_with(line, "  %") ? strstr(line, " = ") : NULL;
     return equals ? equals + strlen(" = ") : "";
 }
@@ -39,41 +70,33 @@ const char *next_function(const char *at) {
     return at ? at + 1 : NULL;
 }
 
-/* A name that is not plain ASCII stands in quotes, with a backslash and two digits for each such byte. */
 void add_function_name(strings *names, const char *definition) {
     const char *at = strchr(definition, '@') + 1;
-    bool is_quoted = *at == '"';
-    blob name = {0};
-    for (at += is_quoted; *at && *at != (is_quoted ? '"' : '('); at++) {
-        char byte = *at;
-        if (byte == '\\' && isxdigit((unsigned char)at[1]) && at[2]) {
-            byte = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
-            at += 2;
-        }
-        blob_append(&name, &byte, 1);
+    if (*at != '"') {
+        strings_add(names, "%.*s", SPAN(span_until(at, "(")));
+        return;
     }
-    if (name.data) strings_add(names, "%s", name.data);
+    blob name = read_quoted(at);
+    strings_add(names, "%s", name.data);
     blob_free(&name);
 }
 
-strings split_lines(const blob *code) {
-    strings lines = {0};
-    for (const char *at = code->data; *at; at += *at == '\n') {
-        span line = span_until(at, "\n");
-        strings_add(&lines, "%.*s", line.length, line.start);
-        at += line.length;
-    }
-    return lines;
+span next_in_function(span line) {
+    const char *end = span_end(line);
+    return *end && end[1] != '}' ? span_until(end + 1, "\n") : (span){0};
 }
 
-metadata index_metadata(const strings *lines) {
-    metadata index = {calloc(lines->count + 1, sizeof *index.lines), lines->count};
-    if (!index.lines) compile_fail("out of memory");
-    for (size_t i = 0; i < lines->count; i++) {
-        if (lines->items[i][0] != '!') continue;
+/* LLVM numbers them from 0, with no gaps. */
+metadata index_metadata(const blob *code) {
+    metadata index = {0};
+    for (const char *at = code->data; (at = strstr(at, "\n!")); at++)
+        if (isdigit((unsigned char)at[2])) strings_add(&index.lines, "%.*s", SPAN(span_until(at + 2, "\n")));
+    index.by_number = calloc(index.lines.count + 1, sizeof *index.by_number);
+    if (!index.by_number) compile_fail("out of memory");
+    for (size_t i = 0; i < index.lines.count; i++) {
         char *rest;
-        size_t number = strtoul(lines->items[i] + 1, &rest, 10);
-        if (rest > lines->items[i] + 1 && number < index.count) index.lines[number] = rest;
+        size_t number = strtoul(index.lines.items[i], &rest, 10);
+        if (number < index.lines.count) index.by_number[number] = rest;
     }
     return index;
 }
@@ -81,5 +104,15 @@ metadata index_metadata(const strings *lines) {
 const char *metadata_numbered(const metadata *index, const char *digits) {
     char *end;
     size_t number = strtoul(digits, &end, 10);
-    return end > digits && number < index->count && index->lines[number] ? index->lines[number] : "";
+    return end > digits && number < index->lines.count && index->by_number[number] ? index->by_number[number] : "";
+}
+
+const char *metadata_field(const metadata *index, const char *node, const char *field) {
+    const char *at = find_in_code(node, field);
+    return at ? metadata_numbered(index, at + strlen(field)) : "";
+}
+
+void metadata_free(metadata *index) {
+    strings_free(&index->lines);
+    free(index->by_number);
 }

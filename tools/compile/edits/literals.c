@@ -1,28 +1,23 @@
 #include "tools/compile/edits/literals.h"
 
 #include "tools/compile/edits/lines.h"
-#include "tools/compile/edits/names.h"
+#include "tools/compile/edits/marks.h"
 
 #include <string.h>
 
-/* The mark is this name on a function's first block. It is IR_LITERAL_DOUBLES in spirv/ir/ir.h. */
-#define MARK "ambi.literal_doubles"
+#define MARK "ambi.literal_doubles" /* IR_LITERAL_DOUBLES in spirv/ir/ir.h */
 
-static bool has_word(const char *start, const char *end, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = start; (at = find_in_bytes(at, (size_t)(end - at), word)); at += length) {
-        bool starts = at > start && strchr(" (", at[-1]), ends = strchr(" ,*()>]\n", at[length]);
-        if (starts && ends) return true;
-    }
+static bool has_word(span line, const char *word) {
+    const char *end = span_end(line);
+    for (const char *at = line.start; (at = span_find((span){at, (int)(end - at)}, word)); at++)
+        if (at > line.start && strchr(" (", at[-1]) && strchr(" ,*()>]\n", at[strlen(word)])) return true;
     return false;
 }
 
 /* Widening a float does not count, as printf() has it done. Whatever else takes the result names its type again. */
-static bool function_has_doubles(const char *line) {
-    for (const char *end; *line != '}' && (end = strchr(line, '\n')); line = end + 1) {
-        if (has_word(line, end, "double") && !has_word(line, end, "fpext") && !has_word(line, end, "@printf"))
-            return true;
-    }
+static bool function_has_doubles(const char *definition) {
+    for (span line = span_until(definition, "\n"); line.start; line = next_in_function(line))
+        if (has_word(line, "double") && !has_word(line, "fpext") && !has_word(line, "@printf")) return true;
     return false;
 }
 
@@ -41,6 +36,6 @@ static strings functions_without_doubles(const blob *code) {
 
 void mark_literal_doubles(blob *module, const blob *float_code) {
     strings functions = functions_without_doubles(float_code);
-    if (functions.count) name_first_blocks(module, &functions, MARK);
+    mark_functions(module, &functions, MARK);
     strings_free(&functions);
 }

@@ -8,6 +8,7 @@
 enum { UNROLL = 0x1, DONT_UNROLL = 0x2, PARTIAL_COUNT = 0x100 }; /* SPIR-V's loop controls */
 
 #define LOOP_TAG ", !llvm.loop !"
+#define INTRINSIC "@llvm.spv.loop.merge"
 
 /* The intrinsic's last arguments, or NULL for a loop without a hint. */
 static const char *controls_of(const metadata *index, const char *loop, strings *storage) {
@@ -22,35 +23,32 @@ static const char *controls_of(const metadata *index, const char *loop, strings 
     return NULL;
 }
 
-static void append_line(blob *text, const char *line) {
-    blob_append(text, line, strlen(line));
-    blob_append(text, "\n", 1);
+typedef struct {
+    metadata index;
+    strings storage;
+    const char *function, *block; /* the names of those that the line is in */
+} hinting;
+
+static bool hint_loop(blob *out, const char *line, void *context) {
+    hinting *self = context;
+    if (starts_with(line, "define "))
+        self->function = strings_add(&self->storage, "%.*s", SPAN(span_until(strchr(line, '@'), "(")));
+    if (line[0] != ' ' && line[strcspn(line, ": ")] == ':')
+        self->block = strings_add(&self->storage, "%.*s", SPAN(span_until(line, ":")));
+    const char *loop = starts_with(line, "  br ") ? strstr(line, LOOP_TAG) : NULL;
+    const char *controls = loop ? controls_of(&self->index, loop + strlen(LOOP_TAG), &self->storage) : NULL;
+    if (!controls) return false;
+    span target = span_until(strstr(line, "label ") + strlen("label "), ",");
+    blob_print(out, "  call void (...) " INTRINSIC "(ptr blockaddress(%s, %.*s), ptr blockaddress(%s, %%%s), %s)\n%s\n",
+               self->function, SPAN(target), self->function, self->block, controls, line);
+    return true;
 }
 
 void keep_loop_hints(blob *code) {
     if (!strstr(code->data, "\"llvm.loop.unroll.")) return;
-    strings lines = split_lines(code), storage = {0};
-    metadata index = index_metadata(&lines);
-    blob_free(code);
-    *code = (blob){0};
-    span function = {"", 0}, block = {"", 0};
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *line = lines.items[i], *loop = starts_with(line, "  br ") ? strstr(line, LOOP_TAG) : NULL;
-        if (starts_with(line, "define ")) function = span_until(strchr(line, '@'), "(");
-        if (line[0] != ' ' && line[strcspn(line, ": ")] == ':') block = span_until(line, ":");
-        const char *controls = loop ? controls_of(&index, loop + strlen(LOOP_TAG), &storage) : NULL;
-        if (controls) {
-            span target = span_until(strstr(line, "label ") + strlen("label "), ",");
-            append_line(code, strings_add(&storage,
-                                          "  call void (...) @llvm.spv.loop.merge(ptr blockaddress(%.*s, %.*s), "
-                                          "ptr blockaddress(%.*s, %%%.*s), %s)",
-                                          function.length, function.start, target.length, target.start, function.length,
-                                          function.start, block.length, block.start, controls));
-        }
-        append_line(code, line);
-    }
-    append_line(code, "declare void @llvm.spv.loop.merge(...)");
-    free(index.lines);
-    strings_free(&storage);
-    strings_free(&lines);
+    hinting self = {index_metadata(code), .function = "", .block = ""};
+    rewrite_lines(code, hint_loop, &self);
+    blob_print(code, "declare void " INTRINSIC "(...)\n");
+    metadata_free(&self.index);
+    strings_free(&self.storage);
 }

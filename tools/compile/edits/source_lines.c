@@ -1,9 +1,9 @@
 #include "tools/compile/edits/source_lines.h"
 
+#include "tools/compile/edits/instructions.h"
 #include "tools/compile/edits/lines.h"
 #include "tools/compile/host.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,28 +14,15 @@
 typedef struct {
     metadata index;
     strings files, markers;
-} marking;
+} locating;
 
-/* The metadata that a field of another names, or "". */
-static const char *follow(const marking *self, const char *node, const char *field) {
-    const char *at = find_in_code(node, field);
-    return at ? metadata_numbered(&self->index, at + strlen(field)) : "";
-}
-
-/* In a string, a backslash and two digits stand for a byte. */
-static blob file_of(const marking *self, const char *location) {
-    const char *at = strchr(follow(self, follow(self, location, "scope: !"), "file: !"), '"');
-    blob name = {0};
-    blob_append(&name, "", 0);
-    while (at && *++at && *at != '"') {
-        char byte = *at;
-        if (byte == '\\' && *++at != '\\') {
-            byte = (char)strtol((char[]){at[0], at[1], '\0'}, NULL, 16);
-            at++;
-        }
-        blob_append(&name, host_is_separator(byte) ? "/" : &byte, 1);
-    }
-    return name;
+static blob file_of(const locating *self, const char *location) {
+    const char *scope = metadata_field(&self->index, location, "scope: !");
+    const char *name = strchr(metadata_field(&self->index, scope, "file: !"), '"');
+    blob path = read_quoted(name ? name : "\"\"");
+    for (char *at = path.data; *at; at++)
+        if (host_is_separator(*at)) *at = '/';
+    return path;
 }
 
 static size_t index_of(strings *files, const char *name) {
@@ -53,10 +40,10 @@ static bool may_touch_memory(const char *line) {
 }
 
 /* What has been inlined from Ambi's headers gets the line of the user's call. */
-static bool mark_line(blob *out, const char *line, void *context) {
-    marking *self = context;
-    const char *location = may_touch_memory(line) ? follow(self, line, ", !dbg !") : "";
-    for (; *location; location = follow(self, location, "inlinedAt: !")) {
+static bool add_marker(blob *out, const char *line, void *context) {
+    locating *self = context;
+    const char *location = may_touch_memory(line) ? metadata_field(&self->index, line, ", !dbg !") : "";
+    for (; *location; location = metadata_field(&self->index, location, "inlinedAt: !")) {
         const char *field = strstr(location, "(line: ");
         unsigned long number = field ? strtoul(field + strlen("(line: "), NULL, 10) : 0;
         blob file = file_of(self, location);
@@ -70,95 +57,82 @@ static bool mark_line(blob *out, const char *line, void *context) {
     return false;
 }
 
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-strings mark_source_lines(blob *code) {
+strings carry_source_lines(blob *code) {
     if (!strstr(code->data, " !DILocation(")) return (strings){0};
-    strings lines = split_lines(code);
-    marking self = {.index = index_metadata(&lines)};
-    rewrite_lines(code, mark_line, &self);
+    locating self = {.index = index_metadata(code)};
+    rewrite_lines(code, add_marker, &self);
+    strings_sort(&self.markers);
     char **markers = self.markers.items;
-    if (markers) qsort(markers, self.markers.count, sizeof *markers, compare_texts);
-    for (size_t i = 0; markers && i < self.markers.count; i++)
+    for (size_t i = 0; i < self.markers.count; i++)
         if (i == 0 || strcmp(markers[i], markers[i - 1]) != 0)
             blob_print(code, "declare spir_func void @%s()\n", markers[i]);
-    free(self.index.lines);
+    metadata_free(&self.index);
     strings_free(&self.markers);
-    strings_free(&lines);
     return self.files;
 }
 
 /* ---- In the module ---- */
-
-enum { WORD = 4, HEADER_WORDS = 5, BOUND_AT = 3 };
-enum {
-    OP_SOURCE = 3,
-    OP_NAME = 5,
-    OP_STRING = 7,
-    OP_LINE = 8,
-    OP_FUNCTION = 54,
-    OP_FUNCTION_END = 56,
-    OP_CALL = 57,
-    OP_DECORATE = 71
-};
 
 /* What a marker's id stands for. Other ids have zeros. */
 typedef struct {
     uint32_t file, number;
 } source_line;
 
-static void append_files(blob *to, const strings *files, uint32_t first_id) {
-    for (uint32_t i = 0; i < files->count; i++) {
-        size_t length = strlen(files->items[i]);
-        blob_append(to, (uint32_t[]){(uint32_t)(length / WORD + 3) << 16 | OP_STRING, first_id + i},
-                    sizeof(uint32_t[2]));
-        blob_append(to, files->items[i], length);
-        blob_append(to, (char[WORD]){0}, WORD - length % WORD);
-    }
+typedef struct {
+    const strings *files; /* NULL once they are written */
+    uint32_t first_file;  /* their ids follow the producer's */
+    source_line *lines;   /* by id */
+    bool is_in_marker;    /* in its declaration */
+} restoring;
+
+static void append_files(blob *out, restoring *self) {
+    for (uint32_t i = 0; self->files && i < self->files->count; i++)
+        append_with_text(out, (instruction){OP_STRING, &(uint32_t){self->first_file + i}, 1}, 1, self->files->items[i]);
+    self->files = NULL;
 }
 
-static source_line read_marker(const char *name, uint32_t first_id) {
-    if (!starts_with(name, MARKER)) return (source_line){0};
+static source_line read_marker(const char *name, uint32_t first_file) {
+    if (!name || !starts_with(name, MARKER)) return (source_line){0};
     char *dot;
-    uint32_t file = first_id + (uint32_t)strtoul(name + strlen(MARKER), &dot, 10);
+    uint32_t file = first_file + (uint32_t)strtoul(name + strlen(MARKER), &dot, 10);
     return (source_line){file, *dot ? (uint32_t)strtoul(dot + 1, NULL, 10) : 0};
 }
 
 /* The id that may be a marker's, or 0. */
-static uint32_t subject_of(const uint32_t *words, size_t length) {
-    uint32_t op = words[0] & 0xffff;
-    size_t place = op == OP_NAME || op == OP_DECORATE ? 1 : op == OP_FUNCTION ? 2 : op == OP_CALL ? 3 : length;
-    return place < length ? words[place] : 0;
+static uint32_t subject_of(instruction given) {
+    switch (given.op) {
+    case OP_NAME:
+    case OP_DECORATE: return operand_at(given, 0);
+    case OP_FUNCTION: return operand_at(given, 1);
+    case OP_CALL: return operand_at(given, 2);
+    default: return 0;
+    }
 }
 
-/* The backend names every function, before all else that mentions it. */
-void restore_source_lines(blob *module, const strings *files) {
-    const uint32_t *words = (const uint32_t *)module->data;
-    size_t count = module->size / WORD;
-    if (!files->count || count < HEADER_WORDS) return;
-    uint32_t bound = words[BOUND_AT], new_bound = bound + (uint32_t)files->count;
-    source_line *lines = calloc((size_t)bound + 1, sizeof *lines);
-    if (!lines) compile_fail("out of memory");
-    blob restored = {0};
-    blob_append(&restored, words, (size_t)HEADER_WORDS * WORD);
-    memcpy(restored.data + (size_t)BOUND_AT * WORD, &new_bound, WORD);
-    bool has_files = false, is_in_marker = false;
-    for (size_t at = HEADER_WORDS, length; at < count && (length = words[at] >> 16) && length <= count - at;
-         at += length) {
-        uint32_t op = words[at] & 0xffff, subject = subject_of(words + at, length);
-        source_line *line = &lines[subject < bound ? subject : 0];
-        if (!has_files && (op == OP_SOURCE || op == OP_NAME)) append_files(&restored, files, bound);
-        has_files |= op == OP_SOURCE || op == OP_NAME;
-        if (op == OP_NAME && line != lines) *line = read_marker((const char *)(words + at + 2), bound);
-        if (op == OP_FUNCTION) is_in_marker = line->number;
-        if (op == OP_CALL && line->number)
-            blob_append(&restored, (uint32_t[]){4 << 16 | OP_LINE, line->file, line->number, 0}, sizeof(uint32_t[4]));
-        if (!line->number && !is_in_marker) blob_append(&restored, words + at, length * WORD);
-        is_in_marker &= op != OP_FUNCTION_END;
+/* Drops all that mentions a marker, and leaves an OpLine for each call. A function's name comes before the rest. */
+static bool restore_line(blob *out, instruction given, void *context) {
+    restoring *self = context;
+    if (given.op == OP_SOURCE || given.op == OP_NAME) append_files(out, self);
+    if (self->is_in_marker) {
+        self->is_in_marker = given.op != OP_FUNCTION_END;
+        return true;
     }
-    free(lines);
-    blob_free(module);
-    *module = restored;
+    uint32_t subject = subject_of(given);
+    if (!subject || subject >= self->first_file) return false;
+    source_line *line = &self->lines[subject];
+    if (given.op == OP_NAME) *line = read_marker(text_at(given, 1), self->first_file);
+    if (!line->number) return false;
+    self->is_in_marker = given.op == OP_FUNCTION;
+    if (given.op == OP_CALL)
+        append_instruction(out, (instruction){OP_LINE, (uint32_t[]){line->file, line->number, 0}, 3});
+    return true;
+}
+
+void restore_source_lines(blob *module, const strings *files) {
+    if (!files->count) return;
+    restoring self = {files, .first_file = add_ids(module, (uint32_t)files->count)};
+    self.lines = calloc((size_t)self.first_file + 1, sizeof *self.lines);
+    if (!self.lines) compile_fail("out of memory");
+    rewrite_instructions(module, restore_line, &self);
+    free(self.lines);
 }

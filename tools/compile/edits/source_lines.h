@@ -5,7 +5,7 @@
 #include "tools/compile/basics.h"
 
 /* The code is LLVM IR as text. Gives the names of the files, which are none without -g. */
-strings mark_source_lines(blob *code);
+strings carry_source_lines(blob *code);
 void restore_source_lines(blob *module, const strings *files);
 
 #endif

@@ -16,6 +16,17 @@ __device__ long long clock64() __AMBI_REFUSED("calls clock64(), but kernels have
 __AMBI_DEVICE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
 __AMBI_DEVICE void *memset(void *to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
 
+/* What libstdc++'s constexpr functions call in place of `throw`, as in array::at() and std::visit(). */
+#define __AMBI_THROWER(name)                                                                                           \
+    template <class... T> __AMBI_DEVICE __attribute__((noreturn)) void __throw_##name(T...) { __builtin_trap(); }
+
+namespace std {
+__AMBI_THROWER(bad_optional_access)
+__AMBI_THROWER(bad_variant_access)
+__AMBI_THROWER(out_of_range)
+__AMBI_THROWER(out_of_range_fmt)
+} // namespace std
+
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>

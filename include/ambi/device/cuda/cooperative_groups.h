@@ -49,6 +49,11 @@ class thread_block : public thread_group {
     __AMBI_DEVICE dim3 dim_threads() { return blockDim; }
     __AMBI_DEVICE dim3 group_dim() { return blockDim; }
     __AMBI_DEVICE void sync() { __syncthreads(); }
+
+    /* The wait is a whole barrier, so arriving need do nothing. */
+    struct arrival_token {};
+    __AMBI_DEVICE arrival_token barrier_arrive() { return {}; }
+    __AMBI_DEVICE void barrier_wait(arrival_token &&) { __syncthreads(); }
 };
 
 namespace details {
@@ -149,6 +154,13 @@ class grid_group {
     __AMBI_DEVICE wide num_threads() { return num_blocks() * thread_block::size(); }
     __AMBI_DEVICE wide size() { return num_threads(); }
     __AMBI_DEVICE dim3 block_index() { return blockIdx; }
+    __AMBI_DEVICE dim3 thread_index() {
+        return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z};
+    }
+    __AMBI_DEVICE dim3 dim_threads() {
+        return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+    }
     __AMBI_DEVICE dim3 dim_blocks() { return gridDim; }
     __AMBI_DEVICE dim3 group_dim() { return gridDim; }
 };
@@ -194,5 +206,17 @@ __AMBI_DEVICE coalesced_group binary_partition(const details::warp_part<Group> &
 template <class Group> __AMBI_DEVICE void sync(const Group &group) { group.sync(); }
 template <class Group> __AMBI_DEVICE unsigned long long thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> __AMBI_DEVICE unsigned long long group_size(const Group &group) { return group.size(); }
+
+template <class Group, class Function, class... Arguments>
+__AMBI_DEVICE void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
+    if (group.thread_rank() == 0) function(static_cast<Arguments &&>(arguments)...);
+}
+
+template <class Group, class Function, class... Arguments>
+__AMBI_DEVICE auto invoke_one_broadcast(const Group &group, Function &&function, Arguments &&...arguments) {
+    decltype(function(static_cast<Arguments &&>(arguments)...)) result{};
+    if (group.thread_rank() == 0) result = function(static_cast<Arguments &&>(arguments)...);
+    return group.shfl(result, 0);
+}
 
 } // namespace cooperative_groups

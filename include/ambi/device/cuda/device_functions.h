@@ -40,6 +40,7 @@ __device__ __attribute__((address_space(3))) char *__to_local(const void *);
 
 __AMBI_DEVICE unsigned __isGlobal(const void *pointer) { return __to_global(pointer) != nullptr; }
 __AMBI_DEVICE unsigned __isShared(const void *pointer) { return __to_local(pointer) != nullptr; }
+__AMBI_DEVICE unsigned __isConstant(const void *) { return 0; }
 __AMBI_DEVICE unsigned __isLocal(const void *pointer) { return !__isGlobal(pointer) && !__isShared(pointer); }
 
 /* ---- Loads and stores with a hint for the caches ---- */

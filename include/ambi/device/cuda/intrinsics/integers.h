@@ -21,6 +21,9 @@ __AMBI_DEVICE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
 __AMBI_DEVICE unsigned long long __brevll(unsigned long long x) {
     return (unsigned long long)__brev((unsigned)x) << 32 | __brev((unsigned)(x >> 32));
 }
+__AMBI_DEVICE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+__AMBI_DEVICE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+__AMBI_DEVICE unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
 
 /* The place of the offset-th set bit, counting up or down from `base`. */
 __AMBI_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
@@ -161,3 +164,42 @@ __AMBI_PACKED_ORDER(lt, <)
 
 __AMBI_PACKED_DERIVED(2, unsigned short)
 __AMBI_PACKED_DERIVED(4, unsigned char)
+
+/* ---- The extremes of three, and of sums. With _relu, a result is at least 0. ---- */
+
+namespace __ambi {
+__AMBI_DEVICE unsigned wrapped_sum(unsigned x, unsigned y) { return x + y; }
+} // namespace __ambi
+
+#define __AMBI_OF_THREE(end, format, T, pick, add)                                                                     \
+    __AMBI_DEVICE T __vi##end##3_##format(T a, T b, T c) { return pick(pick(a, b), c); }                               \
+    __AMBI_DEVICE T __viadd##end##_##format(T a, T b, T c) { return pick((T)add(a, b), c); }
+#define __AMBI_WITH_RELU(end, format, T, pick, larger)                                                                 \
+    __AMBI_DEVICE T __vi##end##_##format##_relu(T a, T b) { return larger(pick(a, b), 0); }                            \
+    __AMBI_DEVICE T __vi##end##3_##format##_relu(T a, T b, T c) { return larger(__vi##end##3_##format(a, b, c), 0); }  \
+    __AMBI_DEVICE T __viadd##end##_##format##_relu(T a, T b, T c) {                                                    \
+        return larger(__viadd##end##_##format(a, b, c), 0);                                                            \
+    }
+
+/* These also tell whether they chose the first. */
+#define __AMBI_TELLING(end, sign, T)                                                                                   \
+    __AMBI_DEVICE T __vib##end##_##sign##32(T a, T b, bool *is_first) {                                                \
+        return *is_first = end(a, b) == a, end(a, b);                                                                  \
+    }                                                                                                                  \
+    __AMBI_DEVICE unsigned __vib##end##_##sign##16x2(unsigned a, unsigned b, bool *high, bool *low) {                  \
+        unsigned result = __v##end##sign##2(a, b);                                                                     \
+        return *high = (result ^ a) >> 16 == 0, *low = (result ^ a) << 16 == 0, result;                                \
+    }
+
+#define __AMBI_EACH_FORMAT(end)                                                                                        \
+    __AMBI_OF_THREE(end, s32, int, end, __ambi::wrapped_sum)                                                           \
+    __AMBI_OF_THREE(end, u32, unsigned, end, __ambi::wrapped_sum)                                                      \
+    __AMBI_OF_THREE(end, s16x2, unsigned, __v##end##s2, __vadd2)                                                       \
+    __AMBI_OF_THREE(end, u16x2, unsigned, __v##end##u2, __vadd2)                                                       \
+    __AMBI_WITH_RELU(end, s32, int, end, max)                                                                          \
+    __AMBI_WITH_RELU(end, s16x2, unsigned, __v##end##s2, __vmaxs2)                                                     \
+    __AMBI_TELLING(end, s, int)                                                                                        \
+    __AMBI_TELLING(end, u, unsigned)
+
+__AMBI_EACH_FORMAT(max)
+__AMBI_EACH_FORMAT(min)

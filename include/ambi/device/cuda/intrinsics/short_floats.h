@@ -84,6 +84,11 @@ __AMBI_CONVERSIONS(_rz, to_zero)
 __AMBI_CONVERSIONS(_ru, upward)
 __AMBI_CONVERSIONS(_rd, downward)
 
+__AMBI_ANYWHERE signed char __AMBI_NAMED(__, 2char_rz)(__AMBI_ONE a) {
+    return __ambi::saturated<signed char>(__float2int_rz(a));
+}
+__AMBI_ANYWHERE unsigned char __AMBI_NAMED(__, 2uchar_rz)(__AMBI_ONE a) { return min(__float2uint_rz(a), 0xffU); }
+
 /* ---- Making pairs and taking them apart ---- */
 
 __AMBI_ANYWHERE __AMBI_TWO __AMBI_NAMED(make_, 2)(__AMBI_ONE x, __AMBI_ONE y) { return {x, y}; }
