@@ -101,13 +101,20 @@ static void search_objects(const ir_checker *self, ir_builder *builder, ir_value
     for (uint32_t i = 0; i < FINDING_COUNT; i++) found[i] = ir_build_load(builder, found[i]);
 }
 
+/* No buffer is there, or the device has no addresses, and one row stands for all of global memory. */
+static ir_value *lacks_buffer(ir_builder *builder, region buffer, ir_value *is_global) {
+    ir_value *is_empty = ir_build_compare(builder, SpvOpIEqual, buffer.size, ir_number(builder->module, 0));
+    ir_value *is_all = ir_build_compare(builder, SpvOpIEqual, buffer.size, ir_number(builder->module, UINT64_MAX));
+    return ir_build_binary(builder, SpvOpLogicalOr, is_empty, both(builder, is_global, is_all));
+}
+
 /* A listed view is the better guess, unless the pointer may just as well have come from the buffer around it. */
-static ir_value *prefers_objects(ir_builder *builder, region buffer, ir_value *const found[FINDING_COUNT]) {
+static ir_value *prefers_objects(ir_builder *builder, region buffer, ir_value *is_global,
+                                 ir_value *const found[FINDING_COUNT]) {
     ir_value *is_private_to_launch = IR_BUILD(builder, SpvOpLogicalNot, buffer.is_shared->type, buffer.is_shared);
     ir_value *is_likely = both(builder, is_set(builder, found[IS_INSIDE]), is_private_to_launch);
-    ir_value *lacks_buffer = ir_build_compare(builder, SpvOpIEqual, buffer.size, ir_number(builder->module, 0));
-    return ir_build_binary(builder, SpvOpLogicalOr, is_likely,
-                           both(builder, lacks_buffer, is_set(builder, found[HIGH])));
+    ir_value *is_all_that_is_known = both(builder, lacks_buffer(builder, buffer, is_global), is_set(builder, found[HIGH]));
+    return ir_build_binary(builder, SpvOpLogicalOr, is_likely, is_all_that_is_known);
 }
 
 void ir_add_look_up(ir_checker *self, uint32_t object_count) {
@@ -125,7 +132,7 @@ void ir_add_look_up(ir_checker *self, uint32_t object_count) {
     region buffer = find_region(builder, address, is_global);
     search_objects(self, builder, address, buffer, found);
 
-    ir_value *is_listed = prefers_objects(builder, buffer, found);
+    ir_value *is_listed = prefers_objects(builder, buffer, is_global, found);
     ir_value *start = ir_build_select(builder, is_listed, found[LOW], buffer.start);
     ir_value *span = ir_build_binary(builder, SpvOpISub, found[HIGH], found[LOW]);
     ir_build_store(builder, self->returned[IR_OFFSET], ir_build_binary(builder, SpvOpISub, address, start));
