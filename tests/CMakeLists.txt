@@ -42,6 +42,9 @@ function(ambi_add_test name)
     label_test(${name})
     set(defaults "OCL_ICD_VENDORS=${AMBI_TEST_VENDORS}/pocl" AMBI_BACKEND= AMBI_DEVICE= AMBI_SPIRV= AMBI_LOG=
                  AMBI_CACHE=off)
+    if(WIN32 AND NOT "AMBI_BACKEND=level_zero" IN_LIST arg_ENVIRONMENT) # Wine's OpenCL has no SVM
+        list(APPEND defaults AMBI_TEST_NO_ADDRESSES=1)
+    endif()
     set_property(TEST ${name} PROPERTY ENVIRONMENT ${defaults} ${arg_ENVIRONMENT})
     set_property(TEST ${name} PROPERTY TIMEOUT 900)
 endfunction()

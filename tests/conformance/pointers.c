@@ -10,7 +10,7 @@ static ambi_module *module;
 
 static void open_with_module(void) {
     fixture_open();
-    cr_assert(device->has_addresses, "%s has no addresses", device->name);
+    need_addresses();
     module = new_module(pointers_clang_spv, pointers_clang_spv_size, NULL);
 }
 

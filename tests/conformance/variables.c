@@ -76,6 +76,7 @@ Test(variables, are_recorded_in_graphs) {
 }
 
 Test(variables, have_addresses_and_hold_them) {
+    need_addresses();
     ambi_buffer *weights = variable("weights");
     struct {
         uint64_t items;

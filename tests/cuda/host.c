@@ -75,7 +75,7 @@ static uint64_t address_of(ambi_buffer *buffer) {
 }
 
 Test(host, a_struct_of_addresses_is_an_argument) {
-    if (!device->has_addresses) cr_skip_test("the device has no addresses");
+    need_addresses();
     uint64_t numbers = address_of(upload((int32_t[]){5, 6, 70}, sizeof(int32_t[3])));
     ambi_buffer *sum = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t));
     uint64_t rows[] = {address_of(upload((uint64_t[]){numbers + 8, numbers}, sizeof(uint64_t[2]))), address_of(sum)};
@@ -113,7 +113,7 @@ Test(host, a_pointer_to_a_function_is_read_from_a_variable_and_passed_back) {
 }
 
 Test(host, a_class_with_a_destructor_goes_by_value) {
-    if (!device->has_addresses) cr_skip_test("the device has no addresses");
+    need_addresses();
     ambi_buffer *x = upload((int32_t[]){1, 2, 3}, sizeof(int32_t[3]));
     char factors[] = {10, 20, 30};
     struct {

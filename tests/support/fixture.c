@@ -33,6 +33,12 @@ void fixture_open(void) {
     queue = new_queue(0);
 }
 
+void need_addresses(void) {
+    if (device->has_addresses) return;
+    cr_assert(getenv("AMBI_TEST_NO_ADDRESSES"), "%s has no addresses", device->name);
+    cr_skip_test("the device has no addresses");
+}
+
 /* The context goes first and the rest in order of creation, since any order must do. Host memory outlives the work. */
 void fixture_close(void) {
     ambi_context_release(context);

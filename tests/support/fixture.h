@@ -26,6 +26,9 @@ void fixture_open(void);
 void fixture_close(void);
 void expect_status(ambi_status got, ambi_status wanted, const char *text, const char *call, const char *file, int line);
 
+/* A device without addresses fails the case, unless AMBI_TEST_NO_ADDRESSES announces one. Then the case is skipped. */
+void need_addresses(void);
+
 /* Zeroed. */
 void *scratch(size_t size);
 ambi_queue *new_queue(uint64_t flags);

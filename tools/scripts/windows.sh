@@ -40,7 +40,7 @@ download_sources() {
 
 # cross_compile SOURCE_FOLDER TARGET [CMAKE_OPTION...]: builds it in a folder of the target's name.
 cross_compile() {
-    cmake -S "$1" -B "$2" -G Ninja --log-level=ERROR -Wno-deprecated --toolchain "$windows_toolchain" \
+    cmake -S "$1" -B "$2" -G Ninja --log-level=ERROR --no-warn-unused-cli -Wno-deprecated --toolchain "$windows_toolchain" \
         -DCMAKE_BUILD_TYPE=None '-DCMAKE_C_FLAGS=-O2 -w' '-DCMAKE_CXX_FLAGS=-O1 -w -DNDEBUG' "${@:3}"
     cmake --build "$2" --parallel "$jobs" --target "$2"
 }
@@ -99,7 +99,7 @@ compile_for_windows() {
     wait $!
     start_wine # the build runs ambi-link
     local build=$root/build/windows
-    local cmake_options=("${cmake_options[@]}" --toolchain "$windows_toolchain" -DAMBI_NVCC=OFF
+    local cmake_options=("${cmake_options[@]}" --toolchain "$windows_toolchain"
         "-DCMAKE_FIND_ROOT_PATH=$windows/sysroot" "-DCMAKE_CROSSCOMPILING_EMULATOR=$windows/wine/run")
     compile_with_tests "$@"
 }

@@ -141,6 +141,7 @@ static void follow_address(ambi_kernel *follow, ambi_buffer *out, uint64_t addre
 }
 
 Test(bounds, stored_pointers_are_checked_against_the_live_buffers) {
+    need_addresses();
     ambi_module *module = module_from(0);
     ambi_kernel *follow = new_kernel(module, "follow");
     ambi_buffer *out = new_output(SIZE), *doomed;
@@ -189,6 +190,7 @@ Test(bounds, asynchronous_copies) {
 }
 
 Test(bounds, cuda_source) {
+    need_addresses();
     ambi_kernel *gather = new_kernel(new_module(cuda_strays_spv, cuda_strays_spv_size, NULL), "gather");
     ambi_buffer *sums = filled(new_buffer(AMBI_MEMORY_DEVICE, SIZE), 0);
     uint64_t address;

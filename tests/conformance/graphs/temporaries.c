@@ -220,7 +220,7 @@ Test(temporaries, the_results_of_usual_kernels_and_of_expressions_share) {
 }
 
 Test(temporaries, one_that_a_kernel_reaches_by_its_address_lasts_until_then) {
-    if (!device->has_addresses) cr_skip_test("buffers have no addresses");
+    need_addresses();
     ambi_buffer *data = new_words(N, 0), *out = new_words(N, 0), *note = new_words(2, 0);
     OK(ambi_graph_begin(queue));
     ambi_buffer *noted = filled(create(SIZE), 1234);

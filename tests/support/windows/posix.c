@@ -46,3 +46,25 @@ double exp10(double power) {
 float exp10f(float power) {
     return (float)exp10(power);
 }
+
+/* ---- MinGW's own are too inexact to judge results by, so these come from Microsoft's C runtime ---- */
+
+static void (*from_runtime(const char *name))(void) {
+    FARPROC function = GetProcAddress(LoadLibraryW(L"ucrtbase.dll"), name);
+    if (!function) abort();
+    return (void (*)(void))function;
+}
+
+#define FROM_RUNTIME(name) ((__typeof__(&(name)))from_runtime(#name))
+
+double fma(double x, double y, double z) {
+    return FROM_RUNTIME(fma)(x, y, z);
+}
+
+float fmaf(float x, float y, float z) {
+    return FROM_RUNTIME(fmaf)(x, y, z);
+}
+
+double sin(double x) {
+    return FROM_RUNTIME(sin)(x);
+}

@@ -3,6 +3,7 @@
 #include "tests/support/fixture.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -123,7 +124,7 @@ static void expect_reals(const char *const *cases, size_t count, const double *g
     SAME(i < j < b) SAME(i < j == b) SAME(b || i && j) SAME(b ? 1 : i ? 2 : 3) SAME(i ? j ? 1 : 2 : 3) SAME(-i >> 1) \
     SAME((char)i) SAME((unsigned char)l) SAME((short)u) SAME((unsigned short int)c) SAME((unsigned)c) SAME((int)ul) \
     SAME((long long)u * u) SAME((uint64_t)i >> 1) SAME((bool)l) SAME((bool)x) SAME((int)(p * -100)) SAME((uint8_t)i + 1) \
-    SAME(-2147483648) SAME(-0x80000000) SAME(-2147483648u) SAME(-1u) SAME(-1ul >> 1) SAME(017 + 0xfF + 0b101) \
+    SAME(-2147483648) SAME(-0x80000000) SAME(-2147483648u) SAME(-1u) SAME(017 + 0xfF + 0b101) \
     SAME(0xffffffffffffffff > 0) SAME(1LL << 40) SAME(-1LU > 0) SAME(INT_MIN + i) SAME(INT_MAX) SAME(UINT_MAX + true) \
     SAME(abs(c)) SAME(!!isnan(x)) SAME(!!isinf(d)) SAME(!!isfinite(x)) SAME(!!isnormal(d)) SAME(!!signbit(x)) \
     MEANS("signbit(i) + isinf(x)", (i < 0) + !!isinf(x)) MEANS("abs(l)", l < 0 ? -l : l) MEANS("abs(u)", u) \
@@ -133,8 +134,9 @@ static void expect_reals(const char *const *cases, size_t count, const double *g
     MEANS("l / c", c == 0 ? 0 : c == -1 ? -l : l / c) MEANS("ul / u", u ? ul / u : 0) MEANS("u % j", j ? u % j : 0) \
     MEANS("INT_MIN / -1", INT_MIN) MEANS("i / 0", 0) MEANS("i << j", i << (j & 31)) MEANS("l >> i", l >> (i & 63)) \
     MEANS("(int)x", SATURATED(x, int, INT_MIN, INT_MAX)) MEANS("(uchar)(30 * x)", SATURATED(30 * x, uint8_t, 0, 255)) \
-    MEANS("(long)d", SATURATED(d, long, LONG_MIN, LONG_MAX)) MEANS("(uint)d", SATURATED(d, unsigned, 0, UINT_MAX)) \
-    MEANS("index - 1000000 < 0", 1)
+    MEANS("(long)d", SATURATED(d, int64_t, INT64_MIN, INT64_MAX)) \
+    MEANS("(uint)d", SATURATED(d, unsigned, 0, UINT_MAX)) \
+    MEANS("index - 1000000 < 0", 1) MEANS("-1ul >> 1", INT64_MAX)
 
 #define EXACT_CASES(SAME, MEANS) \
     SAME(x + y) SAME(x - y) SAME(x * y) SAME(-x) SAME(-d) SAME(x * y + p) SAME(p - x * y) SAME(d * e + q) SAME(x + d) \
@@ -166,7 +168,8 @@ Test(arithmetic, integers_follow_c_and_nothing_is_undefined) {
     RUN_CASES(INTEGER_CASES, int64_t)
     for (size_t n = 0; n < SAMPLES * count; n++) {
         if (r[n] != expected[n])
-            cr_assert_fail("`%s` on sample %zu gave %ld, not %ld", cases[n % count], n / count, r[n], expected[n]);
+            cr_assert_fail("`%s` on sample %zu gave %" PRId64 ", not %" PRId64, cases[n % count], n / count, r[n],
+                           expected[n]);
     }
 }
 

@@ -8,7 +8,8 @@ add_compile_definitions(PLANTED_STATUS=99 "PLANTED=\"$<TARGET_FILE:test-planted-
                         "KERNELS=\"${PROJECT_BINARY_DIR}/tests/support/kernels/kernels.spv\"")
 ambi_add_suite(habits files.c loaders.c LIBRARIES test-fixture test-folder)
 add_dependencies(test-habits test-planted-loader)
-ambi_add_test(windows-habits COMMAND test-habits)
+# Unlike Windows, Wine would prefer its own OpenCL.dll to one in the program's folder.
+ambi_add_test(windows-habits COMMAND test-habits ENVIRONMENT WINEDLLOVERRIDES=opencl=n,b)
 ambi_run_in_windows_ci(windows-habits test-habits)
 
 # The spy makes PoCL look like a discrete GPU, so that transfers are staged. It lies beneath Wine, so it is a Linux library.

@@ -78,7 +78,7 @@
 #define cr_expect_arr_eq(...) RUNNER_BYTES(go_on, __VA_ARGS__, "")
 #define cr_expect_float_eq(...) RUNNER_CLOSE(go_on, __VA_ARGS__, "")
 
-#define cr_log_info(...) case_note(__VA_ARGS__)
+#define cr_log_info(...) ((void)snprintf(NULL, 0, __VA_ARGS__)) /* Criterion shows it only with --verbose */
 #define cr_skip_test(...) (case_note(__VA_ARGS__), case_skip())
 
 #endif
