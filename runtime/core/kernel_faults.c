@@ -147,6 +147,6 @@ ambi_status kernel_faults_start_afresh(stream *self) {
     atomic_store(&watch->lent_at, atomic_load(&self->last_time));
     if (!atomic_load(&watch->is_in_use)) return AMBI_OK;
     FOR_EACH_STREAM(other, self->context, USAGE_EVERYTHING)
-        atomic_fetch_and(&other->faults->followed.streams, ~stream_own_bit(self));
+    atomic_fetch_and(&other->faults->followed.streams, ~stream_own_bit(self));
     return AMBI_OK;
 }

@@ -13,9 +13,9 @@ typedef struct fault_watch {
     atomic_bool is_in_use;  /* there is a record, or the stream has followed one that has */
     atomic_bool has_record; /* the next two fields are set, and stay as they are */
     backend_memory *record;
-    backend_pinned count;    /* the latest copy of the record's */
-    atomic_bool is_outdated; /* that copy; it changes under the submit lock */
-    usage_log followed;      /* the streams with a record whose events this one has waited for since its last check */
+    backend_pinned count;     /* the latest copy of the record's */
+    atomic_bool is_outdated;  /* that copy; it changes under the submit lock */
+    usage_log followed;       /* the streams with a record whose events this one has waited for since its last check */
     _Atomic uint64_t lent_at; /* the stream's commands up to this time are those of earlier queues */
 
     /* The table that checked kernels look addresses up in, under the submit lock: see live_buffers.h. */
@@ -36,8 +36,8 @@ ambi_status kernel_faults_fetch(stream *self);
 /* After `self` has been made to wait for the event, so that a wait for `self` covers the event's stream too. */
 void kernel_faults_follow(stream *self, const ambi_event *event);
 
-/* After a wait for the stream's event at that time. Fails with AMBI_ERROR_KERNEL_FAULT if the copies so far show one, which is
- * then forgotten. Only in that case does it wait. */
+/* After a wait for the stream's event at that time. Fails with AMBI_ERROR_KERNEL_FAULT if the copies so far show one,
+ * which is then forgotten. Only in that case does it wait. */
 ambi_status kernel_faults_report(stream *self, uint64_t time);
 ambi_status kernel_faults_peek(stream *self, uint64_t time); /* the same, but the fault stays to be reported */
 

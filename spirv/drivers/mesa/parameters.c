@@ -1,5 +1,5 @@
-/* A kernel from CUDA may take a bool, which the host passes as a byte. OpenCL has no such parameter, and Rusticl expects
- * another size for it. */
+/* A kernel from CUDA may take a bool, which the host passes as a byte. OpenCL has no such parameter, and Rusticl
+ * expects another size for it. */
 #include "spirv/drivers/mesa/mesa.h"
 
 static void take_bytes(ir_function *kernel) {

@@ -113,7 +113,8 @@ static ir_value *prefers_objects(ir_builder *builder, region buffer, ir_value *i
                                  ir_value *const found[FINDING_COUNT]) {
     ir_value *is_private_to_launch = IR_BUILD(builder, SpvOpLogicalNot, buffer.is_shared->type, buffer.is_shared);
     ir_value *is_likely = both(builder, is_set(builder, found[IS_INSIDE]), is_private_to_launch);
-    ir_value *is_all_that_is_known = both(builder, lacks_buffer(builder, buffer, is_global), is_set(builder, found[HIGH]));
+    ir_value *is_all_that_is_known =
+        both(builder, lacks_buffer(builder, buffer, is_global), is_set(builder, found[HIGH]));
     return ir_build_binary(builder, SpvOpLogicalOr, is_likely, is_all_that_is_known);
 }
 

@@ -9,8 +9,8 @@ enum { ROOM = 2048, MAX_GAP = 16, R = AMBI_ROW_MAJOR, C = AMBI_COLUMN_MAJOR };
 /* The factors come straight from their buffers, or by way of local memory. Every device has 32 KiB of that, and
  * emulated sub-groups need some. */
 #define DIRECT(held, factor, extent) global const held *factor##_at = factor + first
-#define STAGED(held, factor, extent)                                                                                           \
-    local uint4 factor##_copy[(ROOM + extent) * sizeof(held) / 16];                                                           \
+#define STAGED(held, factor, extent)                                                                                   \
+    local uint4 factor##_copy[(ROOM + extent) * sizeof(held) / 16];                                                    \
     for (uint i = get_local_id(0); i < sizeof factor##_copy / 16; i += get_local_size(0))                              \
         ambi_copy_start(factor##_copy + i, (global const uint4 *)factor + i, 16);                                      \
     ambi_copy_commit();                                                                                                \
@@ -29,8 +29,8 @@ enum { ROOM = 2048, MAX_GAP = 16, R = AMBI_ROW_MAJOR, C = AMBI_COLUMN_MAJOR };
     kernel void name(global c_type *d, global const a_type *a, global const b_type *b, global const c_type *c,         \
                      uint gap) {                                                                                       \
         size_t first = get_local_id(0) / AMBI_MATRIX_LANES * ROOM;                                                     \
-        WAY(a_type, a, EXTENT(a_layout, m, k));                                                                                                \
-        WAY(b_type, b, EXTENT(b_layout, k, n));                                                                                                \
+        WAY(a_type, a, EXTENT(a_layout, m, k));                                                                        \
+        WAY(b_type, b, EXTENT(b_layout, k, n));                                                                        \
         name##_a left;                                                                                                 \
         name##_b right;                                                                                                \
         name##_c sum;                                                                                                  \

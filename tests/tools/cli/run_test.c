@@ -167,7 +167,8 @@ Test(run, a_failed_write_changes_no_file, .disabled = UNDER_WINE) {
 Test(run, a_read_only_file_is_not_replaced) {
     obey_file_modes();
     shell(0, "printf old >kept; chmod 444 kept");
-    expect_refusal(1, "ambi run kernels.spv mark --global 1 out:kept:1 out:other:1 0", UNDER_WINE ? "cannot write kept: Access" : "cannot write kept: Permission");
+    expect_refusal(1, "ambi run kernels.spv mark --global 1 out:kept:1 out:other:1 0",
+                   UNDER_WINE ? "cannot write kept: Access" : "cannot write kept: Permission");
     expect_file("kept", "old", 3);
 }
 

@@ -3,7 +3,6 @@
 
 #include "tools/support/failure.h"
 
-
 enum { COUNT = 4096, PRIME = 4001 };
 
 static ambi_buffer *device_buffer(test_rig *rig) {

@@ -56,7 +56,8 @@ static void find_on_bus(device *from, adapter *found) {
     found->vendor = strtoul(vendor + strlen("PCI\\VEN_"), NULL, 16);
     found->model = strtoul(model + strlen("&DEV_"), NULL, 16);
     DWORD bus, place = read_number(from, SPDRP_ADDRESS);
-    if (!SetupDiGetDeviceRegistryPropertyA(from->set, &from->data, SPDRP_BUSNUMBER, NULL, (BYTE *)&bus, sizeof bus, NULL))
+    if (!SetupDiGetDeviceRegistryPropertyA(from->set, &from->data, SPDRP_BUSNUMBER, NULL, (BYTE *)&bus, sizeof bus,
+                                           NULL))
         return;
     snprintf(found->address, sizeof found->address, "%04lx:%02lx:%02lx.%lx", bus >> 8 & 0xffff, bus & 0xff,
              place >> 16 & 0xff, place & 0xf);

@@ -59,8 +59,9 @@ static bool check_adapter(examination *exam, const adapter *gpu, const gpu_vendo
 
 static void examine_gpu(examination *exam, const adapter *gpu, const gpu_vendor *vendor, size_t *working_before) {
     json_array_append_new(exam->gpus,
-                          json_pack("{s:s, s:s, s:o, s:o, s:o}", "address", *gpu->address ? gpu->address : "unknown", "vendor", vendor->name,
-                                    "pci_id", json_text_format("%04x:%04x", gpu->vendor, gpu->model), "kernel_driver",
+                          json_pack("{s:s, s:s, s:o, s:o, s:o}", "address", *gpu->address ? gpu->address : "unknown",
+                                    "vendor", vendor->name, "pci_id",
+                                    json_text_format("%04x:%04x", gpu->vendor, gpu->model), "kernel_driver",
                                     json_text(*gpu->service ? gpu->service : NULL), "name", json_text(gpu->name)));
     char *title = format_text("The %s GPU (%s)", vendor->name, gpu->name);
     if (check_adapter(exam, gpu, vendor, title)) check_compute_driver(exam, vendor, title, (*working_before)++);
