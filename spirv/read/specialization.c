@@ -4,6 +4,7 @@
 #include "spirv/read/reader.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const spirv_constant_value *find_value(const spirv_constant_value *values, uint32_t count, uint32_t id) {
     while (count--) {
@@ -14,6 +15,13 @@ static const spirv_constant_value *find_value(const spirv_constant_value *values
 
 static const spirv_constant_value *find_fixed(const reader *in, const details *about) {
     return find_value(in->binary.fixed, in->binary.fixed_count, about->spec_id);
+}
+
+/* llvm-spirv names a constant after the temporary that held it, which clang calls "call", "call1" and so on. */
+static const char *constant_name(const reader *in, const details *about) {
+    const char *name = about->name;
+    if (!name || !read_is_made_by(in, IR_GENERATOR_LLVM_SPIRV) || strncmp(name, "call", 4) != 0) return name;
+    return name[4 + strspn(name + 4, "0123456789")] ? name : NULL;
 }
 
 /* Constants with one id are one constant to the user, also across binaries. */
@@ -30,7 +38,8 @@ static void list_constant(reader *in, const details *about, const ir_type *type,
     *first_type = (void *)type;
     spirv_number_kind kind = type->kind == IR_FLOAT ? SPIRV_NUMBER_FLOAT : SPIRV_NUMBER_INT;
     spirv_number number = {type->kind == IR_BOOL ? SPIRV_NUMBER_BOOL : kind, type->bits, 1};
-    spirv_constant constant = {about->name ? about->name : "", about->spec_id, number, type->size, default_bits};
+    const char *name = constant_name(in, about);
+    spirv_constant constant = {name ? name : "", about->spec_id, number, type->size, default_bits};
     IR_PUSH(arena, in->reading->constants, constant);
 }
 
@@ -84,7 +93,7 @@ static bool has_specializable_operand(const ir_value *value) {
 static ir_value *keep_scalar(reader *in, const definition *declared) {
     if (!declared->about->has_spec_id || find_fixed(in, declared->about)) return NULL;
     ir_value *constant = ir_new_value(in->module, SpvOpSpecConstant, declared->value->type, 0, NULL);
-    constant->name = declared->about->name;
+    constant->name = constant_name(in, declared->about);
     constant->literal = declared->value->literal;
     constant->indices = ir_duplicate(&in->module->arena, &(uint64_t){declared->about->spec_id}, 1, sizeof(uint64_t));
     IR_PUSH(&in->module->arena, in->module->public_values, constant);

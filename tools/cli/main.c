@@ -40,13 +40,15 @@ static const char doctor_help[] =
     "  --root FOLDER      on Linux, read /sys, /dev and /etc under this folder\n";
 
 static const char compile_help[] =
-    "Makes a module of OpenCL C (.cl), C++ for OpenCL (.clcpp) or the kernels in CUDA (.cu),\n"
+    "Makes a module from OpenCL C (.cl), C++ for OpenCL (.clcpp) or CUDA kernels (.cu),\n"
     "as ambi_add_kernels() does. Several files, which may be modules too (.spv), are linked\n"
     "into one. Needs clang for sources, and no device.\n"
     "\n"
     "  -o, --output FILE  where the module goes; it changes only if all went well\n"
     "  --producer NAME    llvm-spirv or clang; by default the first that is installed\n"
-    "  -- OPTION...       OpenCL's build options, or clang's. For example:\n"
+    "  -- OPTION...       OpenCL's build options, or clang's\n"
+    "\n"
+    "For example:\n"
     "  ambi compile blur.cl -o blur.spv -- -DRADIUS=3 -I include -cl-std=CL2.0\n";
 
 static const char inspect_help[] =
@@ -60,7 +62,7 @@ static const char translate_help[] =
     "Prints the module as OpenCL C for the selected device.\n"
     "\n"
     "  --target NAME    for a typical device instead: nvidia, amd, pocl or opencl-1.2\n"
-    "  --dump-ir        print Ambi's own form of the module after each pass, in place of the result\n"
+    "  --dump-ir        print Ambi's IR after each pass, in place of the result\n"
     "  --spec ID=VALUE  set a specialisation constant, by id or by name\n"
     "  --math OPTIONS   add OpenCL's math options to the module's\n";
 
@@ -157,6 +159,10 @@ static void take_operand(parsed_words *parsed, const char *word) {
         parsed->command = find_command(word);
 }
 
+static bool is_compiling(const parsed_words *parsed) {
+    return parsed->command && parsed->command->run == command_compile;
+}
+
 static void take_option(parsed_words *parsed, int letter, const char *word) {
     command_line *line = &parsed->line;
     switch (letter) {
@@ -175,7 +181,10 @@ static void take_option(parsed_words *parsed, int letter, const char *word) {
     case 't': line->timeout = optarg; break;
     case 'T': line->self_test = true; break;
     case ':': fail_usage("%s needs a value", word);
-    case '?': fail_usage("there is no option '%s'; 'ambi COMMAND --help' lists them", word);
+    case '?':
+        fail_usage("there is no option '%s'; %s", word,
+                   is_compiling(parsed) ? "options for the compiler go at the end, after '--'"
+                                        : "'ambi COMMAND --help' lists them");
     default: break;
     }
     parsed->given[letter] = true;
@@ -184,6 +193,7 @@ static void take_option(parsed_words *parsed, int letter, const char *word) {
 /* A kernel's argument may be -1.5 or -inf, which getopt would take for short options. */
 static bool is_option(const parsed_words *parsed, const char *word) {
     if (word[0] != '-' || word[1] == '\0') return false;
+    if (is_compiling(parsed)) return true;
     return word[1] == '-' || word[1] == 'o' || strcmp(word, "-h") == 0 || parsed->line.operands.count < 2;
 }
 
@@ -198,7 +208,7 @@ static void parse_words(int argc, char **argv, parsed_words *parsed) {
         if (letter == -1) break; /* at "--" */
         take_option(parsed, letter, word);
     }
-    if (parsed->command && parsed->command->run == command_compile)
+    if (is_compiling(parsed))
         parsed->line.passed_on = (word_list){(const char **)argv + optind, (size_t)(argc - optind)};
     else
         while (optind < argc) take_operand(parsed, argv[optind++]);

@@ -41,6 +41,25 @@ Test(compile, the_options_of_drivers_are_taken) {
     }
 }
 
+Test(compile, a_misplaced_compiler_option_is_explained) {
+    expect_refusal(2, COMPILE "-o out.spv -DEXTRA=2", "after '--'");
+    expect_refusal(2, COMPILE "other.cl -o out.spv -DEXTRA=2", "after '--'");
+}
+
+Test(compile, constants_are_not_named_after_temporaries) {
+    shell(0, "printf '%%s\\n' '#include <ambi/device/constants.h>' 'kernel void sum(global int *result) {' "
+             "'*result = AMBI_CONSTANT(int, 7, 1) + AMBI_CONSTANT(int, 8, 2); }' >sum.cl");
+    for (size_t i = 0; i < 2; i++) {
+        shell(0, "ambi compile sum.cl -o alone.spv --producer %s", producers[i]);
+        shell(0, COMPILE "alone.spv -o linked.spv" OPTIONS);
+        for (size_t is_linked = 0; is_linked < 2; is_linked++) {
+            const char *text = shell(0, "ambi inspect %s.spv", is_linked ? "linked" : "alone").out;
+            expect_text(text, "constant 7: ");
+            expect_text(text, "constant 8: ");
+        }
+    }
+}
+
 Test(compile, pipes_and_modules_are_inputs_too) {
     shell(0, "cat work/*.cl | ambi compile - -o -" OPTIONS " | ambi compile $STDIN -o out.spv");
     expect_answer("out.spv");
