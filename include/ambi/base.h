@@ -42,10 +42,10 @@ typedef enum ambi_status {
     AMBI_OK = 0,
     AMBI_ERROR_INVALID_ARGUMENT = 1, /* the call, or an AMBI_ variable, is wrong */
     AMBI_ERROR_NO_DEVICE = 2,        /* no loader, no driver, or no device that fits the choice */
-    AMBI_ERROR_NOT_FOUND = 3,        /* no kernel of that name */
+    AMBI_ERROR_NOT_FOUND = 3,        /* no kernel or variable of that name */
     AMBI_ERROR_IO = 4,               /* a file could not be read or written */
     AMBI_ERROR_INVALID_MODULE = 5,   /* not a SPIR-V kernel module, or a damaged one */
-    AMBI_ERROR_UNSUPPORTED = 6,      /* right, but beyond this device or Ambi */
+    AMBI_ERROR_UNSUPPORTED = 6,      /* valid, but beyond this device or Ambi */
     AMBI_ERROR_BUILD_FAILED = 7,     /* the driver's compiler refused; the message has its log */
     AMBI_ERROR_OUT_OF_HOST_MEMORY = 8,
     AMBI_ERROR_OUT_OF_DEVICE_MEMORY = 9,
@@ -69,7 +69,7 @@ AMBI_API const char *ambi_status_name(ambi_status status);
  * Ambi call. The text is for people, and may change from version to version. */
 AMBI_API const char *ambi_error_message(void);
 
-/* Frees what a call has allocated for the caller; NULL is allowed. On Linux free() does as well. On Windows it does
+/* Frees what a call has allocated for the caller; NULL is allowed. On Linux free() works too. On Windows it does
  * not, since the program and Ambi may each have a heap of their own. */
 AMBI_API void ambi_free(void *memory);
 

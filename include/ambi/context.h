@@ -90,7 +90,7 @@ AMBI_API ambi_status ambi_device_get_info(ambi_backend choice, uint32_t index, c
 AMBI_API ambi_status ambi_device_get_free_memory(const ambi_device_info *info, uint64_t *size);
 
 enum ambi_context_flag {
-    /* As AMBI_CHECK=bounds: a kernel's access that is out of bounds or misaligned is left out, and the call that next
+    /* As AMBI_CHECK=bounds: a kernel's access that is out of bounds or misaligned is skipped, and the call that next
      * waits fails with AMBI_ERROR_KERNEL_FAULT. */
     AMBI_CONTEXT_CHECK_BOUNDS = 1 << 0,
 };

@@ -44,10 +44,10 @@ AMBI_API ambi_status ambi_graph_end(ambi_queue *queue, const ambi_graph_desc *de
 AMBI_API ambi_status ambi_graph_launch(ambi_queue *queue, ambi_graph *graph);
 
 /* Changes one argument of a launch. The recorded calls of ambi_launch() and ambi_evaluate() are numbered from 0, fused
- * or not, with those of other graphs in their places. An expression cannot be changed, nor an argument that follows a
- * parameter. Replays already queued keep the old argument. The next replay fuses anew where it must, which may build a
- * kernel. If the launch may now write less of a buffer that shares memory, the graph stops sharing; the bytes that are
- * left out do not hold what earlier replays wrote. */
+ * or not, including those of nested graphs. An expression cannot be changed, nor an argument that a parameter supplies.
+ * Replays already queued keep the old argument. The next replay redoes fusion where it must, which may build a kernel.
+ * If the launch may now write less of a buffer that shares memory, the graph stops sharing; the bytes that the launch
+ * no longer writes do not hold what earlier replays wrote. */
 AMBI_API ambi_status ambi_graph_set_arg(ambi_graph *graph, size_t launch, size_t index, const ambi_arg *arg);
 
 /* How many kernels a replay launches, after fusing and merging and with the present arguments, if each loop makes one

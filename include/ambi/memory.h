@@ -24,8 +24,8 @@ AMBI_API ambi_status ambi_buffer_view(ambi_buffer *buffer, size_t offset, size_t
 
 /* A buffer over the caller's memory, which is not copied if the device can use it in place. From here on, touch that
  * memory only while it is mapped: ambi_map() brings it up to date and returns an address inside it. It must outlive
- * the buffer and the work queued on it, which includes the end of each mapping, and is then up to date. If the device
- * has a copy that work may have changed, releasing the last handle to the buffer or its views waits for that work. */
+ * the buffer and the work queued on it, unmapping included; after that it is up to date. If the device has a copy that
+ * work may have changed, releasing the last handle to the buffer or its views waits for that work. */
 AMBI_API ambi_status ambi_buffer_wrap(ambi_context *context, void *memory, size_t size, ambi_buffer **buffer);
 
 AMBI_API ambi_status ambi_buffer_get_size(const ambi_buffer *buffer, size_t *size);

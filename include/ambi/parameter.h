@@ -1,4 +1,4 @@
-/* Parameters: a value or a range that many launches follow, recorded or not, and that one call changes.
+/* Parameters: a value or a range that many launches use, recorded or not, and that one call changes for all of them.
  *
  *     AMBI_PARAMETER_CREATE(context, 0u, &position);
  *     AMBI_LAUNCH(queue, attend, range, out, cache, position);     while the queue records `step`
@@ -18,8 +18,8 @@
 /* `value` is any argument of a launch but another parameter. The parameter copies its bytes, or retains its object. */
 AMBI_API ambi_status ambi_parameter_create(ambi_context *context, const ambi_arg *value, ambi_parameter **parameter);
 
-/* The new value has the kind and the type of the first. No number, vector or struct makes a graph prove or build
- * anything anew, unless it makes a merged loop's turns much longer. Another buffer has the same effect as with
+/* The new value has the kind and the type of the first. A new number, vector or struct causes no new analysis or
+ * build in a graph, unless it makes a merged loop's turns much longer. A new buffer costs the same as with
  * ambi_graph_set_arg(). */
 AMBI_API ambi_status ambi_parameter_set(ambi_parameter *parameter, const ambi_arg *value);
 
