@@ -70,8 +70,22 @@ static const char *spell_pci_address(device *self) {
     return pci.is_known ? self->pci_address : NULL;
 }
 
-static bool is_same_gpu(const device *a, const device *b) {
-    return a->info.uuid && strcmp(a->uuid, b->uuid) == 0;
+static bool are_known_and_equal(const char *a, const char *b) {
+    return a && b && strcmp(a, b) == 0;
+}
+
+/* The id of the same GPU under an earlier backend, or NULL. The UUID tells tiles apart, so it goes first. But Intel's
+ * driver 22.43 can give each API another one. */
+static const char *find_same_gpu(const device *all, const device *self) {
+    const char *by_address = NULL;
+    for (const device *other = all; other < self; other++) {
+        if (other->backend == self->backend) continue;
+        if (are_known_and_equal(other->info.uuid, self->info.uuid)) return other->id;
+        if (!by_address && other->info.vendor_id == self->info.vendor_id &&
+            are_known_and_equal(other->info.pci_address, self->info.pci_address))
+            by_address = other->id;
+    }
+    return by_address;
 }
 
 static ambi_matrix_element matrix_element(spirv_element element) {
@@ -134,8 +148,7 @@ static void describe(device *all, uint32_t index, const source *from, uint32_t i
         .pci_address = spell_pci_address(self),
     };
     list_matrix_shapes(self);
-    for (uint32_t other = 0; other < index && !self->info.same_as; other++)
-        if (all[other].backend != self->backend && is_same_gpu(&all[other], self)) self->info.same_as = all[other].id;
+    self->info.same_as = find_same_gpu(all, self);
 }
 
 static ambi_status build_list(ambi_backend choice) {

@@ -67,6 +67,12 @@ endfunction()
 add_i915_test(xe)
 add_i915_test(a770)
 
+# Here the driver gives each API another UUID.
+ambi_add_test(level-zero-i915-both-apis COMMAND ambi-command devices
+              ENVIRONMENT AMBI_I915_MODEL=a770 "LD_PRELOAD=$<TARGET_FILE:ambi-i915>" "OCL_ICD_VENDORS=${vendors}"
+                          ZE_ENABLE_ALT_DRIVERS=libze_intel_gpu.so.1)
+set_property(TEST level-zero-i915-both-apis PROPERTY PASS_REGULAR_EXPRESSION "the same GPU as level_zero:0")
+
 # ---- The simulator ----
 
 function(add_simulated_test name suites)
