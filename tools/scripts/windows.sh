@@ -115,6 +115,7 @@ prepare_windows_lint() {
 }
 
 check_windows_with_clang_tidy() {
+    # shellcheck disable=SC2034 # check_with_clang_tidy reads it
     local build=$root/build/windows chosen
     mapfile -t chosen < <(windows_sources)
     local files=("${chosen[@]}")

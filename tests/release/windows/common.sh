@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the scripts use the variables
 # What the scripts here share. Their first arguments are the source folder and the program that runs a Windows one.
 set -euo pipefail
 source=$1 wine=$2
