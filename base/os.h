@@ -70,6 +70,8 @@ size_t os_find_protection(uintptr_t start, size_t size, bool *is_writable);
 
 /* The thread takes none of the signals that are sent to the process. */
 bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
+
+/* On Windows, if the thread has not begun, the caller runs its function. */
 void os_join_thread(os_thread thread);
 void os_detach_thread(os_thread thread); /* in place of joining it */
 _Noreturn void os_end_thread(void);

@@ -37,7 +37,7 @@ bool os_wait_at_exit(void (*wait)(void)) {
     static void (*kept)(void);
     kept = wait;
     os_thread thread;
-    if (!os_start_thread(&thread, call, &kept)) return false;
+    if (os_holds_up_new_threads() || !os_start_thread(&thread, call, &kept)) return false;
     bool has_returned = os_await_return(thread, MILLISECONDS_FOR_WORK);
     os_detach_thread(thread);
     return has_returned;

@@ -36,6 +36,11 @@ static inline void os_unlock(os_mutex *mutex) {
     pthread_mutex_unlock(mutex);
 }
 
+/* Here a new thread waits for no other. */
+static inline bool os_holds_up_new_threads(void) {
+    return false;
+}
+
 /* Here all threads run until the process is gone. */
 static inline bool os_has_ended_threads(void) {
     return false;

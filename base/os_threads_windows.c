@@ -1,12 +1,13 @@
 /* Threads and their locks.
  *
  * A thread needs Windows' loader lock to begin and to end. A DLL's constructors and destructors hold that lock, and may
- * create and release contexts. So nothing here waits without limit for either of those two steps. */
+ * create, use and release contexts. So nothing here waits without limit for either of those two steps. */
 #include "base/os_shared_windows.h"
 
 #include <process.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <winternl.h>
 
 enum { STACK_SIZE = 8 << 20, MILLISECONDS_TO_BEGIN = 200, MILLISECOND = 1000000, TIMER_TICK = 100 };
 
@@ -16,6 +17,7 @@ enum { HIGH_RESOLUTION_TIMER = 2 };
 struct os_thread {
     void *(*run)(void *);
     void *argument;
+    atomic_flag is_taken; /* by the thread, or by a join that comes before it has begun */
     bool has_begun, has_returned;
     atomic_int owners; /* the thread, and whoever will join or detach it */
 };
@@ -38,13 +40,27 @@ static bool await_flag(const bool *flag, DWORD milliseconds) {
     return is_raised;
 }
 
-static unsigned __stdcall run_thread(void *argument) {
-    os_thread self = argument;
+static void run_unless_taken(os_thread self) {
+    if (atomic_flag_test_and_set(&self->is_taken)) return;
     raise_flag(&self->has_begun);
     self->run(self->argument);
     raise_flag(&self->has_returned);
+}
+
+static unsigned __stdcall run_thread(void *argument) {
+    os_thread self = argument;
+    run_unless_taken(self);
     os_detach_thread(self);
     return 0;
+}
+
+/* Windows has no call for this. The lock has had that place in the process's environment block on every 64-bit version.
+ */
+bool os_holds_up_new_threads(void) {
+    enum { LOADER_LOCK = 0x110 };
+    const char *block = (const char *)NtCurrentTeb()->ProcessEnvironmentBlock;
+    const CRITICAL_SECTION *loader_lock = *(const CRITICAL_SECTION *const *)(block + LOADER_LOCK);
+    return (uintptr_t)loader_lock->OwningThread == GetCurrentThreadId();
 }
 
 /* It waits for the thread to begin, since a FreeLibrary() that came first would keep it from work that a destructor
@@ -52,14 +68,14 @@ static unsigned __stdcall run_thread(void *argument) {
 bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument) {
     os_thread self = *thread = malloc(sizeof *self);
     if (!self) return false;
-    *self = (struct os_thread){.run = run, .argument = argument, .owners = 2};
+    *self = (struct os_thread){.run = run, .argument = argument, .is_taken = ATOMIC_FLAG_INIT, .owners = 2};
     uintptr_t handle = _beginthreadex(NULL, STACK_SIZE, run_thread, self, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     if (!handle) {
         free(self);
         return false;
     }
     CloseHandle((HANDLE)handle); /* NOLINT(performance-no-int-to-ptr) */
-    await_flag(&self->has_begun, MILLISECONDS_TO_BEGIN);
+    if (!os_holds_up_new_threads()) await_flag(&self->has_begun, MILLISECONDS_TO_BEGIN);
     return true;
 }
 
@@ -69,6 +85,7 @@ bool os_await_return(os_thread thread, DWORD milliseconds) {
 
 /* What is left of the thread afterwards runs in code that stays loaded. */
 void os_join_thread(os_thread thread) {
+    run_unless_taken(thread);
     os_await_return(thread, INFINITE);
     os_detach_thread(thread);
 }

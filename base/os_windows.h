@@ -33,6 +33,9 @@ typedef struct {
 void os_lock(os_mutex *mutex);
 void os_unlock(os_mutex *mutex);
 
+/* Whether this thread is in a DLL's constructor or destructor. No new thread begins until that has returned. */
+bool os_holds_up_new_threads(void);
+
 /* Whether the process is ending, and only this thread is left. The others were stopped wherever they were, and keep
  * their locks for ever. That is how every DLL's exit handlers and destructors find things. */
 bool os_has_ended_threads(void);

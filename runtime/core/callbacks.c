@@ -65,7 +65,7 @@ static void callback_thread_free(callback_thread *self) {
 }
 
 static void *run_callbacks(void *argument) {
-    callback_thread *self = own_thread = argument;
+    callback_thread *joiners_own = own_thread, *self = own_thread = argument; /* os_join_thread() may call this */
     os_lock(&lock);
     while (!atomic_load(&is_abandoned) && (self->first || !self->is_stopping)) {
         if (self->first)
@@ -75,6 +75,7 @@ static void *run_callbacks(void *argument) {
     }
     bool is_orphan = !self->stream;
     os_unlock(&lock);
+    own_thread = joiners_own;
     if (!is_orphan) return NULL;
     os_detach_thread(self->thread);
     callback_thread_free(self);

@@ -79,3 +79,13 @@ Test(unloading, leaves_the_work_to_finish_and_the_library_loads_again) {
         cr_assert(FreeLibrary(library));
     }
 }
+
+Test(unloading, a_plug_in_may_work_in_its_constructor_and_its_destructor, .timeout = 60) {
+    static const char *const stages[] = {"constructor", "destructor"};
+    for (size_t i = 0; i < sizeof stages / sizeof *stages; i++) {
+        setenv("PLUG_IN_WORK", stages[i], 1);
+        HMODULE plug_in = LoadLibraryW(WIDE(PLUG_IN));
+        cr_assert(plug_in && FreeLibrary(plug_in));
+        cr_assert_null(GetModuleHandleW(WIDE(PLUG_IN)));
+    }
+}
