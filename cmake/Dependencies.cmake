@@ -1,7 +1,7 @@
 # Finds what the library and the tools are built from. One error names all that is missing.
 
 find_package(Threads REQUIRED)
-if(AMBI_BUILD_TOOLS OR AMBI_BUILD_EXAMPLES OR AMBI_BUILD_TESTS)
+if(NOT WIN32 AND (AMBI_BUILD_TOOLS OR AMBI_BUILD_EXAMPLES OR AMBI_BUILD_TESTS))
     find_package(PkgConfig REQUIRED)
 endif()
 

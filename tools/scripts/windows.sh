@@ -50,7 +50,7 @@ cross_compile() {
 make_sysroot() {
     local sysroot=$1
     say "building SPIRV-Tools and Jansson for Windows into $windows/sysroot"
-    mkdir -p "$sysroot"/{include,lib/pkgconfig,usr}
+    mkdir -p "$sysroot"/{include,lib,usr}
     ln -s /usr/include/{CL,level_zero,spirv,spirv-tools,uthash.h,utlist.h,xxhash.h} "$sysroot/include"
     ln -s /usr/share "$sysroot/usr" # for the licences
     download_sources jansson spirv-tools
@@ -58,8 +58,6 @@ make_sysroot() {
     cross_compile jansson-*/ jansson -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON
     cp jansson/include/jansson{,_config}.h "$sysroot/include"
     cp jansson/lib/libjansson.a "$sysroot/lib"
-    # shellcheck disable=SC2016 # this is pkg-config's variable
-    sed 's|^prefix=.*|prefix=${pcfiledir}/../..|' jansson/jansson.pc >"$sysroot/lib/pkgconfig/jansson.pc"
 
     cross_compile spirv-tools-*/ SPIRV-Tools-static "-DSPIRV-Headers_SOURCE_DIR=$sysroot" -DSPIRV_SKIP_TESTS=ON \
         -DSPIRV_SKIP_EXECUTABLES=ON "-DCMAKE_PROJECT_INCLUDE=$root/tools/scripts/spirv_tools_unity.cmake"
