@@ -17,7 +17,7 @@ OUTPUT_DIRECTORY  Where the .spv files go; by default <target>-kernels in the cu
 OPTIONS           Follow the defaults, which are those of `ambi compile`, and so override them. For assembly they
                   follow `--target-env spv1.0`.
 
-AMBI_COMPILES_CUDA says whether a clang that is new enough for CUDA is installed.
+AMBI_COMPILES_CUDA says whether a clang that can compile CUDA is installed: 22 or later, and not for Windows.
 #]]
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20...3.25) # whatever the project that includes this file asks for
@@ -77,7 +77,8 @@ function(_ambi_find_producers)
     if(AMBI_SPIRV_CLANG)
         list(APPEND producers clang)
         execute_process(COMMAND "${AMBI_SPIRV_CLANG}" -dumpversion OUTPUT_VARIABLE version ERROR_QUIET)
-        if(version VERSION_GREATER_EQUAL 22)
+        execute_process(COMMAND "${AMBI_SPIRV_CLANG}" -dumpmachine OUTPUT_VARIABLE machine ERROR_QUIET)
+        if(version VERSION_GREATER_EQUAL 22 AND NOT machine MATCHES "windows|mingw")
             set(compiles_cuda ON)
         endif()
     endif()
@@ -89,7 +90,8 @@ _ambi_find_producers()
 function(_ambi_choose_producer result wanted)
     if(NOT AMBI_PRODUCERS)
         message(FATAL_ERROR "ambi_add_kernels: no SPIR-V producer is installed. Install clang 20 or later, or clang "
-                            "and llvm-spirv of one version (Debian: clang-15 llvm-spirv-15).")
+                            "and llvm-spirv of one version (Debian: clang-15 llvm-spirv-15). For Windows, see "
+                            "docs/windows.md.")
     elseif(NOT wanted)
         list(GET AMBI_PRODUCERS 0 wanted)
     elseif(NOT wanted IN_LIST AMBI_PRODUCERS)

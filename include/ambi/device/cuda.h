@@ -7,6 +7,13 @@
 
 #pragma clang system_header
 
+/* There clang gives kernels a size_t of 32 bits. Only a warning can be made fatal, which saves pages of further errors.
+ */
+#ifdef _WIN32
+#pragma clang diagnostic fatal "-W#warnings"
+#warning "a clang for Windows cannot compile CUDA to SPIR-V; make the module on Linux or in WSL, and it runs here too"
+#endif
+
 /* Sources take either of the first two to mean that they are compiled as CUDA. */
 #define __NVCC__ 1
 #define __CUDACC__ 1

@@ -72,6 +72,7 @@ Test(cuda, what_is_not_offered_is_named) {
         expect_refusal(1, COMPILE, sources[i][1]);
     }
     expect_refusal(1, COMPILE " --producer llvm-spirv", "needs the producer 'clang'");
+    expect_refusal(1, COMPILE " -- --target=x86_64-w64-mingw32", "a clang for Windows cannot compile CUDA");
     write_source("__global__ void k(int **x) { *x = new int; }");
     expect_text(shell(1, COMPILE "; ambi inspect k.spv").err, "kernels have no heap");
 }
