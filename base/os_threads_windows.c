@@ -4,7 +4,6 @@
  * create, use and release contexts. So nothing here waits without limit for either of those two steps. */
 #include "base/os_shared_windows.h"
 
-#include <process.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <winternl.h>
@@ -47,19 +46,20 @@ static void run_unless_taken(os_thread self) {
     raise_flag(&self->has_returned);
 }
 
-static unsigned __stdcall run_thread(void *argument) {
+static DWORD WINAPI run_thread(void *argument) {
     os_thread self = argument;
     run_unless_taken(self);
     os_detach_thread(self);
     return 0;
 }
 
-/* Windows has no call for this. The lock has had that place in the process's environment block on every 64-bit version.
- */
+/* Windows has no call for this, but the lock has had one place in the environment block of every 64-bit version. */
 bool os_holds_up_new_threads(void) {
     enum { LOADER_LOCK = 0x110 };
-    const char *block = (const char *)NtCurrentTeb()->ProcessEnvironmentBlock;
-    const CRITICAL_SECTION *loader_lock = *(const CRITICAL_SECTION *const *)(block + LOADER_LOCK);
+    PROCESS_BASIC_INFORMATION process;
+    if (NtQueryInformationProcess(GetCurrentProcess(), ProcessBasicInformation, &process, sizeof process, NULL) < 0)
+        return false;
+    const CRITICAL_SECTION *loader_lock = *(const CRITICAL_SECTION **)((char *)process.PebBaseAddress + LOADER_LOCK);
     return (uintptr_t)loader_lock->OwningThread == GetCurrentThreadId();
 }
 
@@ -69,12 +69,13 @@ bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument) {
     os_thread self = *thread = malloc(sizeof *self);
     if (!self) return false;
     *self = (struct os_thread){.run = run, .argument = argument, .is_taken = ATOMIC_FLAG_INIT, .owners = 2};
-    uintptr_t handle = _beginthreadex(NULL, STACK_SIZE, run_thread, self, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    /* Not _beginthreadex(), which in the UCRT asks the loader for a reference to this DLL. */
+    HANDLE handle = CreateThread(NULL, STACK_SIZE, run_thread, self, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     if (!handle) {
         free(self);
         return false;
     }
-    CloseHandle((HANDLE)handle); /* NOLINT(performance-no-int-to-ptr) */
+    CloseHandle(handle);
     if (!os_holds_up_new_threads()) await_flag(&self->has_begun, MILLISECONDS_TO_BEGIN);
     return true;
 }

@@ -127,7 +127,7 @@ ambi_status staging_transfer(stream *runner, const transfer *job) {
     pinned_memory *self = runner->pinned;
     os_lock(&self->lock);
     transfer possible = *job;
-    if (!runner->staging_thread && os_holds_up_new_threads()) possible.blocking = true;
+    if (!job->blocking && !runner->staging_thread && os_holds_up_new_threads()) possible.blocking = true;
     ambi_status status = run_transfer(self, &possible);
     os_unlock(&self->lock);
     object_sweep(self->stream->context);
