@@ -19,8 +19,6 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # spirv/ has one C++ file, and links a static C++ library. CMake must not add the shared one to whatever uses it.
@@ -56,6 +54,8 @@ if(WIN32)
 else()
     set(AMBI_SYSTEM linux)
     set(AMBI_SYSTEM_LIBRARIES ${CMAKE_DL_LIBS} pthread)
+    set(CMAKE_C_VISIBILITY_PRESET hidden)
+    set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 endif()
 
 # Internal headers are named from the root: "spirv/spirv.h".

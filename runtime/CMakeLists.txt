@@ -22,7 +22,9 @@ add_library(ambi-runtime OBJECT
     context/interop.c context/lifecycle.c)
 target_compile_definitions(ambi-runtime PRIVATE AMBI_WITH_LEVEL_ZERO=$<BOOL:${AMBI_WITH_LEVEL_ZERO}>
                                                 AMBI_WITH_OPENCL=$<BOOL:${AMBI_WITH_OPENCL}>)
-target_compile_options(ambi-runtime PRIVATE -fno-plt) # saves a launch a jump for each lock
+if(NOT WIN32)
+    target_compile_options(ambi-runtime PRIVATE -fno-plt) # saves a launch a jump for each lock
+endif()
 target_link_libraries(ambi-runtime PUBLIC "${AMBI_JANSSON_LIBRARY}")
 
 include(../cmake/Libraries.cmake)

@@ -83,7 +83,7 @@ static ambi_status choose_fusion(ambi_context *context) {
                                          {NULL, 0}};
     int mode = FUSION_ON;
     TRY(setting_read("AMBI_FUSION", words, &mode));
-    context->fusion = mode;
+    context->fusion = (unsigned)mode;
     return AMBI_OK;
 }
 

@@ -148,7 +148,8 @@ static ambi_status issue_stretch(const replay *self, stretch part) {
 
 static ambi_status issue_with_loops(ambi_graph *graph, stretch all, stream *runner) {
     TRY(loops_before_replay(graph, runner));
-    ambi_status status = issue_stretch(&(replay){graph, runner, most_launches(all) > MAX_LAUNCHES_UNPACED}, all);
+    ambi_status status =
+        issue_stretch(&(replay){graph, runner, most_launches(all) > (double)MAX_LAUNCHES_UNPACED}, all);
     if (status != AMBI_OK) loops_note_failure(graph);
     return status;
 }

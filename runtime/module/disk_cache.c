@@ -22,7 +22,7 @@ enum { FORMAT_VERSION = 1, KEY_DIGITS = 32 };
 #define ENTRY_LIMIT (FOLDER_LIMIT / 4)
 #define DRAFT_LIFE (INT64_C(3600) * 1000000000) /* in nanoseconds; nobody still writes an older one */
 #define KEY_FORMAT "%016" PRIx64 "%016" PRIx64
-#define MAGIC "AMBI"
+#define MAGIC 'A', 'M', 'B', 'I'
 
 /* The second is for when the first name is taken by a file that may not be replaced. */
 static const char *const suffixes[] = {".bin", ".ambi"};
@@ -71,7 +71,7 @@ disk_cache_key disk_cache_key_for(const backend_device *facts, const backend_cod
 }
 
 static entry_head head_for(disk_cache_key key, const void *binary, size_t size) {
-    return (entry_head){MAGIC, FORMAT_VERSION, key, size, XXH3_64bits(binary, size)};
+    return (entry_head){{MAGIC}, FORMAT_VERSION, key, size, XXH3_64bits(binary, size)};
 }
 
 /* Binaries are code, so a folder that others can write to is never used. */
@@ -98,7 +98,7 @@ static int read_head(const char *path, entry_head *head) {
 }
 
 static bool has_magic(const entry_head *head) {
-    return memcmp(head->magic, MAGIC, sizeof head->magic) == 0;
+    return memcmp(head->magic, (char[]){MAGIC}, sizeof head->magic) == 0;
 }
 
 /* ---- Loading ---- */

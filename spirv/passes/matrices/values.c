@@ -318,7 +318,8 @@ static ir_value *multiply(const splitter *self, ir_builder *builder, const ir_va
     ir_value *operands[8];
     for (uint32_t i = 0; i < 4; i++) {
         spirv_element *element = &parts[i].form.element;
-        if (element->kind == SPIRV_UNSIGNED && (product->literal & SIGNED_A << i)) element->kind = SPIRV_SIGNED;
+        if (element->kind == SPIRV_UNSIGNED && (product->literal & (unsigned)SIGNED_A << i))
+            element->kind = SPIRV_SIGNED;
         if (element->size == 2 && (product->literal & is_bfloat16[i])) element->kind = SPIRV_BFLOAT;
         if (i < 2 && is_tf32 && ir_is_element(*element, (spirv_element){SPIRV_FLOAT, 4})) element->kind = SPIRV_TF32;
         size_t place = 2 * (size_t)((i + 1) % 4); /* the result comes first */
