@@ -34,8 +34,7 @@ double resident_bytes(void);
  * OCL_ICD_FILENAMES in place. */
 void remember_environment(void);
 
-/* Runs this program again, and returns whether it succeeded. `output` has what it printed, or else the reason. No
- * argument has a quotation mark, or ends in a backslash. */
+/* Runs this program again, and returns whether it succeeded. `output` has what it printed, or else the reason. */
 bool run_self(const char *const argv[], char *output, size_t size);
 
 /* ---- Files and names ---- */

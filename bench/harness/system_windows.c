@@ -2,8 +2,8 @@
 #include "bench/harness/system.h"
 
 #include "tools/compile/calls_windows.h"
+#include "tools/support/failure.h"
 #include "tools/support/temporary.h"
-#include "tools/support/text.h"
 
 #include <direct.h>
 #include <errno.h>
@@ -59,58 +59,24 @@ void remember_environment(void) {
     first_environment = allocated(GetEnvironmentStringsW());
 }
 
-/* Returns 0 or the system's error. */
-static DWORD start_self(const char *const argv[], HANDLE output, PROCESS_INFORMATION *child) {
-    char program[PATH_SIZE], *line = NULL;
-    if (!GetModuleFileNameA(NULL, program, sizeof program)) return GetLastError();
-    for (size_t i = 0; argv[i]; i++) append_text(&line, "\"%s\" ", argv[i]);
-    STARTUPINFOA startup = {.cb = sizeof startup,
-                            .dwFlags = STARTF_USESTDHANDLES,
-                            .hStdOutput = output,
-                            .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
-    SetHandleInformation(output, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-    hold_signals();
-    BOOL started = CreateProcessA(program, line, NULL, NULL, TRUE, CREATE_UNICODE_ENVIRONMENT, first_environment, NULL,
-                                  &startup, child);
-    DWORD error = started ? 0 : GetLastError();
-    if (started) temporary_set_writer((pid_t)child->dwProcessId);
-    release_signals();
-    free(line);
-    return error;
-}
-
-/* Waits, and returns the exit status. */
-static DWORD end_of(const PROCESS_INFORMATION *child) {
-    DWORD status = EXIT_FAILURE;
-    WaitForSingleObject(child->hProcess, INFINITE);
-    GetExitCodeProcess(child->hProcess, &status);
-    temporary_set_writer(0);
-    CloseHandle(child->hThread);
-    CloseHandle(child->hProcess);
-    return status;
-}
-
 bool run_self(const char *const argv[], char *output, size_t size) {
-    HANDLE our_end, its_end;
-    if (!CreatePipe(&our_end, &its_end, NULL, 0)) {
-        snprintf(output, size, "%s", windows_error_text(GetLastError()));
-        return false;
-    }
-    PROCESS_INFORMATION child = {0};
-    DWORD error = start_self(argv, its_end, &child);
-    CloseHandle(its_end);
+    strings command = {0};
+    for (size_t i = 0; argv[i]; i++) strings_add(&command, "%s", argv[i]);
+    scratch_file printed = scratch_create(NULL);
+    HANDLE streams[] = {NULL, printed.handle, GetStdHandle(STD_ERROR_HANDLE)};
+    hold_signals();
+    windows_child child = windows_start(windows_own_program(), &command, streams, first_environment);
+    temporary_set_writer((pid_t)child.id);
+    release_signals();
+    DWORD status;
+    windows_await(child, INFINITE, &status);
+    temporary_set_writer(0);
 
-    size_t length = 0;
-    for (DWORD got; length < size - 1 && ReadFile(our_end, output + length, (DWORD)(size - 1 - length), &got, NULL);)
-        length += got;
-    output[length] = '\0';
-    CloseHandle(our_end);
-    if (error) {
-        snprintf(output, size, "%s", windows_error_text(error));
-        return false;
-    }
-    DWORD status = end_of(&child);
-    if (status != EXIT_SUCCESS && length == 0) snprintf(output, size, "exit status %#lx", status);
+    blob text = scratch_take(&printed);
+    snprintf(output, size, "%s", text.data);
+    if (status != EXIT_SUCCESS && text.size == 0) snprintf(output, size, "exit status %#lx", status);
+    blob_free(&text);
+    strings_free(&command);
     return status == EXIT_SUCCESS;
 }
 
@@ -120,17 +86,9 @@ bool make_folder(const char *path) {
     return _mkdir(path) == 0 || errno == EEXIST;
 }
 
-/* Another name at each call. The folder is the user's own. */
-static void name_temporary(char *path, size_t size) {
-    static unsigned serial;
-    char folder[PATH_SIZE] = "";
-    GetTempPathA(sizeof folder, folder);
-    snprintf(path, size, "%sambi-bench-%lu-%u", folder, GetCurrentProcessId(), serial++);
-}
-
 bool make_temporary_folder(char *path, size_t size) {
     do {
-        name_temporary(path, size);
+        windows_name_temporary(path, size);
         if (_mkdir(path) == 0) return true;
     } while (errno == EEXIST);
     return false;
@@ -141,7 +99,7 @@ FILE *capture_open(char **data, size_t *size) {
     *data = NULL;
     *size = 0;
     char path[PATH_SIZE];
-    name_temporary(path, sizeof path);
+    windows_name_temporary(path, sizeof path);
     FILE *stream = fopen(path, "w+bTD");
     if (!stream) fail("cannot write %s: %s", path, strerror(errno));
     return stream;

@@ -22,26 +22,45 @@ bool windows_is_device(const char *path) {
     return starts_with(absolute, "\\\\.\\") && !strstr(absolute, ":\\");
 }
 
-/* ---- Scratch files ---- */
+const char *windows_own_program(void) {
+    static char path[LONGEST_PATH];
+    GetModuleFileNameA(NULL, path, sizeof path);
+    return path;
+}
+
+/* ---- Files ---- */
 
 bool windows_write(HANDLE file, const blob *contents) {
     DWORD written;
     return WriteFile(file, contents->data, (DWORD)contents->size, &written, NULL) && written == contents->size;
 }
 
-scratch_file scratch_create(const blob *contents) {
+bool windows_pause_for_scanner(DWORD error, unsigned *attempts) {
+    enum { MOST_ATTEMPTS = 20, MILLISECONDS = 50 };
+    bool may_pass =
+        error == ERROR_SHARING_VIOLATION || error == ERROR_ACCESS_DENIED || error == ERROR_UNABLE_TO_REMOVE_REPLACED;
+    if (!may_pass || ++*attempts > MOST_ATTEMPTS) return false;
+    Sleep(MILLISECONDS);
+    return true;
+}
+
+void windows_name_temporary(char *path, size_t size) {
     static unsigned count;
-    char folder[sizeof(scratch_file){0}.path / 2] = "";
+    char folder[3 * MAX_PATH] = "";
     GetTempPathA(sizeof folder, folder);
+    snprintf(path, size, "%sambi-%lu-%u", folder, GetCurrentProcessId(), count++);
+}
+
+scratch_file scratch_create(const blob *contents) {
     scratch_file file;
     do {
-        snprintf(file.path, sizeof file.path, "%sambi-%lu-%u", folder, GetCurrentProcessId(), count++);
+        windows_name_temporary(file.path, sizeof file.path);
         file.handle = CreateFileA(file.path, GENERIC_READ | GENERIC_WRITE, SHARE_ALL,
                                   &(SECURITY_ATTRIBUTES){sizeof(SECURITY_ATTRIBUTES), .bInheritHandle = TRUE},
                                   CREATE_NEW, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, NULL);
     } while (file.handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_FILE_EXISTS);
     if (file.handle == INVALID_HANDLE_VALUE || (contents && !windows_write(file.handle, contents)))
-        compile_fail("cannot write a file in %s, which TMP or TEMP names: %s", folder,
+        compile_fail("cannot write %s, in the folder that TMP or TEMP names: %s", file.path,
                      windows_error_text(GetLastError()));
     SetFilePointer(file.handle, 0, NULL, FILE_BEGIN);
     return file;
@@ -77,26 +96,31 @@ static HANDLE create_job(void) {
     return job;
 }
 
-bool windows_run(const char *program, const strings *command, const HANDLE streams[3], DWORD milliseconds,
-                 DWORD *status) {
+windows_child windows_start(const char *program, const strings *command, const HANDLE streams[3],
+                            wchar_t *environment) {
     blob line = {0};
     for (size_t i = 0; i < command->count; i++) append_word(&line, command->items[i]);
     STARTUPINFOA startup = {sizeof startup, .dwFlags = STARTF_USESTDHANDLES, .hStdInput = streams[0],
                             .hStdOutput = streams[1], .hStdError = streams[2]};
     PROCESS_INFORMATION child;
-    if (!CreateProcessA(program, line.data, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL, &startup, &child))
+    if (!CreateProcessA(program, line.data, NULL, NULL, TRUE, CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT,
+                        environment, NULL, &startup, &child))
         compile_fail("cannot run %s: %s", program, windows_error_text(GetLastError()));
     blob_free(&line);
 
     HANDLE job = create_job();
     AssignProcessToJobObject(job, child.hProcess);
     ResumeThread(child.hThread);
-    bool has_ended = WaitForSingleObject(child.hProcess, milliseconds) == WAIT_OBJECT_0;
-    if (!has_ended) TerminateProcess(child.hProcess, EXIT_FAILURE);
-    GetExitCodeProcess(child.hProcess, status);
-    CloseHandle(job);
     CloseHandle(child.hThread);
-    CloseHandle(child.hProcess);
+    return (windows_child){child.hProcess, job, child.dwProcessId};
+}
+
+bool windows_await(windows_child child, DWORD milliseconds, DWORD *status) {
+    bool has_ended = WaitForSingleObject(child.process, milliseconds) == WAIT_OBJECT_0;
+    if (!has_ended) TerminateProcess(child.process, EXIT_FAILURE);
+    GetExitCodeProcess(child.process, status);
+    CloseHandle(child.job);
+    CloseHandle(child.process);
     return has_ended;
 }
 

@@ -19,6 +19,9 @@ typedef struct {
 run_result host_run(const strings *command, const blob *input);
 void run_result_free(run_result *result);
 
+/* Empty, or a further sentence for a user who has no producer. It starts with a space. */
+extern const char host_producer_advice[];
+
 /* Whether it is on PATH. On Windows, .exe is added. */
 bool host_has_program(const char *name);
 bool host_messages_go_to_terminal(void);

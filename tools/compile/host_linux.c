@@ -64,6 +64,8 @@ bool host_messages_go_to_terminal(void) {
 
 /* ---- Programs ---- */
 
+const char host_producer_advice[] = "";
+
 bool host_has_program(const char *name) {
     strings paths = {0};
     bool is_found = false;

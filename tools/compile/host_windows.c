@@ -16,6 +16,14 @@ static BOOL WINAPI await_draft(DWORD event) {
     return FALSE;
 }
 
+static DWORD move_over(const char *from, const char *to) {
+    DWORD error;
+    unsigned attempts = 0;
+    do error = MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : GetLastError();
+    while (windows_pause_for_scanner(error, &attempts));
+    return error;
+}
+
 void host_replace(const char *path, const blob *contents) {
     SetConsoleCtrlHandler(await_draft, TRUE);
     AcquireSRWLockExclusive(&draft_lock);
@@ -25,7 +33,7 @@ void host_replace(const char *path, const blob *contents) {
     if (file == INVALID_HANDLE_VALUE) compile_fail("cannot write %s: %s", path, windows_error_text(GetLastError()));
     DWORD error = windows_write(file, contents) ? 0 : GetLastError();
     CloseHandle(file);
-    if (!error && !MoveFileExA(draft, path, MOVEFILE_REPLACE_EXISTING)) error = GetLastError();
+    if (!error) error = move_over(draft, path);
     if (error) {
         DeleteFileA(draft);
         compile_fail("cannot write %s: %s", path, windows_error_text(error));
@@ -64,8 +72,7 @@ bool host_is_separator(char letter) {
 }
 
 const char *host_own_folder(strings *list) {
-    char path[LONGEST_PATH];
-    GetModuleFileNameA(NULL, path, sizeof path);
+    const char *path = windows_own_program();
     return strings_add(list, "%.*s", (int)(strrchr(path, '\\') - path), path);
 }
 
@@ -100,6 +107,9 @@ static const char *find_program(strings *storage, const char *name) {
     return NULL;
 }
 
+const char host_producer_advice[] =
+    " MSYS2 has the first pair, as mingw-w64-ucrt-x86_64-{clang,spirv-llvm-translator}. Their folder must be in PATH.";
+
 bool host_has_program(const char *name) {
     strings storage = {0};
     bool is_found = find_program(&storage, name);
@@ -131,7 +141,8 @@ run_result host_run(const strings *command, const blob *input) {
         strings_add(&words, "%s", strcmp(*word, HOST_SIDE_OUTPUT) == 0 ? side.path : *word);
 
     DWORD status;
-    windows_run(program, &words, (HANDLE[]){given.handle, output.handle, messages.handle}, INFINITE, &status);
+    HANDLE streams[] = {given.handle, output.handle, messages.handle};
+    windows_await(windows_start(program, &words, streams, NULL), INFINITE, &status);
     CloseHandle(given.handle);
     run_result result = {status == 0, undo_text_mode(scratch_take(&output)), undo_text_mode(scratch_take(&messages)),
                          undo_text_mode(scratch_take(&side))};

@@ -252,7 +252,8 @@ toolchain toolchain_find(const char *name) {
         if (name) compile_fail("the producer '%s' is not installed. Install %s.", name, candidate->needs);
     }
     if (name) compile_fail("there is no producer '%s'; choose %s or %s", name, producers[0].name, producers[1].name);
-    compile_fail("no SPIR-V producer is installed. Install %s, or %s.", producers[0].needs, producers[1].needs);
+    compile_fail("no SPIR-V producer is installed. Install %s, or %s.%s", producers[0].needs, producers[1].needs,
+                 host_producer_advice);
 }
 
 void toolchain_free(toolchain *tools) {

@@ -137,15 +137,11 @@ static DWORD try_to_move(draft *self, const char *target) {
     return error;
 }
 
-/* Virus scanners and indexers hold a new file open for a moment. */
 const char *draft_move_into_place(draft *self, const char *target) {
-    enum { ATTEMPTS = 20, PAUSE_MILLISECONDS = 50 };
-    DWORD error = try_to_move(self, target);
-    for (int i = 1; i < ATTEMPTS && (error == ERROR_SHARING_VIOLATION || error == ERROR_UNABLE_TO_REMOVE_REPLACED);
-         i++) {
-        Sleep(PAUSE_MILLISECONDS);
-        error = try_to_move(self, target);
-    }
+    DWORD error;
+    unsigned attempts = 0;
+    do error = try_to_move(self, target);
+    while (windows_pause_for_scanner(error, &attempts));
     return error ? windows_error_text(error) : NULL;
 }
 

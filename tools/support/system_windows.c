@@ -9,10 +9,9 @@
 #include <string.h>
 
 const char *program_name(void) {
-    static char path[LONGEST_PATH];
-    GetModuleFileNameA(NULL, path, sizeof path);
-    char *name = strrchr(path, '\\') + 1, *ending = strrchr(name, '.');
-    if (ending) *ending = '\0';
+    static char name[3 * MAX_PATH];
+    const char *file = strrchr(windows_own_program(), '\\') + 1, *ending = strrchr(file, '.');
+    snprintf(name, sizeof name, "%.*s", (int)(ending ? (size_t)(ending - file) : strlen(file)), file);
     return name;
 }
 

@@ -60,16 +60,14 @@ static job_result judge_ending(DWORD status, const char *answer_text) {
 }
 
 job_result isolate(isolated_job *job, const json_t *argument, double seconds) {
-    char program[LONGEST_PATH];
-    GetModuleFileNameA(NULL, program, sizeof program);
     strings command = {0};
     strings_add_words(&command, "ambi " CHILD_OPTION);
     blob request = write_request(job, argument);
     scratch_file exchange = scratch_create(&request), output = scratch_create(NULL);
 
     DWORD limit = seconds < INFINITE / 1000.0 ? (DWORD)(seconds * 1000) : INFINITE, status;
-    bool has_ended =
-        windows_run(program, &command, (HANDLE[]){exchange.handle, output.handle, output.handle}, limit, &status);
+    HANDLE streams[] = {exchange.handle, output.handle, output.handle};
+    bool has_ended = windows_await(windows_start(windows_own_program(), &command, streams, NULL), limit, &status);
     blob exchanged = scratch_take(&exchange);
     job_result result =
         has_ended ? judge_ending(status, exchanged.size > request.size ? exchanged.data + request.size : "")

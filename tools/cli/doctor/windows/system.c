@@ -29,7 +29,11 @@ static char *find_missing_import(const char *path) {
         image ? headers_of(image)->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress : 0;
     for (const IMAGE_IMPORT_DESCRIPTOR *import = table ? (const void *)(image + table) : NULL; import && import->Name;
          import++) {
-        if (!LoadLibraryA(image + import->Name)) return format_text("%s", image + import->Name);
+        const char *name = image + import->Name;
+        char *beside = format_text("%.*s\\%s", (int)(strrchr(path, '\\') - path), path, name);
+        bool loads = LoadLibraryExA(beside, NULL, LOAD_WITH_ALTERED_SEARCH_PATH) || LoadLibraryA(name);
+        free(beside);
+        if (!loads) return format_text("%s", name);
     }
     return format_text("a further DLL");
 }
