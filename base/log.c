@@ -34,4 +34,5 @@ void log_line(log_level level, const char *format, ...) {
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     fprintf(stderr, "ambi: %s: %s\n", levels[level].word, text);
+    fflush(stderr); /* Windows buffers it, unless it is a console */
 }

@@ -68,8 +68,11 @@ static ambi_status check_value(const ambi_arg_info *wanted, const ambi_arg *arg)
     bool is_scalar = wanted->kind == AMBI_ARG_VALUE && wanted->components == 1;
     bool is_float = arg->number == AMBI_NUMBER_FLOAT;
     if (is_scalar && is_float == (wanted->number == AMBI_NUMBER_FLOAT) && arg->size == wanted->size) return AMBI_OK;
-    return WRONG("got a %zu-bit %s; %s", arg->size * 8, is_float ? "float" : "integer",
-                 is_scalar ? "numbers are not converted, so cast it" : kinds[AMBI_ARG_STRUCT].remedy);
+    const char *long_advice = OS_ADVICE("", " to int64_t, since Windows' long has 32 bits");
+    bool wants_long = is_scalar && wanted->number == AMBI_NUMBER_INT && wanted->size == 8;
+    return WRONG("got a %zu-bit %s; %s%s", arg->size * 8, is_float ? "float" : "integer",
+                 is_scalar ? "numbers are not converted, so cast it" : kinds[AMBI_ARG_STRUCT].remedy,
+                 wants_long ? long_advice : "");
 }
 
 static ambi_status check_fit(const ambi_kernel *kernel, const spirv_arg *wanted, const ambi_buffer *buffer) {

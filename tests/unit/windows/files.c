@@ -1,4 +1,4 @@
-/* Paths are UTF-8, files are binary, and the cache is where Windows keeps such things. */
+/* Paths are UTF-8, files are binary, the cache is where Windows keeps such things, and C has Windows' own habits. */
 #include "tests/support/fixture.h"
 #include "tests/unit/windows/folder.h"
 
@@ -100,6 +100,13 @@ Test(files, the_cache_is_under_localappdata, .fini = fixture_close) {
 Test(files, the_cache_can_be_anywhere, .fini = fixture_close) {
     setenv("AMBI_CACHE_DIR", in_folder("кэш/made on\\demand"), 1);
     expect_cache_in(in_folder("кэш\\made on\\demand\\*"));
+}
+
+Test(arguments, a_long_of_the_host_is_explained, .init = fixture_open, .fini = fixture_close) {
+    ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, 64);
+    INVALID(
+        AMBI_LAUNCH(queue, test_kernel("take_values"), ambi_range_1d(1), out, (char)1, (short)2, 3, 4L, 0, 0, 0, out),
+        "cast it to int64_t");
 }
 
 /* A program's free() may belong to another C library than Ambi's. */
