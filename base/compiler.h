@@ -3,7 +3,7 @@
 #define AMBI_BASE_COMPILER_H
 
 /* For Windows, GCC takes plain `printf` to mean Microsoft's old formats. The build chooses C99's. */
-#ifdef __clang__
+#if defined(__clang__) || defined(__NVCC__)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #else
 #define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
