@@ -45,7 +45,7 @@ static const struct {
                HAS(ADDRESS_IN_CONSTANT) | HAS(BARRIER_CHOICE) | HAS(KEEPS_DENORMALS) | HAS(UNSTATED_ALIGNMENT)},
     /* 22.3 has this and 26.2 does not. Only OpenCL C gets the cure. */
     {SPIRV_DRIVER_RUSTICL, .last_version = 25, .faults = HAS(TAIL_PADDING) | HAS(WORSE_FROM_SPIRV)},
-    {SPIRV_DRIVER_LLVMPIPE, .faults = HAS(UNREACHED_LOAD) | HAS(FMA_OF_ZERO)},
+    {SPIRV_DRIVER_LLVMPIPE, .faults = HAS(UNREACHED_LOAD) | HAS(FMA_OF_ZERO) | HAS(LIBRARY_FLUSHES)},
 };
 
 void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version) {

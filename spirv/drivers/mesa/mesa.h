@@ -13,4 +13,6 @@ void mesa_complete_libclc(ir_module *module);
 ir_rewriter mesa_fold_constant_cast, mesa_count_sub_group, mesa_widen_half_fma, mesa_add_zero_product,
     mesa_state_alignment;
 
+ir_rewriter mesa_keep_denormals;
+
 #endif

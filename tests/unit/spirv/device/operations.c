@@ -125,7 +125,8 @@ static const operation floats[] = {
     {"FOrdLessThan", "bool", "f16", 2, {0x8001, 0}, 1},
     {"IsNormal", "bool", "f16", 1, {0x03ff}, 0},
     {"IsNormal", "bool", "f16", 1, {0x0400}, 1},
-    {"fma", "f32", "f32", 3, {0, 0x3f800000, 0x80000000}, 0},   /* 0 + -0 */
+    {"fma", "f32", "f32", 3, {0, 0x3f800000, 0x80000000}, 0},          /* 0 + -0 */
+    {"fma", "f32", "f32", 3, {0x007fffff, 0xcf000000, 1}, 0x8ffffffe}, /* denormal operands */
     {"fma", "f16", "f16", 3, {0x4200, 0x6156, 0x0001}, 0x6801}, /* 3 * 683 is a tie, which the least half breaks */
     {"nextafter", "f16", "f16", 2, {0, 0xbc00}, 0x8001},
     {"nextafter", "f16", "f16", 2, {0x7bff, 0x7c00}, 0x7c00},
