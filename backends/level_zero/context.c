@@ -1,9 +1,22 @@
-/* Contexts: which engines a device has, and what its driver can be trusted with. */
+/* The backend's table, and contexts: which engines a device has, and what its driver can be trusted with. */
 #include "backends/level_zero/objects.h"
 
 #include <stdlib.h>
 
 enum { MAX_ENGINE_GROUPS = 16 };
+
+#define ENTRY(name) .name = level_zero_##name,
+
+/* It has no host events. Intel's drivers hold locks while they wait for the GPU, and the thread that is to signal such
+ * an event may need those locks first.
+ *
+ * It takes no pitched host memory, since Intel's 22.43 maps a region of that as if the rows had no gaps. */
+const backend level_zero_backend = {.id = AMBI_BACKEND_LEVEL_ZERO,
+                                    .name = "level_zero",
+                                    .builds_for_large_buffers = true,
+                                    .keeps_contexts_apart = true,
+                                    .deallocate = level_zero_memory_destroy,
+                                    LEVEL_ZERO_ENTRIES(ENTRY)};
 
 static ambi_status find_engines(level_zero_context *context) {
     ze_command_queue_group_properties_t groups[MAX_ENGINE_GROUPS];

@@ -10,6 +10,9 @@ enum { FIRST_POOL_SIZE = 32, LARGEST_POOL_SIZE = 1024 };
 static const uint64_t checkup_interval = 5000000000;
 static const uint64_t checkup_wait = 600000000;
 
+/* With other threads, a wait is made of short ones, between which their transfers get in. The driver spins anyway. */
+static const uint64_t short_wait = 20000;
+
 typedef struct event_pool {
     struct event_pool *next;
     ze_event_pool_handle_t handle;
@@ -17,6 +20,11 @@ typedef struct event_pool {
     uint32_t created;
     level_zero_event events[];
 } event_pool;
+
+static ze_result_t wait_briefly(const level_zero_event *event, uint64_t timeout) {
+    level_zero_wait_begin();
+    return level_zero_wait_end(ze.zeEventHostSynchronize(event->handle, timeout));
+}
 
 /* ---- Pools ---- */
 
@@ -135,7 +143,7 @@ void level_zero_event_join_list(level_zero_event *event, level_zero_queue *queue
 void level_zero_events_leave_list(level_zero_queue *queue, level_zero_engine engine) {
     os_lock(&queue->context->event_lock);
     for (level_zero_event *event; (event = queue->signalled[engine]); leave_list(event)) {
-        if (!level_zero_is_unloaded() && ze.zeEventHostSynchronize(event->handle, 0) != ZE_RESULT_SUCCESS)
+        if (!level_zero_is_unloaded() && wait_briefly(event, 0) != ZE_RESULT_SUCCESS)
             (void)ze.zeEventHostReset(event->handle);
     }
     os_unlock(&queue->context->event_lock);
@@ -155,10 +163,6 @@ void level_zero_event_pools_destroy(level_zero_context *context) {
 
 /* ---- Using events ---- */
 
-ambi_status level_zero_event_wait(backend_event *event) {
-    return ZE_CALL(zeEventHostSynchronize, ((level_zero_event *)event)->handle, UINT64_MAX);
-}
-
 static bool is_due_for_checkup(level_zero_event *event) {
     uint64_t now = os_nanoseconds();
     uint64_t due = event->next_checkup;
@@ -167,12 +171,26 @@ static bool is_due_for_checkup(level_zero_event *event) {
     return due != 0;
 }
 
-/* Only a blocking wait notices a hung GPU. Without one now and then, a poll would say "not yet" for ever. */
+/* Only a long wait notices a hung GPU. Without one now and then, short ones would say "not yet" for ever. */
+static ze_result_t check_for_hang(level_zero_event *event, ze_result_t result) {
+    if (result != ZE_RESULT_NOT_READY || !is_due_for_checkup(event)) return result;
+    return ze.zeEventHostSynchronize(event->handle, checkup_wait);
+}
+
+ambi_status level_zero_event_wait(backend_event *opaque) {
+    level_zero_event *event = (level_zero_event *)opaque;
+    if (!level_zero_has_other_threads()) return ZE_CALL(zeEventHostSynchronize, event->handle, UINT64_MAX);
+    ze_result_t result;
+    do result = check_for_hang(event, wait_briefly(event, short_wait));
+    while (result == ZE_RESULT_NOT_READY);
+    return level_zero_status("zeEventHostSynchronize", result);
+}
+
 ambi_status level_zero_event_poll(backend_event *opaque, bool *done) {
     level_zero_event *event = (level_zero_event *)opaque;
-    ze_result_t result = ze.zeEventHostSynchronize(event->handle, 0);
-    if (result == ZE_RESULT_NOT_READY && is_due_for_checkup(event))
-        result = ze.zeEventHostSynchronize(event->handle, checkup_wait);
+    *done = false;
+    if (!level_zero_poll_begin()) return AMBI_OK;
+    ze_result_t result = check_for_hang(event, level_zero_wait_end(ze.zeEventHostSynchronize(event->handle, 0)));
     *done = result == ZE_RESULT_SUCCESS;
     return result == ZE_RESULT_NOT_READY ? AMBI_OK : level_zero_status("zeEventHostSynchronize", result);
 }

@@ -18,7 +18,7 @@ static size_t shortest_period(const char *pattern, size_t size) {
 static ambi_status append_fill(ze_command_list_handle_t list, char *pointer, size_t size, const char *pattern,
                                size_t pattern_size) {
     if (size == 0) return AMBI_OK;
-    return ZE_CALL(zeCommandListAppendMemoryFill, list, pointer, pattern, pattern_size, size, NULL, 0, NULL);
+    return ZE_APPEND(zeCommandListAppendMemoryFill, list, pointer, pattern, pattern_size, size, NULL, 0, NULL);
 }
 
 /* Intel's 22.43 fills with aligned 4-byte stores whatever the pattern, so a pair at either end goes byte by byte. */
@@ -30,15 +30,20 @@ static ambi_status append_pairs(ze_command_list_handle_t list, char *pointer, si
     return append_fill(list, pointer + head, size - head - tail, pair, 2);
 }
 
+/* Only if the list is done, since a fill must not wait. */
+static ambi_status recycle_patterns(level_zero_queue *queue) {
+    if (!queue->context->recycles_patterns || !level_zero_poll_begin()) return AMBI_OK;
+    ze_result_t result = level_zero_wait_end(ze.zeCommandListHostSynchronize(level_zero_list(queue), 0));
+    if (result == ZE_RESULT_SUCCESS) queue->kept_patterns = 0;
+    return result == ZE_RESULT_NOT_READY ? AMBI_OK : level_zero_status("zeCommandListHostSynchronize", result);
+}
+
 static ambi_status fill_part(level_zero_queue *queue, backend_place to, size_t size, const char *pattern,
                              size_t pattern_size) {
     const level_zero_memory *memory = (level_zero_memory *)to.memory;
     ze_command_list_handle_t list = level_zero_list(queue);
     bool is_kept = pattern_size > 1 && !queue->is_recording;
-    if (is_kept && queue->kept_patterns == MAX_PATTERNS_KEPT && queue->context->recycles_patterns) {
-        TRY(ZE_CALL(zeCommandListHostSynchronize, list, UINT64_MAX));
-        queue->kept_patterns = 0;
-    }
+    if (is_kept && queue->kept_patterns == MAX_PATTERNS_KEPT) TRY(recycle_patterns(queue));
     if (memory->needs_copy_kernel || pattern_size > queue->context->max_fill_pattern ||
         (is_kept && queue->kept_patterns == MAX_PATTERNS_KEPT))
         return level_zero_fill_by_kernel(queue, to, size, pattern, pattern_size);

@@ -78,8 +78,8 @@ ambi_status level_zero_issue_held_reads(level_zero_queue *queue) {
 static ambi_status read_and_wait(level_zero_queue *queue, const backend_copy *read) {
     size_t size = extent_bytes(read->extent);
     char *to = pointer_to(&read->to), *through = size <= MAX_CPU_READ ? queue->held.few_bytes : to;
-    TRY(ZE_CALL(zeCommandListAppendMemoryCopy, level_zero_list(queue), through, pointer_to(&read->from), size, NULL, 0,
-                NULL));
+    TRY(TRANSFERRING(ZE_APPEND(zeCommandListAppendMemoryCopy, level_zero_list(queue), through, pointer_to(&read->from),
+                               size, NULL, 0, NULL)));
     TRY(level_zero_drain((backend_queue *)queue));
     if (through != to) memcpy(to, through, size);
     return AMBI_OK;

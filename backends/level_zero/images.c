@@ -60,7 +60,7 @@ ambi_status level_zero_image_create(backend_context *opaque, const ambi_image_de
         .depth = desc->depth > 0 ? (uint32_t)desc->depth : 1,
     };
     ze_image_handle_t handle = NULL;
-    TRY(ZE_CALL(zeImageCreate, context->handle, context->device, &image_desc, &handle));
+    TRY(TRANSFERRING(ZE_CALL(zeImageCreate, context->handle, context->device, &image_desc, &handle)));
     *image = (backend_image *)handle;
     return AMBI_OK;
 }
@@ -74,8 +74,8 @@ static ambi_status append_image_copy(ze_command_list_handle_t list, ze_image_han
                                      const ambi_image_region *region, void *pixels, bool to_image) {
     ze_image_region_t box = {(uint32_t)region->origin[0], (uint32_t)region->origin[1], (uint32_t)region->origin[2],
                              (uint32_t)region->extent[0], (uint32_t)region->extent[1], (uint32_t)region->extent[2]};
-    if (to_image) return ZE_CALL(zeCommandListAppendImageCopyFromMemory, list, image, pixels, &box, NULL, 0, NULL);
-    return ZE_CALL(zeCommandListAppendImageCopyToMemory, list, pixels, image, &box, NULL, 0, NULL);
+    if (to_image) return ZE_APPEND(zeCommandListAppendImageCopyFromMemory, list, image, pixels, &box, NULL, 0, NULL);
+    return ZE_APPEND(zeCommandListAppendImageCopyToMemory, list, pixels, image, &box, NULL, 0, NULL);
 }
 
 ambi_status level_zero_image_copy(backend_queue *opaque, backend_image *image, const ambi_image_region *region,
@@ -83,7 +83,8 @@ ambi_status level_zero_image_copy(backend_queue *opaque, backend_image *image, c
     level_zero_queue *queue = (level_zero_queue *)opaque;
     ambi_status status = level_zero_command_begin(queue, ENGINE_COMPUTE, NULL);
     if (status == AMBI_OK)
-        status = append_image_copy(level_zero_list(queue), (ze_image_handle_t)image, region, pixels, to_image);
+        status =
+            TRANSFERRING(append_image_copy(level_zero_list(queue), (ze_image_handle_t)image, region, pixels, to_image));
     return level_zero_command_end(queue, status, NULL);
 }
 

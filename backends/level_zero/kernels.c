@@ -10,7 +10,6 @@ typedef struct {
     uint32_t group[3];
     uint32_t offset[3];
     bool prints;
-    bool follows_pointers;
 } level_zero_kernel;
 
 static ambi_status find_limits(const level_zero_context *context, ze_kernel_handle_t kernel,
@@ -47,9 +46,8 @@ ambi_status level_zero_kernel_create(backend_context *context, backend_program *
     }
 
     kernel->prints = signature && signature->prints;
-    kernel->follows_pointers = signature && signature->follows_pointers;
     status = find_limits((level_zero_context *)context, kernel->handle, limits);
-    if (status == AMBI_OK && kernel->follows_pointers)
+    if (status == AMBI_OK && signature && signature->follows_pointers)
         status = ZE_CALL(zeKernelSetIndirectAccess, kernel->handle,
                          ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
                              ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
@@ -106,16 +104,12 @@ static ambi_status append_launch(level_zero_queue *queue, const level_zero_kerne
     TRY(level_zero_single_command_begin(queue, ENGINE_COMPUTE, NULL));
     ze_event_handle_t signal = event ? event->handle : NULL;
     if (event) level_zero_event_join_list(event, queue);
-    queue->follows_pointers |= kernel->follows_pointers;
-    if (kernel->follows_pointers) atomic_fetch_add(&level_zero_indirect_appends.begun, 1);
-    ambi_status status = ZE_CALL(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups,
-                                 signal, AWAITED(queue));
-    if (kernel->follows_pointers) atomic_fetch_add(&level_zero_indirect_appends.ended, 1);
-    TRY(status);
+    TRY(ZE_APPEND(zeCommandListAppendLaunchKernel, level_zero_list(queue), kernel->handle, &groups, signal,
+                  AWAITED(queue)));
 
     /* Intel's drivers print when the host waits for the kernel's own event, from a buffer that its next launch reuses.
      */
-    return kernel->prints && event ? ZE_CALL(zeEventHostSynchronize, signal, UINT64_MAX) : AMBI_OK;
+    return kernel->prints && event ? level_zero_event_wait((backend_event *)event) : AMBI_OK;
 }
 
 /* A timed launch signals its own event, which has the kernel's times without the barriers around it. */

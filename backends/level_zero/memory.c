@@ -3,7 +3,22 @@
 
 #include <stdlib.h>
 
-append_counts level_zero_indirect_appends;
+/* Intel's drivers may cut a small allocation from a pool, and evicting it would take the others from running kernels.
+ */
+enum { MAX_POOLED_BY_DRIVER = 2 << 20 };
+
+/* A card's memory is otherwise backed at its first use, and running out would fail some later launch. Not every driver
+ * has this call. What stays resident is named in every submission, so freeing it would wait for the whole GPU.
+ *
+ * Appends are stopped from before the allocation. For kernels that follow pointers, Intel's drivers make it resident
+ * only once, at the next append, and the eviction would undo that. */
+static ambi_status check_room(const level_zero_context *context, void *pointer, size_t size) {
+    ze_result_t result = ze.zeContextMakeMemoryResident(context->handle, context->device, pointer, size);
+    if (result == ZE_RESULT_ERROR_UNINITIALIZED || result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE) return AMBI_OK;
+    TRY(level_zero_status("zeContextMakeMemoryResident", result));
+    ZE_RELEASE(zeContextEvictMemory, context->handle, context->device, pointer, size);
+    return AMBI_OK;
+}
 
 /* On a discrete card a shared allocation moves as a whole when the host touches any of it, even while kernels use
  * other windows of it. It also takes over SIGSEGV, and makes system calls fail. So there it is device memory, which
@@ -27,34 +42,25 @@ static ambi_status ask_driver(const level_zero_context *context, ambi_memory_kin
     return ZE_CALL(zeMemAllocHost, context->handle, &host, size, alignment, pointer);
 }
 
-/* A card's memory is otherwise backed at its first use, and running out would fail some later launch. Not every
- * driver has this call. What stays resident is named in every submission, so freeing it would wait for the whole GPU.
- * Intel's drivers may cut a small allocation from a pool, and evicting it would take the others from running kernels.
- *
- * For kernels that follow pointers, they make an allocation resident only once, at the first such launch. If that may
- * have come before the eviction, the memory has to stay resident after all. */
-static ambi_status commit(const level_zero_context *context, void *pointer, size_t size, uint64_t appends_before) {
-    enum { MAX_POOLED_BY_DRIVER = 2 << 20 };
-    if (size <= MAX_POOLED_BY_DRIVER) return AMBI_OK;
-    ze_result_t result = ze.zeContextMakeMemoryResident(context->handle, context->device, pointer, size);
-    if (result == ZE_RESULT_ERROR_UNINITIALIZED || result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE) return AMBI_OK;
-    TRY(level_zero_status("zeContextMakeMemoryResident", result));
-    ZE_RELEASE(zeContextEvictMemory, context->handle, context->device, pointer, size);
-    if (atomic_load(&level_zero_indirect_appends.begun) == appends_before) return AMBI_OK;
-    return ZE_CALL(zeContextMakeMemoryResident, context->handle, context->device, pointer, size);
-}
-
-static ambi_status allocate_bytes(const level_zero_context *context, ambi_memory_kind kind, size_t size,
-                                  void **pointer) {
-    uint64_t appends_before = atomic_load(&level_zero_indirect_appends.ended);
+static ambi_status allocate_and_check(const level_zero_context *context, ambi_memory_kind kind, size_t size,
+                                      bool checks_room, void **pointer) {
     TRY(ask_driver(context, kind, size, pointer));
     ambi_status status = AMBI_OK;
     if ((uintptr_t)*pointer % context->description->alignment != 0)
         status = fail(AMBI_ERROR_DRIVER, "the Level Zero driver ignored an alignment of %zu bytes; update it",
                       context->description->alignment);
-    else if (kind == AMBI_MEMORY_DEVICE && !context->description->shares_host_memory)
-        status = commit(context, *pointer, size, appends_before);
+    else if (checks_room)
+        status = check_room(context, *pointer, size);
     if (status != AMBI_OK) ZE_RELEASE(zeMemFree, context->handle, *pointer);
+    return status;
+}
+
+static ambi_status allocate_bytes(const level_zero_context *context, ambi_memory_kind kind, size_t size,
+                                  void **pointer) {
+    bool is_on_card = kind == AMBI_MEMORY_DEVICE && !context->description->shares_host_memory;
+    bool checks_room = is_on_card && size > MAX_POOLED_BY_DRIVER && level_zero_stop_appends();
+    ambi_status status = allocate_and_check(context, kind, size, checks_room, pointer);
+    if (checks_room) level_zero_resume_appends();
     return status;
 }
 

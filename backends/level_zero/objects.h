@@ -25,6 +25,28 @@ static inline uint32_t level_zero_build(uint32_t vendor_id, uint32_t driver_vers
 /* Up to these sizes, Intel's drivers for cards wait for the list and then copy on the CPU. */
 enum { MAX_CPU_WRITE = 4 << 20, MAX_CPU_READ = 1 << 10 };
 
+/* ---- Calls that threads may not make at once: see guards.c ---- */
+
+/* ZE_CALL() for every append. */
+#define ZE_APPEND(name, ...) (level_zero_append_begin(), level_zero_append_end(ZE_CALL(name, __VA_ARGS__)))
+void level_zero_append_begin(void);
+ambi_status level_zero_append_end(ambi_status status);
+
+/* The second follows the first only if that succeeded. */
+bool level_zero_stop_appends(void);
+void level_zero_resume_appends(void);
+
+/* Goes around a call in which the driver may copy to or from ordinary memory. */
+#define TRANSFERRING(call) (level_zero_transfer_begin(), level_zero_transfer_end(call))
+void level_zero_transfer_begin(void);
+ambi_status level_zero_transfer_end(ambi_status status);
+
+/* These go around the driver's waits, which must be short if there are other threads. The first may refuse. */
+bool level_zero_poll_begin(void);
+void level_zero_wait_begin(void);
+ze_result_t level_zero_wait_end(ze_result_t result);
+bool level_zero_has_other_threads(void);
+
 /* ---- Contexts and memory ---- */
 
 typedef enum { ENGINE_COMPUTE, ENGINE_COPY, ENGINE_COUNT } level_zero_engine;
@@ -89,13 +111,6 @@ static inline bool is_on_device(const backend_place *place) {
     return place->memory && ((const level_zero_memory *)place->memory)->kind == AMBI_MEMORY_DEVICE;
 }
 
-typedef struct {
-    _Atomic uint64_t begun, ended;
-} append_counts;
-
-/* Of kernels that follow pointers, in the whole process: a driver gives them the memory of all its contexts. */
-extern append_counts level_zero_indirect_appends;
-
 /* Describes the memory that `pointer` is in, as a window from there on. `whole` is 0 for ordinary host memory, and for
  * another device's. */
 ambi_status level_zero_find_memory(level_zero_context *context, void *pointer, level_zero_memory *memory, void **start,
@@ -150,7 +165,6 @@ typedef struct {
     bool is_recording;                            /* the compute list is a regular one */
     bool timing;
     bool keeps_order;
-    bool follows_pointers; /* one of its kernels does */
 
     bool is_idle;       /* all of its lists' commands are known to be done */
     bool needs_barrier; /* a command has been appended since the last barrier */

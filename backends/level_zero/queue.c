@@ -47,7 +47,7 @@ void level_zero_note_idle(backend_queue *opaque) {
 
 static ambi_status append_awaited(level_zero_queue *queue) {
     if (queue->awaited_count == 0) return AMBI_OK;
-    TRY(ZE_CALL(zeCommandListAppendWaitOnEvents, level_zero_list(queue), AWAITED(queue)));
+    TRY(ZE_APPEND(zeCommandListAppendWaitOnEvents, level_zero_list(queue), AWAITED(queue)));
     note_append(queue);
     queue->awaited_count = 0;
     return AMBI_OK;
@@ -56,7 +56,7 @@ static ambi_status append_awaited(level_zero_queue *queue) {
 /* `signal` may be NULL. It leaves `awaited` to the next command. */
 static ambi_status append_barrier(level_zero_queue *queue, level_zero_event *signal) {
     if (signal) level_zero_event_join_list(signal, queue);
-    TRY(ZE_CALL(zeCommandListAppendBarrier, level_zero_list(queue), signal ? signal->handle : NULL, 0, NULL));
+    TRY(ZE_APPEND(zeCommandListAppendBarrier, level_zero_list(queue), signal ? signal->handle : NULL, 0, NULL));
     note_append(queue);
     queue->needs_barrier = false;
     return AMBI_OK;

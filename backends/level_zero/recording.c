@@ -48,11 +48,8 @@ static ambi_status append_recording(level_zero_queue *queue, level_zero_queue *r
     ze_event_handle_t signal;
     TRY(level_zero_single_command_begin(queue, ENGINE_COMPUTE, NULL));
     TRY(level_zero_command_event(queue, &signal));
-    if (recording->follows_pointers) atomic_fetch_add(&level_zero_indirect_appends.begun, 1);
-    ambi_status status = ZE_CALL(zeCommandListImmediateAppendCommandListsExp, level_zero_list(queue), 1,
-                                 &recording->lists[ENGINE_COMPUTE], signal, AWAITED(queue));
-    if (recording->follows_pointers) atomic_fetch_add(&level_zero_indirect_appends.ended, 1);
-    return status;
+    return ZE_APPEND(zeCommandListImmediateAppendCommandListsExp, level_zero_list(queue), 1,
+                     &recording->lists[ENGINE_COMPUTE], signal, AWAITED(queue));
 }
 
 ambi_status level_zero_replay(backend_queue *opaque, backend_queue *recording) {

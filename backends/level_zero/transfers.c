@@ -90,10 +90,10 @@ static ambi_status append_region(ze_command_list_handle_t list, const backend_co
     ze_copy_region_t region = {.width = (uint32_t)extent.row_size,
                                .height = (uint32_t)extent.rows,
                                .depth = is_3d ? (uint32_t)extent.slices : 0};
-    return ZE_CALL(zeCommandListAppendMemoryCopyRegion, list, pointer_to(&copy->to), &region,
-                   (uint32_t)copy->to.row_pitch, is_3d ? (uint32_t)copy->to.slice_pitch : 0, pointer_to(&copy->from),
-                   &region, (uint32_t)copy->from.row_pitch, is_3d ? (uint32_t)copy->from.slice_pitch : 0, NULL, 0,
-                   NULL);
+    return ZE_APPEND(zeCommandListAppendMemoryCopyRegion, list, pointer_to(&copy->to), &region,
+                     (uint32_t)copy->to.row_pitch, is_3d ? (uint32_t)copy->to.slice_pitch : 0, pointer_to(&copy->from),
+                     &region, (uint32_t)copy->from.row_pitch, is_3d ? (uint32_t)copy->from.slice_pitch : 0, NULL, 0,
+                     NULL);
 }
 
 /* Leaves the first half of the slices, of the rows or of the only row in `copy`, and returns the rest. */
@@ -120,8 +120,8 @@ static backend_copy split(backend_copy *copy) {
 
 static ambi_status append_copy(ze_command_list_handle_t list, backend_copy copy) {
     if (is_linear(&copy))
-        return ZE_CALL(zeCommandListAppendMemoryCopy, list, pointer_to(&copy.to), pointer_to(&copy.from),
-                       extent_bytes(copy.extent), NULL, 0, NULL);
+        return ZE_APPEND(zeCommandListAppendMemoryCopy, list, pointer_to(&copy.to), pointer_to(&copy.from),
+                         extent_bytes(copy.extent), NULL, 0, NULL);
     if (span_of(&copy.to, copy.extent) <= MAX_REGION_SPAN && span_of(&copy.from, copy.extent) <= MAX_REGION_SPAN)
         return append_region(list, &copy);
     backend_copy rest = split(&copy);
@@ -136,10 +136,10 @@ static ambi_status append_transfer(level_zero_queue *queue, const backend_copy *
     if (form == FORM_AFTER_EVENT) TRY(level_zero_await_something(queue));
     TRY(level_zero_command_event(queue, &signal));
     if (form != FORM_ROW)
-        return ZE_CALL(zeCommandListAppendMemoryCopy, level_zero_list(queue), to, from, size, signal, AWAITED(queue));
+        return ZE_APPEND(zeCommandListAppendMemoryCopy, level_zero_list(queue), to, from, size, signal, AWAITED(queue));
     ze_copy_region_t row = {.width = (uint32_t)size, .height = 1};
-    return ZE_CALL(zeCommandListAppendMemoryCopyRegion, level_zero_list(queue), to, &row, row.width, 0, from, &row,
-                   row.width, 0, signal, AWAITED(queue));
+    return ZE_APPEND(zeCommandListAppendMemoryCopyRegion, level_zero_list(queue), to, &row, row.width, 0, from, &row,
+                     row.width, 0, signal, AWAITED(queue));
 }
 
 /* A kernel cannot reach ordinary host memory, so the driver covers the part of the way that has no large allocation. */
@@ -174,7 +174,7 @@ ambi_status level_zero_copy_now(level_zero_queue *queue, const backend_copy *cop
         return level_zero_command_end(queue, status, timed);
     }
     ambi_status status = level_zero_single_command_begin(queue, route.engine, timed);
-    if (status == AMBI_OK) status = append_transfer(queue, copy, route.form);
+    if (status == AMBI_OK) status = TRANSFERRING(append_transfer(queue, copy, route.form));
     return level_zero_command_end_signalling(queue, status, timed);
 }
 

@@ -217,6 +217,14 @@ ambi_status event_poll(ambi_event *event, bool *done);
 usage usage_pending(const ambi_context *context, usage use);
 stream *usage_first_pending(const ambi_context *context, usage use);
 
+/* The work that a driver might wait for, if it freed any memory now. Once a queue has run a kernel that follows
+ * pointers, Intel's drivers name every allocation in all of its later submissions. */
+static inline usage usage_of_any_memory(ambi_context *context) {
+    usage use = usage_read(&context->indirect_usage);
+    use.time = atomic_load(&context->clock);
+    return use.streams ? use : (usage){0};
+}
+
 ambi_status usage_wait(ambi_context *context, usage use);
 
 /* Polls each stream of the usage, after adding a marker where none follows the usage yet. */

@@ -6,6 +6,7 @@
  * say in the loop's state whether there is to be another. Every command of a turn has that state for its gate. The body
  * never writes to it, so a turn that has begun is completed, and an inner loop stays closed when an outer one is. */
 #include "runtime/graph/graph.h"
+#include "runtime/memory/pinned.h"
 #include "spirv/turn_kernel.h"
 
 #define WRONG(...) fail(AMBI_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
@@ -36,7 +37,7 @@ ambi_status loop_check(const ambi_context *context, const ambi_graph_desc *desc)
 
 static void loop_destroy(object *base) {
     graph_loop *self = (graph_loop *)base;
-    if (self->seen.host) base->context->backend->unpin(base->context->driver, self->seen);
+    if (self->seen.host) pinned_release(base->context, self->seen);
     object_release((object *)self->state);
 }
 

@@ -14,11 +14,33 @@ ambi_status pinned_create(stream *owner) {
     return AMBI_OK;
 }
 
+typedef struct {
+    object base;
+    backend_pinned memory;
+} retired_memory;
+
+static void retired_memory_destroy(object *base) {
+    base->context->backend->unpin(base->context->driver, ((retired_memory *)base)->memory);
+}
+
+static const object_type retired_memory_type = {"pinned memory", sizeof(retired_memory), retired_memory_destroy, NULL};
+
+void pinned_release(ambi_context *context, backend_pinned memory) {
+    usage awaited = usage_pending(context, usage_of_any_memory(context));
+    retired_memory *retired = awaited.streams ? object_create(&retired_memory_type, context) : NULL;
+    if (!retired) {
+        context->backend->unpin(context->driver, memory);
+        return;
+    }
+    retired->memory = memory;
+    usage_note(&retired->base.usage, awaited);
+    object_release(&retired->base);
+}
+
 static void unpin_slots(pinned_memory *self) {
-    ambi_context *context = self->stream->context;
     for (pinned_slot *each = self->slots; each < self->slots + SLOTS; each++) {
         object_release((object *)each->filled);
-        if (each->capacity) context->backend->unpin(context->driver, each->memory);
+        if (each->capacity) pinned_release(self->stream->context, each->memory);
         *each = (pinned_slot){0};
     }
 }

@@ -27,6 +27,9 @@ ambi_status pinned_create(stream *owner);
 void pinned_destroy(pinned_memory *self);
 ambi_status pinned_trim(pinned_memory *self);
 
+/* Unpins memory that no command uses, once the driver can do that without a wait. */
+void pinned_release(ambi_context *context, backend_pinned memory);
+
 /* The lock is held. The slots may come out smaller. Replacing them waits for the stream, so a caller that may not wait
  * gets the largest at once. */
 ambi_status pinned_reserve_slots(pinned_memory *self, size_t capacity, bool may_wait);

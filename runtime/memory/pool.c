@@ -190,13 +190,15 @@ static void unlist(pool *self, slab *empty) {
     empty->whole = NULL;
 }
 
-/* Takes the oldest empty slab out of the pool and adds it, and its cached windows, to a list for release_all(). */
-static void evict_oldest(pool *self, object **evicted) {
+/* Takes the oldest empty slab out of the pool and adds it, and its cached windows, to a list for release_all(). It is
+ * freed after its own work and after `awaited`. */
+static void evict_oldest(pool *self, usage awaited, object **evicted) {
     slab *empty = self->oldest_empty;
     block *whole = empty->whole;
     unlist(self, empty);
     heap_remove(&self->heaps[empty->kind], whole);
     whole->usage = usage_merge(whole->usage, address_book_remove_allocation(self->context, &empty->named));
+    whole->usage = usage_merge(whole->usage, awaited);
     usage_note(&empty->base.usage, whole->usage);
     self->evicted_usage = usage_merge(usage_pending(self->context, self->evicted_usage), whole->usage);
     free(whole);
@@ -225,7 +227,7 @@ static ambi_status free_empty_slabs(pool *self, uint64_t wanted) {
     object *evicted = NULL;
     os_lock(&self->lock);
     uint64_t keep = self->empty_bytes > wanted ? self->empty_bytes - wanted : 0;
-    while (self->empty_bytes > keep) evict_oldest(self, &evicted);
+    while (self->empty_bytes > keep) evict_oldest(self, (usage){0}, &evicted);
     usage use = self->evicted_usage;
     os_unlock(&self->lock);
     ambi_status status = usage_wait(self->context, use);
@@ -384,7 +386,7 @@ void pool_free(pool *self, const allocation *freed, usage use) {
     taken->usage = usage_merge(taken->usage, use);
     block *joined = heap_give(&self->heaps[taken->slab->kind], taken);
     if (block_is_whole_slab(joined)) list_as_empty(self, joined);
-    while (self->empty_bytes > self->cache_limit) evict_oldest(self, &evicted);
+    while (self->empty_bytes > self->cache_limit) evict_oldest(self, usage_of_any_memory(self->context), &evicted);
     os_unlock(&self->lock);
     release_all(evicted);
 }

@@ -3,7 +3,10 @@
 #include "tests/support/tour/scene.h"
 
 #include <criterion/criterion.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { COUNT = 1024, SIZE = COUNT * sizeof(uint32_t), MOST = 10 << 20 };
 
@@ -272,39 +275,127 @@ Test(current, an_allocation_of_2_mib_is_not_evicted) {
 }
 
 static ambi_kernel *add_through;
-static ambi_buffer *table;
+static ambi_buffer *table, *fresh;
+static pthread_t rival;
 
 static void add_through_table(void) {
     REQUIRE_OK(AMBI_LAUNCH(self.queue, add_through, ambi_range_2d(COUNT, 1), table, 1u));
-    interruptions++;
 }
 
 static void point_table_at(ambi_buffer *buffer) {
     uint64_t address;
+    if (!table) {
+        REQUIRE_OK(scene_kernel(&self, "add_through", &add_through));
+        REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &table));
+    }
     REQUIRE_OK(ambi_buffer_get_address(buffer, &address));
     REQUIRE_OK(ambi_write(self.queue, table, 0, &address, sizeof address));
 }
 
-Test(current, a_launch_between_an_allocation_and_its_eviction_does_not_hide_it_from_pointers) {
-    ambi_buffer *fresh;
-    REQUIRE_OK(scene_kernel(&self, "add_through", &add_through));
-    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &table));
-    point_table_at(busy);
-    simulator()->interrupt("zeContextEvictMemory", add_through_table);
+static void add_through_pointer(ambi_buffer *buffer) {
+    point_table_at(buffer);
+    add_through_table();
+    REQUIRE_OK(ambi_queue_finish(self.queue));
+}
+
+static void *launch_as_rival(void *unused) {
+    launch(busy, 0);
+    return unused;
+}
+
+static void let_a_rival_launch(void) {
+    uint64_t before = simulator()->counts().submissions;
+    cr_assert_eq(pthread_create(&rival, NULL, launch_as_rival, NULL), 0);
+    usleep(50000);
+    cr_expect_eq(simulator()->counts().submissions, before);
+    interruptions++;
+}
+
+Test(current, no_launch_comes_between_an_allocation_and_its_eviction) {
+    add_through_pointer(busy);
+    simulator()->interrupt("zeContextEvictMemory", let_a_rival_launch);
     REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, MOST, &fresh));
     cr_assert_eq(interruptions, 1);
+    pthread_join(rival, NULL);
     REQUIRE_OK(ambi_copy(self.queue, fresh, 0, busy, 0, SIZE));
-    point_table_at(fresh);
-    add_through_table();
+    add_through_pointer(fresh);
     REQUIRE_OK(scene_check_buffer(&self, fresh, 0, COUNT, 2, 1));
 }
 
-Test(current, the_patterns_of_fills_do_not_pile_up) {
+static ambi_event *awaited;
+static atomic_bool has_waited;
+
+static void *wait_as_rival(void *unused) {
+    REQUIRE_OK(ambi_event_wait(awaited));
+    has_waited = true;
+    return unused;
+}
+
+static void let_a_rival_wait(void) {
+    cr_assert_eq(pthread_create(&rival, NULL, wait_as_rival, NULL), 0);
+    usleep(50000);
+    cr_expect(!has_waited);
+    interruptions++;
+}
+
+/* It would free the driver's wrapper of the host's memory under the append. */
+Test(current, no_wait_ends_during_the_append_of_a_transfer) {
+    ambi_queue *other;
+    REQUIRE_OK(scene_own_queue(&self, &other));
+    REQUIRE_OK(ambi_event_record(other, &awaited));
+    launch(busy, 0);
+    simulator()->interrupt("zeCommandListAppendMemoryCopyRegion", let_a_rival_wait);
+    REQUIRE_OK(ambi_write_async(self.queue, busy, 0, scene_ramp(&self, COUNT, 0), SIZE));
+    cr_assert_eq(interruptions, 1);
+    pthread_join(rival, NULL);
+    REQUIRE_OK(ambi_event_release(awaited));
+}
+
+static void count_interruption(void) {
+    interruptions++;
+}
+
+static void allocate_meanwhile(void) {
+    simulator()->interrupt("zeContextMakeMemoryResident", count_interruption);
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, MOST, &fresh));
+}
+
+Test(current, nothing_is_made_resident_during_an_append) {
+    simulator()->interrupt("zeCommandListAppendLaunchKernel", allocate_meanwhile);
+    launch(busy, 0);
+    cr_expect(fresh && interruptions == 0);
+}
+
+Test(current, after_a_kernel_that_follows_pointers_memory_is_still_freed_without_a_wait) {
+    ambi_buffer *idle, *buffer;
+    ambi_queue *other;
+    uint32_t *source = scene_ramp(&self, MOST, 0);
+    REQUIRE_OK(ambi_buffer_create(self.context, AMBI_MEMORY_DEVICE, (size_t)self.device->memory_size / 3, &idle));
+    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, MOST, &buffer));
+    REQUIRE_OK(scene_own_queue(&self, &other));
+    add_through_pointer(busy);
+    uint64_t bytes = simulator()->counts().allocated_bytes;
+    EXPECT_NO_STALL(REQUIRE_OK(ambi_buffer_release(idle)));
+    REQUIRE_OK(ambi_queue_finish(self.queue));
+    cr_expect_lt(simulator()->counts().allocated_bytes, bytes);
+
+    for (uint32_t i = 0; i < COUNT_OF(counts); i++) { /* the staging slots are outgrown */
+        EXPECT_NO_STALL(REQUIRE_OK(ambi_write_async(other, buffer, 0, source, counts[i] * sizeof *source)));
+        REQUIRE_OK(ambi_queue_finish(other));
+    }
+}
+
+static void fill_with_patterns(uint32_t fills) {
+    for (uint32_t i = 1; i <= fills; i++) REQUIRE_OK(ambi_fill(self.queue, busy, 0, &i, sizeof i, sizeof i));
+}
+
+Test(current, the_patterns_of_fills_do_not_pile_up_and_no_fill_waits) {
     enum { FILLS = 2500 };
-    for (uint32_t i = 1; i <= FILLS; i++) REQUIRE_OK(ambi_fill(self.queue, busy, 0, &i, sizeof i, sizeof i));
+    EXPECT_NO_STALL(fill_with_patterns(FILLS));
     cr_expect_leq(simulator()->counts().kept_patterns, 1024);
     REQUIRE_OK(scene_check_buffer(&self, busy, 0, 1, FILLS, 0));
-    cr_expect_eq(simulator()->counts().launches == 0, getenv("AMBI_TEST_NEW_LOADER") != NULL, "Ambi's own kernel");
+    need_new_loader();
+    cr_expect_lt(simulator()->counts().launches, FILLS / 10, "few need Ambi's own kernel");
 }
 
 /* ---- Graphs ---- */
@@ -360,8 +451,6 @@ Test(current, a_parameter_reaches_a_fused_launch_in_a_mutable_list) {
 /* The simulator's mutable lists refuse this kernel. */
 Test(current, a_graph_that_a_mutable_list_refuses_is_still_updated_and_recorded) {
     need_new_loader();
-    REQUIRE_OK(scene_kernel(&self, "add_through", &add_through));
-    REQUIRE_OK(scene_buffer(&self, AMBI_MEMORY_DEVICE, 2, &table));
     point_table_at(busy);
     REQUIRE_OK(ambi_graph_begin(self.queue));
     for (int i = 0; i < 2; i++) add_through_table();

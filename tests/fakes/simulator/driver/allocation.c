@@ -117,7 +117,7 @@ static ze_result_t simMemFree(ze_context_handle_t handle, void *address) {
     object_require_usable(&allocation->object, context, allocation->object.device);
     object_require_idle(&allocation->object, RULE_LIFETIME, "freed");
     /* Without VM_BIND, Intel's drivers name what is resident in every submission. */
-    counts.stalls += allocation->resident_mask && any_stream_computes(NULL);
+    counts.stalls += (allocation->resident_mask && any_stream_computes(NULL)) || any_stream_names_all_memory();
     call_claim(&allocation->object);
     object_destroy(&allocation->object);
     *account_of(allocation->object.device) -= allocation->size;

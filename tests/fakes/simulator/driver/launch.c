@@ -210,7 +210,8 @@ static ze_result_t simCommandListAppendLaunchKernel(ze_command_list_handle_t han
     require_local_memory_fits(kernel);
     command->operands = record_launch(kernel, groups);
     command->execute = execute_launch;
-    if (settings.is_current_driver && list->is_immediate && kernel->state.indirect_access) make_new_memory_resident();
+    list->stream.names_all_memory |= settings.is_current_driver && list->is_immediate && kernel->state.indirect_access;
+    if (list->stream.names_all_memory) make_new_memory_resident();
     return list_append(list, command);
 }
 

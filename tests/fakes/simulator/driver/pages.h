@@ -12,7 +12,8 @@ typedef struct sim_allocation {
     char *base;
     size_t size;
     uint32_t resident_mask; /* devices, by zeContextMakeMemoryResident */
-    /* A current driver makes it resident for indirect access only once, at the first launch that has that. */
+    /* A current driver makes it resident for indirect access only once, at the next launch on a list that has had that.
+     */
     enum { INDIRECT_NOT_YET, INDIRECT_RESIDENT, INDIRECT_EVICTED } indirect_state;
 
     /* The rest belongs to pages.c. */

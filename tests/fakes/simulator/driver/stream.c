@@ -212,6 +212,12 @@ bool any_stream_computes(const sim_stream *except) {
     return false;
 }
 
+bool any_stream_names_all_memory(void) {
+    for (const sim_stream *stream = active_streams; stream; stream = stream->next)
+        if (stream->names_all_memory && !stream_has_finished(stream, stream->submitted)) return true;
+    return false;
+}
+
 uint64_t stream_oldest_number(const sim_stream *stream) {
     return stream->tasks->number;
 }

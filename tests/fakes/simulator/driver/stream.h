@@ -20,6 +20,7 @@ struct sim_stream {
     sim_object *owner;
     const sim_engine *engine;
     bool is_synchronous;
+    bool names_all_memory; /* as a current driver's list does, from its first kernel with indirect access on */
 
     sim_task *tasks; /* all that are not retired, oldest first */
     size_t task_count;
@@ -53,6 +54,7 @@ const sim_event *stream_awaited_event(const sim_stream *stream);
 
 /* Whether a stream other than `except`, which may be NULL, has unfinished tasks on an engine that computes. */
 bool any_stream_computes(const sim_stream *except);
+bool any_stream_names_all_memory(void); /* and has not finished */
 
 bool stream_has_finished(const sim_stream *stream, uint64_t last_number);
 uint64_t stream_oldest_number(const sim_stream *stream);
