@@ -71,10 +71,10 @@ on_rusticl() {
 
 try_rusticl() {
     local path suite status=0
-    # The cases that are left out. Rusticl has no 64-bit atomics, and docs/drivers.md says what it does with the others.
-    local atomics='features/*|algorithms/@(double_sum|histogram|hash_table|last_block)|language/atomics'
+    # The cases that are left out. Ambi refuses them all on Rusticl as it comes, which has no 64-bit atomics and no doubles.
+    # With its experimental doubles, those of the second line meet faults that docs/drivers.md lists.
+    local atomics='features/*|algorithms/@(double_sum|histogram|hash_table|last_block)|language/atomics|host/a_pointer_that_*'
     local doubles='constructs/libm_gives_*|language/complex_numbers|numbers/@(conversions|directed_*|double_*|exact_*)'
-    local denormals='numbers/@(division|bfloat16)'
     unpack_unstable rusticl mesa-opencl-icd
     compile_with_tests test-conformance test-spirv-device test-cuda test-stages test-compile || return
     say "Rusticl $(unstable_version rusticl mesa-opencl-icd)"
@@ -82,8 +82,7 @@ try_rusticl() {
         on_rusticl "$path" "$build/bin/test-conformance" || status=1
         on_rusticl "$path" AMBI_TEST_GRAPHS=5 "$build/bin/test-stages" --filter '!(merging_settings/*)' || status=1
         for suite in spirv-device cuda; do
-            on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-$suite" --filter "!($atomics|$doubles|$denormals)" ||
-                status=1
+            on_rusticl "$path" RUSTICL_FEATURES=fp64 "$build/bin/test-$suite" --filter "!($atomics|$doubles)" || status=1
         done
     done
     on_rusticl auto RUSTICL_FEATURES=fp64 "$build/bin/test-compile" --filter '!(literals/*)' || status=1
