@@ -36,7 +36,8 @@ add_library(ambi-spirv STATIC
     drivers/compilers.c drivers/denormals.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c
     drivers/workarounds.c
     drivers/intel/edges.c drivers/intel/instructions.c drivers/intel/matrices.c
-    drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c drivers/mesa/parameters.c drivers/mesa/tiny_numbers.c
+    drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
+    drivers/mesa/parameters.c drivers/mesa/tiny_numbers.c
     drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c drivers/nvidia/locals.c drivers/nvidia/matrices.c
     drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/registers.c drivers/nvidia/teams.c
     drivers/nvidia/tiles.c drivers/nvidia/warp.c
