@@ -39,8 +39,8 @@ typedef struct {
     const char *name;
     void (*run)(ir_module *module);
     void (*run_with)(translation *job); /* in place of `run`, for a pass that needs more than the module */
-    uint32_t only_for;                  /* a fact */
     ir_uses if_used;
+    uint32_t only_for; /* a fact */
     uint32_t unless_feature;
     void (*run_on_groups)(ir_module *module, const ir_group_target *target); /* in place of `run` too */
 } pass;

@@ -30,7 +30,7 @@ static const struct {
 static bool has_word(const unsigned char *bytes, size_t size, const char *word) {
     size_t length = strlen(word);
     for (size_t at = 0; at + length <= size; at++)
-        if (length == 0 || (bytes[at] == *word && memcmp(bytes + at, word, length) == 0)) return true;
+        if (length == 0 || (bytes[at] == (unsigned char)*word && memcmp(bytes + at, word, length) == 0)) return true;
     return false;
 }
 

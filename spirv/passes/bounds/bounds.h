@@ -73,7 +73,7 @@ void ir_build_look_up(ir_checker *self, ir_builder *builder, ir_value *pointer);
 
 /* ---- searches.c ---- */
 
-void ir_end_stray_searches(const ir_checker *self, ir_function *function);
+void ir_end_stray_searches(const ir_checker *checker, ir_function *function);
 
 /* ---- report.c ---- */
 

@@ -27,8 +27,8 @@ static span parameter_after(const char *separator) {
 }
 
 #define FOR_EACH_PARAMETER(each, definition)                                                                           \
-    for (span each = parameter_after(span_end(symbol_of(definition))); each.length;                                    \
-         each = parameter_after(span_end(each)))
+    for (span each = parameter_after(span_end(symbol_of(definition))); (each).length;                                  \
+         (each) = parameter_after(span_end(each)))
 
 static span name_of(span parameter) {
     const char *start = span_end(parameter);
