@@ -112,15 +112,20 @@ ambi_status updates_index_parameters(ambi_graph *self) {
     return AMBI_OK;
 }
 
+static ambi_status build_padded_and_exact(const launch_command *launch) {
+    const ambi_kernel *kernel = launch->kernel;
+    if (!kernel->rules.may_pad) return AMBI_OK;
+    const program *built;
+    return module_get_program(kernel->module, kernel->info->index, launch->binding->variant ^ VARIANT_GUARDED, &built);
+}
+
+/* A launch is planned for each new range even while a fused or merged one runs in its place. */
 ambi_status updates_prepare_ranges(const ambi_graph *self) {
-    FOR_EACH_STEP(step, self) {
-        if (step->merged || step->work.kind != COMMAND_LAUNCH || !graph_command_range_parameter(step)) continue;
-        const launch_command *launch = &step_work(step)->launch;
-        const ambi_kernel *kernel = launch->kernel;
-        if (!kernel->rules.may_pad || grid_of(step)->has_given_group) continue;
-        const program *built;
-        unsigned variant = launch->binding->variant;
-        TRY(module_get_program(kernel->module, kernel->info->index, variant ^ VARIANT_GUARDED, &built));
+    for (const graph_command *each = self->commands; each < self->commands + self->count; each++) {
+        if (each->work.kind != COMMAND_LAUNCH || !graph_command_range_parameter(each)) continue;
+        if (grid_of(each)->has_given_group) continue;
+        TRY(build_padded_and_exact(&each->work.launch));
+        if (each->fused) TRY(build_padded_and_exact(&each->fused->step.work.launch));
     }
     return AMBI_OK;
 }

@@ -157,7 +157,9 @@ static void open_with_log(void) {
     fixture_open();
 }
 
-Test(parameter_costs, a_new_position_needs_no_proof_and_no_build, .init = open_with_log, .fini = fixture_close) {
+/* The log of replays at new positions. The graph has two launches of a fixed range, and `growing` ones that follow the
+ * position. */
+static const char *log_of_new_positions(int growing) {
     enum { PRIME = 4099, LOG_SIZE = 1 << 16 };
     ambi_buffer *cache = new_words(N + PRIME, 0), *data = new_words(N, 0);
     ambi_parameter *position = new_parameter(AMBI_ARG(1u)), *so_far;
@@ -166,7 +168,8 @@ Test(parameter_costs, a_new_position_needs_no_proof_and_no_build, .init = open_w
     OK(ambi_graph_begin(queue));
     OK(AMBI_LAUNCH(queue, graph_kernel("put"), ambi_range_1d(N), cache, position, 1u));
     OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_1d(N), data, position));
-    OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_of(so_far), cache, position));
+    for (int i = 0; i < growing; i++)
+        OK(AMBI_LAUNCH(queue, test_kernel("mix_in"), ambi_range_of(so_far), cache, position));
     ambi_graph *graph = end_graph();
     fputs("recorded\n", stderr);
     for (uint32_t at = PRIME - 1; at <= PRIME; at++) {
@@ -182,8 +185,25 @@ Test(parameter_costs, a_new_position_needs_no_proof_and_no_build, .init = open_w
     fclose(stderr);
     cr_assert_gt(fread(log, 1, LOG_SIZE - 1, cr_get_redirected_stderr()), 0);
     const char *later = strstr(log, "recorded\n");
-    cr_assert(strstr(log, "built \"") && strstr(log, "fused launches"), "%s", log);
-    cr_assert(later && !strstr(later, "built \"") && !strstr(later, "fused launches"), "%s", log);
+    cr_assert(later && strstr(log, "built \"") && strstr(log, "fused launches"), "%s", log);
+    return later;
+}
+
+Test(parameter_costs, a_new_position_needs_no_proof_and_no_build, .init = open_with_log, .fini = fixture_close) {
+    const char *log = log_of_new_positions(1);
+    cr_assert(!strstr(log, "built \"") && !strstr(log, "fused launches"), "%s", log);
+}
+
+Test(parameter_costs, a_new_range_of_fused_launches_needs_no_build, .init = open_with_log, .fini = fixture_close) {
+    const char *log = log_of_new_positions(2);
+    cr_assert(!strstr(log, "built \""), "%s", log);
+}
+
+Test(parameter_costs, a_new_range_of_a_merged_launch_needs_no_build, .fini = fixture_close) {
+    setenv("AMBI_FUSION", "always", 1);
+    open_with_log();
+    const char *log = log_of_new_positions(1);
+    cr_assert(!strstr(log, "built \""), "%s", log);
 }
 
 Test(parameters, a_graph_in_another_still_follows_them_but_no_other_update) {
