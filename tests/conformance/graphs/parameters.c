@@ -154,6 +154,7 @@ Test(parameters, a_derived_range_follows_its_count_in_whole_groups) {
 static void open_with_log(void) {
     cr_redirect_stderr();
     setenv("AMBI_LOG", "info", 1);
+    setenv("AMBI_CACHE", "off", 1); /* so that the log shows every build */
     fixture_open();
 }
 
