@@ -121,12 +121,7 @@ check_windows_with_clang_tidy() {
 }
 
 command_windows() {
-    local targets=()
-    if [[ ${1:-} == --ci ]]; then
-        targets=(windows-ci)
-        set -- --label-regex '^ci$' "${@:2}"
-    fi
-    compile_for_windows "${targets[@]}"
+    compile_for_windows "${windows_targets[@]}"
     start_wine
     run_tests build/windows -- "$@"
 }
