@@ -74,7 +74,10 @@ make_wine() {
 export WINEPREFIX="${0%/*}" WINEDEBUG="${WINEDEBUG:--all}" LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;${WINEDLLOVERRIDES:-}"
 unset DISPLAY WAYLAND_DISPLAY
-exec wine "$@"
+set -- wine "$@"
+# Debian's Wine fails to start a process now and then, when Linux puts the heap where Windows has a page of its own.
+if setarch --addr-no-randomize true 2>/dev/null; then set -- setarch --addr-no-randomize "$@"; fi
+exec "$@"
 END
     chmod +x "$1/run"
     "$1/run" wineboot --init
