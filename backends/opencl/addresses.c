@@ -128,14 +128,22 @@ static ambi_status find_by_extension(cl_mem buffer, uint64_t *address) {
     return opencl_check("clGetMemObjectInfo", code);
 }
 
+/* Intel's CPU runtime gives a buffer over SVM, and its sub-buffers, a parent that no call accepts. */
+static bool is_usable(cl_mem parent) {
+    size_t size;
+    return parent && cl.GetMemObjectInfo(parent, CL_MEM_SIZE, sizeof size, &size, NULL) != CL_INVALID_MEM_OBJECT;
+}
+
 /* Drivers differ in what they answer for a sub-buffer, so its parent is asked. */
 ambi_status opencl_find_address(backend_context *context, backend_memory *memory, uint64_t *address) {
     opencl_context *self = opencl_context_of(context);
     cl_mem whole;
     size_t offset = 0;
     TRY(CL_CALL(GetMemObjectInfo, (cl_mem)memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, NULL));
-    if (whole) TRY(CL_CALL(GetMemObjectInfo, (cl_mem)memory, CL_MEM_OFFSET, sizeof offset, &offset, NULL));
-    if (!whole) whole = (cl_mem)memory;
+    if (is_usable(whole))
+        TRY(CL_CALL(GetMemObjectInfo, (cl_mem)memory, CL_MEM_OFFSET, sizeof offset, &offset, NULL));
+    else
+        whole = (cl_mem)memory;
     uint64_t start = 0;
     switch (self->addressing) {
     case ADDRESSING_SVM: TRY(find_in_svm(self, whole, &start)); break;

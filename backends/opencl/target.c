@@ -196,6 +196,8 @@ spirv_target opencl_describe_target(device_queries queries) {
     spirv_set_driver(&target, driver.kind, driver.version);
     if (driver.kind == SPIRV_DRIVER_RUSTICL && is_cpu(queries))
         spirv_set_driver(&target, SPIRV_DRIVER_LLVMPIPE, driver.version);
+    if (driver.kind == SPIRV_DRIVER_INTEL && is_cpu(queries))
+        spirv_set_driver(&target, SPIRV_DRIVER_INTEL_CPU, driver.version);
     if (driver.kind == SPIRV_DRIVER_NVIDIA) {
         target.generation = query_uint(queries, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
         target.revision = query_uint(queries, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);

@@ -10,6 +10,7 @@ typedef enum {
     SPIRV_DRIVER_OTHER,
     SPIRV_DRIVER_AMD,
     SPIRV_DRIVER_INTEL,
+    SPIRV_DRIVER_INTEL_CPU, /* Intel's runtime for processors, which is given both */
     SPIRV_DRIVER_NVIDIA,
     SPIRV_DRIVER_POCL,
     SPIRV_DRIVER_RUSTICL,

@@ -21,6 +21,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_ENDLESS_LOOP, .pass = pocl_open_endless_loops},
     {SPIRV_FAULT_EARLY_RETURN, .pass = pocl_part_early_returns},
     {SPIRV_FAULT_BARRIER_CHOICE, .pass = pocl_unify_barriers},
+    {SPIRV_FAULT_VECTORISED_BARRIERS, .pass = intel_keep_from_vectoriser},
     {SPIRV_FAULT_SEVERAL_ENTRIES, .pass = ir_give_loops_one_entry},
     {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
     {SPIRV_FAULT_LOCAL_MADE_PRIVATE, .pass = pocl_keep_locals_shared},

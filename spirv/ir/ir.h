@@ -187,6 +187,7 @@ typedef struct {
     const ir_value *group_size_constants[3]; /* for the sizes that are IR_SPECIALIZABLE; else NULL */
     uint32_t sub_group_size;
     bool needs_whole_sub_groups;
+    bool claims_vectors; /* a hint that it computes on vectors already, so that the driver does not vectorise it */
     bool forbids_contraction, flushes_denormals;
     uint32_t default_fast_math[3]; /* IR_FAST_MATH flags, for halves, floats and doubles */
     bool is_constructor;           /* of program-scope variables, to be run before any other kernel */

@@ -79,6 +79,8 @@ static void print_signature(printer *out, const ir_function *function, const ir_
     if (kernel && kernel->sub_group_size)
         ir_append_format(out->arena, &out->body, "__attribute__((intel_reqd_sub_group_size(%u))) ",
                          kernel->sub_group_size);
+    if (kernel && kernel->claims_vectors)
+        ir_append_format(out->arena, &out->body, "__attribute__((vec_type_hint(float4))) ");
     bool is_strict =
         (function->uses & IR_USES_NO_CONTRACTION) && !spirv_has_fault(out->target, SPIRV_FAULT_CONTRACTS_ANYWAY);
     const char *name = kernel ? kernel->entry : c_function_name(out, function);

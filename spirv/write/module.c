@@ -39,6 +39,8 @@ static void write_kernel(writer *out, const ir_kernel *kernel) {
         write_needs_version(out, SPIRV_VERSION(1, 1));
         WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeInitializer);
     }
+    enum { FOUR_FLOATS = 4 << 16 | 5 };
+    if (kernel->claims_vectors) WRITE(out, MODES, SpvOpExecutionMode, id, SpvExecutionModeVecTypeHint, FOUR_FLOATS);
     if (kernel->sub_group_size) {
         write_needs_version(out, SPIRV_VERSION(1, 1));
         write_capability(out, SpvCapabilitySubgroupDispatch);

@@ -91,6 +91,20 @@ try_rusticl() {
     return $status
 }
 
+# ---- Intel's OpenCL runtime for processors ----
+
+try_intel_cpu() {
+    local suite status=0
+    need_environment intel-cpu intel-opencl-rt intel-ocl-cpu/libintelocl.so
+    compile_with_tests test-conformance test-spirv-device test-cuda test-compile test-expression || return
+    for suite in conformance spirv-device cuda compile expression; do
+        say "Intel's CPU runtime: test-$suite"
+        env "OCL_ICD_VENDORS=$drivers/intel-cpu/etc/OpenCL/vendors" AMBI_BACKEND=opencl AMBI_DEVICE= AMBI_SPIRV= \
+            AMBI_CACHE=off "$build/bin/test-$suite" || status=1
+    done
+    return $status
+}
+
 # ---- AMD's compiler, without a GPU ----
 
 # Translates every module of the build tree as for AMD's driver, and compiles it for a CDNA chip and an RDNA one.

@@ -1,4 +1,5 @@
-/* Valid SPIR-V that Intel's GPU compiler (IGC 1.0.12504) crashes on or cannot link, in terms that it takes. */
+/* What Intel's compilers need: that for its GPUs (IGC 1.0.12504), which crashes on some valid SPIR-V or cannot link it,
+ * and that of its CPU runtime. */
 #ifndef AMBI_SPIRV_DRIVERS_INTEL_INTEL_H
 #define AMBI_SPIRV_DRIVERS_INTEL_INTEL_H
 
@@ -13,5 +14,8 @@ ir_rewriter intel_construct_by_inserting, intel_index_by_steps, intel_split_logi
 
 /* edges.c */
 void intel_join_parallel_edges(ir_module *module);
+
+/* vectoriser.c */
+void intel_keep_from_vectoriser(ir_module *module);
 
 #endif

@@ -86,15 +86,18 @@ static bool has_misleading_branch(const ir_function *kernel) {
     return false;
 }
 
+bool pocl_may_part_before_barrier(ir_function *kernel, uint32_t *budget) {
+    if (!(kernel->uses & IR_USES_BARRIERS) || !ir_inline_calls_that_use(kernel, IR_USES_BARRIERS, budget)) return false;
+    ir_promote_variables(kernel);
+    return has_misleading_branch(kernel);
+}
+
 void pocl_unify_barriers(ir_module *module) {
     if (!(ir_module_uses(module) & IR_USES_BARRIERS)) return;
     uint32_t budget = ir_copying_budget(module);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *kernel = module->functions.items[i];
-        if (!kernel->is_kernel || !(kernel->uses & IR_USES_BARRIERS)) continue;
-        if (!ir_inline_calls_that_use(kernel, IR_USES_BARRIERS, &budget)) continue;
-        ir_promote_variables(kernel);
-        if (has_misleading_branch(kernel)) ir_use_one_barrier(kernel);
+        if (kernel->is_kernel && pocl_may_part_before_barrier(kernel, &budget)) ir_use_one_barrier(kernel);
     }
     ir_order_functions(module);
 }

@@ -22,4 +22,7 @@ typedef bool pocl_loop_test(const ir_block *header, const void *context);
 bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *iterates_together,
                      const void *context);
 
+/* Whether work-items may take different ways to one barrier. Inlines the kernel's calls that hold barriers. */
+bool pocl_may_part_before_barrier(ir_function *kernel, uint32_t *budget);
+
 #endif

@@ -99,6 +99,7 @@ bool ir_driver_has_sub_groups(const spirv_options *options, ir_uses uses, uint32
     }
     if ((uses & IR_USES_INTEL_SUB_GROUPS) && !(target->features & SPIRV_FEATURE_INTEL_SUB_GROUPS)) return false;
     bool can_ask = options->format != SPIRV_FORMAT_BINARY || target->spirv_version >= SPIRV_VERSION(1, 1);
+    if (size && spirv_has_fault(target, SPIRV_FAULT_SUB_GROUPS_BY_ROW)) return false;
     if (size && (!can_ask || (size & (size - 1)) || !(target->sub_group_sizes & size))) return false;
     return !(uses & IR_USES_WARPS) && (target->features & SPIRV_FEATURE_SUB_GROUPS);
 }

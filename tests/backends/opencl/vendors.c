@@ -124,6 +124,12 @@ Test(rusticl, on_a_gpu_a_plain_adopted_buffer_has_no_address) {
     OK(ambi_buffer_release(adopted));
 }
 
+Test(intel_cpu, a_buffer_has_an_address_though_its_parent_is_hidden, .fini = fixture_close) {
+    open_as("intel-cpu");
+    ambi_kernel *store_at = vendors_kernel("store_at");
+    for (int i = 0; i < 2; i++) store_through_address(store_at, new_buffer(AMBI_MEMORY_DEVICE, sizeof(uint32_t)));
+}
+
 TestSuite(amd, .fini = fixture_close, .timeout = 300);
 
 Test(amd, its_own_queries_describe_the_device) {

@@ -5,6 +5,7 @@
  * - old-rusticl: Mesa 22.3 on the CPU. It also has no timer and leaves out a struct's tail padding.
  * - amd: ROCm. It takes groups over 256 only where the kernel requires them, and global sizes of 32 bits.
  * - nvidia: its kernels take 255 registers, unless the build sets a limit.
+ * - intel-cpu: it gives every buffer a parent that no call accepts.
  *
  * As AMD it builds in OpenCL C 1.2 whatever it is asked, and launches nothing of over 2^31 work-items. */
 #include "tests/fakes/opencl/impostor.h"
@@ -38,6 +39,10 @@ static bool is_rusticl(void) {
     return is("rusticl") || is("old-rusticl");
 }
 
+static bool is_cpu(void) {
+    return is("old-rusticl") || is("intel-cpu");
+}
+
 #define ANSWER(type, number) layer_answer(&(type){number}, sizeof(type), value, used)
 #define ANSWER_TEXT(text) layer_answer(text, strlen(text) + 1, value, used)
 
@@ -49,8 +54,8 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, 
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *used) {
     if (name == CL_DEVICE_VERSION) return ANSWER_TEXT("OpenCL 2.0 ");
-    if (name == CL_DEVICE_TYPE && !is("old-rusticl")) return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
-    if (name == CL_DEVICE_HOST_UNIFIED_MEMORY) return ANSWER(cl_bool, is("old-rusticl"));
+    if (name == CL_DEVICE_TYPE && !is_cpu()) return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
+    if (name == CL_DEVICE_HOST_UNIFIED_MEMORY) return ANSWER(cl_bool, is_cpu());
     if (name == CL_DEVICE_VENDOR_ID) return ANSWER(cl_uint, is("nvidia") ? NVIDIA_VENDOR_ID : AMD_VENDOR_ID);
     if (is("nvidia") && name == CL_DEVICE_EXTENSIONS) return ANSWER_TEXT("cl_nv_compiler_options");
     if (is("rusticl") && name == CL_DRIVER_VERSION) return ANSWER_TEXT("26.2.6");
@@ -69,6 +74,13 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
     if (is("amd") && name == CL_DEVICE_MAX_WORK_GROUP_SIZE) return ANSWER(size_t, AMD_PREFERRED_GROUP);
     if (is("amd") && name == CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) return ANSWER(size_t, AMD_LARGEST_GROUP);
     return driver->clGetDeviceInfo(device, name, size, value, used);
+}
+
+static cl_int get_memory_info(cl_mem memory, cl_mem_info name, size_t size, void *value, size_t *used) {
+    static char hidden_parent;
+    if (memory == (cl_mem)&hidden_parent) return CL_INVALID_MEM_OBJECT;
+    if (is("intel-cpu") && name == CL_MEM_ASSOCIATED_MEMOBJECT) return ANSWER(cl_mem, (cl_mem)&hidden_parent);
+    return driver->clGetMemObjectInfo(memory, name, size, value, used);
 }
 
 /* ---- Building ---- */
@@ -168,6 +180,7 @@ const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
     static const cl_icd_dispatch layer = {
         .clGetPlatformInfo = get_platform_info,
         .clGetDeviceInfo = get_device_info,
+        .clGetMemObjectInfo = get_memory_info,
         .clCreateProgramWithSource = create_with_source,
         .clBuildProgram = build,
         .clGetKernelWorkGroupInfo = get_group_info,
