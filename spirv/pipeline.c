@@ -254,7 +254,7 @@ static const pass for_a_driver[] = {
     {"lower-kernel-faults", .run_with = lower_kernel_faults, .if_used = IR_USES_KERNEL_FAULTS},
     {"provide-warps", .run_on_groups = ir_provide_warps},
     {"pass-down-locals", ir_pass_down_locals, .only_for = OPENCL_C},
-    {"pin-edge-values", ir_pin_edge_values, .only_for = OPENCL_C},
+    {"pin-edge-values", .run = ir_pin_edge_values},
     {"avoid-compiler-faults", .run_with = avoid_compiler_faults},
     {"clean-up", .run = ir_clean_up},
     {"lower-to-older-spirv", ir_lower_to_older_spirv, .only_for = BINARY},

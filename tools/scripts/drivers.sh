@@ -93,6 +93,7 @@ try_rusticl() {
 
 # ---- Intel's OpenCL runtime for processors ----
 
+# Its native_exp is too coarse for the case that is left out.
 try_intel_cpu() {
     local suite status=0
     need_environment intel-cpu intel-opencl-rt intel-ocl-cpu/libintelocl.so
@@ -100,7 +101,7 @@ try_intel_cpu() {
     for suite in conformance spirv-device cuda compile expression; do
         say "Intel's CPU runtime: test-$suite"
         env "OCL_ICD_VENDORS=$drivers/intel-cpu/etc/OpenCL/vendors" AMBI_BACKEND=opencl AMBI_DEVICE= AMBI_SPIRV= \
-            AMBI_CACHE=off "$build/bin/test-$suite" || status=1
+            AMBI_CACHE=off "$build/bin/test-$suite" --filter '!(numbers/quick_functions)' || status=1
     done
     return $status
 }

@@ -1,4 +1,4 @@
-/* Spells out results for NaN and zero that a module relies on, and that a driver's OpenCL C may give differently. */
+/* Spells out results for NaN and zero that a module relies on, and that a driver may give differently. */
 #include "spirv/passes/lower/lower.h"
 
 static ir_value *is_nan(ir_builder *builder, ir_value *value) {
@@ -20,7 +20,7 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
     (void)context;
     if (instruction->op == IR_STD(Ilogb)) return exponent_of(builder, instruction);
 
-    /* A NaN saturates to 0. Some drivers give the least integer where 64 bits are involved. */
+    /* A NaN saturates to 0. Some drivers give the least integer where 64 bits are involved, or the largest. */
     bool is_from_float = instruction->op == SpvOpConvertFToS || instruction->op == SpvOpConvertFToU;
     if (is_from_float && (instruction->flags & IR_SATURATED)) {
         ir_value *operand = instruction->operands[0];
