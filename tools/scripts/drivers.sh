@@ -93,16 +93,19 @@ try_rusticl() {
 
 # ---- Intel's OpenCL runtime for processors ----
 
-# Its native_exp is too coarse for the case that is left out.
+# on_intel_cpu PATH SUITE. Its native_exp is too coarse for the case that is left out.
+on_intel_cpu() {
+    say "Intel's CPU runtime, AMBI_SPIRV=$1: test-$2"
+    env "OCL_ICD_VENDORS=$drivers/intel-cpu/etc/OpenCL/vendors" AMBI_BACKEND=opencl AMBI_DEVICE= "AMBI_SPIRV=$1" \
+        AMBI_CACHE=off "$build/bin/test-$2" --filter '!(numbers/quick_functions)'
+}
+
 try_intel_cpu() {
     local suite status=0
     need_environment intel-cpu intel-opencl-rt intel-ocl-cpu/libintelocl.so
     compile_with_tests test-conformance test-spirv-device test-cuda test-compile test-expression || return
-    for suite in conformance spirv-device cuda compile expression; do
-        say "Intel's CPU runtime: test-$suite"
-        env "OCL_ICD_VENDORS=$drivers/intel-cpu/etc/OpenCL/vendors" AMBI_BACKEND=opencl AMBI_DEVICE= AMBI_SPIRV= \
-            AMBI_CACHE=off "$build/bin/test-$suite" --filter '!(numbers/quick_functions)' || status=1
-    done
+    for suite in conformance spirv-device cuda compile expression; do on_intel_cpu auto "$suite" || status=1; done
+    on_intel_cpu translate conformance || status=1
     return $status
 }
 

@@ -1,18 +1,49 @@
 /* Intel's CPU runtime runs neighbouring work-items as the lanes of a vector. That goes wrong where they take different
- * ways to one barrier, so such kernels are kept from it. The others keep its speed. */
+ * ways to one barrier, or where it loses track of a private address. Such kernels are kept from it, and the others
+ * keep its speed. */
 #include "spirv/drivers/intel/intel.h"
 #include "spirv/drivers/pocl/pocl.h"
 #include "spirv/ir/clone.h"
 #include "spirv/ir/order.h"
 
+static bool converts_private(const ir_value *value, SpvOp conversion) {
+    return value->op == conversion && ir_points_to(value->operands[0]->type, SpvStorageClassFunction);
+}
+
+/* Whether it makes an integer of a private address, or chooses between such an address and another. */
+static bool hides_private_address(const ir_value *instruction) {
+    if (instruction->op != SpvOpPhi && instruction->op != SpvOpSelect)
+        return converts_private(instruction, SpvOpConvertPtrToU);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (converts_private(instruction->operands[i], SpvOpPtrCastToGeneric)) return true;
+    return false;
+}
+
+/* Marks the functions that hide one, or call a function that does. Returns the mark. */
+static uint32_t mark_hiders(ir_module *module) {
+    uint32_t mark = ir_new_mark(module);
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        ir_function *function = module->functions.items[i];
+        IR_FOR_INSTRUCTIONS (at, function)
+            if (at->op == SpvOpFunctionCall ? at->callee->mark == mark : hides_private_address(at))
+                function->mark = mark;
+    }
+    return mark;
+}
+
 void intel_keep_from_vectoriser(ir_module *module) {
+    uint32_t hides = mark_hiders(module);
+    for (uint32_t i = 0; i < module->kernels.count; i++) {
+        ir_kernel *kernel = module->kernels.items[i];
+        kernel->claims_vectors =
+            !kernel->refusal && (kernel->function->mark == hides || kernel->function->emulates_warps);
+    }
     if (!(ir_module_uses(module) & IR_USES_BARRIERS)) return;
     uint32_t budget = ir_copying_budget(module);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
-        if (kernel->refusal) continue;
-        kernel->claims_vectors =
-            kernel->function->emulates_warps || pocl_may_part_before_barrier(kernel->function, &budget);
+        if (!kernel->refusal && !kernel->claims_vectors)
+            kernel->claims_vectors = pocl_may_part_before_barrier(kernel->function, &budget);
     }
     ir_order_functions(module);
 }
