@@ -47,7 +47,7 @@ describe_sources() {
 }
 
 # A source that passes leaves an empty file, named by its hash, and is not analysed again while that stays the same.
-# The largest go first, so that no long job starts last.
+# The largest go first, so that no long job starts last. The analyser is faster with its heap in huge pages.
 check_with_clang_tidy() {
     local passed=$drivers/lint hash file
     mkdir -p "$build/lint" "$passed"
@@ -55,6 +55,7 @@ check_with_clang_tidy() {
     # shellcheck disable=SC2016 # xargs fills these in
     describe_sources "$build/lint/compile_commands.json" | sort -rn | while read -r _ hash file; do
         [[ -e $passed/$hash ]] || printf '%s\n' "$file" "$passed/$hash"
-    done | xargs -r -d '\n' -n 2 -P "$jobs" sh -c 'clang-tidy-14 -p "$0" --quiet "$1" && touch "$2"' "$build/lint" 2>&1 |
+    done | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 \
+        xargs -r -d '\n' -n 2 -P "$jobs" sh -c 'clang-tidy-14 -p "$0" --quiet "$1" && touch "$2"' "$build/lint" 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
