@@ -35,7 +35,8 @@ add_library(ambi-spirv STATIC
     passes/bounds/report.c passes/bounds/searches.c
     drivers/compilers.c drivers/denormals.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c
     drivers/workarounds.c
-    drivers/intel/edges.c drivers/intel/instructions.c drivers/intel/matrices.c drivers/intel/vectoriser.c
+    drivers/intel/edges.c drivers/intel/fractions.c drivers/intel/instructions.c drivers/intel/matrices.c
+    drivers/intel/vectoriser.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/mesa/parameters.c drivers/mesa/tiny_numbers.c
     drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c drivers/nvidia/locals.c drivers/nvidia/matrices.c

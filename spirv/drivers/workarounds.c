@@ -33,6 +33,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_FMA_OF_ZERO, .rewriter = mesa_add_zero_product},
     {SPIRV_FAULT_LIBRARY_FLUSHES, .rewriter = mesa_keep_denormals},
     {SPIRV_FAULT_HALF_FMA, .rewriter = mesa_widen_half_fma},
+    {SPIRV_FAULT_HALF_FRACTION, .rewriter = intel_mend_half_fraction},
     {SPIRV_FAULT_UNREACHED_LOAD, .pass = mesa_mask_loads},
     {SPIRV_FAULT_INCOMPLETE_LIBCLC, .pass = mesa_complete_libclc},
 };

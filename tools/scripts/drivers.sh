@@ -104,8 +104,8 @@ try_intel_cpu() {
     local suite status=0
     need_environment intel-cpu intel-opencl-rt intel-ocl-cpu/libintelocl.so
     compile_with_tests test-conformance test-spirv-device test-cuda test-compile test-expression || return
-    for suite in conformance spirv-device cuda compile expression; do on_intel_cpu auto "$suite" || status=1; done
-    on_intel_cpu translate conformance || status=1
+    for suite in conformance spirv-device cuda compile expression; do on_intel_cpu native "$suite" || status=1; done
+    for suite in conformance spirv-device; do on_intel_cpu translate "$suite" || status=1; done
     return $status
 }
 

@@ -72,21 +72,23 @@ typedef struct {
     int id, lane, size, count, start;
 } position;
 
-/* Every driver here cuts sub-groups from consecutive work-items, all as large as the first except the last. */
-static position locate(const test_program *program, const char *kernel, int item) {
+/* Every driver here cuts sub-groups from a run of consecutive work-items, all as large as the first except the last.
+ * The run is the whole group, or for some drivers each of its rows. */
+static position locate(const test_program *program, const char *kernel, int row_length, int item) {
     int width = (int)emitted(program, kernel)->sub_group_size;
+    int run = !width && spirv_has_fault(device_target(), SPIRV_FAULT_SUB_GROUPS_BY_ROW) ? row_length : ITEMS;
     if (!width) width = (int)rows[0][2];
     cr_assert_gt(width, 0);
-    int start = item / width * width;
-    return (position){item / width, item % width, ITEMS - start < width ? ITEMS - start : width,
-                      (ITEMS + width - 1) / width, start};
+    int per_run = (run + width - 1) / width, place = item % run, lane = place % width, left = run - (place - lane);
+    return (position){item / run * per_run + place / width, lane, left < width ? left : width, ITEMS / run * per_run,
+                      item - lane};
 }
 
 static void check_sub_groups(const test_program *program) {
     RUN(program, "sub_groups", ((test_range){{2 * (size_t)WIDTH, HEIGHT}, {WIDTH, HEIGHT}}), BUFFER(rows));
     for (int index = 0; index < 2 * ITEMS; index++) {
         int item = index % ITEMS;
-        position at = locate(program, "sub_groups", item);
+        position at = locate(program, "sub_groups", WIDTH, item);
         totals all = add_up(at.start, at.start + at.size, INT64_MIN), through = add_up(at.start, item + 1, INT64_MIN);
         int64_t expected[] = {at.id,        at.lane,         at.size,
                               at.count,     all.sum,         (through.sum - input(item)) * (INT64_C(1) << 32),
@@ -113,7 +115,7 @@ Test(groups, from_clang) {
 static void check_lanes(const test_program *program) {
     RUN(program, "lanes", RANGE(ITEMS, ITEMS), BUFFER(rows));
     for (int item = 0; item < ITEMS; item++) {
-        position at = locate(program, "lanes", item);
+        position at = locate(program, "lanes", ITEMS, item);
         totals active = add_up(at.start, at.start + at.size, 0);
         int64_t expected[] = {at.id,
                               at.lane,

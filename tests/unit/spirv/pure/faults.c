@@ -31,7 +31,8 @@ Test(faults, each_changes_the_output_for_some_kernel) {
         assemble_kernel((test_source){"OpExecutionMode %test SubgroupSize 8"}, ""),
         assemble_kernel((test_source){0}, "%p = OpBitcast %global_f16 %in  %x = OpLoad %f16 %p\n"
                                           "%y = OpExtInst %f16 %std fma %x %x %x\n"
-                                          "%z = OpExtInst %f16 %std mad %y %y %y  OpStore %p %z"),
+                                          "%z = OpExtInst %f16 %std mad %y %y %y\n"
+                                          "%part = OpExtInst %f16 %std fract %z %p  OpStore %p %part"),
         assemble((test_source){"OpEntryPoint Kernel %k \"k\"", "%takes = OpTypeFunction %void %global_f32 %bool",
                                "%k = OpFunction %void None %takes  %p = OpFunctionParameter %global_f32\n"
                                "%flag = OpFunctionParameter %bool  %start = OpLabel  %x = OpLoad %f32 %p\n"
