@@ -4,21 +4,13 @@
 #include "spirv/ir/builder.h"
 #include "spirv/ir/order.h"
 
-/* Marks the functions that mention such a null, or call one that does. Returns the mark, or 0 if there is none. */
-static uint32_t mark_users_of_null(ir_module *module, SpvStorageClass storage) {
-    uint32_t mark = ir_new_mark(module), found = 0;
-    for (uint32_t f = 0; f < module->functions.count; f++) {
-        ir_function *function = module->functions.items[f];
-        IR_FOR_INSTRUCTIONS (instruction, function) {
-            bool uses_null = instruction->op == SpvOpFunctionCall && instruction->callee->mark == mark;
-            for (uint32_t i = 0; i < instruction->operand_count; i++) {
-                const ir_value *operand = instruction->operands[i];
-                uses_null |= operand->op == SpvOpConstantNull && ir_points_to(operand->type, storage);
-            }
-            if (uses_null) function->mark = found = mark;
-        }
+static bool mentions_null(const ir_value *instruction, const void *storage) {
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const ir_value *operand = instruction->operands[i];
+        if (operand->op == SpvOpConstantNull && ir_points_to(operand->type, *(const SpvStorageClass *)storage))
+            return true;
     }
-    return found;
+    return false;
 }
 
 static uint32_t alignment_of(const ir_value *variable) {
@@ -71,7 +63,7 @@ static void pad_locals(ir_function *kernel) {
 }
 
 void ir_keep_locals_off_null(ir_module *module) {
-    uint32_t uses_null = mark_users_of_null(module, SpvStorageClassWorkgroup);
+    uint32_t uses_null = ir_mark_functions_with(module, mentions_null, &(SpvStorageClass){SpvStorageClassWorkgroup});
     if (!uses_null) return;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         ir_function *function = module->functions.items[i];
@@ -92,6 +84,6 @@ static void pad_privates(ir_function *function) {
 }
 
 void ir_keep_privates_off_null(ir_module *module) {
-    if (!mark_users_of_null(module, SpvStorageClassFunction)) return;
+    if (!ir_mark_functions_with(module, mentions_null, &(SpvStorageClass){SpvStorageClassFunction})) return;
     for (uint32_t i = 0; i < module->functions.count; i++) pad_privates(module->functions.items[i]);
 }

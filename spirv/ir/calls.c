@@ -197,3 +197,14 @@ ir_uses ir_module_uses(const ir_module *module) {
     for (uint32_t i = 0; i < module->globals.count; i++) uses |= module->globals.items[i]->type->uses;
     return uses;
 }
+
+uint32_t ir_mark_functions_with(ir_module *module, ir_instruction_test *test, const void *context) {
+    uint32_t mark = ir_new_mark(module), found = 0;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        ir_function *function = module->functions.items[i];
+        IR_FOR_INSTRUCTIONS (at, function)
+            if ((at->op == SpvOpFunctionCall && at->callee->mark == mark) || test(at, context))
+                function->mark = found = mark;
+    }
+    return found;
+}

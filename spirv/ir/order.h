@@ -23,4 +23,9 @@ ir_values ir_list_instructions(const ir_function *function, ir_uses uses); /* th
 bool ir_touches_local_memory(const ir_value *instruction);                 /* or generic */
 ir_uses ir_module_uses(const ir_module *module);                           /* as of ir_order_functions() */
 
+/* Marks the functions that have an instruction that passes the test, or call one that does. Returns the mark, or 0 if
+ * there is none. */
+typedef bool ir_instruction_test(const ir_value *instruction, const void *context);
+uint32_t ir_mark_functions_with(ir_module *module, ir_instruction_test *test, const void *context);
+
 #endif

@@ -11,7 +11,8 @@ static bool converts_private(const ir_value *value, SpvOp conversion) {
 }
 
 /* Whether it makes an integer of a private address, or chooses between such an address and another. */
-static bool hides_private_address(const ir_value *instruction) {
+static bool hides_private_address(const ir_value *instruction, const void *context) {
+    (void)context;
     if (instruction->op != SpvOpPhi && instruction->op != SpvOpSelect)
         return converts_private(instruction, SpvOpConvertPtrToU);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
@@ -19,24 +20,12 @@ static bool hides_private_address(const ir_value *instruction) {
     return false;
 }
 
-/* Marks the functions that hide one, or call a function that does. Returns the mark. */
-static uint32_t mark_hiders(ir_module *module) {
-    uint32_t mark = ir_new_mark(module);
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        ir_function *function = module->functions.items[i];
-        IR_FOR_INSTRUCTIONS (at, function)
-            if (at->op == SpvOpFunctionCall ? at->callee->mark == mark : hides_private_address(at))
-                function->mark = mark;
-    }
-    return mark;
-}
-
 void intel_keep_from_vectoriser(ir_module *module) {
-    uint32_t hides = mark_hiders(module);
+    uint32_t hides = ir_mark_functions_with(module, hides_private_address, NULL);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         kernel->claims_vectors =
-            !kernel->refusal && (kernel->function->mark == hides || kernel->function->emulates_warps);
+            !kernel->refusal && ((hides && kernel->function->mark == hides) || kernel->function->emulates_warps);
     }
     if (!(ir_module_uses(module) & IR_USES_BARRIERS)) return;
     uint32_t budget = ir_copying_budget(module);
