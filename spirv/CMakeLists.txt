@@ -34,7 +34,7 @@ add_library(ambi-spirv STATIC
     passes/bounds/accesses.c passes/bounds/checks.c passes/bounds/look_up.c passes/bounds/origins.c
     passes/bounds/report.c passes/bounds/searches.c
     drivers/compilers.c drivers/denormals.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c
-    drivers/workarounds.c
+    drivers/parting.c drivers/uniform.c drivers/workarounds.c
     drivers/intel/edges.c drivers/intel/fractions.c drivers/intel/instructions.c drivers/intel/matrices.c
     drivers/intel/vectoriser.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
@@ -42,7 +42,7 @@ add_library(ambi-spirv STATIC
     drivers/nvidia/arithmetic.c drivers/nvidia/atomics.c drivers/nvidia/locals.c drivers/nvidia/matrices.c
     drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/registers.c drivers/nvidia/teams.c
     drivers/nvidia/tiles.c drivers/nvidia/warp.c
-    drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c drivers/pocl/uniform.c
+    drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/endless.c drivers/pocl/loops.c
     drivers/pocl/early_returns.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/reloads.c
     copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c

@@ -2,7 +2,7 @@
  * ways to one barrier, or where it loses track of a private address. Such kernels are kept from it, and the others
  * keep its speed. */
 #include "spirv/drivers/intel/intel.h"
-#include "spirv/drivers/pocl/pocl.h"
+#include "spirv/drivers/parting.h"
 #include "spirv/ir/clone.h"
 #include "spirv/ir/order.h"
 
@@ -32,7 +32,7 @@ void intel_keep_from_vectoriser(ir_module *module) {
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         ir_kernel *kernel = module->kernels.items[i];
         if (!kernel->refusal && !kernel->claims_vectors)
-            kernel->claims_vectors = pocl_may_part_before_barrier(kernel->function, &budget);
+            kernel->claims_vectors = ir_may_part_before_barrier(kernel->function, &budget);
     }
     ir_order_functions(module);
 }

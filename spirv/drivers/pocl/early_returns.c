@@ -3,6 +3,7 @@
  * is wrong or never ends. A barrier at the end keeps the two apart. */
 #include "spirv/analysis/analysis.h"
 #include "spirv/drivers/pocl/pocl.h"
+#include "spirv/drivers/uniform.h"
 #include "spirv/passes/opt/opt.h"
 
 enum { COLLECTIVES = IR_USES_SUB_GROUPS | IR_USES_WORK_GROUP_FUNCTIONS };
@@ -53,7 +54,7 @@ static ir_block *part_early_returns(ir_function *kernel) {
         uint32_t leaving = outlooks[branch->targets[1]->index].only_returns;
         bool is_early = outlooks[branch->targets[leaving]->index].only_returns &&
                         (has_collectives || outlooks[branch->targets[!leaving]->index].may_wait);
-        if (!is_early || !pocl_is_uniform(kernel, branch->operands[0], no_loop_does, NULL)) continue;
+        if (!is_early || !ir_is_surely_uniform(kernel, branch->operands[0], no_loop_does, NULL)) continue;
         if (!early) early = ir_add_block(kernel);
         branch->targets[leaving] = early;
     }

@@ -2,6 +2,7 @@
  * everywhere, even where work-items leave the loop on different iterations. */
 #include "spirv/drivers/loop_variables.h"
 #include "spirv/drivers/pocl/pocl.h"
+#include "spirv/drivers/uniform.h"
 
 typedef struct {
     const ir_block *header;
@@ -20,7 +21,8 @@ static bool may_end_unevenly(const ir_block *header, const ir_loop *loop, uint32
     const ir_function *function = header->function;
     if (function->is_kernel && !(function->uses & IR_USES_GROUPS)) return false;
     if (!loop->only_exit) return true;
-    return !pocl_is_uniform(function, loop->only_exit->operands[0], iterates_together, &(question){header, affected});
+    return !ir_is_surely_uniform(function, loop->only_exit->operands[0], iterates_together,
+                                 &(question){header, affected});
 }
 
 /* The top bit of the local id. */

@@ -16,13 +16,4 @@ void pocl_renew_ids(ir_module *module);
 
 ir_value *pocl_build_opaque_zero(ir_builder *builder); /* of 32 bits, which seems to differ between work-items */
 
-/* uniform.c. Whether a value of `function` is surely the same for all work-items on the same iteration.
- * `iterates_together` says whether they all go round the loop that a block starts equally often. */
-typedef bool pocl_loop_test(const ir_block *header, const void *context);
-bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *iterates_together,
-                     const void *context);
-
-/* Whether work-items may take different ways to one barrier. Inlines the kernel's calls that hold barriers. */
-bool pocl_may_part_before_barrier(ir_function *kernel, uint32_t *budget);
-
 #endif

@@ -1,12 +1,12 @@
-/* Proves values to be the same for a whole work-group, as far as a short search can. */
+#include "spirv/drivers/uniform.h"
+
 #include "spirv/analysis/analysis.h"
-#include "spirv/drivers/pocl/pocl.h"
 
 enum { MOST_STEPS = 64 }; /* for each question, which keeps the time linear */
 
 typedef struct {
     const ir_function *function;
-    pocl_loop_test *iterates_together;
+    ir_loop_test *iterates_together;
     const void *context;
     uint32_t seen; /* a mark of values */
     uint32_t steps;
@@ -48,8 +48,8 @@ static bool is_uniform(search *self, ir_value *value) {
     return true;
 }
 
-bool pocl_is_uniform(const ir_function *function, ir_value *value, pocl_loop_test *iterates_together,
-                     const void *context) {
+bool ir_is_surely_uniform(const ir_function *function, ir_value *value, ir_loop_test *iterates_together,
+                          const void *context) {
     search self = {function, iterates_together, context, .seen = ir_new_mark(function->module)};
     return is_uniform(&self, value);
 }
