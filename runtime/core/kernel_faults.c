@@ -3,23 +3,23 @@
 #include "base/log.h"
 #include "runtime/core/fault_message.h"
 
-/* ---- The record. A command has been begun for each of these ---- */
+/* ---- The record. The submit lock is held for each of these ---- */
 
-static ambi_status clear_record(const stream *self) {
+static ambi_status clear_record(const stream *self, backend_queue *queue) {
     static const uint32_t zero = 0;
-    return BACKEND(self->context, fill, self->queue, self->faults->record, 0, sizeof(spirv_kernel_fault), &zero,
-                   sizeof zero, NULL);
+    return BACKEND(self->context, fill, queue, self->faults->record, 0, sizeof(spirv_kernel_fault), &zero, sizeof zero,
+                   NULL);
 }
 
-static ambi_status read_record(const stream *self, void *host, size_t size) {
+static ambi_status read_record(const stream *self, backend_queue *queue, void *host, size_t size) {
     backend_copy copy = {
         .to = {NULL, host, 0, size, size}, .from = {self->faults->record, NULL, 0, size, size}, .extent = {size, 1, 1}};
-    return BACKEND(self->context, copy, self->queue, &copy, NULL);
+    return BACKEND(self->context, copy, queue, &copy, NULL);
 }
 
-static ambi_status read_count(const stream *self) {
+static ambi_status read_count(const stream *self, backend_queue *queue) {
     _Static_assert(offsetof(spirv_kernel_fault, count) == 0, "the count is the record's start");
-    TRY(read_record(self, self->faults->count.host, sizeof(uint32_t)));
+    TRY(read_record(self, queue, self->faults->count.host, sizeof(uint32_t)));
     atomic_store(&self->faults->is_outdated, false);
     return AMBI_OK;
 }
@@ -39,7 +39,7 @@ static ambi_status create_record(const stream *self) {
         TRY(BACKEND(context, allocate, context->driver, AMBI_MEMORY_DEVICE, sizeof(spirv_kernel_fault), &record));
         watch->record = record;
     }
-    TRY(clear_record(self));
+    TRY(clear_record(self, self->queue));
     atomic_store(&watch->has_record, true);
     atomic_store(&watch->is_in_use, true);
     return AMBI_OK;
@@ -63,7 +63,7 @@ void kernel_faults_destroy(stream *self) {
 ambi_status kernel_faults_fetch(stream *self) {
     if (!atomic_load(&self->faults->is_outdated)) return AMBI_OK;
     stream_begin(self);
-    return stream_end_unthrottled(self, read_count(self));
+    return stream_end_unthrottled(self, read_count(self, self->queue));
 }
 
 /* Not if the stream has been lent to another queue since that time. */
@@ -84,16 +84,29 @@ static bool shows_fault(const stream *self) {
     return atomic_load(&self->faults->has_record) && *(volatile const uint32_t *)self->faults->count.host;
 }
 
-/* The three commands are one, so that of two threads only one gets the fault, and none is lost in between. */
+/* The submit lock is held, so that of two threads only one gets the fault, and none is lost in between. */
+static ambi_status read_fault(stream *self, backend_queue *queue, bool forgets) {
+    spirv_kernel_fault fault;
+    TRY(RETRY_OR_LOSE(self->context, stream_wait_under_lock(self)));
+    ambi_status taken = read_record(self, queue, &fault, sizeof fault);
+    if (taken == AMBI_OK && forgets) taken = clear_record(self, queue);
+    ambi_status status = taken == AMBI_OK ? read_count(self, queue) : taken;
+    TRY(RETRY_OR_LOSE(self->context, BACKEND(self->context, drain, queue)));
+    return taken == AMBI_OK && fault.count ? fault_describe(&fault) : status;
+}
+
+/* On a queue of its own, since the application may be using the stream's from another thread. */
 static ambi_status take_fault(stream *self, bool forgets) {
     if (!shows_fault(self)) return AMBI_OK;
-    spirv_kernel_fault fault;
-    stream_begin(self);
-    ambi_status taken = read_record(self, &fault, sizeof fault);
-    if (taken == AMBI_OK && forgets) taken = clear_record(self);
-    ambi_status status = stream_end(self, taken == AMBI_OK ? read_count(self) : taken);
-    TRY(stream_finish_or_lose(self));
-    return taken == AMBI_OK && fault.count ? fault_describe(&fault) : status;
+    ambi_context *context = self->context;
+    backend_queue *queue;
+    TRY(RETRY_OR_LOSE(context, stream_wait_until(self, UINT64_MAX))); /* the long wait, before the lock is taken */
+    TRY(BACKEND(context, queue_create, context->driver, false, &queue));
+    light_lock_take(&self->submit_lock);
+    ambi_status status = read_fault(self, queue, forgets);
+    light_lock_release(&self->submit_lock);
+    context->backend->queue_destroy(queue);
+    return status;
 }
 
 static ambi_status find_fault(stream *self, bool forgets) {

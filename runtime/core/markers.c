@@ -14,35 +14,44 @@ static void append_marker(stream *self, ambi_event *marker) {
     os_unlock(&self->event_lock);
 }
 
-static ambi_status enqueue_marker(stream *self, ambi_status (*end)(stream *, ambi_status), ambi_event **event) {
+/* The submit lock is held. */
+static ambi_status queue_marker(stream *self, ambi_event **event) {
     ambi_event *marker = object_create(&event_type, self->context);
     if (!marker) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     marker->stream = self;
     if (self->timing) marker->queued_at = os_nanoseconds();
-    marker->time = stream_begin(self).time;
+    self->time_is_open = false;
+    marker->time = stream_take_new_time(self).time;
     marker->position = self->commands;
     marker->loan = self->loan;
     backend_event *handle = NULL;
     ambi_status status = BACKEND(self->context, add_marker, self->queue, &handle);
-    if (status == AMBI_OK) {
-        marker->handle = handle;
-        append_marker(self, marker);
-    }
-    status = end(self, status);
-    if (status == AMBI_OK)
-        *event = marker;
-    else
+    if (status != AMBI_OK) {
         object_release(&marker->base);
-    return status;
+        return status;
+    }
+    marker->handle = handle;
+    append_marker(self, marker);
+    *event = marker;
+    return AMBI_OK;
 }
 
 ambi_status stream_add_marker(stream *self, ambi_event **event) {
-    return enqueue_marker(self, stream_end, event);
+    ambi_event *marker = NULL;
+    light_lock_take(&self->submit_lock);
+    ambi_status status = stream_end(self, queue_marker(self, &marker));
+    if (status == AMBI_OK)
+        *event = marker;
+    else
+        object_release((object *)marker);
+    return status;
 }
 
 void stream_add_marker_unthrottled(stream *self) {
-    ambi_event *marker;
-    if (enqueue_marker(self, stream_end_unthrottled, &marker) == AMBI_OK) object_release(&marker->base);
+    ambi_event *marker = NULL;
+    light_lock_take(&self->submit_lock);
+    (void)stream_end_unthrottled(self, queue_marker(self, &marker));
+    object_release((object *)marker);
 }
 
 /* Under event_lock. The list can hold thousands, so this starts from the nearer end. */
@@ -57,14 +66,38 @@ static ambi_event *first_marker_from(const stream *self, uint64_t time) {
     return late;
 }
 
-ambi_status stream_find_marker(stream *self, uint64_t time, ambi_event **event) {
-    uint64_t last_time = atomic_load(&self->last_time);
-    if (time > last_time) time = last_time;
+/* Whether the commands up to `time` are done or have a marker, which is then retained for the caller. */
+static bool is_covered(stream *self, uint64_t time, ambi_event **event) {
     os_lock(&self->event_lock);
     *event = first_marker_from(self, time);
     if (*event) object_retain(&(*event)->base);
     os_unlock(&self->event_lock);
-    return *event || stream_has_reached(self, time) ? AMBI_OK : stream_add_marker(self, event);
+    return *event || stream_has_reached(self, time);
+}
+
+/* It looks again under the submit lock, since another thread may have added the marker and then given the queue to the
+ * application. For the same reason it does not throttle, which adds a marker after letting go of the lock. */
+ambi_status stream_find_marker(stream *self, uint64_t time, ambi_event **event) {
+    uint64_t last_time = atomic_load(&self->last_time);
+    if (time > last_time) time = last_time;
+    if (is_covered(self, time, event)) return AMBI_OK;
+    light_lock_take(&self->submit_lock);
+    if (!is_covered(self, time, event)) return stream_end_unthrottled(self, queue_marker(self, event));
+    light_lock_release(&self->submit_lock);
+    return AMBI_OK;
+}
+
+ambi_status stream_wait_under_lock(stream *self) {
+    uint64_t time = atomic_load(&self->last_time);
+    ambi_event *marker;
+    self->time_is_open = false;
+    if (!is_covered(self, time, &marker)) {
+        TRY(BACKEND(self->context, drain, self->queue));
+        stream_advance(self, time);
+    }
+    ambi_status status = marker ? event_wait(marker) : AMBI_OK;
+    object_release((object *)marker);
+    return status;
 }
 
 /* Takes the oldest marker off the list if it is done, along with the list's reference. */

@@ -45,12 +45,12 @@ ambi_status stream_follow(stream *self, usage earlier) {
     return AMBI_OK;
 }
 
-/* Waits without a marker, for when memory is too short to make one. Meanwhile no thread can queue a command. */
+/* For when memory is too short to make a marker. */
 static ambi_status drain(stream *self) {
-    uint64_t time = stream_begin(self).time;
-    TRY(stream_end(self, BACKEND(self->context, drain, self->queue)));
-    stream_advance(self, time);
-    return AMBI_OK;
+    light_lock_take(&self->submit_lock);
+    ambi_status status = stream_wait_under_lock(self);
+    light_lock_release(&self->submit_lock);
+    return status;
 }
 
 ambi_status stream_wait_until(stream *self, uint64_t time) {

@@ -167,6 +167,10 @@ ambi_status stream_flush(stream *self);
 ambi_status stream_wait_until(stream *self, uint64_t time);
 ambi_status stream_finish(stream *self); /* it also sweeps */
 
+/* Waits for all commands while the caller holds the submit lock. It allocates nothing, and like stream_find_marker()
+ * queues nothing after a marker. */
+ambi_status stream_wait_under_lock(stream *self);
+
 /* After a signal it does without the submit lock where the backend allows, as the interrupted thread may hold that. */
 void stream_finish_at_exit(stream *self);
 

@@ -1,4 +1,4 @@
-ambi_add_suite(level-zero capture.c compiler.c current.c habits.c selection.c simulated.c
+ambi_add_suite(level-zero capture.c compiler.c current.c habits.c lent_lists.c selection.c simulated.c
                LIBRARIES test-tour ambi ${CMAKE_DL_LIBS})
 ambi_add_kernels(test-level-zero awkward.spvasm small.cl EMBED)
 target_compile_definitions(test-level-zero PRIVATE "AMBI_BUILD_TREE=\"${PROJECT_BINARY_DIR}\""
@@ -80,7 +80,7 @@ function(add_simulated_test name suites)
                             ENVIRONMENT AMBI_BACKEND=level_zero POCL_DEVICES=basic ${cache} ${ARGN})
 endfunction()
 
-add_simulated_test(discrete "simulated|habits|current|endurance" AMBI_SIM_PROFILE=discrete)
+add_simulated_test(discrete "simulated|habits|lent_lists|current|endurance" AMBI_SIM_PROFILE=discrete)
 add_simulated_test(integrated simulated AMBI_SIM_PROFILE=integrated)
 if(new IN_LIST loaders)
     add_simulated_test(new-loader "simulated|current|endurance" AMBI_SIM_PROFILE=discrete ${new_loader})

@@ -58,6 +58,8 @@ typedef struct {
     /* Calls `run` just before this thread's next call of that name, as another thread might get in. */
     void (*interrupt)(const char *call, void (*run)(void));
     ambi_sim_counts (*counts)(void);
+    /* How many commands an immediate list has been given. */
+    uint64_t (*appends_to)(const void *list);
     /* Does now what the simulator does at exit: any live object is a breach. */
     void (*check_leaks)(void);
     /* As AMBI_SIM_LEAKS=allow. */

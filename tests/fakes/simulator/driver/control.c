@@ -1,5 +1,6 @@
 /* The control interface, and the check for leaks at exit. */
 #include "failure.h"
+#include "list.h"
 #include "object.h"
 #include "settings.h"
 
@@ -25,6 +26,13 @@ static ambi_sim_counts read_counts(void) {
     return copy;
 }
 
+static uint64_t appends_to(const void *handle) {
+    lock_simulator();
+    uint64_t appends = ((const sim_list *)object_find(AMBI_SIM_LIST, handle))->appends;
+    unlock_simulator();
+    return appends;
+}
+
 static void check_leaks(void) {
     lock_simulator();
     object_require_none_live();
@@ -47,6 +55,7 @@ __attribute__((visibility("default"))) const ambi_sim_controls ambi_sim_control 
     .is_armed = is_armed,
     .interrupt = call_interrupt,
     .counts = read_counts,
+    .appends_to = appends_to,
     .check_leaks = check_leaks,
     .allow_leaks = allow_leaks,
 };

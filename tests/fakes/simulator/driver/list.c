@@ -125,6 +125,7 @@ static ze_result_t submit_immediately(sim_list *list, sim_command *command) {
     if (result != ZE_RESULT_SUCCESS) return result;
     if (command->signals) event_remember_list(command->signals, &list->object);
     counts.submissions++;
+    list->appends++;
     stream_submit(&list->stream, command, NULL);
     return schedule_after_submission(&list->stream);
 }

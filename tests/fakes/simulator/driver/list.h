@@ -11,6 +11,7 @@ typedef struct {
     bool is_immediate;
     sim_stream stream; /* if immediate */
     uint64_t patterns; /* likewise: those of its fills that it keeps */
+    uint64_t appends;  /* likewise */
     bool is_closed;    /* if not, with the commands */
     bool is_mutable, next_is_mutable;
     sim_command **commands;
