@@ -74,17 +74,6 @@ static entry_head head_for(disk_cache_key key, const void *binary, size_t size) 
     return (entry_head){{MAGIC}, FORMAT_VERSION, key, size, XXH3_64bits(binary, size)};
 }
 
-/* Binaries are code, so a folder that others can write to is never used. */
-static bool open_folder(const char *folder) {
-    int error = os_make_private_folder(folder);
-    if (error)
-        log_line(
-            LOG_WARNING,
-            "the cache in %s is not used: %s (it must be your own folder, and not writable by your group or others)",
-            folder, strerror(error));
-    return !error;
-}
-
 static bool name_entry(const char *folder, disk_cache_key key, const char *suffix, char path[OS_PATH_SIZE]) {
     return snprintf(path, OS_PATH_SIZE, "%s/" KEY_FORMAT "%s", folder, key.words[0], key.words[1], suffix) <
            OS_PATH_SIZE;
@@ -122,8 +111,16 @@ static bool load_entry(const char *path, disk_cache_key key, void **binary, size
     return false;
 }
 
+/* Binaries are code, so a folder that others can write to is never used. Only a load warns, as a store follows one. */
 bool disk_cache_load(const char *folder, disk_cache_key key, void **binary, size_t *size) {
-    if (!open_folder(folder)) return false;
+    int error = os_make_private_folder(folder);
+    if (error) {
+        log_line(
+            LOG_WARNING,
+            "the cache in %s is not used: %s (it must be your own folder, and not writable by your group or others)",
+            folder, strerror(error));
+        return false;
+    }
     char path[OS_PATH_SIZE];
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
         if (name_entry(folder, key, suffixes[i], path) && load_entry(path, key, binary, size)) return true;
@@ -189,7 +186,7 @@ static bool may_replace(const char *path, disk_cache_key key) {
 }
 
 void disk_cache_store(const char *folder, disk_cache_key key, const void *binary, size_t size) {
-    if (size > ENTRY_LIMIT - sizeof(entry_head) || !open_folder(folder)) return;
+    if (size > ENTRY_LIMIT - sizeof(entry_head) || os_make_private_folder(folder) != 0) return;
     char path[OS_PATH_SIZE];
     entry_head head = head_for(key, binary, size);
     int error = EEXIST;

@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "constants.spv.h"
 
+#include <criterion/redirect.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -142,6 +143,18 @@ Test(cache, a_folder_that_cannot_be_written_or_trusted_only_costs_time) {
         setenv("AMBI_CACHE_DIR", unusable[i], 1);
         cr_assert_eq(load_and_run(1), BUILT);
     }
+}
+
+Test(cache, a_build_warns_once_of_a_folder_that_it_cannot_use, .init = cr_redirect_stderr) {
+    use_simulator();
+    setenv("AMBI_LOG", "warning", 1);
+    setenv("AMBI_CACHE_DIR", "/dev/null/below", 1);
+    cr_assert_eq(load_and_run(1), BUILT);
+    fclose(stderr);
+    int warnings = 0;
+    for (char line[1024]; fgets(line, sizeof line, cr_get_redirected_stderr());)
+        warnings += strstr(line, "/dev/null/below is not used") != NULL;
+    cr_assert_eq(warnings, 1);
 }
 
 Test(cache, a_full_disk_leaves_no_partial_entry) {
