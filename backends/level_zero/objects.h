@@ -170,6 +170,7 @@ typedef struct {
     bool needs_barrier; /* a command has been appended since the last barrier */
     bool needs_marker;  /* something has been appended since the last marker */
     bool ends_in_event; /* the first of `unattached` is signalled when all of its commands are done */
+    bool is_draining;   /* a list is to signal `drained`, and no wait for that has succeeded */
 
     level_zero_event *unattached; /* internal events in flight, which will be attached to the next marker */
     level_zero_event *signalled[ENGINE_COUNT]; /* the events that each immediate list was told to signal */

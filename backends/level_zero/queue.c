@@ -114,11 +114,20 @@ ambi_status level_zero_await_something(level_zero_queue *queue) {
     return AMBI_OK;
 }
 
+static ambi_status await_drained(level_zero_queue *queue) {
+    if (queue->is_draining) TRY(level_zero_event_wait((backend_event *)queue->drained));
+    queue->is_draining = false;
+    return AMBI_OK;
+}
+
+/* If the last wait failed, its event is still in use and may not be reset yet. */
 static ambi_status drain_lists(level_zero_queue *queue) {
+    TRY(await_drained(queue));
     TRY(append_awaited(queue));
     TRY(level_zero_event_reset(queue->drained));
     TRY(append_barrier(queue, queue->drained));
-    TRY(level_zero_event_wait((backend_event *)queue->drained));
+    queue->is_draining = true;
+    TRY(await_drained(queue));
     level_zero_event_release_all(queue->unattached);
     queue->unattached = NULL;
     queue->needs_marker = false;
