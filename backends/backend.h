@@ -189,6 +189,7 @@ typedef struct {
     bool takes_pitched_host_memory; /* otherwise only pinned host memory has gaps between rows */
     bool builds_for_large_buffers;  /* backend_code.large_buffers makes a difference */
     bool keeps_contexts_apart;      /* a mapping of one context is not host memory to another's copy() */
+    bool has_one_thread_queues;     /* the driver's queues are for one thread at a time, the application's included */
 
     /* Optional. Names the tool, if any, that the process runs under and that offers its device through this backend. */
     const char *(*find_tool)(void);

@@ -15,6 +15,7 @@ const backend level_zero_backend = {.id = AMBI_BACKEND_LEVEL_ZERO,
                                     .name = "level_zero",
                                     .builds_for_large_buffers = true,
                                     .keeps_contexts_apart = true,
+                                    .has_one_thread_queues = true,
                                     .deallocate = level_zero_memory_destroy,
                                     LEVEL_ZERO_ENTRIES(ENTRY)};
 

@@ -16,10 +16,8 @@ static ambi_status enter(const void *handle, const object_type *type, ambi_backe
 
 static ambi_status expose(stream *runner, void **native) {
     atomic_store(&runner->is_exposed, true);
-    /* A command list is for one thread at a time. With this marker, no other thread needs to add one to follow the
-     * stream.
-     */
-    if (runner->context->backend->id == AMBI_BACKEND_LEVEL_ZERO) TRY(stream_flush(runner));
+    /* With this marker, no other thread needs to add one to follow the stream. */
+    if (runner->context->backend->has_one_thread_queues) TRY(stream_flush(runner));
     light_lock_take(&runner->submit_lock);
     ambi_status status = BACKEND(runner->context, queue_expose, runner->queue, native);
     light_lock_release(&runner->submit_lock);

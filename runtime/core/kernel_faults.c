@@ -19,9 +19,7 @@ static ambi_status read_record(const stream *self, backend_queue *queue, void *h
 
 static ambi_status read_count(const stream *self, backend_queue *queue) {
     _Static_assert(offsetof(spirv_kernel_fault, count) == 0, "the count is the record's start");
-    TRY(read_record(self, queue, self->faults->count.host, sizeof(uint32_t)));
-    atomic_store(&self->faults->is_outdated, false);
-    return AMBI_OK;
+    return read_record(self, queue, self->faults->count.host, sizeof(uint32_t));
 }
 
 /* What a failure leaves is used by the next attempt. */
@@ -63,7 +61,9 @@ void kernel_faults_destroy(stream *self) {
 ambi_status kernel_faults_fetch(stream *self) {
     if (!atomic_load(&self->faults->is_outdated)) return AMBI_OK;
     stream_begin(self);
-    return stream_end_unthrottled(self, read_count(self, self->queue));
+    ambi_status status = read_count(self, self->queue);
+    if (status == AMBI_OK) atomic_store(&self->faults->is_outdated, false);
+    return stream_end_unthrottled(self, status);
 }
 
 /* Not if the stream has been lent to another queue since that time. */
@@ -85,28 +85,54 @@ static bool shows_fault(const stream *self) {
 }
 
 /* The submit lock is held, so that of two threads only one gets the fault, and none is lost in between. */
-static ambi_status read_fault(stream *self, backend_queue *queue, bool forgets) {
-    spirv_kernel_fault fault;
-    TRY(RETRY_OR_LOSE(self->context, stream_wait_under_lock(self)));
-    ambi_status taken = read_record(self, queue, &fault, sizeof fault);
-    if (taken == AMBI_OK && forgets) taken = clear_record(self, queue);
-    ambi_status status = taken == AMBI_OK ? read_count(self, queue) : taken;
-    TRY(RETRY_OR_LOSE(self->context, BACKEND(self->context, drain, queue)));
-    return taken == AMBI_OK && fault.count ? fault_describe(&fault) : status;
+static ambi_status queue_taking(const stream *self, backend_queue *queue, bool forgets, spirv_kernel_fault *fault,
+                                bool *is_taken) {
+    TRY(read_record(self, queue, fault, sizeof *fault));
+    if (forgets) TRY(clear_record(self, queue));
+    *is_taken = true;
+    return read_count(self, queue);
 }
 
-/* On a queue of its own, since the application may be using the stream's from another thread. */
-static ambi_status take_fault(stream *self, bool forgets) {
-    if (!shows_fault(self)) return AMBI_OK;
+/* These two let go of the submit lock. The second is for an idle stream, whose queue the application may be using. */
+static ambi_status take_on_stream(stream *self, bool forgets) {
+    spirv_kernel_fault fault;
+    bool is_taken = false;
+    self->time_is_open = false;
+    stream_take_new_time(self);
+    ambi_status status = stream_end_unthrottled(self, queue_taking(self, self->queue, forgets, &fault, &is_taken));
+    TRY(stream_finish_or_lose(self));
+    return is_taken && fault.count ? fault_describe(&fault) : status;
+}
+
+static ambi_status take_beside_stream(stream *self, bool forgets) {
     ambi_context *context = self->context;
+    spirv_kernel_fault fault;
+    bool is_taken = false;
     backend_queue *queue;
-    TRY(RETRY_OR_LOSE(context, stream_wait_until(self, UINT64_MAX))); /* the long wait, before the lock is taken */
-    TRY(BACKEND(context, queue_create, context->driver, false, &queue));
-    light_lock_take(&self->submit_lock);
-    ambi_status status = read_fault(self, queue, forgets);
+    ambi_status status = BACKEND(context, queue_create, context->driver, false, &queue);
+    if (status == AMBI_OK) {
+        status = queue_taking(self, queue, forgets, &fault, &is_taken);
+        ambi_status drained = RETRY_OR_LOSE(context, BACKEND(context, drain, queue));
+        context->backend->queue_destroy(queue);
+        if (drained != AMBI_OK)
+            status = drained;
+        else if (is_taken && fault.count)
+            status = fault_describe(&fault);
+    }
     light_lock_release(&self->submit_lock);
-    context->backend->queue_destroy(queue);
     return status;
+}
+
+/* It never waits for the stream under the lock, since the application may have to queue more before that can end. */
+static ambi_status take_fault(stream *self, bool forgets) {
+    while (shows_fault(self)) {
+        light_lock_take(&self->submit_lock);
+        if (!stream_may_be_lent(self)) return take_on_stream(self, forgets);
+        if (stream_is_idle(self)) return take_beside_stream(self, forgets);
+        light_lock_release(&self->submit_lock);
+        TRY(RETRY_OR_LOSE(self->context, stream_wait_until(self, UINT64_MAX)));
+    }
+    return AMBI_OK;
 }
 
 static ambi_status find_fault(stream *self, bool forgets) {

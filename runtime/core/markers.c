@@ -16,12 +16,13 @@ static void append_marker(stream *self, ambi_event *marker) {
 
 /* The submit lock is held. */
 static ambi_status queue_marker(stream *self, ambi_event **event) {
+    self->time_is_open = false;
+    uint64_t time = stream_take_new_time(self).time;
     ambi_event *marker = object_create(&event_type, self->context);
     if (!marker) return AMBI_ERROR_OUT_OF_HOST_MEMORY;
     marker->stream = self;
+    marker->time = time;
     if (self->timing) marker->queued_at = os_nanoseconds();
-    self->time_is_open = false;
-    marker->time = stream_take_new_time(self).time;
     marker->position = self->commands;
     marker->loan = self->loan;
     backend_event *handle = NULL;
@@ -47,11 +48,12 @@ ambi_status stream_add_marker(stream *self, ambi_event **event) {
     return status;
 }
 
-void stream_add_marker_unthrottled(stream *self) {
+ambi_status stream_add_marker_unthrottled(stream *self) {
     ambi_event *marker = NULL;
     light_lock_take(&self->submit_lock);
-    (void)stream_end_unthrottled(self, queue_marker(self, &marker));
+    ambi_status status = stream_end_unthrottled(self, queue_marker(self, &marker));
     object_release((object *)marker);
+    return status;
 }
 
 /* Under event_lock. The list can hold thousands, so this starts from the nearer end. */
@@ -87,17 +89,12 @@ ambi_status stream_find_marker(stream *self, uint64_t time, ambi_event **event) 
     return AMBI_OK;
 }
 
-ambi_status stream_wait_under_lock(stream *self) {
-    uint64_t time = atomic_load(&self->last_time);
+bool stream_may_be_lent(stream *self) {
+    if (!self->context->backend->has_one_thread_queues || !atomic_load(&self->is_exposed)) return false;
     ambi_event *marker;
-    self->time_is_open = false;
-    if (!is_covered(self, time, &marker)) {
-        TRY(BACKEND(self->context, drain, self->queue));
-        stream_advance(self, time);
-    }
-    ambi_status status = marker ? event_wait(marker) : AMBI_OK;
+    bool ends_in_marker = is_covered(self, atomic_load(&self->last_time), &marker);
     object_release((object *)marker);
-    return status;
+    return ends_in_marker;
 }
 
 /* Takes the oldest marker off the list if it is done, along with the list's reference. */

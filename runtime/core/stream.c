@@ -45,19 +45,24 @@ ambi_status stream_follow(stream *self, usage earlier) {
     return AMBI_OK;
 }
 
-/* For when memory is too short to make a marker. */
-static ambi_status drain(stream *self) {
+ambi_status stream_drain(stream *self) {
     light_lock_take(&self->submit_lock);
-    ambi_status status = stream_wait_under_lock(self);
-    light_lock_release(&self->submit_lock);
-    return status;
+    uint64_t time = atomic_load(&self->last_time);
+    if (stream_may_be_lent(self)) { /* another thread has added a marker after all */
+        light_lock_release(&self->submit_lock);
+        return stream_wait_until(self, time);
+    }
+    self->time_is_open = false;
+    TRY(stream_end_unthrottled(self, BACKEND(self->context, drain, self->queue)));
+    stream_advance(self, time);
+    return AMBI_OK;
 }
 
 ambi_status stream_wait_until(stream *self, uint64_t time) {
     if (stream_has_reached(self, time)) return AMBI_OK;
     ambi_event *marker = NULL;
     ambi_status status = stream_find_marker(self, time, &marker);
-    if (status != AMBI_OK) return status == AMBI_ERROR_DEVICE_LOST ? status : drain(self);
+    if (status != AMBI_OK) return status == AMBI_ERROR_DEVICE_LOST ? status : stream_drain(self);
     status = marker ? event_wait(marker) : AMBI_OK;
     object_release((object *)marker);
     return status;

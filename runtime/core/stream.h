@@ -136,7 +136,7 @@ static inline ambi_status stream_end(stream *self, ambi_status status) {
     return status;
 }
 
-/* For a command that a release may queue, and that so must not wait for the device. The next command throttles. */
+/* For a command that must not wait for the device, or that any thread may queue. The next command throttles. */
 static inline ambi_status stream_end_unthrottled(stream *self, ambi_status status) {
     self->commands++;
     light_lock_release(&self->submit_lock);
@@ -148,11 +148,14 @@ ambi_status stream_add_marker(stream *self, ambi_event **event);
 
 /* Adds a marker without ever waiting for the device. It flushes the stream's work, and later shows that this is done.
  */
-void stream_add_marker_unthrottled(stream *self);
+ambi_status stream_add_marker_unthrottled(stream *self);
 
 /* The earliest marker that covers the stream's commands up to `time`, with a reference for the caller; NULL if they are
  * done. A stream whose last command is a marker never gets another here, as the application may be using its queue. */
 ambi_status stream_find_marker(stream *self, uint64_t time, ambi_event **event);
+
+/* The submit lock is held. Whether another thread of the application may be using a queue that is for one thread. */
+bool stream_may_be_lent(stream *self);
 
 /* An event that the host completes, with a reference for the caller. */
 ambi_status host_event_create(ambi_context *context, ambi_event **host_event);
@@ -167,9 +170,8 @@ ambi_status stream_flush(stream *self);
 ambi_status stream_wait_until(stream *self, uint64_t time);
 ambi_status stream_finish(stream *self); /* it also sweeps */
 
-/* Waits for all commands while the caller holds the submit lock. It allocates nothing, and like stream_find_marker()
- * queues nothing after a marker. */
-ambi_status stream_wait_under_lock(stream *self);
+/* Waits for all commands when memory is too short to make a marker. Meanwhile no thread can queue one. */
+ambi_status stream_drain(stream *self);
 
 /* After a signal it does without the submit lock where the backend allows, as the interrupted thread may hold that. */
 void stream_finish_at_exit(stream *self);

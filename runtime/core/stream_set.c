@@ -180,11 +180,11 @@ ambi_status stream_borrow(ambi_context *context, bool timing, void *native, stre
 void stream_give_back(stream *self) {
     self->loan++;
     /* Without a last marker, Level Zero's backend would touch the application's list when it lets go of it. */
-    bool has_a_list = self->adopted && self->context->backend->id == AMBI_BACKEND_LEVEL_ZERO;
+    bool has_a_list = self->adopted && self->context->backend->has_one_thread_queues;
     bool needs_marker = has_a_list || !stream_is_idle(self) || atomic_load(&self->faults->is_outdated);
     if (needs_marker && context_check(self->context) == AMBI_OK) {
         (void)kernel_faults_fetch(self);
-        stream_add_marker_unthrottled(self);
+        if (stream_add_marker_unthrottled(self) != AMBI_OK && has_a_list) (void)stream_drain(self);
     }
     add_spare(self,
               !self->adopted &&

@@ -51,6 +51,22 @@ Test(lent_lists, a_thread_that_was_about_to_add_a_marker_adds_none) {
     cr_expect_eq(simulator()->counts().submissions, submissions_when_lent);
 }
 
+Test(lent_lists, a_released_queue_leaves_its_list_alone_even_if_its_last_marker_failed) {
+    ambi_queue *adopted;
+    ambi_buffer *buffer;
+    REQUIRE_OK(ambi_level_zero_get_queue(lender, &list));
+    REQUIRE_OK(ambi_level_zero_adopt_queue(self.context, list, &adopted));
+    REQUIRE_OK(ambi_buffer_create(self.context, AMBI_MEMORY_DEVICE, SIZE, &buffer));
+    REQUIRE_OK(ambi_fill(adopted, buffer, 0, &(uint32_t){1}, sizeof(uint32_t), SIZE));
+    REQUIRE_OK(ambi_buffer_release(buffer));
+    simulator()->fail(AMBI_SIM_FAIL_OOM, 1);
+    REQUIRE_OK(ambi_queue_release(adopted));
+    cr_assert(!simulator()->is_armed());
+    uint64_t appends = simulator()->appends_to(list);
+    REQUIRE_OK(ambi_memory_trim(self.context));
+    cr_expect_eq(simulator()->appends_to(list), appends);
+}
+
 Test(lent_lists, a_fault_is_fetched_without_the_list) {
     ambi_kernel *trap;
     ambi_event *trapped;
