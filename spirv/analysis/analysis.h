@@ -16,6 +16,7 @@ typedef struct {
 } ir_loop;
 
 bool ir_has_barrier(const ir_block *block);
+bool ir_runs_barrier(const ir_block *block); /* its own, or a callee's */
 
 static inline bool ir_is_group_barrier(const ir_value *instruction) {
     return instruction->op == SpvOpControlBarrier && instruction->operands[0]->literal == SpvScopeWorkgroup;
@@ -23,6 +24,9 @@ static inline bool ir_is_group_barrier(const ir_value *instruction) {
 
 /* One for each block, by its index. It uses the blocks' `scratch`. */
 const ir_loop *ir_find_loops(const ir_function *function);
+
+/* The iterations, to within one, of a loop whose test counts up to a constant; otherwise 0. */
+uint64_t ir_count_trips(const ir_block *header, const ir_value *test);
 
 /* Gives each block, by its index, a position in an order that keeps every loop in one piece, and in which only back
  * edges go back. `last` is the position of the last block of the loop that it heads, or else its own. */

@@ -23,6 +23,12 @@ bool ir_has_barrier(const ir_block *block) {
     return false;
 }
 
+bool ir_runs_barrier(const ir_block *block) {
+    for (const ir_value *at = block->first; at; at = at->next)
+        if (at->op == SpvOpFunctionCall && (at->callee->uses & IR_USES_BARRIERS)) return true;
+    return ir_has_barrier(block);
+}
+
 static void gather(search *self, ir_block *header) {
     ir_loop *loop = &self->loops[header->index];
     loop->exit_count = header->last->target_count;
@@ -96,4 +102,18 @@ const ir_block *const *ir_blocks_by_position(const ir_function *function, const 
     const ir_block **blocks = IR_NEW(&function->module->arena, const ir_block *, function->blocks.count + 1);
     for (uint32_t b = 0; b < function->blocks.count; b++) blocks[spans[b].first] = function->blocks.items[b];
     return blocks;
+}
+
+uint64_t ir_count_trips(const ir_block *header, const ir_value *test) {
+    if (test->operand_count != 2 || test->operands[1]->op != SpvOpConstant) return 0;
+    const ir_value *counter = test->operands[0]->op == SpvOpIAdd ? test->operands[0]->operands[0] : test->operands[0];
+    if (counter->op != SpvOpPhi || counter->block != header || counter->operand_count != 2) return 0;
+    bool enters_first = !ir_is_back_edge(counter->targets[0], header);
+    const ir_value *start = counter->operands[!enters_first], *next = counter->operands[enters_first];
+    if (start->op != SpvOpConstant || next->op != SpvOpIAdd || next->operands[0] != counter ||
+        next->operands[1]->op != SpvOpConstant)
+        return 0;
+    uint64_t step = next->operands[1]->literal, end = test->operands[1]->literal;
+    bool runs_at_end = test->operands[0] == counter && test->block == counter->targets[enters_first];
+    return step && end > start->literal ? (end - start->literal) / step + runs_at_end : 0;
 }

@@ -100,6 +100,25 @@ kernel void read_before_barrier(global int *out) {
     EXPECT(other + shared[own ^ 1], 163 - own);
 }
 
+/* Once these loops are unrolled, nothing but arithmetic lies between a read and its use after a barrier. */
+kernel void read_in_short_loops(global int *out) {
+    local int shared[64];
+    int own = get_local_id(0), sum = 0, last = 0;
+#pragma unroll
+    for (int turn = 0; turn < 4; turn++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        shared[own] = own + turn;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sum += shared[own ^ 1];
+    }
+    for (int turn = 0; turn < 2; turn++) last = shared[own ^ 2 * turn];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    shared[own] = 100;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(sum, 4 * (own ^ 1) + 6);
+    EXPECT(last + shared[own ^ 1], (own ^ 2) + 103);
+}
+
 kernel void read_before_loop(global int *out) {
     size_t own = get_global_id(0);
     int before = out[own + 256];
@@ -124,3 +143,42 @@ AFTER_A_CHOICE(choice_and_sub_group, int made = out[2 * ITEM];
 AFTER_A_CHOICE(choice_and_copy, copied[INDEX % 4] = 1; barrier(CLK_LOCAL_MEM_FENCE);
                event_t done = async_work_group_strided_copy(copied, out + 2 * TOTAL * get_num_groups(0), 4, 2, 0);
                wait_group_events(1, &done); EXPECT(copied[INDEX % 4], 0))
+
+/* Each keeps eight conditions across barriers. `setup` fills what `kept` reads, and `plain` is the same condition. */
+#define FOR_8(k) _Pragma("unroll") for (int k = 0; k < 8; k++)
+#define KEEPS_FLAGS(name, setup, kept, plain)                                                                          \
+    kernel void name(global int *out) {                                                                                \
+        local int shared[64];                                                                                          \
+        global const int *zeros = out + 2 * TOTAL * get_num_groups(0);                                                 \
+        int own = get_local_id(0), numbers[8], sum = 0, wanted = 0;                                                    \
+        FOR_8(k) numbers[k] = zeros[own + k] + INPUT(own + 5 * k);                                                     \
+        setup;                                                                                                         \
+        FOR_8(k) {                                                                                                     \
+            shared[own] = sum + k;                                                                                     \
+            barrier(CLK_LOCAL_MEM_FENCE);                                                                              \
+            int other = shared[own];                                                                                   \
+            barrier(CLK_LOCAL_MEM_FENCE);                                                                              \
+            sum += (kept)*other;                                                                                       \
+        }                                                                                                              \
+        for (int k = 0; k < TOTAL / 8; k++) wanted += plain ? wanted + k : 0;                                          \
+        EXPECT(sum, wanted);                                                                                           \
+    }
+
+static bool is_negative(int number) {
+    return number < 0;
+}
+
+KEEPS_FLAGS(flags_in_array, bool flags[8]; FOR_8(k) flags[k] = numbers[k] > 2, flags[k], INPUT(own + 5 * k) > 2)
+KEEPS_FLAGS(flags_from_calls, bool flags[8];
+            FOR_8(k) flags[k] = is_negative(numbers[k]), flags[k], INPUT(own + 5 * k) < 0)
+KEEPS_FLAGS(flags_in_word, int bits = numbers[0], bits >> k & 1, INPUT(own) >> k & 1)
+
+kernel void flags_in_vector(global int *out) {
+    local int shared[64];
+    global const int *zeros = out + 2 * TOTAL * get_num_groups(0);
+    int own = get_local_id(0);
+    int16 flags = convert_float16(vload16(0, zeros + own)) >= convert_float16(vload16(1, zeros + own));
+    shared[own] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT((flags.s5 != 0) * shared[own ^ 1], own ^ 1);
+}

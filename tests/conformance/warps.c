@@ -33,14 +33,15 @@ static ambi_module *from_opencl(void) {
 }
 
 Test(warps, cuda_kernels_have_warps_of_32) {
-    static const struct {
+    size_t largest_block = device->max_group_size < 1024 ? device->max_group_size : 1024;
+    const struct {
         const char *name;
         size_t width, height;
         int checks;
     } cases[] = {
         {"shuffles", 16, 4, 6 * 64},
         {"votes", 10, 7, 9 * 67},
-        {"block_sum", 1024, 1, 32},
+        {"block_sum", largest_block, 1, 32},
         {"uneven_warps", 32, 3, 2 * 64},
         {"partial_masks", 64, 1, 2 * 30 + 128},
         {"both_sides", 96, 1, 96},
@@ -99,7 +100,14 @@ Test(warps, a_local_variable_that_all_store_to_stays_shared) {
 Test(warps, a_value_outlives_changes_to_the_memory_that_it_came_from) {
     ambi_module *module = from_opencl();
     cr_expect_eq(run(module, "read_before_barrier", 64, 1), 64);
+    cr_expect_eq(run(module, "read_in_short_loops", 64, 1), 2 * 64);
     cr_expect_eq(run(module, "read_before_loop", 64, 1), 64);
+}
+
+Test(warps, many_conditions_outlive_barriers) {
+    static const char *const names[] = {"flags_in_array", "flags_from_calls", "flags_in_word", "flags_in_vector"};
+    ambi_module *module = from_opencl();
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) cr_expect_eq(run(module, names[i], 64, 1), 64);
 }
 
 Test(warps, a_branch_before_a_collective_may_differ) {

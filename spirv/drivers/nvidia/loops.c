@@ -4,21 +4,6 @@
 
 enum { LEAST_TRIPS = 128, MOST_UNROLLED_INSTRUCTIONS = 512, LARGEST_FACTOR = 16, DRIVERS_FACTOR = 4 };
 
-/* The iterations, to within one, of a loop whose test counts up to a constant; otherwise 0. */
-static uint64_t count_trips(const ir_block *header, const ir_value *test) {
-    if (test->operand_count != 2 || test->operands[1]->op != SpvOpConstant) return 0;
-    const ir_value *counter = test->operands[0]->op == SpvOpIAdd ? test->operands[0]->operands[0] : test->operands[0];
-    if (counter->op != SpvOpPhi || counter->block != header || counter->operand_count != 2) return 0;
-    bool enters_first = !ir_is_back_edge(counter->targets[0], header);
-    const ir_value *start = counter->operands[!enters_first], *next = counter->operands[enters_first];
-    if (start->op != SpvOpConstant || next->op != SpvOpIAdd || next->operands[0] != counter ||
-        next->operands[1]->op != SpvOpConstant)
-        return 0;
-    uint64_t step = next->operands[1]->literal, end = test->operands[1]->literal;
-    bool runs_at_end = test->operands[0] == counter && test->block == counter->targets[enters_first];
-    return step && end > start->literal ? (end - start->literal) / step + runs_at_end : 0;
-}
-
 /* The instructions of a loop that only computes on a tile of local memory, with no branch but its test; otherwise 0. */
 static uint32_t measure_tile_loop(const ir_block *header, const ir_block *latch) {
     uint32_t size = 0;
@@ -39,7 +24,7 @@ static uint32_t measure_tile_loop(const ir_block *header, const ir_block *latch)
  * than it would the source. A long loop over a tile depends on unrolling to hide the latency of its loads. */
 static void hint_unrolling(ir_block *header, const ir_loop *loop) {
     if (!loop->only_exit || header->unroll || loop->latch->unroll) return;
-    uint64_t trips = count_trips(header, loop->only_exit->operands[0]);
+    uint64_t trips = ir_count_trips(header, loop->only_exit->operands[0]);
     uint32_t size = measure_tile_loop(header, loop->latch);
     if (trips < LEAST_TRIPS || !size) return;
     for (uint32_t factor = LARGEST_FACTOR; factor > DRIVERS_FACTOR && !header->unroll; factor /= 2)

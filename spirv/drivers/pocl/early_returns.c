@@ -18,12 +18,6 @@ typedef struct {
     bool may_wait; /* a way from its start leads to a barrier */
 } outlook;
 
-static bool calls_barrier(const ir_block *block) {
-    for (const ir_value *at = block->first; at; at = at->next)
-        if (at->op == SpvOpFunctionCall && (at->callee->uses & IR_USES_BARRIERS)) return true;
-    return false;
-}
-
 /* The blocks are in order, so a loop with a barrier is known by its header. */
 static const outlook *find_outlooks(const ir_function *kernel) {
     const ir_loop *loops = ir_find_loops(kernel);
@@ -33,7 +27,7 @@ static const outlook *find_outlooks(const ir_function *kernel) {
         const ir_value *last = block->last;
         bool goes_on_to_return = last->op == SpvOpBranch && outlooks[last->targets[0]->index].only_returns;
         outlooks[b].only_returns = block->first == last && (last->op == SpvOpReturn || goes_on_to_return);
-        outlooks[b].may_wait = ir_has_barrier(block) || calls_barrier(block);
+        outlooks[b].may_wait = ir_runs_barrier(block);
         for (uint32_t t = 0; t < last->target_count; t++) {
             uint32_t next = last->targets[t]->index;
             outlooks[b].may_wait |= next > b ? outlooks[next].may_wait : loops[next].has_barrier;

@@ -68,10 +68,14 @@ static void note_derivation(renewal *self, ir_value *value) {
     value->mark = self->derived;
 }
 
-static ir_value *build_id(const renewal *self, ir_builder *builder, const ir_value *old) {
+ir_value *pocl_build_late_zero(ir_builder *builder, ir_value *group_size) {
     enum { BEYOND_ANY_GROUP = 24 };
+    return ir_build_with_constant(builder, SpvOpShiftRightLogical, group_size, BEYOND_ANY_GROUP);
+}
+
+static ir_value *build_id(const renewal *self, ir_builder *builder, const ir_value *old) {
     ir_value *axis = old->operands[0], *size = ir_build_built_in(builder, SpvBuiltInWorkgroupSize, axis);
-    ir_value *zero = ir_build_with_constant(builder, SpvOpShiftRightLogical, size, BEYOND_ANY_GROUP);
+    ir_value *zero = pocl_build_late_zero(builder, size);
     zero = ir_build_with_constant(builder, SpvOpIMul, zero, self->current.number);
     if (self->current.counter)
         zero = ir_build_binary(builder, SpvOpBitwiseAnd, zero,

@@ -13,7 +13,11 @@ void pocl_copy_struct_arguments(ir_module *module);
 void pocl_keep_locals_shared(ir_module *module);
 void pocl_prevent_reloads(ir_module *module);
 void pocl_renew_ids(ir_module *module);
+void pocl_chain_comparisons(ir_module *module);
 
 ir_value *pocl_build_opaque_zero(ir_builder *builder); /* of 32 bits, which seems to differ between work-items */
+
+/* From a side of the work-group. PoCL learns that it is 0 only once it has made its loops. */
+ir_value *pocl_build_late_zero(ir_builder *builder, ir_value *group_size);
 
 #endif

@@ -76,16 +76,55 @@ typedef struct {
     const ir_block *const *blocks; /* by position */
 } layout;
 
-/* A value from outside a loop is needed until that loop's end. A loop's own variables are never computed again. */
+static tally at_end_of(const ir_block *block) {
+    return ((const progress *)block->last->scratch)->so_far;
+}
+
+static bool may_be_constant(const ir_value *value, const ir_function *function) {
+    return ir_is_constant(value) || (value->op == SpvOpFunctionParameter && !function->is_kernel);
+}
+
+/* It gives up when `steps` run out, which keeps the time linear. */
+static bool builds_on(ir_value *value, const ir_value *phi, uint32_t seen, int *steps) {
+    if (value->op == SpvOpPhi || !value->block || value->mark == seen) return value == phi;
+    value->mark = seen;
+    for (uint32_t i = 0; i < value->operand_count && --*steps > 0; i++)
+        if (builds_on(value->operands[i], phi, seen, steps)) return true;
+    return false;
+}
+
+/* A loop's variable is never computed again, unless unrolling leaves a short formula in its place. */
+static bool may_become_formula(const ir_value *phi, ir_value *next, const ir_loop *loop) {
+    enum { TOO_LONG_TO_REPEAT = 12, MOST_STEPS = 256 };
+    const ir_value *test = loop->only_exit ? loop->only_exit->operands[0] : NULL;
+    if (!test || test->operand_count != 2 || !may_be_constant(test->operands[1], phi->block->function)) return false;
+    bool accumulates = builds_on(next, phi, ir_new_mark(phi->block->function->module), &(int){MOST_STEPS});
+    return !accumulates || ir_count_trips(phi->block, test) < TOO_LONG_TO_REPEAT;
+}
+
+/* What a block gives to a loop's variables is needed until its end, and perhaps as long as they are. */
+static void pass_to_loop(const layout *self, const ir_block *from, const ir_block *header) {
+    const ir_loop *loop = &self->loops[header->index];
+    for (const ir_value *phi = header->first; loop->is_loop && phi->op == SpvOpPhi; phi = phi->next) {
+        const progress *own = phi->scratch;
+        bool has_barriers = at_end_of(self->blocks[self->spans[header->index].last]).barriers > own->so_far.barriers;
+        for (uint32_t i = 0; i < phi->operand_count; i++) {
+            ir_value *given = phi->operands[i];
+            if (phi->targets[i] != from || !given->block) continue;
+            tally until = at_end_of(from);
+            bool may_be_formula = may_become_formula(phi, given, loop);
+            until.barriers += may_be_formula && has_barriers; /* those of the next turn */
+            extend(given, until);
+            if (may_be_formula) extend(given, own->at_last_use);
+        }
+    }
+}
+
+/* A value from outside a loop is needed until that loop's end. */
 static void pass_to_operands(const layout *self, ir_value *user) {
     const ir_block *loop =
         self->loops[user->block->index].is_loop ? user->block : self->loops[user->block->index].outer;
-    if (user->op == SpvOpPhi && loop == user->block) {
-        for (uint32_t i = 0; i < user->operand_count; i++)
-            if (user->operands[i]->block)
-                extend(user->operands[i], ((progress *)user->targets[i]->last->scratch)->so_far);
-        return;
-    }
+    if (user->op == SpvOpPhi && loop == user->block) return;
     ir_value *variable = variable_of(user);
     if (variable && user->op == SpvOpStore) extend(user, ((progress *)variable->scratch)->at_last_use);
     tally until = ((progress *)user->scratch)->at_last_use;
@@ -97,7 +136,7 @@ static void pass_to_operands(const layout *self, ir_value *user) {
         extend(operand, until);
         for (const ir_block *at = loop; at && self->spans[at->index].first > self->spans[operand->block->index].first;
              at = self->loops[at->index].outer)
-            extend(operand, ((progress *)self->blocks[self->spans[at->index].last]->last->scratch)->so_far);
+            extend(operand, at_end_of(self->blocks[self->spans[at->index].last]));
     }
 }
 
@@ -125,7 +164,9 @@ static void prevent_reloads_in(ir_function *function) {
     tally all = count_events(function, self.loops, self.blocks);
     function->scratch = ir_duplicate(&function->module->arena, &all, 1, sizeof all);
     for (uint32_t b = function->blocks.count; b-- > 0;) {
-        for (ir_value *at = self.blocks[b]->last, *previous; at; at = previous) {
+        ir_value *last = self.blocks[b]->last;
+        for (uint32_t t = 0; t < last->target_count; t++) pass_to_loop(&self, self.blocks[b], last->targets[t]);
+        for (ir_value *at = last, *previous; at; at = previous) {
             previous = at->previous;
             pass_to_operands(&self, at);
             if (is_at_risk(at)) hide_origin(at);

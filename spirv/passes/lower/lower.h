@@ -16,6 +16,7 @@ void ir_lower_private_atomics(ir_module *module);
 void ir_emulate_half(ir_module *module);
 void ir_pin_edge_values(ir_module *module);
 void ir_lower_to_older_spirv(ir_module *module);
+ir_value *ir_compare_addresses(ir_builder *builder, const ir_value *comparison); /* of pointers, as integers */
 
 typedef struct {
     bool mends, inverts;

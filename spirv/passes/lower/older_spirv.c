@@ -1,7 +1,7 @@
 /* Rewrites what SPIR-V gained after version 1.0, or what the validator is strict about, in older and stricter terms. */
 #include "spirv/passes/lower/lower.h"
 
-static ir_value *compare_addresses(ir_builder *builder, const ir_value *comparison) {
+ir_value *ir_compare_addresses(ir_builder *builder, const ir_value *comparison) {
     const ir_type *size = ir_size_type(builder->module);
     ir_value *left = IR_BUILD(builder, SpvOpConvertPtrToU, size, comparison->operands[0]);
     ir_value *right = IR_BUILD(builder, SpvOpConvertPtrToU, size, comparison->operands[1]);
@@ -34,7 +34,7 @@ static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *conte
     (void)context;
     ir_module *module = builder->module;
     ir_op op = instruction->op;
-    if (op == SpvOpPtrEqual || op == SpvOpPtrNotEqual) return compare_addresses(builder, instruction);
+    if (op == SpvOpPtrEqual || op == SpvOpPtrNotEqual) return ir_compare_addresses(builder, instruction);
     if (op == SpvOpSelect && ir_is_aggregate(instruction->type)) return select_through_memory(builder, instruction);
     if (op == SpvOpCopyMemorySized && ir_is_zero(instruction->operands[2])) ir_remove(instruction);
     if (op >= IR_STD(Vloadn) && op <= IR_STD(Vstorea_halfn_r))
