@@ -43,7 +43,8 @@ add_library(ambi-spirv STATIC
     drivers/nvidia/loops.c drivers/nvidia/print.c drivers/nvidia/registers.c drivers/nvidia/teams.c
     drivers/nvidia/tiles.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/comparisons.c drivers/pocl/early_returns.c
-    drivers/pocl/endless.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/loops.c drivers/pocl/reloads.c
+    drivers/pocl/endless.c drivers/pocl/extremes.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/loops.c
+    drivers/pocl/reloads.c
     copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
     fusion/forward.c fusion/fuse.c fusion/loops.c fusion/overlap.c fusion/paths.c fusion/plan.c

@@ -27,6 +27,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_LOCAL_MADE_PRIVATE, .pass = pocl_keep_locals_shared},
     {SPIRV_FAULT_SAVED_IDS, .pass = pocl_renew_ids},
     {SPIRV_FAULT_JOINED_COMPARISONS, .pass = pocl_chain_comparisons},
+    {SPIRV_FAULT_FOLDED_EXTREMES, .rewriter = pocl_hide_extremes},
     {SPIRV_FAULT_LATE_RELOAD, .pass = pocl_prevent_reloads},
     {SPIRV_FAULT_CONFUSED_IMAGES, .pass = mesa_inline_image_functions},
     {SPIRV_FAULT_CONSTANT_VECTOR_CAST, .rewriter = mesa_fold_constant_cast},

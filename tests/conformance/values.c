@@ -125,6 +125,12 @@ Test(values, mathematics_from_the_drivers_library) {
     expect_from(values_in_form(0), "mathematics", wanted);
 }
 
+Test(values, an_argument_may_be_a_huge_constant_or_nan) {
+    int32_t all_eight[ITEMS];
+    for (int i = 0; i < ITEMS; i++) all_eight[i] = 0xff;
+    for (int form = 0; form < FORMS; form++) expect_from(values_in_form(form), "extreme_constants", all_eight);
+}
+
 Test(values, trailing_sides_of_one_count_as_dimensions) {
     ambi_kernel *kernel = new_kernel(values_in_form(0), "dimensions");
     ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t));

@@ -147,6 +147,27 @@ kernel void mathematics(global int *out, global const int *zero) {
     out[LOCAL_ID] = fma(x, x, 3) + rint(100 * sin(x * M_PI_2_F));
 }
 
+/* Each bit says that a function gives the same for a constant as for a number that is known only at run time. */
+kernel void extreme_constants(global int *out, global const int *zero) {
+    int agreed = 0;
+#define COMPARE(expression, extreme)                                                                                   \
+    {                                                                                                                  \
+        float x = extreme, folded = expression;                                                                        \
+        x = as_float(as_int(x) + *zero);                                                                               \
+        float computed = expression;                                                                                   \
+        agreed = 2 * agreed + (isnan(computed) ? isnan(folded) : folded == computed);                                  \
+    }
+    COMPARE(rint(x), 3e9f)
+    COMPARE(rint(x), -INFINITY)
+    COMPARE(convert_long_rte(x), 3e9f)
+    COMPARE(convert_int_sat_rtp(x), NAN)
+    COMPARE(floor(x), NAN)
+    COMPARE(exp(x), NAN)
+    COMPARE(tanh(x), NAN)
+    COMPARE(pow((float2)3, (float2)x).y, NAN)
+    out[LOCAL_ID] = agreed;
+}
+
 typedef struct {
     long wide;
     char narrow;
