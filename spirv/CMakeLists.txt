@@ -35,7 +35,7 @@ add_library(ambi-spirv STATIC
     passes/bounds/report.c passes/bounds/searches.c
     drivers/compilers.c drivers/denormals.c drivers/loop_entries.c drivers/loop_variables.c drivers/null_address.c
     drivers/parting.c drivers/uniform.c drivers/workarounds.c
-    drivers/intel/edges.c drivers/intel/fractions.c drivers/intel/instructions.c drivers/intel/matrices.c
+    drivers/intel/edges.c drivers/intel/instructions.c drivers/intel/library.c drivers/intel/matrices.c
     drivers/intel/vectoriser.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/mesa/parameters.c drivers/mesa/tiny_numbers.c
@@ -44,7 +44,7 @@ add_library(ambi-spirv STATIC
     drivers/nvidia/tiles.c drivers/nvidia/warp.c
     drivers/pocl/arguments.c drivers/pocl/barriers.c drivers/pocl/comparisons.c drivers/pocl/early_returns.c
     drivers/pocl/endless.c drivers/pocl/extremes.c drivers/pocl/ids.c drivers/pocl/locals.c drivers/pocl/loops.c
-    drivers/pocl/reloads.c
+    drivers/pocl/magnitudes.c drivers/pocl/reloads.c
     copy_kernel.c module.c pipeline.c turn_kernel.c
     fusion/accesses.c fusion/demands.c fusion/eligibility.c fusion/evaluate.c fusion/flatten.c fusion/formulas.c
     fusion/forward.c fusion/fuse.c fusion/loops.c fusion/overlap.c fusion/paths.c fusion/plan.c

@@ -28,7 +28,7 @@ static const struct {
     {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
                                    HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
     {SPIRV_DRIVER_INTEL_CPU, .faults = HAS(WRONG_LANES) | HAS(ONE_ADDRESS_SPACE) | HAS(SHARED_STRUCT_ARGUMENT) |
-                                       HAS(SUB_GROUPS_BY_ROW) | HAS(HALF_FRACTION)},
+                                       HAS(SUB_GROUPS_BY_ROW) | HAS(HALF_FRACTION) | HAS(VECTOR_MAD_SAT)},
     {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .groups_can_meet = true, .merging_pays = true,
      .unusable_features = OPENCL_C_2_FEATURES | SPIRV_FEATURE_SUB_GROUPS,
      .faults = HAS(VECTOR_QUOTIENT) | HAS(CHAINED_SATURATION) | HAS(BYTE_OF_VECTOR) | HAS(SHORT_NEGATION) |
@@ -39,7 +39,8 @@ static const struct {
     {SPIRV_DRIVER_POCL, .unusable_features = SPIRV_FEATURE_SUB_GROUPS, .groups_can_meet = true,
      .faults = READER_FAULTS | HAS(ENDLESS_LOOP) | HAS(BARRIER_CHOICE) | HAS(GROUP_SHARES_COUNTER) |
                HAS(SHARED_STRUCT_ARGUMENT) | HAS(LOCAL_MADE_PRIVATE) | HAS(SEVERAL_ENTRIES) | HAS(WORSE_FROM_SPIRV) |
-               HAS(EARLY_RETURN) | HAS(ONE_ADDRESS_SPACE) | HAS(UNFUSED_MAD) | HAS(SAVED_IDS) | HAS(FOLDED_EXTREMES)},
+               HAS(EARLY_RETURN) | HAS(ONE_ADDRESS_SPACE) | HAS(UNFUSED_MAD) | HAS(SAVED_IDS) | HAS(FOLDED_EXTREMES) |
+               HAS(SIGNED_MAGNITUDE)},
     {SPIRV_DRIVER_POCL, .last_version = 6, .faults = HAS(JOINED_COMPARISONS)},
     {SPIRV_DRIVER_POCL, .first_version = 7, .faults = HAS(LATE_RELOAD)},
     {SPIRV_DRIVER_RUSTICL,

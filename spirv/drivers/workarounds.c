@@ -26,6 +26,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
     {SPIRV_FAULT_LOCAL_MADE_PRIVATE, .pass = pocl_keep_locals_shared},
     {SPIRV_FAULT_SAVED_IDS, .pass = pocl_renew_ids},
+    {SPIRV_FAULT_SIGNED_MAGNITUDE, .rewriter = pocl_subtract_unsigned},
     {SPIRV_FAULT_JOINED_COMPARISONS, .pass = pocl_chain_comparisons},
     {SPIRV_FAULT_FOLDED_EXTREMES, .rewriter = pocl_hide_extremes},
     {SPIRV_FAULT_LATE_RELOAD, .pass = pocl_prevent_reloads},
@@ -36,6 +37,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_LIBRARY_FLUSHES, .rewriter = mesa_keep_denormals},
     {SPIRV_FAULT_HALF_FMA, .rewriter = mesa_widen_half_fma},
     {SPIRV_FAULT_HALF_FRACTION, .rewriter = intel_mend_half_fraction},
+    {SPIRV_FAULT_VECTOR_MAD_SAT, .rewriter = intel_widen_mad_sat},
     {SPIRV_FAULT_UNREACHED_LOAD, .pass = mesa_mask_loads},
     {SPIRV_FAULT_INCOMPLETE_LIBCLC, .pass = mesa_complete_libclc},
 };

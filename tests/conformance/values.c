@@ -131,6 +131,12 @@ Test(values, an_argument_may_be_a_huge_constant_or_nan) {
     for (int form = 0; form < FORMS; form++) expect_from(values_in_form(form), "extreme_constants", all_eight);
 }
 
+Test(values, integer_functions_take_their_whole_range) {
+    int32_t all_seven[ITEMS];
+    for (int i = 0; i < ITEMS; i++) all_seven[i] = 0x7f;
+    for (int form = 0; form < FORMS; form++) expect_from(values_in_form(form), "extreme_integers", all_seven);
+}
+
 Test(values, trailing_sides_of_one_count_as_dimensions) {
     ambi_kernel *kernel = new_kernel(values_in_form(0), "dimensions");
     ambi_buffer *out = new_buffer(AMBI_MEMORY_DEVICE, sizeof(int32_t));

@@ -14,7 +14,7 @@ void pocl_keep_locals_shared(ir_module *module);
 void pocl_prevent_reloads(ir_module *module);
 void pocl_renew_ids(ir_module *module);
 void pocl_chain_comparisons(ir_module *module);
-ir_value *pocl_hide_extremes(ir_builder *builder, ir_value *instruction, void *context);
+ir_rewriter pocl_hide_extremes, pocl_subtract_unsigned;
 
 ir_value *pocl_build_opaque_zero(ir_builder *builder); /* of 32 bits, which seems to differ between work-items */
 

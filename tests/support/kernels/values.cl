@@ -168,6 +168,23 @@ kernel void extreme_constants(global int *out, global const int *zero) {
     out[LOCAL_ID] = agreed;
 }
 
+/* Each bit says that a result is right. */
+kernel void extreme_integers(global int *out, global const int *zero) {
+    int none = *zero * LOCAL_ID, least = INT_MIN + none;
+    bool is_right[] = {
+        (ulong)abs(least) >> 31 == 1,
+        abs(LONG_MIN) + none == 1UL << 63,
+        abs_diff(13, INT_MIN) + none == 0x8000000d,
+        abs_diff((long2)LONG_MAX, (long2)-7).y + none == (1UL << 63) + 6,
+        mad_sat((int4)none, (int4)least, (int4)least).y == INT_MIN,
+        mad_sat((uint4)(none - 1), (uint4)(none - 1), (uint4)(none - 1)).y == UINT_MAX,
+        mad_sat(least, 13, -7) == INT_MIN && mad_sat(least, -2, -7) == INT_MAX && mad_sat(least, -1, -7) == INT_MAX - 6,
+    };
+    int bits = 0;
+    for (int i = 0; i < 7; i++) bits = 2 * bits + is_right[i];
+    out[LOCAL_ID] = bits;
+}
+
 typedef struct {
     long wide;
     char narrow;
