@@ -26,11 +26,7 @@ ir_value *intel_widen_mad_sat(ir_builder *builder, ir_value *mad, void *context)
         terms[i] = ir_build_resize(builder, wide, mad->operands[i], is_signed);
     ir_value *sum =
         ir_build_binary(builder, SpvOpIAdd, ir_build_binary(builder, SpvOpIMul, terms[0], terms[1]), terms[2]);
-    if (is_signed) {
-        sum = ir_build_with_constant(builder, IR_STD(SMax), sum, (uint64_t)INT32_MIN);
-        sum = ir_build_with_constant(builder, IR_STD(SMin), sum, INT32_MAX);
-    } else {
-        sum = ir_build_with_constant(builder, IR_STD(UMin), sum, UINT32_MAX);
-    }
-    return ir_build_resize(builder, mad->type, sum, false);
+    ir_value *clamped = ir_build_resize(builder, mad->type, sum, is_signed);
+    clamped->flags |= IR_SATURATED;
+    return clamped;
 }
