@@ -43,6 +43,10 @@ uint64_t ir_float_bits(double value, uint32_t width) {
     return width == 64 ? wide.bits : width == 32 ? narrow.bits : half_bits(value);
 }
 
+ir_value *ir_float_constant(ir_module *module, const ir_type *type, double value) {
+    return ir_constant(module, type, ir_float_bits(value, ir_scalar_of(type)->bits));
+}
+
 static int64_t signed_remainder(int64_t a, int64_t b, bool takes_divisor_sign) {
     int64_t remainder = b == 0 || b == -1 ? 0 : a % b;
     return takes_divisor_sign && remainder && (remainder < 0) != (b < 0) ? remainder + b : remainder;

@@ -19,5 +19,6 @@ bool ir_constant_chain_offset(const ir_value *chain, int64_t *offset);
 /* Between a float's bits and its value, rounding to nearest even. */
 double ir_float_value(uint64_t bits, uint32_t width);
 uint64_t ir_float_bits(double value, uint32_t width);
+ir_value *ir_float_constant(ir_module *module, const ir_type *type, double value); /* in every component */
 
 #endif

@@ -29,10 +29,6 @@ static bool minds_nan(const ir_value *instruction) {
     return false;
 }
 
-static ir_value *constant_like(ir_builder *builder, const ir_value *number, double value) {
-    return ir_constant(builder->module, number->type, ir_float_bits(value, ir_scalar_of(number->type)->bits));
-}
-
 /* PoCL finds out about the other zeros of this folder in the end, but it never knows a group's id. */
 static ir_value *hide(ir_builder *builder, ir_value *number) {
     ir_value *group = ir_build_built_in(builder, SpvBuiltInWorkgroupId, ir_constant_u32(builder->module, 0));
@@ -41,14 +37,16 @@ static ir_value *hide(ir_builder *builder, ir_value *number) {
 
 static ir_value *hide_unless_small(ir_builder *builder, ir_value *number) {
     ir_value *size = IR_BUILD(builder, IR_STD(Fabs), number->type, number);
-    ir_value *is_small = ir_build_compare(builder, SpvOpFOrdLessThan, size, constant_like(builder, number, 0x1p20));
+    ir_value *limit = ir_float_constant(builder->module, number->type, 0x1p20);
+    ir_value *is_small = ir_build_compare(builder, SpvOpFOrdLessThan, size, limit);
     return ir_build_select(builder, is_small, number, hide(builder, number));
 }
 
 /* This is the cheaper of the two, since one hidden NaN serves every call. */
 static ir_value *hide_if_nan(ir_builder *builder, ir_value *number) {
     ir_value *is_number = ir_build_compare(builder, SpvOpFOrdEqual, number, number);
-    return ir_build_select(builder, is_number, number, hide(builder, constant_like(builder, number, NAN)));
+    ir_value *hidden_nan = hide(builder, ir_float_constant(builder->module, number->type, NAN));
+    return ir_build_select(builder, is_number, number, hidden_nan);
 }
 
 ir_value *pocl_hide_extremes(ir_builder *builder, ir_value *instruction, void *context) {

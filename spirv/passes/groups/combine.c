@@ -47,7 +47,7 @@ ir_value *ir_identity_of(ir_module *module, ir_op op, const ir_type *type) {
     case IR_STD(SMax): return ir_constant(module, type, ~ir_mask(bits - 1));
     case IR_STD(Fmin): return ir_constant(module, type, greatest_float(module, bits, 1));
     case IR_STD(Fmax): return ir_constant(module, type, greatest_float(module, bits, -1));
-    case SpvOpFMul: return ir_constant(module, type, ir_float_bits(1, bits));
+    case SpvOpFMul: return ir_float_constant(module, type, 1);
     case SpvOpIMul: return ir_constant(module, type, 1);
     default: return ir_constant(module, type, 0);
     }

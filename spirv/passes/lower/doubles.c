@@ -11,7 +11,7 @@ static bool is_double(const ir_type *type) {
 
 /* Of an OpConstant, an OpConstantNull or an OpUndef. */
 static ir_value *float_constant(ir_module *module, const ir_value *constant) {
-    return ir_constant(module, ir_float_type(module, 32), ir_float_bits(ir_float_value(constant->literal, 64), 32));
+    return ir_float_constant(module, ir_float_type(module, 32), ir_float_value(constant->literal, 64));
 }
 
 static bool overflows_float(const ir_value *constant) {

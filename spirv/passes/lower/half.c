@@ -18,10 +18,6 @@ static const ir_type *as_float_type(ir_module *module, const ir_type *type) {
     return is_half(type) ? ir_shaped_like(module, ir_float_type(module, 32), type) : type;
 }
 
-static ir_value *float_constant(ir_builder *builder, const ir_type *type, double number) {
-    return ir_constant(builder->module, type, ir_float_bits(number, 32));
-}
-
 static ir_value *no_offset(ir_builder *builder) {
     return ir_null(builder->module, ir_size_type(builder->module));
 }
@@ -29,7 +25,7 @@ static ir_value *no_offset(ir_builder *builder) {
 static ir_value *to_float(ir_builder *builder, ir_value *value) {
     if (!is_half(value->type)) return value;
     const ir_type *type = as_float_type(builder->module, value->type);
-    if (value->op == SpvOpConstant) return float_constant(builder, type, ir_float_value(value->literal, 16));
+    if (value->op == SpvOpConstant) return ir_float_constant(builder->module, type, ir_float_value(value->literal, 16));
     ir_value *variable = ir_add_variable(builder->block->function, value->type);
     ir_build_store(builder, variable, value);
     ir_op load = type->kind == IR_VECTOR ? IR_STD(Vload_halfn) : IR_STD(Vload_half);
@@ -61,7 +57,8 @@ static ir_value *test(ir_builder *builder, ir_op op, ir_value *value) {
  * the true result x has x * factor = goal, and `slope` is how much of the residue to add. */
 static ir_value *refine(ir_builder *builder, ir_value *estimate, ir_value *factor, ir_value *goal, double slope) {
     ir_value *residue = fma_of(builder, IR_BUILD(builder, SpvOpFNegate, estimate->type, estimate), factor, goal);
-    ir_value *scale = ir_build_binary(builder, SpvOpFDiv, float_constant(builder, factor->type, slope), factor);
+    ir_value *scale =
+        ir_build_binary(builder, SpvOpFDiv, ir_float_constant(builder->module, factor->type, slope), factor);
     ir_value *refined = fma_of(builder, residue, scale, estimate);
     return ir_build_select(builder, test(builder, SpvOpIsNormal, estimate), refined, estimate);
 }
@@ -82,7 +79,8 @@ ir_value *ir_build_half_fma(ir_builder *builder, ir_value *const *operands) {
     ir_value *overshot = ir_build_with_constant(builder, SpvOpShiftRightLogical, signs, 31);
     ir_value *odd =
         ir_build_with_constant(builder, SpvOpBitwiseOr, ir_build_binary(builder, SpvOpISub, bits, overshot), 1);
-    ir_value *is_inexact = ir_build_compare(builder, SpvOpFOrdNotEqual, lost, float_constant(builder, sum->type, 0));
+    ir_value *is_inexact =
+        ir_build_compare(builder, SpvOpFOrdNotEqual, lost, ir_float_constant(builder->module, sum->type, 0));
     return ir_build_select(builder, is_inexact, ir_build_bitcast(builder, sum->type, odd), sum);
 }
 
@@ -90,10 +88,12 @@ ir_value *ir_build_half_fma(ir_builder *builder, ir_value *const *operands) {
 static ir_value *next_after(ir_builder *builder, ir_value *from, ir_value *to) {
     ir_value *start = to_float(builder, from), *goal = to_float(builder, to);
     const ir_type *type = start->type;
-    ir_value *limit = float_constant(builder, type, 65536), *least = float_constant(builder, type, -65536);
+    ir_value *limit = ir_float_constant(builder->module, type, 65536);
+    ir_value *least = ir_float_constant(builder->module, type, -65536);
     ir_value *finite = IR_BUILD(builder, IR_STD(FClamp), type, start, least, limit);
-    ir_value *nudge = fma_of(builder, IR_BUILD(builder, IR_STD(Fabs), type, finite),
-                             float_constant(builder, type, 0x1p-16), float_constant(builder, type, 0x1p-30));
+    ir_value *nudge =
+        fma_of(builder, IR_BUILD(builder, IR_STD(Fabs), type, finite),
+               ir_float_constant(builder->module, type, 0x1p-16), ir_float_constant(builder->module, type, 0x1p-30));
     ir_value *up = to_half(builder, ir_build_binary(builder, SpvOpFAdd, finite, nudge), SpvFPRoundingModeRTP);
     ir_value *down = to_half(builder, ir_build_binary(builder, SpvOpFSub, finite, nudge), SpvFPRoundingModeRTN);
     ir_value *next = ir_build_select(builder, ir_build_compare(builder, SpvOpFOrdLessThan, start, goal), up, down);
