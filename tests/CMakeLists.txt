@@ -12,7 +12,7 @@ file(WRITE "${AMBI_TEST_VENDORS}/pocl-native/pocl.icd" "${AMBI_TEST_DRIVERS}/poc
 
 # These conformance suites spend their time in the driver's compiler, so they run once on each path. The others are repeated
 # under the sanitizers and for each of the simulator's devices.
-set(AMBI_TEST_KERNEL_SUITES "@(bounds/*|copies/*|math/*|matrices/*|warps/*)")
+set(AMBI_TEST_KERNEL_SUITES "@(bounds/*|copies/*|integers/*|math/*|matrices/*|warps/*)")
 string(REPLACE @ ! AMBI_TEST_API_SUITES "${AMBI_TEST_KERNEL_SUITES}")
 
 include(tools/compile/ByHand.cmake)

@@ -1,8 +1,8 @@
 # One suite, run on every path. The program takes its device from the environment.
 
-ambi_add_suite(conformance callbacks.c copies.c graph.c image.c kernel_faults.c launch.c math_options.c memory.c module.c
-               pointers.c queue.c transfer.c values.c variables.c warps.c wrap.c bounds/bounds.c graphs/loops.c
-               graphs/parameters.c graphs/shared.c graphs/temporaries.c matrices/matrices.c
+ambi_add_suite(conformance callbacks.c copies.c graph.c image.c integers.c kernel_faults.c launch.c math_options.c
+               memory.c module.c pointers.c queue.c transfer.c values.c variables.c warps.c wrap.c bounds/bounds.c
+               graphs/loops.c graphs/parameters.c graphs/shared.c graphs/temporaries.c matrices/matrices.c
                LIBRARIES test-fixture test-system)
 ambi_add_kernels(test-conformance group_size.spvasm unset_constant.spvasm EMBED OPTIONS --target-env spv1.2)
 ambi_add_kernels(test-conformance copies.cu variables.cu EMBED)
@@ -11,7 +11,7 @@ ambi_add_kernels(test-conformance addresses.cl pointers.cl sub_groups.cl EMBED P
 ambi_add_kernels(test-conformance addresses.cl pointers.cl EMBED PRODUCER clang SUFFIX _clang OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance sub_groups.cl EMBED PRODUCER llvm-spirv SUFFIX _with_others
                  OPTIONS -cl-std=CL2.0 -DWITH_OTHERS)
-ambi_add_kernels(test-conformance graphs/graph_kernels.cl EMBED)
+ambi_add_kernels(test-conformance graphs/graph_kernels.cl integers.cl EMBED)
 ambi_add_kernels(test-conformance groups.cl EMBED PRODUCER llvm-spirv OPTIONS -cl-std=CL2.0)
 ambi_add_kernels(test-conformance warps.cu EMBED)
 ambi_add_kernels(test-conformance rare_groups.spvasm EMBED OPTIONS --target-env spv1.3)
