@@ -33,9 +33,9 @@ add_library(ambi-spirv STATIC
     passes/abi/kernel_faults.c passes/abi/setup.c passes/abi/variables.c
     passes/bounds/accesses.c passes/bounds/checks.c passes/bounds/look_up.c passes/bounds/origins.c
     passes/bounds/report.c passes/bounds/searches.c
-    drivers/compilers.c drivers/denormals.c drivers/loop_entries.c drivers/loop_variables.c drivers/mad_sat.c
+    drivers/compilers.c drivers/denormals.c drivers/library.c drivers/loop_entries.c drivers/loop_variables.c
     drivers/null_address.c drivers/parting.c drivers/uniform.c drivers/workarounds.c
-    drivers/intel/edges.c drivers/intel/fractions.c drivers/intel/instructions.c drivers/intel/matrices.c
+    drivers/intel/edges.c drivers/intel/instructions.c drivers/intel/library.c drivers/intel/matrices.c
     drivers/intel/vectoriser.c
     drivers/mesa/images.c drivers/mesa/instructions.c drivers/mesa/libclc.c drivers/mesa/loads.c
     drivers/mesa/parameters.c drivers/mesa/tiny_numbers.c

@@ -28,7 +28,7 @@ static const struct {
     {SPIRV_DRIVER_INTEL, .faults = READER_FAULTS | HAS(VECTOR_LOGIC) | HAS(VECTOR_COLLECTIVE) |
                                    HAS(TYPED_GENERIC_QUERY) | HAS(UNSIZED_COPY)},
     {SPIRV_DRIVER_INTEL_CPU, .faults = HAS(WRONG_LANES) | HAS(ONE_ADDRESS_SPACE) | HAS(SHARED_STRUCT_ARGUMENT) |
-                                       HAS(SUB_GROUPS_BY_ROW) | HAS(HALF_FRACTION)},
+                                       HAS(SUB_GROUPS_BY_ROW) | HAS(HALF_FRACTION) | HAS(FLOAT_SHUFFLE)},
     {SPIRV_DRIVER_NVIDIA, .dialect = SPIRV_DIALECT_PTX, .groups_can_meet = true, .merging_pays = true,
      .unusable_features = OPENCL_C_2_FEATURES | SPIRV_FEATURE_SUB_GROUPS,
      .faults = HAS(VECTOR_QUOTIENT) | HAS(CHAINED_SATURATION) | HAS(BYTE_OF_VECTOR) | HAS(SHORT_NEGATION) |
@@ -53,7 +53,7 @@ static const struct {
 };
 
 void spirv_set_driver(spirv_target *target, spirv_driver driver, uint32_t version) {
-    target->faults |= HAS(MISJUDGED_MAD_SAT); /* so many have it that none is trusted */
+    target->faults |= HAS(MISJUDGED_MAD_SAT) | HAS(THREE_HALVES); /* so many have these that none is trusted */
     for (size_t i = 0; i < IR_LENGTH(compilers); i++) {
         if (compilers[i].driver != driver || version < compilers[i].first_version) continue;
         if (compilers[i].last_version && version > compilers[i].last_version) continue;

@@ -4,8 +4,8 @@
 #include "spirv/drivers/compilers.h"
 #include "spirv/drivers/denormals.h"
 #include "spirv/drivers/intel/intel.h"
+#include "spirv/drivers/library.h"
 #include "spirv/drivers/loop_entries.h"
-#include "spirv/drivers/mad_sat.h"
 #include "spirv/drivers/mesa/mesa.h"
 #include "spirv/drivers/null_address.h"
 #include "spirv/drivers/nvidia/nvidia.h"
@@ -38,6 +38,8 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_LIBRARY_FLUSHES, .rewriter = mesa_keep_denormals},
     {SPIRV_FAULT_HALF_FMA, .rewriter = mesa_widen_half_fma},
     {SPIRV_FAULT_HALF_FRACTION, .rewriter = intel_mend_half_fraction},
+    {SPIRV_FAULT_FLOAT_SHUFFLE, .rewriter = intel_shuffle_bits},
+    {SPIRV_FAULT_THREE_HALVES, .rewriter = ir_store_three_halves},
     {SPIRV_FAULT_MISJUDGED_MAD_SAT, .rewriter = ir_expand_mad_sat},
     {SPIRV_FAULT_UNREACHED_LOAD, .pass = mesa_mask_loads},
     {SPIRV_FAULT_INCOMPLETE_LIBCLC, .pass = mesa_complete_libclc},

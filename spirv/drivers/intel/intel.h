@@ -15,8 +15,8 @@ ir_rewriter intel_construct_by_inserting, intel_index_by_steps, intel_split_logi
 /* edges.c */
 void intel_join_parallel_edges(ir_module *module);
 
-/* fractions.c */
-ir_rewriter intel_mend_half_fraction;
+/* library.c */
+ir_rewriter intel_mend_half_fraction, intel_shuffle_bits;
 
 /* vectoriser.c */
 void intel_keep_from_vectoriser(ir_module *module);

@@ -1,4 +1,5 @@
 /* Spells out results for NaN and zero that a module relies on, and that a driver may give differently. */
+#include "spirv/ir/fold.h"
 #include "spirv/passes/lower/lower.h"
 
 static ir_value *is_nan(ir_builder *builder, ir_value *value) {
@@ -16,9 +17,17 @@ static ir_value *exponent_of(ir_builder *builder, const ir_value *ilogb) {
     return ir_build_select(builder, is_nan(builder, operand), ir_constant(module, ilogb->type, largest), ordinary);
 }
 
+/* A NaN is not below the edge, so it gives 1. Some drivers ask instead whether it has reached the edge. */
+static ir_value *step_of(ir_builder *builder, const ir_value *step) {
+    ir_value *is_below = ir_build_compare(builder, SpvOpFOrdLessThan, step->operands[1], step->operands[0]);
+    return ir_build_select(builder, is_below, ir_null(builder->module, step->type),
+                           ir_float_constant(builder->module, step->type, 1));
+}
+
 static ir_value *rewrite(ir_builder *builder, ir_value *instruction, void *context) {
     (void)context;
     if (instruction->op == IR_STD(Ilogb)) return exponent_of(builder, instruction);
+    if (instruction->op == IR_STD(Step)) return step_of(builder, instruction);
 
     /* A NaN saturates to 0. Some drivers give the least integer where 64 bits are involved, or the largest. */
     bool is_from_float = instruction->op == SpvOpConvertFToS || instruction->op == SpvOpConvertFToU;

@@ -1,9 +1,10 @@
-/* Half arithmetic, against exact results that are rounded once on the host. */
+/* Half arithmetic, against exact results that are rounded once on the host; and functions that move halves. */
 #include "tests/unit/spirv/device/device.h"
 
 #include "halves_llvm_O2.spv.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { COUNT = 1 << 16, RESULTS = 8, INFINITE = 0x7c00, SIGN = 0x8000 };
 
@@ -48,5 +49,37 @@ Test(halves, every_operation_rounds_once) {
                                            : expected == actual && (r == 5 || !signbit(expected) == !signbit(actual));
             if (!is_same) cr_assert_fail("result %zu of %a, %a, %a is %a, not %a", r, a, b, c, actual, expected);
         }
+    }
+}
+
+Test(halves, are_shuffled_as_doubles_are) {
+    double doubles[16] = {10, 11, 12, 13, 14, 15, 16, 17};
+    uint16_t halves[16] = {0};
+    for (uint16_t i = 0; i < 8; i++) halves[i] = 0x3c00 + i;
+    uint64_t picks[4] = {3, 6, 8, 5};
+    test_program program = build(EMBEDDED(halves_llvm_O2));
+    RUN(&program, "shuffles", RANGE(1, 1), BUFFER(doubles), BUFFER(halves), BUFFER(picks));
+    release(&program);
+
+    for (size_t i = 0; i < 8; i++) {
+        size_t from = i < 4 ? picks[i] % 4 : picks[i - 4] % 8;
+        cr_expect_eq(doubles[8 + i], doubles[from], "double %zu", i);
+        cr_expect_eq(halves[8 + i], halves[from], "half %zu", i);
+    }
+}
+
+Test(halves, an_aligned_store_of_three_steps_by_four_and_spares_the_fourth) {
+    double in[4] = {1, 2, 1.9999, 4};
+    uint16_t out[3][8];
+    memset(out, 7, sizeof out);
+    uint32_t one = 1;
+    test_program program = build(EMBEDDED(halves_llvm_O2));
+    RUN(&program, "stores_three", RANGE(1, 1), BUFFER(out), BUFFER(in), VALUE(one));
+    release(&program);
+
+    for (size_t row = 0; row < LENGTH(out); row++) {
+        const uint16_t wanted[8] = {0x707, 0x707, 0x707, 0x707, 0x3c00, 0x4000, row == 1 ? 0x3fff : 0x4000, 0x707};
+        for (size_t i = 0; i < LENGTH(wanted); i++)
+            cr_expect_eq(out[row][i], wanted[i], "store %zu leaves %x at %zu", row, out[row][i], i);
     }
 }

@@ -114,6 +114,9 @@ static const operation floats[] = {
     {"SignBitSet", "bool", "f32", 1, {SIGN}, 1},
     {"Ordered", "bool", "f32", 2, {ONE, QNAN}, 0},
     {"Unordered", "bool", "f32", 2, {ONE, QNAN}, 1},
+    {"step", "f32", "f32", 2, {ONE, QNAN}, ONE},
+    {"step", "f32", "f32", 2, {TWO, ONE}, 0},
+    {"step", "f16", "f16", 2, {HALF_ONE, HALF_ONE}, HALF_ONE},
     {"LessOrGreater", "bool", "f32", 2, {ONE, TWO}, 1},
     {"ilogb", "i32", "f32", 1, {0x3e800000}, 0xfffffffe},
 

@@ -1,4 +1,4 @@
-/* Half arithmetic on every value of one operand. */
+/* Half arithmetic on every value of one operand, and functions that move halves. */
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -9,4 +9,20 @@ kernel void halves(global half *out, global const half *in) {
     half whole;
     vstore4((half4)(a + b, product + c, a / b, sqrt(a)), 2 * id, out);
     vstore4((half4)(fma(a, b, c), fract(a, &whole), whole, a < b ? a : b), 2 * id + 1, out);
+}
+
+kernel void shuffles(global double4 *doubles, global half4 *halves, global const ulong4 *picks) {
+    doubles[2] = shuffle(doubles[0], *picks);
+    doubles[3] = shuffle2(doubles[0], doubles[1], *picks);
+    halves[2] = shuffle(halves[0], convert_ushort4(*picks));
+    halves[3] = shuffle2(halves[0], halves[1], convert_ushort4(*picks));
+}
+
+/* Each store goes to the second of two rows of four. */
+kernel void stores_three(global ushort8 *out, global const double3 *in, uint one) {
+    ushort8 own = out[2];
+    vstorea_half3(*in, one, (global half *)&out[0]);
+    vstorea_half3_rtz(convert_float3(*in), one, (global half *)&out[1]);
+    vstorea_half3(convert_float3(*in), one, (half *)&own);
+    out[2] = own;
 }

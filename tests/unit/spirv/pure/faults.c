@@ -6,6 +6,7 @@
 #include "classic_llvm_O2.spv.h"
 #include "generic_llvm_O0.spv.h"
 #include "groups_llvm_O2.spv.h"
+#include "halves_llvm_O2.spv.h"
 #include "values_clang_O2.spv.h"
 
 #include <string.h>
@@ -28,6 +29,7 @@ Test(faults, each_changes_the_output_for_some_kernel) {
         EMBEDDED(generic_llvm_O0),
         EMBEDDED(classic_llvm_O2),
         EMBEDDED(groups_llvm_O2),
+        EMBEDDED(halves_llvm_O2),
         assemble_kernel((test_source){"OpExecutionMode %test SubgroupSize 8"}, ""),
         assemble_kernel((test_source){0}, "%p = OpBitcast %global_f16 %in  %x = OpLoad %f16 %p\n"
                                           "%y = OpExtInst %f16 %std fma %x %x %x\n"
