@@ -27,6 +27,7 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_GROUP_SHARES_COUNTER, .pass = pocl_unshare_loop_variables},
     {SPIRV_FAULT_LOCAL_MADE_PRIVATE, .pass = pocl_keep_locals_shared},
     {SPIRV_FAULT_SAVED_IDS, .pass = pocl_renew_ids},
+    {SPIRV_FAULT_MISJUDGED_MAD_SAT, .rewriter = ir_expand_mad_sat},
     {SPIRV_FAULT_SIGNED_MAGNITUDE, .rewriter = pocl_subtract_unsigned},
     {SPIRV_FAULT_JOINED_COMPARISONS, .pass = pocl_chain_comparisons},
     {SPIRV_FAULT_FOLDED_EXTREMES, .rewriter = pocl_hide_extremes},
@@ -40,7 +41,6 @@ static const workaround for_any_format[] = {
     {SPIRV_FAULT_HALF_FRACTION, .rewriter = intel_mend_half_fraction},
     {SPIRV_FAULT_FLOAT_SHUFFLE, .rewriter = intel_shuffle_bits},
     {SPIRV_FAULT_THREE_HALVES, .rewriter = ir_store_three_halves},
-    {SPIRV_FAULT_MISJUDGED_MAD_SAT, .rewriter = ir_expand_mad_sat},
     {SPIRV_FAULT_UNREACHED_LOAD, .pass = mesa_mask_loads},
     {SPIRV_FAULT_INCOMPLETE_LIBCLC, .pass = mesa_complete_libclc},
 };

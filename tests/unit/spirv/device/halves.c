@@ -70,7 +70,7 @@ Test(halves, are_shuffled_as_doubles_are) {
 
 Test(halves, an_aligned_store_of_three_steps_by_four_and_spares_the_fourth) {
     double in[4] = {1, 2, 1.9999, 4};
-    uint16_t out[3][8];
+    uint16_t out[4][8];
     memset(out, 7, sizeof out);
     uint32_t one = 1;
     test_program program = build(EMBEDDED(halves_llvm_O2));

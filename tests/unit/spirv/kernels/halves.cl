@@ -18,11 +18,12 @@ kernel void shuffles(global double4 *doubles, global half4 *halves, global const
     halves[3] = shuffle2(halves[0], halves[1], convert_ushort4(*picks));
 }
 
-/* Each store goes to the second of two rows of four. */
+/* Each access is to the second of two rows of four. */
 kernel void stores_three(global ushort8 *out, global const double3 *in, uint one) {
     ushort8 own = out[2];
     vstorea_half3(*in, one, (global half *)&out[0]);
     vstorea_half3_rtz(convert_float3(*in), one, (global half *)&out[1]);
     vstorea_half3(convert_float3(*in), one, (half *)&own);
     out[2] = own;
+    vstorea_half3(vloada_half3(one, (half *)&own), one, (global half *)&out[3]);
 }
