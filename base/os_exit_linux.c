@@ -1,4 +1,5 @@
 /* The end of the process, also from a signal handler, and fork(). */
+#include "base/compiler.h"
 #include "base/os.h"
 
 #include <errno.h>
@@ -30,7 +31,7 @@ bool os_is_main_thread(void) {
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
 extern void *__dso_handle;
 
-void os_before_exit_handlers(void (*run)(void *unused)) {
+HOT void os_before_exit_handlers(void (*run)(void *unused)) {
     static _Thread_local bool is_arranged;
     if (is_arranged) return;
     is_arranged = true;

@@ -41,7 +41,7 @@ static void end_thread(void *unused) {
     if (!process_is_forked() && !finish_after_a_signal() && os_is_main_thread()) finish_work_and_callbacks();
 }
 
-void exit_watch_thread(void) {
+HOT void exit_watch_thread(void) {
     os_before_exit_handlers(end_thread);
 }
 

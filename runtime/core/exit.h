@@ -4,8 +4,8 @@
 
 #include <ambi/base.h>
 
-/* Called by each thread that uses a device. If it later calls exit() from a signal handler, Ambi then learns of that
- * before any of the program's exit handlers can call Ambi. */
+/* Called by each thread before it takes a lock or uses a driver. If it then calls exit() from a signal handler, Ambi
+ * learns of that before any of the program's exit handlers can call Ambi. */
 void exit_watch_thread(void);
 
 /* Queued work of a registered context is finished at exit(), before the driver's own exit handlers run. */

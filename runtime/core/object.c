@@ -1,7 +1,6 @@
 #include "runtime/core/object.h"
 
 #include "runtime/core/context.h"
-#include "runtime/core/exit.h"
 
 #include <stdlib.h>
 

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "runtime/api/require.h"
+#include "runtime/core/exit.h"
 #include "runtime/core/usage.h"
 
 typedef struct object object;
@@ -76,8 +77,9 @@ static inline bool handle_is_in(const ambi_context *context, const void *handle,
 /* Sets the message for a handle that failed a check. The checks are inline because every call begins with them. */
 void handle_explain(const void *handle, const object_type *type) COLD;
 
-/* Fails unless `handle` is a live handle of this type. */
+/* Fails unless `handle` is a live handle of this type. A call comes here before it takes any lock. */
 static inline ambi_status handle_check(const void *handle, const object_type *type) {
+    exit_watch_thread();
     if (handle_is_live(handle, type)) return AMBI_OK;
     handle_explain(handle, type);
     return AMBI_ERROR_INVALID_ARGUMENT;

@@ -1,5 +1,4 @@
 /* Destroys released objects once the device has finished with them, and keeps the size of those that wait in bounds. */
-#include "runtime/core/exit.h"
 #include "runtime/core/stream.h"
 
 #include <stdlib.h>
@@ -68,7 +67,6 @@ void object_release(object *self) {
 }
 
 HOT void object_sweep(ambi_context *context) {
-    exit_watch_thread(); /* every thread that waits, or queues much, comes by here */
     if (LIKELY(!atomic_load(&context->retired.unswept)) || process_is_exiting()) return;
     for (object *next = atomic_exchange(&context->retired.unswept, NULL); next;) {
         object *self = next;

@@ -3,6 +3,7 @@
 #include "tests/fakes/opencl/layer.h"
 
 #include <CL/cl_ext.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,6 +135,12 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     return driver->clReleaseEvent(written);
 }
 
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                          void *destination, cl_uint count, const cl_event *waits, cl_event *event) {
+    if (pretends("stopped")) raise(SIGINT);
+    return driver->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, destination, count, waits, event);
+}
+
 /* NVIDIA's driver crashes on sub-buffers only now and then. */
 static cl_mem create_sub_buffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void *region,
                                 cl_int *error) {
@@ -191,6 +198,7 @@ const cl_icd_dispatch *layer_start(const cl_icd_dispatch *target) {
         .clGetKernelWorkGroupInfo = get_group_info,
         .clEnqueueNDRangeKernel = launch,
         .clEnqueueMapBuffer = map_buffer,
+        .clEnqueueReadBuffer = read_buffer,
         .clEnqueueWriteBuffer = write_buffer,
         .clEnqueueMarkerWithWaitList = mark,
         .clEnqueueUnmapMemObject = unmap,

@@ -6,6 +6,7 @@
  *   hopper    an NVIDIA chip with large local memory, though no code with PTX in it builds
  *   hollow    a driver that accepts SPIR-V, and builds from it a program with no kernels
  *   mortal    a driver that crashes in a wait or a release of memory after its exit handler
+ *   stopped   a driver in the middle of whose reads the user presses Ctrl-C
  *
  * It fails the build of any source that holds the text of AMBI_SPY_DISLIKES.
  */

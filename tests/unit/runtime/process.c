@@ -14,6 +14,11 @@ Test(process, ends_cleanly_on_opencl) {
     check_endings();
 }
 
+Test(process, ends_after_a_signal_in_the_first_call_of_a_thread) {
+    use_spy("mortal,stopped");
+    cr_assert_str_eq(output_of(0, "timeout 50 '" ENDING "' '" LIBRARY "' '" KERNELS "' signal-thread"), "");
+}
+
 Test(process, an_exit_handler_gets_the_changes_to_a_copy_of_wrapped_memory) {
     use_spy("mortal,discrete");
     cr_assert_str_eq(output_of(0, "timeout 50 '" ENDING "' '" LIBRARY "' '" KERNELS "' wrapped"), "");
