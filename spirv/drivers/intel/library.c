@@ -15,15 +15,14 @@ ir_value *intel_mend_half_fraction(ir_builder *builder, ir_value *fract, void *c
     return ir_build_select(builder, is_finite, ir_build_copy(builder, fract), reciprocal);
 }
 
-/* It has no shuffles of halves, and some of doubles pick the wrong components. */
+/* It has no shuffles of halves, and one of doubles heeds bits of the mask that should not count. */
 ir_value *intel_shuffle_bits(ir_builder *builder, ir_value *shuffle, void *context) {
     (void)context;
-    if ((shuffle->op != IR_STD(Shuffle) && shuffle->op != IR_STD(Shuffle2)) || !ir_is(shuffle->type, IR_FLOAT))
-        return NULL;
-    uint32_t last = shuffle->operand_count - 1;
-    ir_value *mask = shuffle->operands[last], *operands[3];
+    if (shuffle->op != IR_STD(Shuffle) && shuffle->op != IR_STD(Shuffle2)) return NULL;
+    uint32_t sources = shuffle->operand_count - 1, choices = sources * ir_components(shuffle->operands[0]->type);
+    ir_value *mask = shuffle->operands[sources], *operands[3];
     const ir_type *bits = ir_shaped_like(builder->module, ir_scalar_of(mask->type), shuffle->operands[0]->type);
-    for (uint32_t i = 0; i < last; i++) operands[i] = ir_build_bitcast(builder, bits, shuffle->operands[i]);
-    operands[last] = mask;
-    return ir_build_bitcast(builder, shuffle->type, ir_build(builder, shuffle->op, mask->type, last + 1, operands));
+    for (uint32_t i = 0; i < sources; i++) operands[i] = ir_build_bitcast(builder, bits, shuffle->operands[i]);
+    operands[sources] = ir_build_with_constant(builder, SpvOpUMod, mask, choices);
+    return ir_build_bitcast(builder, shuffle->type, ir_build(builder, shuffle->op, mask->type, sources + 1, operands));
 }

@@ -52,19 +52,23 @@ Test(halves, every_operation_rounds_once) {
     }
 }
 
-Test(halves, are_shuffled_as_doubles_are) {
-    double doubles[16] = {10, 11, 12, 13, 14, 15, 16, 17};
-    uint16_t halves[16] = {0};
-    for (uint16_t i = 0; i < 8; i++) halves[i] = 0x3c00 + i;
-    uint64_t picks[4] = {3, 6, 8, 5};
+Test(halves, and_doubles_are_shuffled_by_the_low_bits_of_a_mask) {
+    enum { ITEMS = 8, NUMBERS = 4 * ITEMS, ONE = 0x3c00 };
+    double doubles[NUMBERS];
+    uint16_t halves[NUMBERS];
+    uint64_t picks[NUMBERS];
+    for (uint32_t i = 0; i < NUMBERS; i++) {
+        doubles[i] = halves[i] = (uint16_t)(ONE + i);
+        picks[i] = i * UINT64_C(0x9e3779b97f4a7c15) >> i % 7;
+    }
     test_program program = build(EMBEDDED(halves_llvm_O2));
-    RUN(&program, "shuffles", RANGE(1, 1), BUFFER(doubles), BUFFER(halves), BUFFER(picks));
+    RUN(&program, "shuffles", RANGE(ITEMS, ITEMS), BUFFER(doubles), BUFFER(halves), BUFFER(picks));
     release(&program);
 
-    for (size_t i = 0; i < 8; i++) {
-        size_t from = i < 4 ? picks[i] % 4 : picks[i - 4] % 8;
-        cr_expect_eq(doubles[8 + i], doubles[from], "double %zu", i);
-        cr_expect_eq(halves[8 + i], halves[from], "half %zu", i);
+    for (size_t i = 0; i < NUMBERS; i++) {
+        size_t wanted = ONE + i / 4 * 4 + picks[i] % 4;
+        cr_expect_eq(doubles[i], (double)wanted, "double %zu", i);
+        cr_expect_eq(halves[i], wanted, "half %zu", i);
     }
 }
 

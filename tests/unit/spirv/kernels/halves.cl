@@ -11,11 +11,12 @@ kernel void halves(global half *out, global const half *in) {
     vstore4((half4)(fma(a, b, c), fract(a, &whole), whole, a < b ? a : b), 2 * id + 1, out);
 }
 
-kernel void shuffles(global double4 *doubles, global half4 *halves, global const ulong4 *picks) {
-    doubles[2] = shuffle(doubles[0], *picks);
-    doubles[3] = shuffle2(doubles[0], doubles[1], *picks);
-    halves[2] = shuffle(halves[0], convert_ushort4(*picks));
-    halves[3] = shuffle2(halves[0], halves[1], convert_ushort4(*picks));
+kernel void shuffles(global double *doubles, global half4 *halves, global const ulong *picks) {
+    size_t id = get_global_id(0);
+    ulong4 mask = vload4(id, picks);
+    vstore4(shuffle(vload4(id, doubles), mask), id, doubles);
+    half4 own = halves[id];
+    halves[id] = id % 2 ? shuffle(own, convert_ushort4(mask)) : shuffle2(own, own, convert_ushort4(mask));
 }
 
 /* Each access is to the second of two rows of four. */
